@@ -1,0 +1,27 @@
+/* The digests and the signature that the formats prescribe, from libcrypto. */
+#ifndef BASE_CRYPTO_H
+#define BASE_CRYPTO_H
+
+#include "base/error.h"
+#include "base/span.h"
+
+#define SHA256_SIZE 32
+#define SEED_SIZE 32
+#define SIGNATURE_SIZE 64
+
+/* The first 8 bytes of the MD5, read as a little-endian number: LLVM's usual short hash. */
+bool md5_prefix(struct span bytes, uint64_t *hash_ret, struct error *err);
+
+struct sha256 {
+	void *state;
+};
+
+bool sha256_start(struct sha256 *hash, struct error *err);
+bool sha256_add(struct sha256 *hash, struct span bytes, struct error *err);
+bool sha256_finish(struct sha256 *hash, uint8_t digest_ret[SHA256_SIZE], struct error *err);
+void sha256_free(struct sha256 *hash);
+
+bool ed25519_sign(const uint8_t seed[SEED_SIZE], struct span message,
+		  uint8_t signature_ret[SIGNATURE_SIZE], struct error *err);
+
+#endif

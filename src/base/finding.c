@@ -1,0 +1,91 @@
+#include "base/finding.h"
+
+#include "base/text.h"
+
+#include <xxhash.h>
+
+bool findings_add(struct findings *found, struct finding finding, struct error *err)
+{
+	finding.count = 1;
+	for (size_t i = FINDINGS_LOCATED; i < found->list.len; i++) {
+		struct finding *like = &found->list.at[i];
+
+		if (like->kind == finding.kind && like->action == finding.action) {
+			like->count += like->count < UINT32_MAX;
+			like->size += finding.size;
+			return true;
+		}
+	}
+	return vec_push(&found->list, err, finding);
+}
+
+bool findings_unclean(const struct findings *found)
+{
+	vec_each(finding, &found->list)
+		if (finding->action < ACTION_KEPT)
+			return true;
+	return false;
+}
+
+void findings_free(struct findings *found)
+{
+	free(found->list.at);
+	free(found->images.at);
+	free(found->folders.at);
+	arena_free(&found->text);
+	*found = (struct findings){ 0 };
+}
+
+void digest_add(struct digest *digest, struct span bytes)
+{
+	XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.data, bytes.len, le64(digest->bytes));
+
+	put_le(digest->bytes, 8, hash.low64);
+	put_le(digest->bytes + 8, 8, hash.high64 ^ le64(digest->bytes + 8));
+}
+
+struct digest digest_of(struct span bytes)
+{
+	struct digest digest = { { 0 } };
+
+	digest_add(&digest, bytes);
+	return digest;
+}
+
+static void digest_add_number(struct digest *digest, uint64_t number)
+{
+	uint8_t bytes[8];
+
+	put_le(bytes, sizeof bytes, number);
+	digest_add(digest, (struct span){ bytes, sizeof bytes });
+}
+
+struct digest image_identity(const struct image *image)
+{
+	struct digest digest = image->code_hash;
+
+	digest_add_number(&digest, image->size);
+	digest_add_number(&digest, image->kernel_names_hash);
+	return digest;
+}
+
+/* Policy files store these values: a change here breaks every acceptance that users have. */
+struct digest image_fingerprint(const struct image *image, enum kind kind)
+{
+	struct digest digest = image_identity(image);
+
+	digest_add(&digest, span_of(kind_table[kind].name));
+	if (kind == KIND_OTHER_PATH)
+		digest_add_number(&digest, image->staying_paths);
+	if (kind == KIND_MATCH)
+		digest_add_number(&digest, image->staying_matches);
+	return digest;
+}
+
+struct digest_text digest_text(struct digest digest)
+{
+	struct digest_text out;
+
+	hex_encode((struct span){ digest.bytes, sizeof digest.bytes }, out.text);
+	return out;
+}

@@ -1,0 +1,74 @@
+/* What inspecting one file yields. */
+#ifndef BASE_FINDING_H
+#define BASE_FINDING_H
+
+#include "base/kind.h"
+#include "base/memory.h"
+
+#define NO_IMAGE UINT32_MAX
+
+/* What a reader can do about a finding. */
+enum remedy {
+	REMEDY_NONE,	   /* an edit could change replay */
+	REMEDY_ON_REQUEST, /* edited only under --remove */
+	REMEDY_SAFE,
+};
+
+struct digest {
+	uint8_t bytes[16];
+};
+
+struct finding {
+	uint64_t offset, size; /* within the image if there is one, else within the file */
+	const char *section;   /* safe to show; NULL if there is none */
+	const char *why;       /* what it is, or why it stays; may be NULL */
+	const char *value;     /* only under --show-values */
+	uint32_t image;
+	uint32_t count; /* above 1 where like findings were folded into one */
+	uint8_t kind, action, remedy;
+};
+
+/* An ELF file, bitcode file or SPIR-V module, wherever it is nested. */
+struct image {
+	const char *format, *container;
+	const char *entry; /* the name that its container gives it; safe to show */
+	const char *target, *build_id, *first_kernel;
+	uint64_t size;
+	uint64_t kernels, kernel_names_hash;
+	uint64_t name_bytes;  /* of symbol names */
+	uint64_t debug_names; /* that stay in bitcode or SPIR-V */
+	bool for_gpu, coverage;
+	struct digest code_hash; /* over the instructions, which scrubbing never changes */
+	/* Sums of hashes over the values that stay. They tie an acceptance to what was reviewed. */
+	uint64_t staying_paths, staying_matches;
+};
+
+struct findings {
+	VEC(struct finding) list;
+	VEC(struct image) images;
+	struct strings folders; /* build folders, gathered only on request */
+	struct arena text;
+};
+
+/* Past this many in one file, findings are counted and no longer located. */
+#define FINDINGS_LOCATED 20000
+
+bool findings_add(struct findings *found, struct finding finding, struct error *err);
+/* Whether anything would be edited or would stop a scrub. */
+bool findings_unclean(const struct findings *found);
+void findings_free(struct findings *found);
+
+/* The same for an image before and after scrubbing, and for no other build. */
+struct digest image_identity(const struct image *image);
+/* Names the findings of one kind in one image, for a policy file to accept. */
+struct digest image_fingerprint(const struct image *image, enum kind kind);
+struct digest digest_of(struct span bytes);
+/* Chains `bytes` onto a digest. */
+void digest_add(struct digest *digest, struct span bytes);
+
+struct digest_text {
+	char text[33];
+};
+struct digest_text digest_text(struct digest digest);
+
+#endif

@@ -1,0 +1,68 @@
+/* The kinds of finding. Their names are part of the command line and of reports. */
+#ifndef BASE_KIND_H
+#define BASE_KIND_H
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+enum kind {
+	KIND_DEBUG_INFO,
+	KIND_COMPILER_ID,
+	KIND_COMMAND_LINE,
+	KIND_HARDWARE_ID,
+	KIND_IPC_HANDLE,
+	KIND_SOURCE_PATH,
+	KIND_EVENT_PATH,
+	KIND_OTHER_PATH,
+	KIND_LEFTOVER,
+	KIND_FOREIGN_FILE,
+	KIND_CODE_IN_BUFFER,
+	KIND_MATCH,
+	KIND_BUILD_ID,
+	KIND_UNREADABLE,
+	KIND_UNKNOWN_VERSION,
+	KIND_COUNT,
+};
+
+typedef uint32_t kind_set;
+#define KIND_BIT(kind) ((kind_set)1 << (kind))
+
+/* What was decided for a finding. Zero is the cautious one. */
+enum action {
+	ACTION_FAILS,
+	ACTION_UNCHECKED,
+	ACTION_REMOVED,
+	ACTION_MASKED,
+	ACTION_LEFT_OUT,
+	ACTION_KEPT,
+	ACTION_ACCEPTED,
+	ACTION_COUNT,
+};
+
+static inline bool action_edits(enum action action)
+{
+	return action >= ACTION_REMOVED && action <= ACTION_LEFT_OUT;
+}
+
+static inline bool action_blocks(enum action action)
+{
+	return action <= ACTION_UNCHECKED;
+}
+
+struct kind_info {
+	const char *name;
+	const char *meaning;
+	const char *prevention; /* how to avoid it at its source */
+	enum action removal;	/* what removing it is called */
+	enum action otherwise;	/* when it is neither removed nor kept */
+	bool removable;		/* --remove accepts it */
+};
+
+extern const struct kind_info kind_table[KIND_COUNT];
+
+const char *action_name(enum action action);
+/* The error suggests the nearest name. */
+bool kind_parse(const char *name, enum kind *kind_ret, struct error *err);
+
+#endif

@@ -1,0 +1,33 @@
+#include "base/limit.h"
+
+#include "base/text.h"
+
+const struct limit_info limit_table[LIMIT_COUNT] = {
+	[LIMIT_BUNDLE_SIZE] = { "max-bundle-size", "bytes in a code file, stored or decompressed",
+				16 * GIB },
+	[LIMIT_ENTRIES] = { "max-entries", "entries in a bundle or static archive", 65536 },
+	[LIMIT_NESTING] = { "max-nesting", "levels of code inside code", 8 },
+	[LIMIT_SECTIONS] = { "max-sections", "sections or segments in an ELF file", MIB },
+	[LIMIT_MEMBERS] = { "max-members", "files and folders in a capture", 4 * MIB },
+	[LIMIT_UNPACKED_SIZE] = { "max-unpacked-size", "bytes in an unpacked tar or zip",
+				  4096 * GIB },
+	[LIMIT_MANIFEST_SIZE] = { "max-manifest-size", "bytes in a manifest", 16 * MIB },
+	[LIMIT_MATCH_STEPS] = { "max-match-steps", "steps for one pattern match", 10000000 },
+};
+
+struct limits limits_default(void)
+{
+	struct limits limits;
+
+	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
+		limits.most[limit] = limit_table[limit].by_default;
+	return limits;
+}
+
+bool limit_check(const struct limits *limits, enum limit limit, uint64_t amount, struct error *err)
+{
+	return amount <= limits->most[limit] ||
+	       fail(err, ST_LIMIT, "more than %s %s; raise --%s if that is right",
+		    label_count(limits->most[limit]).text, limit_table[limit].what,
+		    limit_table[limit].option);
+}

@@ -1,0 +1,72 @@
+#include "base/span.h"
+
+size_t span_find(struct span s, struct span needle)
+{
+	const uint8_t *hit = s.len ? memmem(s.data, s.len, needle.data, needle.len) : NULL;
+	return hit ? (size_t)(hit - s.data) : s.len;
+}
+
+size_t span_find_byte(struct span s, uint8_t byte)
+{
+	const uint8_t *hit = s.len ? memchr(s.data, byte, s.len) : NULL;
+	return hit ? (size_t)(hit - s.data) : s.len;
+}
+
+size_t span_zeros(struct span s)
+{
+	/* The C library picks vector instructions for memcmp at run time. */
+	static const uint8_t page[4096];
+	size_t at = 0;
+
+	while (s.len - at >= sizeof page && memcmp(s.data + at, page, sizeof page) == 0)
+		at += sizeof page;
+	while (s.len - at >= 8 && le64(s.data + at) == 0)
+		at += 8;
+	while (at < s.len && s.data[at] == 0)
+		at++;
+	return at;
+}
+
+size_t span_until_hole(struct span s, size_t min_hole)
+{
+	/* Probing once per min_hole bytes finds every run of twice that length. */
+	for (size_t at = 0; s.len - at >= min_hole; at += min_hole)
+		if (le64(s.data + at) == 0 && span_is_zero(span_cut(s, at, min_hole)))
+			return at;
+	return s.len;
+}
+
+struct span cursor_take(struct cursor *c, size_t len)
+{
+	if (len > c->rest.len) {
+		c->overrun = true;
+		c->rest.len = len = 0;
+	}
+	struct span taken = span_cut(c->rest, 0, len);
+	c->rest = span_from(c->rest, len);
+	return taken;
+}
+
+uint64_t cursor_le(struct cursor *c, size_t width)
+{
+	struct span bytes = cursor_take(c, width);
+	uint64_t value = 0;
+
+	for (size_t i = 0; i < bytes.len; i++)
+		value |= (uint64_t)bytes.data[i] << 8 * i;
+	return value;
+}
+
+uint64_t cursor_uleb(struct cursor *c)
+{
+	uint64_t value = 0;
+
+	for (unsigned shift = 0; shift < 64; shift += 7) {
+		uint64_t byte = cursor_le(c, 1);
+		value |= (byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return value;
+	}
+	c->overrun = true;
+	return 0;
+}

@@ -1,0 +1,191 @@
+#include "code/bitcode_metadata.h"
+
+#include "code/bitcode_ids.h"
+#include "code/constant.h"
+
+enum {
+	USE_FILE = 1, /* a file name, folder, checksum, source text or macro */
+	USE_NAME = 2,
+	USE_LINK_NAME = 4, /* ties debug info together across modules, so it must stay */
+	USE_COMPILER = 8,
+	USE_FLAGS = 16,
+	USE_NODE = 32, /* in a plain node, which passes and back ends read */
+	USE_PRINTF = 64,
+};
+
+/* Operands that hold a string's id plus one. */
+static const struct {
+	uint8_t code, operand, use;
+} string_operands[] = {
+	{ METADATA_FILE, 1, USE_FILE },
+	{ METADATA_FILE, 2, USE_FILE },
+	{ METADATA_FILE, 4, USE_FILE },
+	{ METADATA_FILE, 5, USE_FILE },
+	{ METADATA_COMPILE_UNIT, 3, USE_COMPILER },
+	{ METADATA_COMPILE_UNIT, 5, USE_FLAGS },
+	{ METADATA_COMPILE_UNIT, 7, USE_FILE },
+	{ METADATA_COMPILE_UNIT, 20, USE_FILE },
+	{ METADATA_COMPILE_UNIT, 21, USE_FILE },
+	{ METADATA_MACRO, 3, USE_NAME },
+	{ METADATA_MACRO, 4, USE_NAME },
+	{ METADATA_ENUMERATOR, 2, USE_NAME },
+	{ METADATA_DERIVED_TYPE, 2, USE_NAME },
+	{ METADATA_COMPOSITE_TYPE, 2, USE_NAME },
+	{ METADATA_COMPOSITE_TYPE, 15, USE_LINK_NAME },
+	{ METADATA_SUBPROGRAM, 2, USE_NAME },
+	{ METADATA_SUBPROGRAM, 3, USE_LINK_NAME },
+	{ METADATA_NAMESPACE, 2, USE_NAME },
+	{ METADATA_TEMPLATE_TYPE, 1, USE_NAME },
+	{ METADATA_TEMPLATE_VALUE, 2, USE_NAME },
+	{ METADATA_GLOBAL_VARIABLE, 2, USE_NAME },
+	{ METADATA_GLOBAL_VARIABLE, 3, USE_LINK_NAME },
+	{ METADATA_LOCAL_VARIABLE, 2, USE_NAME },
+	{ METADATA_LABEL, 2, USE_NAME },
+};
+
+static size_t string_at(const struct metadata *m, uint64_t id)
+{
+	return id < m->string_of.len ? m->string_of.at[id] : 0;
+}
+
+static void mark(struct metadata *m, uint64_t id, unsigned use)
+{
+	if (string_at(m, id))
+		m->strings.at[string_at(m, id) - 1].uses |= use;
+}
+
+static bool learn_strings(struct metadata *m, const struct bitstream *b, struct error *err)
+{
+	if (b->ops.len != 2 || b->ops.at[1] > b->blob.len)
+		return fail(err, ST_CORRUPT, "the bitcode's metadata strings are damaged");
+
+	struct span lengths = span_cut(b->blob, 0, b->ops.at[1]);
+	struct cursor texts = { span_from(b->blob, lengths.len) };
+	size_t at = 0;
+	for (uint64_t left = b->ops.at[0], len; left; left--) {
+		if (!bitstream_vbr(lengths, &at, 6, &len) || len > texts.rest.len)
+			return fail(err, ST_CORRUPT, "the bitcode's metadata strings are damaged");
+		if (!vec_push(&m->strings, err, (struct metadata_string){ cursor_take(&texts, len) }) ||
+		    !vec_push(&m->string_of, err, m->strings.len))
+			return false;
+	}
+	/* Anything after the last string is still looked at. */
+	return vec_push(&m->strings, err, (struct metadata_string){ texts.rest });
+}
+
+static bool record_spells(const struct bitstream *b, const char *name)
+{
+	size_t i = 0;
+
+	while (i < b->ops.len && name[i] && b->ops.at[i] == (uint8_t)name[i])
+		i++;
+	return i == b->ops.len && !name[i];
+}
+
+static bool learn_metadata(struct metadata *m, const struct bitstream *b, struct error *err)
+{
+	size_t lone_string = 0;
+
+	switch (b->code) {
+	case METADATA_OLD_STRING:
+		return fail(err, ST_CORRUPT, "bitcode older than LLVM 3.9");
+	case METADATA_STRINGS:
+		return learn_strings(m, b, err);
+	case METADATA_NAME:
+		m->next_named_use = record_spells(b, "llvm.ident")	   ? USE_COMPILER
+				    : record_spells(b, "llvm.commandline") ? USE_FLAGS
+				    : record_spells(b, "llvm.printf.fmts") ? USE_PRINTF
+									   : 0;
+		return true;
+	case METADATA_NAMED_NODE:
+		vec_each(id, &b->ops)
+			mark(m, *id, m->next_named_use);
+		return true;
+	case METADATA_KIND:
+	case METADATA_GLOBAL_ATTACHMENT:
+	case METADATA_INDEX_OFFSET:
+	case METADATA_INDEX:
+		return true;
+	case METADATA_NODE:
+	case METADATA_DISTINCT_NODE:
+		vec_each(id, &b->ops)
+			mark(m, *id - 1, USE_NODE);
+		lone_string = b->ops.len == 1 ? string_at(m, b->ops.at[0] - 1) : 0;
+		break;
+	default:
+		for (size_t i = 0; i < COUNT_OF(string_operands); i++)
+			if (string_operands[i].code == b->code && string_operands[i].operand < b->ops.len)
+				mark(m, b->ops.at[string_operands[i].operand] - 1,
+				     string_operands[i].use);
+	}
+	return vec_push(&m->string_of, err, lone_string);
+}
+
+/* The debug intrinsics take only metadata. One that takes it beside values, such as a rounding
+ * mode, is given a bare string that no record here points to. */
+static bool learn_type(struct metadata *m, const struct bitstream *b, struct error *err)
+{
+	size_t of_metadata = 0;
+
+	if (b->code == TYPE_COUNT || b->code == TYPE_STRUCT_NAME)
+		return true;
+	for (size_t i = 2; b->code == TYPE_FUNCTION && i < b->ops.len; i++)
+		of_metadata += b->ops.at[i] < m->type_is_metadata.len &&
+			       m->type_is_metadata.at[b->ops.at[i]];
+	m->strings_as_operands |= of_metadata && of_metadata < b->ops.len - 2;
+	return vec_push(&m->type_is_metadata, err, b->code == TYPE_METADATA);
+}
+
+bool metadata_learn(struct metadata *m, const struct bitstream *b, struct error *err)
+{
+	if (b->event == BIT_ENTER && b->block == BLOCK_MODULE)
+		m->string_of.len = m->module_ids = m->type_is_metadata.len = 0;
+	else if (b->event == BIT_ENTER && b->block == BLOCK_FUNCTION)
+		m->module_ids = m->string_of.len;
+	else if (b->event == BIT_LEAVE && b->block == BLOCK_FUNCTION)
+		m->string_of.len = m->module_ids;
+	else if (b->event == BIT_RECORD && b->block == BLOCK_METADATA)
+		return learn_metadata(m, b, err);
+	else if (b->event == BIT_RECORD && b->block == BLOCK_TYPES)
+		return learn_type(m, b, err);
+	return true;
+}
+
+bool metadata_is_semantic(const struct metadata_string *string)
+{
+	return !(string->uses & (USE_COMPILER | USE_FLAGS)) &&
+	       (!(string->uses & (USE_FILE | USE_NAME)) || string->uses & (USE_NODE | USE_LINK_NAME));
+}
+
+bool metadata_inspect(struct inspection *ins, const struct metadata *m, struct span file)
+{
+	struct debug_names names = { 0 };
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < m->strings.len; i++) {
+		const struct metadata_string *s = &m->strings.at[i];
+		struct region region = { s->text, s->text.data - file.data };
+
+		if (metadata_is_semantic(s) || (s->uses == USE_NAME && m->strings_as_operands)) {
+			if (!(s->uses & USE_PRINTF))
+				region.looked_up = "it is in a name or metadata that the compiler reads";
+			inspection_image(ins)->debug_names += (s->uses & (USE_NAME | USE_LINK_NAME)) != 0;
+			ok = region_inspect(ins, &region);
+		} else if (s->uses == USE_NAME) {
+			ok = debug_name_inspect(ins, &names, s->text, region.offset);
+		} else {
+			ok = debug_string_inspect(ins, s->text, region.offset,
+						  s->uses & USE_COMPILER ? KIND_COMPILER_ID
+						  : s->uses & USE_FLAGS	 ? KIND_COMMAND_LINE
+									 : KIND_DEBUG_INFO);
+		}
+	}
+	return ok;
+}
+
+void metadata_free(struct metadata *m)
+{
+	free(m->strings.at);
+	free(m->string_of.at);
+	free(m->type_is_metadata.at);
+}

@@ -1,0 +1,62 @@
+/* Reads LLVM's bitstream container record by record, and overwrites operands where they lie. */
+#ifndef CODE_BITSTREAM_H
+#define CODE_BITSTREAM_H
+
+#include "base/memory.h"
+
+#define BITSTREAM_DEPTH_MAX 16
+/* Abbreviations can be shared with blocks of ids below this; LLVM uses up to 26. */
+#define BITSTREAM_BLOCK_IDS 32
+
+enum bit_event { BIT_DONE, BIT_ENTER, BIT_LEAVE, BIT_RECORD };
+
+struct abbreviation {
+	size_t first, count; /* in `fields` */
+};
+
+struct bit_field {
+	uint64_t value; /* a literal, or a width */
+	unsigned encoding;
+};
+
+struct bit_block {
+	unsigned id, width;
+	size_t end;	     /* in bits */
+	size_t shared_count; /* abbreviations that it inherited */
+	size_t own_first;    /* where its own start in `own` */
+};
+
+struct bitstream {
+	struct span bytes;
+	size_t at; /* in bits */
+	/* The last event: */
+	enum bit_event event;
+	unsigned block, code;
+	VEC(uint64_t) ops;
+	struct span blob;
+	size_t record_at; /* in bits */
+	unsigned depth;
+
+	/* Private: */
+	struct bit_block blocks[BITSTREAM_DEPTH_MAX + 1];
+	VEC(struct bit_field) fields;
+	VEC(struct abbreviation) own, shared[BITSTREAM_BLOCK_IDS];
+	uint64_t shared_target;
+	size_t abbreviation_id;
+	bool overrun;
+};
+
+/* The stream inside `file`, which may have a wrapper header and padding. Fails with ST_CORRUPT. */
+bool bitstream_locate(struct span file, struct span *stream_ret, struct error *err);
+void bitstream_start(struct bitstream *b, struct span stream);
+bool bitstream_next(struct bitstream *b, struct error *err);
+/* The last record's operands as bytes; larger values come out as zeros. */
+bool bitstream_text(const struct bitstream *b, struct buf *text_ret, struct error *err);
+/* Writes the bytes that differ from the last record's operands. False, and no change, if one of
+ * them does not fit in the bits that the old value has. */
+bool bitstream_rewrite(struct bitstream *b, struct span text);
+/* Reads a variable-width number from a blob; *at counts bits. False past the end. */
+bool bitstream_vbr(struct span bytes, size_t *at, unsigned width, uint64_t *value_ret);
+void bitstream_free(struct bitstream *b);
+
+#endif

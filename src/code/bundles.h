@@ -1,0 +1,19 @@
+/* A fat binary: one offload bundle, plain or compressed, or several with zeros between them. */
+#ifndef CODE_BUNDLES_H
+#define CODE_BUNDLES_H
+
+#include "code/inspection.h"
+
+bool bundles_probe(struct span head);
+bool bundles_are_likely(struct span head);
+/* Where the next bundle starts, or bytes.len. */
+size_t bundles_find(struct span bytes);
+/* What the first bundle claims to expand to; 0 if it is not compressed. */
+uint64_t bundles_claimed_size(struct span head);
+
+/* No bundle moves, and the length stays. */
+bool bundles_inspect(struct inspection *ins, struct span bytes);
+/* The same, but a compressed bundle at the end takes the room that it needs. */
+bool bundles_inspect_file(struct inspection *ins, struct buf *file);
+
+#endif

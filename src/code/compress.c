@@ -1,0 +1,151 @@
+#include "code/compress.h"
+
+#include <zlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+/* Room for the usual ratios at the first try; each retry has four times as much. */
+#define FIRST_RATIO 64
+
+static bool is_skippable(struct span frame)
+{
+	return (le32(frame.data) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+}
+
+/* The loaders ignore a header's total size and read frame after frame, so the frames decide. */
+static bool measure_zstd(struct stream *stream, struct error *err)
+{
+	struct span rest = stream->bytes;
+
+	while (rest.len >= 4 && (le32(rest.data) == ZSTD_MAGICNUMBER || is_skippable(rest))) {
+		size_t len = ZSTD_findFrameCompressedSize(rest.data, rest.len);
+
+		if (ZSTD_isError(len))
+			return fail(err, ST_CORRUPT, "the zstd stream is cut short or damaged");
+		if (is_skippable(rest) && !span_is_zero(span_cut(rest, 8, len - 8)))
+			stream->hides_bytes = true;
+		rest = span_from(rest, len);
+	}
+	stream->len = stream->bytes.len - rest.len;
+	return stream->len || fail(err, ST_CORRUPT, "the zstd stream is missing");
+}
+
+static bool try_zstd(struct codec *codec, const struct stream *stream, struct buf *plain,
+		     bool *fits_ret, struct error *err)
+{
+	if (!codec->unpacker && !(codec->unpacker = ZSTD_createDCtx()))
+		return fail_memory(err);
+
+	size_t len = ZSTD_decompressDCtx(codec->unpacker, plain->data, plain->len,
+					 stream->bytes.data, stream->len);
+	*fits_ret = !ZSTD_isError(len);
+	if (*fits_ret)
+		plain->len = len;
+	return *fits_ret || ZSTD_getErrorCode(len) == ZSTD_error_dstSize_tooSmall ||
+	       fail(err, ST_CORRUPT, "the zstd stream is damaged");
+}
+
+static bool try_zlib(struct stream *stream, struct buf *plain, bool *fits_ret, struct error *err)
+{
+	uLongf made = plain->len;
+	uLong used = stream->bytes.len;
+	int result = uncompress2(plain->data, &made, stream->bytes.data, &used);
+
+	if (result == Z_MEM_ERROR)
+		return fail_memory(err);
+	/* Given no room at all, zlib inflates into a byte of its own and may report success. */
+	*fits_ret = result == Z_OK;
+	if (*fits_ret) {
+		plain->len = made;
+		stream->len = used;
+	}
+	return *fits_ret || result == Z_BUF_ERROR ||
+	       fail(err, ST_CORRUPT, "the zlib stream is cut short or damaged");
+}
+
+bool stream_unpack(struct codec *codec, struct stream *stream, const struct limits *limits,
+		   struct buf *plain_ret, struct error *err)
+{
+	stream->len = stream->bytes.len;
+	stream->hides_bytes = false;
+	if (stream->method == METHOD_ZSTD && !measure_zstd(stream, err))
+		return false;
+	if (!limit_check(limits, LIMIT_BUNDLE_SIZE, stream->claimed, err))
+		return false;
+
+	size_t room = max_size(plain_ret->cap, FIRST_RATIO * stream->len + 64 * KIB);
+	for (bool fits = false;; room *= 4) {
+		if (!buf_reset(plain_ret, max_size(1, min_size(room, stream->claimed)), err))
+			return false;
+		if (stream->method == METHOD_ZSTD ? !try_zstd(codec, stream, plain_ret, &fits, err)
+						  : !try_zlib(stream, plain_ret, &fits, err))
+			return false;
+		if (fits && plain_ret->len <= stream->claimed)
+			return true;
+		if (room >= stream->claimed)
+			return fail(err, ST_CORRUPT, "the stream expands past its stated size");
+	}
+}
+
+static bool pack_zstd(struct codec *codec, enum effort effort, struct span plain, struct span *out,
+		      struct error *err)
+{
+	/* EFFORT_USUAL is what clang-offload-bundler does. */
+	static const int levels[] = { 3, 3, 9, 19 };
+
+	if (!codec->packer && !(codec->packer = ZSTD_createCCtx()))
+		return fail_memory(err);
+	ZSTD_CCtx_reset(codec->packer, ZSTD_reset_session_and_parameters);
+	ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_compressionLevel, levels[effort]);
+	if (effort != EFFORT_QUICK)
+		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_enableLongDistanceMatching, 1);
+
+	size_t len = ZSTD_compress2(codec->packer, out->data, out->len, plain.data, plain.len);
+	if (ZSTD_isError(len))
+		return fail(err, ST_SYSTEM, "cannot compress: %s", ZSTD_getErrorName(len));
+	out->len = len;
+	return true;
+}
+
+static bool pack_zlib(enum effort effort, struct span plain, struct span *out, struct error *err)
+{
+	uLongf len = out->len;
+
+	if (compress2(out->data, &len, plain.data, plain.len, effort <= EFFORT_USUAL ? 6 : 9) != Z_OK)
+		return fail_memory(err);
+	out->len = len;
+	return true;
+}
+
+bool stream_pack(struct codec *codec, enum method method, enum effort effort, struct span plain,
+		 size_t header, struct buf *packed_ret, struct error *err)
+{
+	size_t bound = max_size(ZSTD_compressBound(plain.len), compressBound(plain.len));
+
+	if (!buf_reset(packed_ret, header + bound, err))
+		return false;
+
+	struct span out = span_from(buf_span(packed_ret), header);
+	if (method == METHOD_ZSTD ? !pack_zstd(codec, effort, plain, &out, err)
+				  : !pack_zlib(effort, plain, &out, err))
+		return false;
+	packed_ret->len = header + out.len;
+	return true;
+}
+
+void stream_pad(enum method method, struct span room)
+{
+	span_fill(room, 0);
+	if (method == METHOD_ZSTD && room.len) {
+		assert(room.len >= ZSTD_PADDING_MIN);
+		put_le(room.data, 4, ZSTD_MAGIC_SKIPPABLE_START);
+		put_le(room.data + 4, 4, room.len - ZSTD_PADDING_MIN);
+	}
+}
+
+void codec_free(struct codec *codec)
+{
+	ZSTD_freeCCtx(codec->packer);
+	ZSTD_freeDCtx(codec->unpacker);
+	*codec = (struct codec){ 0 };
+}

@@ -1,0 +1,41 @@
+/* Whole-buffer zlib and zstd. */
+#ifndef CODE_COMPRESS_H
+#define CODE_COMPRESS_H
+
+#include "base/limit.h"
+#include "base/memory.h"
+
+/* Numbered as in a CCOB header. */
+enum method { METHOD_ZLIB, METHOD_ZSTD };
+
+/* One thread's zstd contexts, kept between calls; valid when zeroed. */
+struct codec {
+	void *packer, *unpacker;
+};
+
+struct stream {
+	enum method method;
+	struct span bytes; /* may run on past the stream's end */
+	uint64_t claimed;  /* the content may be shorter than this, but no longer */
+	/* Set by unpacking: */
+	size_t len;
+	bool hides_bytes; /* a skippable frame holds more than zeros */
+};
+
+/* Memory grows only as far as the stream really expands, whatever it claims. */
+bool stream_unpack(struct codec *codec, struct stream *stream, const struct limits *limits,
+		   struct buf *plain_ret, struct error *err);
+
+/* From quick to thorough. zlib has no use for the first. */
+enum effort { EFFORT_QUICK, EFFORT_USUAL, EFFORT_HIGH, EFFORT_MOST };
+
+/* The stream starts `header` bytes into `packed_ret`; the caller fills those in. */
+bool stream_pack(struct codec *codec, enum method method, enum effort effort, struct span plain,
+		 size_t header, struct buf *packed_ret, struct error *err);
+
+#define ZSTD_PADDING_MIN 8
+/* Turns `room` into bytes that may follow a stream. For zstd it is empty or ZSTD_PADDING_MIN up. */
+void stream_pad(enum method method, struct span room);
+void codec_free(struct codec *codec);
+
+#endif

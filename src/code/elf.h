@@ -1,0 +1,59 @@
+/* Reads the tables of a little-endian ELF64 file, checking every bound. */
+#ifndef CODE_ELF_H
+#define CODE_ELF_H
+
+#include "base/kind.h"
+#include "base/limit.h"
+#include "base/ranges.h"
+
+#include <elf.h>
+
+#define ELF_SECTION_HEADER_SIZE 64
+#define ELF_SYMBOL_SIZE 24
+
+struct elf_section {
+	const char *name;
+	uint32_t type, link, info;
+	uint64_t flags, address, align;
+	struct range claimed; /* clipped to the file; for SHT_NOBITS, where the bytes would be */
+	struct span bytes;    /* empty for SHT_NOBITS */
+	uint8_t *header;
+	bool overlaps; /* shares bytes with another section, or with a table of the file */
+};
+
+struct elf {
+	struct span bytes;
+	bool relocatable;
+	VEC(struct elf_section) sections;
+	struct ranges tables;	  /* the file header, program headers and section headers */
+	struct ranges owned;	  /* those and all sections */
+	struct ranges loaded;	  /* covered by a segment */
+	struct ranges executable; /* covered by an executable segment */
+};
+
+bool elf_probe(struct span head);
+bool elf_is_for_gpu(struct span head);
+/* `elf_ret` starts zeroed, and needs elf_free even after a failure. */
+bool elf_parse(struct span bytes, const struct limits *limits, struct elf *elf_ret,
+	       struct error *err);
+void elf_free(struct elf *elf);
+
+/* Whether sections of this name exist only to describe the build, and as which kind. */
+bool elf_name_is_build_info(const char *name, enum kind *kind_ret);
+/* The same for a section, which includes the relocations of such a one. */
+bool elf_is_build_info(const struct elf *elf, const struct elf_section *section,
+		       enum kind *kind_ret);
+/* Whether it holds another code file. */
+bool elf_embeds_code(const struct elf_section *section);
+
+struct elf_note {
+	uint32_t type;
+	struct span owner, content;
+};
+
+/* Takes the next note off `notes`, which must not be empty. */
+bool elf_next_note(const struct elf_section *section, struct cursor *notes,
+		   struct elf_note *note_ret, struct error *err);
+bool elf_note_is_build_id(const struct elf_note *note);
+
+#endif

@@ -1,0 +1,76 @@
+/* One pass over one file's bytes. Readers say what they found and what they could do about it;
+ * the rules, which the policy filled in, answer whether to do it; the reader then edits the
+ * bytes in memory. No reader does I/O or prints. */
+#ifndef CODE_INSPECTION_H
+#define CODE_INSPECTION_H
+
+#include "base/finding.h"
+#include "base/pattern.h"
+#include "code/compress.h"
+
+struct rules {
+	kind_set keep, remove;
+	struct patterns patterns;
+	struct limits limits;
+	bool want_values, want_folders, want_targets;
+};
+
+/* One thread's memory, kept from file to file; valid when zeroed. */
+struct workspace {
+	struct codec codec;
+	struct matcher matcher;
+	struct buf plain, packed;
+};
+
+struct inspection {
+	const struct rules *rules;
+	struct workspace *work;
+	struct findings *found;
+	struct error *err;
+	/* The bytes will be thrown away, so large edits and recompression are skipped. */
+	bool dry;
+	const kind_set *accepted; /* per image, from an earlier pass; may be NULL */
+	size_t accepted_len;
+
+	/* Results: */
+	size_t edits;
+	uint64_t zeroed;
+
+	/* Where the readers are: */
+	uint32_t image;
+	const char *container, *entry, *section;
+	unsigned depth, packed_depth;
+	uint64_t unpacked; /* by the outermost compressed bundle and all inside it */
+};
+
+struct inspection inspection_start(const struct rules *rules, struct workspace *work,
+				   struct findings *found, struct error *err);
+void workspace_free(struct workspace *work);
+
+struct sighting {
+	enum kind kind;
+	enum remedy remedy;
+	uint64_t offset, size;
+	struct span value; /* may be empty */
+	const char *why;
+};
+
+enum action rules_decide(const struct rules *rules, enum kind kind, enum remedy remedy);
+/* Records a finding. If *edit_ret is true the caller must make its edit. */
+bool inspection_report(struct inspection *ins, struct sighting seen, bool *edit_ret);
+/* Records something that the reader cannot edit. */
+bool inspection_report_fixed(struct inspection *ins, struct sighting seen);
+/* Turns the ST_CORRUPT error at hand into an `unreadable` finding; any other error stays one. */
+bool inspection_unreadable(struct inspection *ins, uint64_t offset, uint64_t size);
+
+/* Readers call this once they know that the image parses. */
+bool inspection_begin_image(struct inspection *ins, const char *format, size_t size);
+/* Valid until the next image begins. */
+struct image *inspection_image(struct inspection *ins);
+bool inspection_add_kernel(struct inspection *ins, struct span name);
+/* Notes the folder of a path, if the rules want folders. */
+bool inspection_add_folder(struct inspection *ins, struct span folder);
+/* A copy of a name from the input, or "(hidden)" if a pattern hits it. NULL on error. */
+const char *inspection_label(struct inspection *ins, struct span name);
+
+#endif
