@@ -1,0 +1,221 @@
+#include "capture/events.h"
+
+#include <xxhash.h>
+
+#define MAGIC "EHRR"
+#define TRAILER_ID 0xffff
+#define LENGTH_AT 26
+/* New calls go in just before the compiler calls, a few with each version. */
+#define FAT_ID_CANDIDATES 1024
+/* Threads write a little out of order. */
+#define SEQUENCE_DRIFT 65536
+
+bool record_is_trailer(struct span record)
+{
+	return record_id(record) == TRAILER_ID && record.len == TRAILER_SIZE &&
+	       span_ends(record, "HEOF");
+}
+
+static size_t stated_length(struct span bytes)
+{
+	return le32(bytes.data + LENGTH_AT);
+}
+
+static bool length_is_sound(size_t len)
+{
+	return len >= RECORD_HEADER_SIZE && len <= RECORD_SIZE_MAX;
+}
+
+struct span record_take(struct span *batch)
+{
+	struct span record = span_cut(*batch, 0, stated_length(*batch));
+
+	*batch = span_from(*batch, record.len);
+	return record;
+}
+
+bool records_open(const struct events *events, struct record_stream *stream_ret, struct error *err)
+{
+	*stream_ret = (struct record_stream){ .end = events->whole_len,
+					      .offset = min_size(EVENTS_HEADER_SIZE, events->whole_len) };
+	return reader_open(events->tree, events->process->events, &stream_ret->reader, err);
+}
+
+bool records_next(struct record_stream *stream, struct error *err)
+{
+	size_t left = stream->end - (stream->offset += stream->batch.len), len = 0;
+
+	for (size_t want = min_size(left, IO_CHUNK); want > len;) {
+		if (!buf_reset(&stream->buffer, want, err) ||
+		    !reader_read(&stream->reader, stream->offset, buf_span(&stream->buffer), err))
+			return false;
+
+		struct span rest = buf_span(&stream->buffer);
+		while (rest.len >= RECORD_HEADER_SIZE && length_is_sound(stated_length(rest)) &&
+		       stated_length(rest) <= rest.len)
+			len += record_take(&rest).len;
+		/* One record can be longer than a batch. */
+		bool longer = !len && rest.len >= RECORD_HEADER_SIZE &&
+			      length_is_sound(stated_length(rest)) && stated_length(rest) <= left;
+		want = longer ? stated_length(rest) : 0;
+	}
+	stream->batch = (struct span){ stream->buffer.data, len };
+	return true;
+}
+
+bool records_close(struct record_stream *stream, bool ok, struct error *err)
+{
+	buf_free(&stream->buffer);
+	return reader_close(&stream->reader, ok, err);
+}
+
+/* Evidence, by id, for which call is __hipRegisterFatBinary. */
+struct fat_votes {
+	uint8_t seen[FAT_ID_CANDIDATES], found[FAT_ID_CANDIDATES], refuted[FAT_ID_CANDIDATES];
+};
+
+static void vote(const struct events *e, struct span record, struct fat_votes *votes)
+{
+	size_t slot = record_id(record) - (LAST_STABLE_ID + 1);
+
+	if (slot >= FAT_ID_CANDIDATES)
+		return;
+	if (record.len != FAT_BINARY_SIZE) {
+		votes->refuted[slot] = true;
+		return;
+	}
+
+	uint64_t size = le64(record.data + fat_binary_layout.fields[0].size_at);
+	size_t entry = process_find(e->process, size ? STORE_BLOBS : STORE_CODE_OBJECTS,
+				    hash_at(record.data + fat_binary_layout.fields[0].at));
+	votes->seen[slot] = true;
+	if (entry != SIZE_MAX)
+		(!size || e->tree->entries.at[entry].size == size ? votes->found : votes->refuted)[slot] = true;
+}
+
+/* Calls were added without a new version number, so the table only comes first. */
+static unsigned elect(const struct events *e, const struct fat_votes *votes)
+{
+	const unsigned first = LAST_STABLE_ID + 1;
+
+	for (unsigned slot = 0; e->known && slot < FAT_ID_CANDIDATES; slot++)
+		if (votes->seen[slot] && first + slot >= e->known->first_fat_id &&
+		    first + slot <= e->known->last_fat_id)
+			return first + slot;
+	for (unsigned slot = 0; slot < FAT_ID_CANDIDATES; slot++)
+		if (votes->found[slot] && !votes->refuted[slot])
+			return first + slot;
+	return 0;
+}
+
+static bool walk(struct events *e, struct record_stream *stream, struct error *err)
+{
+	struct fat_votes votes = { { 0 } };
+
+	do {
+		if (!records_next(stream, err))
+			return false;
+		for (struct span rest = stream->batch; rest.len;) {
+			struct span record = record_take(&rest);
+
+			e->identity = XXH3_64bits_withSeed(record.data, RECORD_HEADER_SIZE, e->identity);
+			e->has_trailer |= record_is_trailer(record);
+			e->records += !record_is_trailer(record);
+			e->old_numbering |=
+				record_id(record) == OLD_FAT_BINARY_ID && record.len == FAT_BINARY_SIZE;
+			vote(e, record, &votes);
+		}
+	} while (stream->batch.len);
+	e->whole_len = stream->offset;
+	e->fat_id = e->old_numbering ? OLD_FAT_BINARY_ID : elect(e, &votes);
+	return true;
+}
+
+/* Whether another record's header stands inside what the first one claims as its own. */
+static bool hides_records(struct span tail)
+{
+	uint64_t sequence = le64(tail.data + 2);
+
+	for (size_t at = RECORD_HEADER_SIZE; tail.len - at >= RECORD_HEADER_SIZE; at++) {
+		struct span rest = span_from(tail, at);
+		size_t len = stated_length(rest);
+
+		if (!length_is_sound(len) || len > rest.len || le16(rest.data + 30))
+			continue;
+		if (record_is_trailer(span_cut(rest, 0, len)) ||
+		    (le64(rest.data + 2) - sequence + SEQUENCE_DRIFT < 2 * SEQUENCE_DRIFT &&
+		     le64(rest.data + 18) == le64(tail.data + 18) && le64(rest.data + 18)))
+			return true;
+	}
+	return false;
+}
+
+static bool note_content(void *any, struct span chunk, uint64_t offset, struct error *err)
+{
+	(void)offset;
+	(void)err;
+	*(bool *)any |= !span_is_zero(chunk);
+	return true;
+}
+
+static bool classify_tail(struct events *e, struct record_stream *stream, struct error *err)
+{
+	struct reader rest = stream->reader;
+	struct buf *tail = &stream->buffer;
+	bool has_content = false;
+
+	rest.base += e->whole_len;
+	rest.size -= e->whole_len;
+	e->tail = rest.size ? TAIL_TORN : TAIL_NONE;
+	if (rest.size < RECORD_HEADER_SIZE)
+		return true;
+	if (!buf_reset(tail, RECORD_HEADER_SIZE, err) || !reader_read(&rest, 0, buf_span(tail), err))
+		return false;
+	if (length_is_sound(stated_length(buf_span(tail)))) {
+		if (!buf_reset(tail, rest.size, err) || !reader_read(&rest, 0, buf_span(tail), err))
+			return false;
+		has_content = hides_records(buf_span(tail));
+	} else if (!reader_stream(&rest, 0, note_content, &has_content, err)) {
+		return false; /* a machine that loses power can leave zeros */
+	}
+	e->tail = has_content ? TAIL_CORRUPT : TAIL_TORN;
+	return true;
+}
+
+static bool read_header(struct events *e, const struct reader *reader, struct error *err)
+{
+	uint8_t header[EVENTS_HEADER_SIZE];
+
+	if (reader->size < sizeof header)
+		error_set(err, ST_CORRUPT, "damaged header: the file is only %u bytes", (unsigned)reader->size);
+	else if (!reader_read(reader, 0, (struct span){ header, sizeof header }, err))
+		return false;
+	else if (memcmp(header, MAGIC, 4) != 0)
+		error_set(err, ST_CORRUPT, "damaged header: the magic number is not HRR's");
+	else if ((e->version = le16(header + 4)) < OLDEST_VERSION)
+		error_set(err, ST_CORRUPT, "damaged header: there is no version %u", e->version);
+	else
+		return true;
+	return reader_blame(reader, err);
+}
+
+bool events_survey(const struct tree *tree, const struct process *process, struct events *events_ret,
+		   struct error *err)
+{
+	struct events *e = events_ret;
+	struct record_stream stream;
+
+	*e = (struct events){ tree, process, .whole_len = process->events->size };
+	if (!records_open(e, &stream, err))
+		return false;
+
+	bool ok = read_header(e, &stream.reader, err);
+	e->known = version_find(e->version);
+	e->old_numbering = e->version < FIRST_RENUMBERED_VERSION;
+	ok = ok && walk(e, &stream, err) && classify_tail(e, &stream, err);
+	if (ok && !e->known && !e->records && e->tail == TAIL_CORRUPT) {
+		error_set(err, ST_CORRUPT, "version %u is unknown, and so is its framing", e->version);
+		ok = reader_blame(&stream.reader, err);
+	}
+	return records_close(&stream, ok, err);
+}

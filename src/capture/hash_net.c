@@ -1,0 +1,74 @@
+#include "capture/hash_net.h"
+
+/* Wherever a hash lies, it covers one word of a grid of words. So the filter holds the eight
+ * words that can be, and a search takes one step per word instead of one per byte. */
+#define WORD 8
+#define BITS_PER_WORD 32
+
+static size_t slot_of(const struct hash_net *net, const uint8_t *word)
+{
+	return le64(word) * 0x9e3779b97f4a7c15u >> net->shift;
+}
+
+/* A made-up name such as 00...01 would be found in every small number. */
+static bool is_distinctive(const uint8_t *hash)
+{
+	size_t zeros = 0;
+
+	for (size_t i = 0; i < HASH_SIZE; i++)
+		zeros += !hash[i];
+	return zeros < 6;
+}
+
+bool hash_net_build(struct hash_net *net, const struct process *process, struct error *err)
+{
+	size_t files = process->stores[STORE_BLOBS].len + process->stores[STORE_CODE_OBJECTS].len;
+	unsigned bits = 10;
+
+	while (((size_t)1 << bits) < files * WORD * BITS_PER_WORD)
+		bits++;
+	*net = (struct hash_net){ process, alloc_array((size_t)1 << (bits - 3), 1, err), 64 - bits };
+	for (size_t store = 0; net->filter && store < STORE_COUNT; store++) {
+		vec_each(stored, &process->stores[store]) {
+			uint8_t bytes[HASH_SIZE];
+
+			hash_put(bytes, stored->hash);
+			for (size_t i = 0; i < WORD && is_distinctive(bytes); i++)
+				net->filter[slot_of(net, bytes + i) / 8] |=
+					(uint8_t)(1 << slot_of(net, bytes + i) % 8);
+		}
+	}
+	return net->filter != NULL;
+}
+
+static bool in_filter(const struct hash_net *net, const uint8_t *word)
+{
+	size_t slot = slot_of(net, word);
+
+	return net->filter[slot / 8] >> slot % 8 & 1;
+}
+
+static bool names_a_file(const struct hash_net *net, const uint8_t *bytes)
+{
+	return in_filter(net, bytes) && is_distinctive(bytes) &&
+	       (process_find(net->process, STORE_BLOBS, hash_at(bytes)) != SIZE_MAX ||
+		process_find(net->process, STORE_CODE_OBJECTS, hash_at(bytes)) != SIZE_MAX);
+}
+
+size_t hash_net_find(const struct hash_net *net, struct span bytes, size_t from)
+{
+	for (size_t start = from; start + HASH_SIZE <= bytes.len; start += WORD) {
+		if (!in_filter(net, bytes.data + start + WORD - 1))
+			continue;
+		for (size_t at = start; at < start + WORD && at + HASH_SIZE <= bytes.len; at++)
+			if (names_a_file(net, bytes.data + at))
+				return at;
+	}
+	return bytes.len;
+}
+
+void hash_net_free(struct hash_net *net)
+{
+	free(net->filter);
+	net->filter = NULL;
+}

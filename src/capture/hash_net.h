@@ -1,0 +1,20 @@
+/* Finds the hashes of a process's files at any offset of any bytes: the net under the record
+ * tables. Sixteen bytes do not match by chance. */
+#ifndef CAPTURE_HASH_NET_H
+#define CAPTURE_HASH_NET_H
+
+#include "capture/layout.h"
+
+/* Valid when zeroed. */
+struct hash_net {
+	const struct process *process;
+	uint8_t *filter;
+	unsigned shift;
+};
+
+bool hash_net_build(struct hash_net *net, const struct process *process, struct error *err);
+/* The offset of the next hash from `from` on, or bytes.len. */
+size_t hash_net_find(const struct hash_net *net, struct span bytes, size_t from);
+void hash_net_free(struct hash_net *net);
+
+#endif

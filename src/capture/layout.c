@@ -1,0 +1,335 @@
+#include "capture/layout.h"
+
+#include "base/text.h"
+#include "store/folder.h"
+#include "store/reader.h"
+#include "store/workdir.h"
+
+#include <stdio.h>
+
+#define HASH_DIGITS (2 * HASH_SIZE)
+
+static const char *const store_folders[] = { "blobs", "code_objects" };
+static const char *const store_suffixes[] = { ".blob", ".hsaco" };
+
+static const struct {
+	const char *name;
+	enum role role;
+} fixed_names[] = {
+	{ EVENTS_NAME, ROLE_EVENTS },	    { MANIFEST_NAME, ROLE_MANIFEST },
+	{ SIGNED_LIST_NAME, ROLE_SIGNING }, { SIGNATURE_NAME, ROLE_SIGNING },
+	{ MARKER_NAME, ROLE_LEFTOVER },	    { "writer_state.json", ROLE_LEFTOVER },
+	{ "blobs", ROLE_FOLDER },	    { "code_objects", ROLE_FOLDER },
+	{ "regions", ROLE_FOLDER },
+};
+
+/* pid-N, or pid-N.prev-n for an earlier process of the same pid. */
+bool is_process_name(struct span name)
+{
+	size_t previous = span_find(name, span_of(".prev-"));
+	uint64_t number;
+
+	return span_starts(name, "pid-") && parse_decimal(span_cut(name, 4, previous - 4), &number) &&
+	       (previous == name.len || parse_decimal(span_from(name, previous + 6), &number));
+}
+
+static bool exists(int dir, const char *folder, const char *name)
+{
+	char path[PATH_MAX];
+	struct stat st;
+
+	snprintf(path, sizeof path, "%s/%s", folder, name);
+	return fstatat(dir, path, &st, AT_SYMLINK_NOFOLLOW) == 0 || (errno != ENOENT && errno != ENOTDIR);
+}
+
+bool layout_looks_like_capture(int dir, const char *path, bool *verdict_ret, struct error *err)
+{
+	struct strings names = { 0 };
+	struct arena scratch = { 0 };
+	bool ok = folder_names(dir, path, &scratch, &names, err);
+	int stores = 0;
+
+	*verdict_ret = false;
+	for (size_t i = 0; ok && i < names.len; i++) {
+		const char *name = names.at[i], *inner;
+
+		stores += strcmp(name, "blobs") == 0 || strcmp(name, "code_objects") == 0;
+		*verdict_ret |= strcmp(name, EVENTS_NAME) == 0 || stores == STORE_COUNT;
+		if (is_process_name(span_of(name)) && (ok = (inner = path_join(&scratch, path, name, err))))
+			*verdict_ret |= exists(dir, inner, EVENTS_NAME) || exists(dir, inner, "blobs");
+	}
+	free(names.at);
+	arena_free(&scratch);
+	return ok;
+}
+
+static struct span last_part(struct span path)
+{
+	size_t at = path.len;
+
+	while (at && path.data[at - 1] != '/')
+		at--;
+	return span_from(path, at);
+}
+
+static struct span without_last_part(struct span path)
+{
+	return span_cut(path, 0, path.len - min_size(path.len, last_part(path).len + 1));
+}
+
+/* `tar c pid-7` and `tar c capture` differ in whether the folder above has a member of its own. */
+static bool was_sent_alone(const struct tree *tree, struct span root, struct span process)
+{
+	bool process_listed = !root.len;
+
+	vec_each(entry, &tree->entries) {
+		struct span path = span_of(entry->path);
+
+		if (span_equal(path, process))
+			process_listed |= !entry->implied;
+		else if (span_equal(path, root) ? !entry->implied
+						: span_equal(path_parent(entry->path), root) &&
+							  !span_starts(last_part(path), "._") &&
+							  !span_is(last_part(path), "__MACOSX"))
+			return false;
+	}
+	return process_listed && (root.len || !tree->lists_top);
+}
+
+bool layout_find_root(struct tree *tree, struct error *err)
+{
+	struct span root = { NULL, SIZE_MAX }, process = { 0 };
+	bool several = false;
+
+	vec_each(entry, &tree->entries) {
+		if (strcmp(path_base(entry->path), EVENTS_NAME) != 0)
+			continue;
+
+		struct span folder = path_parent(entry->path);
+		struct span top = is_process_name(last_part(folder)) ? without_last_part(folder) : folder;
+		if (top.len < root.len) {
+			root = top;
+			process = folder;
+		}
+	}
+	if (!root.data)
+		return fail(err, ST_NOT_CAPTURE, "%s: not a capture: it holds no " EVENTS_NAME, tree->name);
+	vec_each(entry, &tree->entries)
+		several |= strcmp(path_base(entry->path), EVENTS_NAME) == 0 && !path_within(entry->path, root);
+	if (several)
+		return fail(err, ST_REFUSED, "%s: holds several captures; unpack it and use --recursive",
+			    tree->name);
+	tree_reroot(tree, process.len > root.len && was_sent_alone(tree, root, process) ? process : root);
+	return true;
+}
+
+/* <final>.tmp, <final>.<pid>.tmp and <final>.<6 characters>.tmp */
+static bool is_temporary(struct span name, size_t final_len)
+{
+	return name.len >= final_len + 4 && name.data[final_len] == '.' && span_ends(name, ".tmp");
+}
+
+static enum role stored_role(struct span name, enum store store, struct span shard)
+{
+	size_t final_len = HASH_DIGITS + strlen(store_suffixes[store]);
+	struct hash hash;
+
+	if (name.len < final_len || !hash_parse(span_cut(name, 0, HASH_DIGITS), &hash) ||
+	    !span_starts(span_from(name, HASH_DIGITS), store_suffixes[store]))
+		return ROLE_FOREIGN;
+	if (is_temporary(name, final_len))
+		return ROLE_LEFTOVER;
+	return name.len == final_len && span_equal(shard, span_cut(name, 0, shard.len)) ? ROLE_STORED
+											: ROLE_FOREIGN;
+}
+
+static enum role top_role(struct span name, bool is_process)
+{
+	for (size_t i = 0; i < COUNT_OF(fixed_names); i++) {
+		if (!is_process && fixed_names[i].role != ROLE_MANIFEST)
+			continue;
+		if (span_is(name, fixed_names[i].name))
+			return fixed_names[i].role;
+		if (span_starts(name, fixed_names[i].name) && is_temporary(name, strlen(fixed_names[i].name)))
+			return ROLE_LEFTOVER;
+	}
+	return span_starts(name, EVENTS_NAME ".repair.") ? ROLE_LEFTOVER : ROLE_FOREIGN;
+}
+
+static bool is_shard(struct span name)
+{
+	return name.len == 2 && is_one_of(name.data[0], "0123456789abcdef") &&
+	       is_one_of(name.data[1], "0123456789abcdef");
+}
+
+/* `path` is relative to the root or to a process folder. */
+static struct place place_within(const char *path, bool is_process)
+{
+	struct span name = span_of(path_base(path)), folder = path_parent(path);
+
+	if (path_within(path, span_of(WORKDIR_IN_PLACE)))
+		return (struct place){ .role = ROLE_LEFTOVER };
+	if (!folder.len)
+		return (struct place){ .role = top_role(name, is_process) };
+	if (!is_process)
+		return (struct place){ .role = ROLE_FOREIGN };
+	if (span_is(folder, "regions") && span_ends(name, ".hrrr"))
+		return (struct place){ .role = ROLE_REGIONS };
+	if (span_is(folder, "blobs") && is_shard(name))
+		return (struct place){ .role = ROLE_SHARD };
+	if (span_is(folder, "code_objects"))
+		return (struct place){ .role = stored_role(name, STORE_CODE_OBJECTS, (struct span){ 0 }),
+				       .store = STORE_CODE_OBJECTS };
+	if (span_is(without_last_part(folder), "blobs") && is_shard(last_part(folder)))
+		return (struct place){ .role = stored_role(name, STORE_BLOBS, last_part(folder)) };
+	return (struct place){ .role = ROLE_FOREIGN };
+}
+
+static int by_folder(const void *folder, const void *process)
+{
+	const struct span *name = folder;
+	const char *other = ((const struct process *)process)->folder;
+	int order = strncmp((const char *)name->data, other, name->len);
+
+	return order ? order : -(other[name->len] != '\0');
+}
+
+static struct place place_of(const struct capture *capture, const struct entry *entry)
+{
+	struct span first = span_of(entry->path);
+	bool root_is_process = capture->processes.len && !*capture->processes.at[0].folder;
+	struct place place = { NO_PROCESS, ROLE_FOREIGN };
+
+	if (entry->outside)
+		return place;
+	first.len = span_find_byte(first, '/');
+	if (is_process_name(first)) {
+		const struct process *process = bsearch(&first, capture->processes.at, capture->processes.len,
+							sizeof *process, by_folder);
+
+		place = entry->path[first.len] ? place_within(entry->path + first.len + 1, true)
+					       : (struct place){ .role = ROLE_FOLDER };
+		place.process = process ? (uint32_t)(process - capture->processes.at) : NO_PROCESS;
+		return place;
+	}
+	place = place_within(entry->path, root_is_process);
+	if (strcmp(entry->path, "NOTICE.txt") == 0)
+		place.role = ROLE_NOTICE;
+	place.process = root_is_process ? 0 : NO_PROCESS;
+	return place;
+}
+
+/* Leaving out a link at a name that the format defines would gut the copy. */
+static bool check_type(const struct tree *tree, const struct entry *entry, enum role role,
+		       struct error *err)
+{
+	enum entry_type wanted = role == ROLE_FOLDER || role == ROLE_SHARD ? ENTRY_FOLDER : ENTRY_FILE;
+
+	if (role == ROLE_FOREIGN || role == ROLE_LEFTOVER || (entry->type == wanted && !entry->unlistable))
+		return true;
+	errno = entry->unlistable;
+	if (entry->unlistable)
+		error_set_errno(err, "cannot list the folder");
+	else if (entry->type == ENTRY_LINK)
+		error_set(err, ST_CORRUPT, "is a symbolic link; links are never followed");
+	else
+		error_set(err, ST_CORRUPT, "should be a %s", wanted == ENTRY_FILE ? "regular file" : "folder");
+	return tree_blame(tree, entry, err);
+}
+
+static bool add_process(struct capture *capture, const char *folder, struct error *err)
+{
+	const struct tree *tree = &capture->tree;
+	struct process process = { folder, UINT64_MAX, tree_find_in(tree, folder, EVENTS_NAME),
+				   tree_find_in(tree, folder, MANIFEST_NAME),
+				   tree_find_in(tree, folder, MARKER_NAME) };
+
+	if (*folder && !parse_decimal(span_of(folder + 4), &process.pid))
+		process.pid = UINT64_MAX;
+	return vec_push(&capture->processes, err, process);
+}
+
+static void forget_layout(struct capture *capture)
+{
+	vec_each(process, &capture->processes)
+		for (size_t store = 0; store < STORE_COUNT; store++)
+			free(process->stores[store].at);
+	capture->processes.len = 0;
+	free(capture->places);
+	capture->places = NULL;
+}
+
+bool layout_read(struct capture *capture, struct error *err)
+{
+	const struct tree *tree = &capture->tree;
+	bool has_events = false;
+
+	forget_layout(capture);
+	if (!(capture->places = alloc_array(tree->entries.len, sizeof *capture->places, err)))
+		return false;
+	if (tree->type == TREE_FILE) {
+		capture->places[0] = (struct place){ NO_PROCESS, ROLE_SINGLE_FILE };
+		return true;
+	}
+	if (tree_find(tree, EVENTS_NAME) && !add_process(capture, "", err))
+		return false;
+	vec_each(entry, &tree->entries)
+		if (!entry->outside && is_process_name(span_of(entry->path)) &&
+		    !add_process(capture, entry->path, err))
+			return false;
+	for (size_t i = 0; i < tree->entries.len; i++) {
+		const struct entry *entry = &tree->entries.at[i];
+		struct place place = capture->places[i] = place_of(capture, entry);
+
+		if (!check_type(tree, entry, place.role, err))
+			return false;
+		has_events |= place.role == ROLE_EVENTS;
+		/* The names sort as the hashes do. */
+		if (place.role == ROLE_STORED &&
+		    !vec_push(&capture->processes.at[place.process].stores[place.store], err,
+			      (struct stored){ stored_hash(entry), i }))
+			return false;
+	}
+	return has_events || fail(err, ST_CORRUPT, "%s: not a capture: it holds no " EVENTS_NAME, tree->name);
+}
+
+void capture_close(struct capture *capture)
+{
+	forget_layout(capture);
+	free(capture->processes.at);
+	tree_close(&capture->tree);
+	*capture = CAPTURE_EMPTY;
+}
+
+static int by_hash(const void *hash, const void *stored)
+{
+	return hash_order(*(const struct hash *)hash, ((const struct stored *)stored)->hash);
+}
+
+size_t process_find(const struct process *process, enum store store, struct hash hash)
+{
+	const struct stored *found = NULL;
+
+	if (process->stores[store].len && !hash_is_none(hash))
+		found = bsearch(&hash, process->stores[store].at, process->stores[store].len,
+				sizeof *found, by_hash);
+	return found ? found->entry : SIZE_MAX;
+}
+
+struct hash stored_hash(const struct entry *entry)
+{
+	struct hash hash = { 0, 0 };
+
+	hash_parse(span_cut(span_of(path_base(entry->path)), 0, HASH_DIGITS), &hash);
+	return hash;
+}
+
+char *stored_path(struct arena *arena, const struct process *process, enum store store,
+		  struct hash hash, struct error *err)
+{
+	struct hash_name name = hash_name(hash);
+
+	return arena_printf(arena, err, "%s%s%s/%.*s%s%s%s", process->folder, *process->folder ? "/" : "",
+			    store_folders[store], store == STORE_BLOBS ? 2 : 0, name.text,
+			    store == STORE_BLOBS ? "/" : "", name.text, store_suffixes[store]);
+}

@@ -1,0 +1,73 @@
+/* Says what each entry of a tree is to a capture. */
+#ifndef CAPTURE_LAYOUT_H
+#define CAPTURE_LAYOUT_H
+
+#include "capture/hash.h"
+#include "store/tree.h"
+
+#define EVENTS_NAME "events.bin"
+#define MANIFEST_NAME "manifest.json"
+#define MARKER_NAME "active"
+#define SIGNED_LIST_NAME "hrr.manifest"
+#define SIGNATURE_NAME "hrr.sig"
+
+enum role {
+	ROLE_FOREIGN,
+	ROLE_LEFTOVER,
+	ROLE_FOLDER, /* a process, a store or regions/ */
+	ROLE_SHARD,  /* blobs/<2 hex digits> */
+	ROLE_EVENTS,
+	ROLE_MANIFEST,
+	ROLE_STORED,
+	ROLE_REGIONS,
+	ROLE_NOTICE,
+	ROLE_SIGNING,
+	ROLE_SINGLE_FILE, /* the input is this code file, and no capture */
+};
+
+/* Separate namespaces: one hash can name a file in each. */
+enum store { STORE_BLOBS, STORE_CODE_OBJECTS, STORE_COUNT };
+
+struct stored {
+	struct hash hash;
+	size_t entry;
+};
+
+struct process {
+	const char *folder; /* "" for the root */
+	uint64_t pid;	    /* from a current pid-N folder's name; else UINT64_MAX */
+	const struct entry *events, *manifest, *marker; /* each may be NULL */
+	VEC(struct stored) stores[STORE_COUNT];		/* by hash */
+};
+
+#define NO_PROCESS UINT32_MAX
+
+struct place {
+	uint32_t process;
+	uint8_t role, store;
+};
+
+struct capture {
+	struct tree tree;
+	struct place *places; /* one for each of the tree's entries */
+	VEC(struct process) processes;
+};
+
+#define CAPTURE_EMPTY ((struct capture){ .tree = TREE_EMPTY })
+
+/* A quick look, without listing all that is below. A capture that has lost events.bin counts. */
+bool layout_looks_like_capture(int dir, const char *path, bool *verdict_ret, struct error *err);
+/* Finds the capture inside a container's wrapping folders, and makes it the root. */
+bool layout_find_root(struct tree *tree, struct error *err);
+/* Classifies capture->tree, which is listed. May be called again after a new listing. */
+bool layout_read(struct capture *capture, struct error *err);
+void capture_close(struct capture *capture);
+
+bool is_process_name(struct span name);
+/* The index of the tree entry, or SIZE_MAX. */
+size_t process_find(const struct process *process, enum store store, struct hash hash);
+struct hash stored_hash(const struct entry *entry);
+char *stored_path(struct arena *arena, const struct process *process, enum store store,
+		  struct hash hash, struct error *err);
+
+#endif

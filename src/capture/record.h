@@ -1,0 +1,35 @@
+/* Finds the fields of one record: from the tables where its id can be trusted, else by shape. */
+#ifndef CAPTURE_RECORD_H
+#define CAPTURE_RECORD_H
+
+#include "capture/events.h"
+
+/* Reused from record to record; valid when zeroed. */
+struct record {
+	struct span bytes;
+	bool understood; /* every byte is accounted for by a known layout */
+	VEC(struct field) fields;
+};
+
+bool record_parse(const struct events *events, struct span bytes, struct record *record,
+		  struct error *err);
+
+static inline bool field_is_hash(const struct field *field)
+{
+	return field->type >= FIELD_CODE_OBJECT && field->type <= FIELD_DATA;
+}
+
+static inline enum store field_store(const struct field *field)
+{
+	return field->type == FIELD_CODE_OBJECT ? STORE_CODE_OBJECTS : STORE_BLOBS;
+}
+
+static inline struct span field_bytes(const struct record *record, const struct field *field)
+{
+	return span_cut(record->bytes, field->at, field->len);
+}
+
+/* The tree entry that a hash field names, or SIZE_MAX. */
+size_t field_target(const struct events *events, const struct record *record, const struct field *field);
+
+#endif

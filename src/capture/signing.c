@@ -1,0 +1,71 @@
+#include "capture/signing.h"
+
+#include "base/activity.h"
+#include "base/text.h"
+
+#define KEY_FILE_MOST 256
+#define DIGITS (2 * SHA256_SIZE)
+
+bool signing_key_load(const char *path, struct signing_key *key_ret, struct error *err)
+{
+	struct buf text = { 0 };
+	struct stat st;
+
+	if (stat(path, &st) != 0)
+		return fail_errno(err, "%s", path);
+	if (st.st_mode & 077)
+		return fail(err, ST_REFUSED, "%s: others have access to this private key; chmod 600 it", path);
+
+	bool ok = io_load(path, KEY_FILE_MOST, &text, err);
+	while (ok && text.len && is_one_of(text.data[text.len - 1], "\r\n"))
+		text.len--;
+	ok = ok && ((text.len == 2 * SEED_SIZE && hex_decode(buf_span(&text), key_ret->seed)) ||
+		    fail(err, ST_REFUSED, "%s: an HRR signing key is 64 hex digits", path));
+	if (text.data)
+		explicit_bzero(text.data, text.cap);
+	buf_free(&text);
+	return ok;
+}
+
+static bool add_chunk(void *hash, struct span chunk, uint64_t offset, struct error *err)
+{
+	(void)offset;
+	activity_advance(chunk.len);
+	return sha256_add(hash, chunk, err);
+}
+
+bool signing_digest(const struct reader *reader, uint8_t digest_ret[SHA256_SIZE], struct error *err)
+{
+	struct sha256 hash = { 0 };
+	bool ok = sha256_start(&hash, err) && reader_stream(reader, 0, add_chunk, &hash, err) &&
+		  sha256_finish(&hash, digest_ret, err);
+
+	sha256_free(&hash);
+	return ok;
+}
+
+bool signed_list_add(struct buf *list, const uint8_t digest[SHA256_SIZE], const char *path,
+		     struct error *err)
+{
+	uint8_t copy[SHA256_SIZE];
+	char digits[DIGITS + 1];
+
+	if (strchr(path, '\n'))
+		return fail(err, ST_REFUSED, "a file with a line break in its name cannot be signed");
+	memcpy(copy, digest, sizeof copy);
+	hex_encode((struct span){ copy, sizeof copy }, digits);
+	return buf_append(list, span_of(digits), err) && buf_append(list, span_of("  "), err) &&
+	       buf_append(list, span_of(path), err) && buf_append(list, span_of("\n"), err);
+}
+
+bool signed_list_next(struct span *list, uint8_t digest_ret[SHA256_SIZE], struct span *path_ret)
+{
+	size_t len = span_find_byte(*list, '\n');
+
+	if (len == list->len || len < DIGITS + 2 || !hex_decode(span_cut(*list, 0, DIGITS), digest_ret) ||
+	    !span_starts(span_from(*list, DIGITS), "  "))
+		return false;
+	*path_ret = span_cut(*list, DIGITS + 2, len - DIGITS - 2);
+	*list = span_from(*list, len + 1);
+	return true;
+}

@@ -1,0 +1,264 @@
+#include "store/journal.h"
+
+#include "base/finding.h"
+#include "store/reader.h"
+#include "store/unpack.h"
+
+#include <stdio.h>
+
+#define JOURNAL_NAME "journal"
+#define DRAFT_NAME "journal.draft"
+/* The heading is followed by four NUL-terminated fields for each step. */
+#define HEADING "hrrscrub journal 1\n"
+
+bool journal_exists(const struct workdir *work)
+{
+	return faccessat(work->fd, JOURNAL_NAME, F_OK, 0) == 0;
+}
+
+void journal_free(struct journal *journal)
+{
+	free(journal->steps.at);
+	arena_free(&journal->text);
+}
+
+static bool add_to_digest(void *digest, struct span chunk, uint64_t offset, struct error *err)
+{
+	(void)offset;
+	(void)err;
+	digest_add(digest, chunk);
+	return true;
+}
+
+static bool digest_file(const struct tree *tree, const struct entry *entry,
+			struct digest_text *text_ret, struct error *err)
+{
+	struct digest digest = { { 0 } };
+	bool ok = tree_stream(tree, entry, 0, add_to_digest, &digest, err);
+
+	*text_ret = digest_text(digest);
+	return ok;
+}
+
+bool journal_add(struct journal *journal, const struct tree *tree, enum step_type type,
+		 const char *staged, const char *path, struct error *err)
+{
+	struct digest_text digest = { "" };
+	struct step step = { type, .path = path };
+
+	return (type != STEP_REPLACE || digest_file(tree, tree_find(tree, path), &digest, err)) &&
+	       (step.staged = arena_copy(&journal->text, span_of(staged), err)) &&
+	       (step.expected = arena_copy(&journal->text, span_of(digest.text), err)) &&
+	       vec_push(&journal->steps, err, step);
+}
+
+bool journal_write(const struct journal *journal, struct workdir *work, struct error *err)
+{
+	struct buf text = { 0 };
+	bool ok = buf_append(&text, span_of(HEADING), err);
+	int fd = -1;
+
+	vec_each(step, &journal->steps) {
+		const char type[] = { (char)step->type, '\0' };
+		const char *fields[] = { type, step->staged, step->path, step->expected };
+
+		for (size_t i = 0; ok && i < COUNT_OF(fields); i++)
+			ok = buf_append(&text, (struct span){ span_of(fields[i]).data, strlen(fields[i]) + 1 },
+					err);
+	}
+	ok = ok && (((fd = io_open(work->fd, DRAFT_NAME, O_WRONLY | O_CREAT | O_EXCL)) >= 0 &&
+		     io_write(fd, buf_span(&text)) && io_sync(fd) && io_close(&fd) &&
+		     renameat(work->fd, DRAFT_NAME, work->fd, JOURNAL_NAME) == 0 && io_sync(work->fd) &&
+		     io_sync(work->parent)) ||
+		    fail_errno(err, "cannot write the journal"));
+	io_drop(&fd);
+	buf_free(&text);
+	return ok;
+}
+
+static bool do_step(const struct step *step, const struct workdir *work, int folder)
+{
+	const char *name = path_base(step->path);
+	struct stat st;
+
+	if (step->type == STEP_DELETE)
+		return unlinkat(folder, name, 0) == 0 || errno == ENOENT ||
+		       ((errno == EISDIR || errno == EPERM) && unlinkat(folder, name, AT_REMOVEDIR) == 0);
+	/* A staged file that is gone was moved by the run before, so its target must be there. */
+	return renameat(work->fd, step->staged, folder, name) == 0 ||
+	       (errno == ENOENT && fstatat(folder, name, &st, AT_SYMLINK_NOFOLLOW) == 0);
+}
+
+bool journal_finish(const struct journal *journal, struct workdir *work, struct error *err)
+{
+	int folder = -1;
+	bool ok = true;
+
+	/* Steps of one type in one folder share a sync; a replacement orders all that is around it. */
+	for (size_t i = 0; ok && i < journal->steps.len; i++) {
+		const struct step *step = &journal->steps.at[i], *next = step + 1;
+
+		if (folder < 0 && (folder = io_open_parent(work->parent, step->path)) < 0) {
+			ok = (step->type == STEP_DELETE && errno == ENOENT) ||
+			     fail_errno(err, "cannot open the folder of %s", step->path);
+			continue;
+		}
+		bool last = i + 1 == journal->steps.len || step->type == STEP_REPLACE ||
+			    next->type != step->type ||
+			    !span_equal(path_parent(next->path), path_parent(step->path));
+		ok = (do_step(step, work, folder) && (!last || io_sync(folder))) ||
+		     fail_errno(err, "cannot %s %s", step->type == STEP_DELETE ? "remove" : "write",
+				step->path);
+		if (last)
+			io_drop(&folder);
+	}
+	io_drop(&folder);
+	return ok && workdir_remove(work, err) &&
+	       (io_sync(work->parent) || fail_errno(err, "cannot sync"));
+}
+
+/* A journal may have come with the capture, so no step may reach outside it. */
+static bool parse(struct journal *journal, struct span text, struct error *err)
+{
+	struct tree names = TREE_EMPTY;
+	char *copy = arena_copy(&journal->text, text, err);
+	bool sound = span_starts(text, HEADING), ok = copy != NULL;
+
+	for (size_t at = strlen(HEADING); ok && sound && at < text.len;) {
+		const char *fields[4];
+
+		for (size_t i = 0; i < COUNT_OF(fields); i++) {
+			fields[i] = copy + min_size(at, text.len);
+			at += strlen(fields[i]) + 1;
+		}
+
+		struct step step = { (enum step_type)fields[0][0], fields[1], fields[2], fields[3] };
+		const char *clean = member_path(&names, step.path, err);
+		ok = clean || err->status == ST_CORRUPT;
+		sound = at <= text.len && clean && *clean && strcmp(clean, step.path) == 0 &&
+			strspn(step.staged, "0123456789") == strlen(step.staged) &&
+			(step.type == STEP_ADD || step.type == STEP_REPLACE || step.type == STEP_DELETE);
+		ok = ok && vec_push(&journal->steps, err, step);
+	}
+	if (!sound)
+		journal->steps.len = 0;
+	tree_close(&names);
+	return ok;
+}
+
+/* A journal whose pending replacements no longer fit the capture comes out empty: following it
+ * would overwrite newer records. What it had added by then is only clean code. */
+static bool load(const struct tree *tree, const struct entry *work, struct journal *journal,
+		 const char **folder_ret, struct error *err)
+{
+	const struct entry *file = tree_find_in(tree, work->path, JOURNAL_NAME);
+	struct buf text = { 0 };
+	bool ok = (*folder_ret = arena_copy(&journal->text, path_parent(work->path), err)) &&
+		  (!file || file->type != ENTRY_FILE ||
+		   (tree_load(tree, file, GIB, &text, err) && parse(journal, buf_span(&text), err)));
+
+	buf_free(&text);
+	for (size_t i = 0; ok && i < journal->steps.len; i++) {
+		const struct step *step = &journal->steps.at[i];
+		const struct entry *target = tree_find_in(tree, *folder_ret, step->path);
+		struct digest_text now = { "" };
+
+		if (step->type != STEP_REPLACE || !tree_find_in(tree, work->path, step->staged))
+			continue;
+		ok = !target || target->type != ENTRY_FILE || digest_file(tree, target, &now, err);
+		if (strcmp(now.text, step->expected) != 0)
+			journal->steps.len = 0;
+	}
+	return ok;
+}
+
+static bool is_workdir(const struct entry *entry)
+{
+	struct span parent = path_parent(entry->path);
+
+	return entry->type == ENTRY_FOLDER && !entry->outside &&
+	       strcmp(path_base(entry->path), WORKDIR_IN_PLACE) == 0 &&
+	       (!parent.len || (span_starts(parent, "pid-") && !span_has(parent, "/")));
+}
+
+static bool recover(const struct tree *tree, const struct entry *entry, struct error *err)
+{
+	int parent = io_open_parent(tree->input_fd, entry->path);
+	struct workdir work = workdir_in_place(parent);
+	struct journal journal = { 0 };
+	const char *folder;
+	bool ok = (parent >= 0 || fail_errno(err, "cannot open %s", entry->path)) &&
+		  workdir_claim(&work, err) && load(tree, entry, &journal, &folder, err) &&
+		  journal_finish(&journal, &work, err);
+
+	workdir_abandon(&work);
+	journal_free(&journal);
+	io_drop(&parent);
+	return ok || fail_in(err, "%s", tree->name);
+}
+
+bool journals_recover(const struct tree *tree, bool *any_ret, struct error *err)
+{
+	*any_ret = false;
+	vec_each(entry, &tree->entries) {
+		if (is_workdir(entry)) {
+			*any_ret = true;
+			if (!recover(tree, entry, err))
+				return false;
+		}
+	}
+	return true;
+}
+
+struct preview {
+	bool *gone;
+	VEC(struct entry) added;
+};
+
+static bool preview_one(struct tree *tree, const struct entry *work, struct preview *p,
+			struct error *err)
+{
+	struct journal journal = { 0 };
+	const char *folder;
+	bool ok = load(tree, work, &journal, &folder, err);
+
+	for (size_t i = 0; ok && i < journal.steps.len; i++) {
+		const struct step *step = &journal.steps.at[i];
+		const struct entry *target = tree_find_in(tree, folder, step->path);
+		const struct entry *staged = tree_find_in(tree, work->path, step->staged);
+
+		if (target && (staged || step->type == STEP_DELETE))
+			p->gone[target - tree->entries.at] = true;
+		if (!staged || staged->type > ENTRY_FOLDER)
+			continue;
+
+		struct entry moved = *staged;
+		moved.source = staged->path;
+		ok = (moved.path = path_join(&tree->text, folder, step->path, err)) &&
+		     vec_push(&p->added, err, moved);
+	}
+	journal_free(&journal);
+	return ok;
+}
+
+bool journals_preview(struct tree *tree, struct error *err)
+{
+	struct preview p = { alloc_array(tree->entries.len, sizeof *p.gone, err) };
+	bool ok = p.gone != NULL;
+	size_t kept = 0;
+
+	vec_each(entry, &tree->entries)
+		ok = ok && (!is_workdir(entry) || preview_one(tree, entry, &p, err));
+	for (size_t i = 0; ok && i < tree->entries.len; i++)
+		if (!p.gone[i])
+			tree->entries.at[kept++] = tree->entries.at[i];
+	if (ok)
+		tree->entries.len = kept;
+	vec_each(entry, &p.added)
+		ok = ok && vec_push(&tree->entries, err, *entry);
+	if (p.added.len)
+		tree_sort(tree);
+	free(p.added.at);
+	free(p.gone);
+	return ok;
+}

@@ -1,0 +1,11 @@
+/* Writes a result as a tar or zip whose bytes depend on nothing but its files. */
+#ifndef STORE_PACK_H
+#define STORE_PACK_H
+
+#include "store/sink.h"
+
+/* After a failure, what was written to `fd` is no valid archive. */
+bool pack(const struct sink *sink, const struct items *items, int fd, unsigned threads,
+	  struct error *err);
+
+#endif

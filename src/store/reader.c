@@ -1,0 +1,137 @@
+#include "store/reader.h"
+
+#include "base/activity.h"
+
+static struct reader named(const struct tree *tree, const struct entry *entry)
+{
+	bool single = tree->type == TREE_FILE;
+
+	return (struct reader){ single ? NULL : tree->name, single ? tree->name : entry->path, -1,
+				.size = entry->size };
+}
+
+bool reader_blame(const struct reader *reader, struct error *err)
+{
+	if (!reader->folder)
+		return fail_in(err, "%s", reader->name);
+	return fail_in(err, "%s%s%s", reader->folder,
+		       span_ends(span_of(reader->folder), "/") ? "" : "/", reader->name);
+}
+
+bool tree_blame(const struct tree *tree, const struct entry *entry, struct error *err)
+{
+	struct reader reader = named(tree, entry);
+
+	return reader_blame(&reader, err);
+}
+
+static bool changed(const struct reader *reader, struct error *err)
+{
+	error_set(err, ST_SYSTEM, "changed while it was being read");
+	return reader_blame(reader, err);
+}
+
+static bool unreadable(const struct reader *reader, struct error *err)
+{
+	if (errno == ENODATA)
+		return changed(reader, err);
+	error_set_errno(err, "cannot read");
+	return reader_blame(reader, err);
+}
+
+bool reader_open(const struct tree *tree, const struct entry *entry, struct reader *reader_ret,
+		 struct error *err)
+{
+	*reader_ret = named(tree, entry);
+	if (entry->holder != HELD_IN_FOLDER) {
+		reader_ret->fd = entry->holder == HELD_IN_STREAM ? tree->stream_fd : tree->spool_fd;
+		reader_ret->base = entry->place;
+		return true;
+	}
+	/* If a link or a pipe has taken its place, the inode gives that away at the end. */
+	reader_ret->fd = io_open(tree->input_fd, entry->source ? entry->source : entry->path,
+				 O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+	reader_ret->owns_fd = true;
+	reader_ret->listed = entry;
+	return reader_ret->fd >= 0 || unreadable(reader_ret, err);
+}
+
+bool reader_read(const struct reader *reader, uint64_t offset, struct span into, struct error *err)
+{
+	assert(offset + into.len <= reader->size);
+	return activity_continue(err) &&
+	       (io_read_at(reader->fd, reader->base + offset, into) || unreadable(reader, err));
+}
+
+bool reader_close(struct reader *reader, bool ok, struct error *err)
+{
+	struct stat st;
+
+	if (ok && reader->listed)
+		ok = fstat(reader->fd, &st) != 0 ? unreadable(reader, err)
+						 : entry_matches(reader->listed, &st) || changed(reader, err);
+	if (reader->owns_fd)
+		io_drop(&reader->fd);
+	return ok;
+}
+
+bool reader_stream(const struct reader *reader, size_t overlap, chunk_fn *each, void *context,
+		   struct error *err)
+{
+	size_t step = max_size(IO_CHUNK, 16 * overlap);
+	struct buf chunk = { 0 };
+	bool ok = true;
+
+	for (uint64_t done = 0; ok && done < reader->size; done += step) {
+		uint64_t from = done ? done - overlap : 0;
+
+		ok = buf_reset(&chunk, min_size(reader->size, done + step) - from, err) &&
+		     reader_read(reader, from, buf_span(&chunk), err) &&
+		     each(context, buf_span(&chunk), from, err);
+	}
+	buf_free(&chunk);
+	return ok;
+}
+
+bool readers_differ(const struct reader *a, const struct reader *b, uint64_t *offset_ret,
+		    struct error *err)
+{
+	size_t common = min_size(a->size, b->size), step = min_size(common, IO_CHUNK);
+	struct buf both = { 0 };
+	bool ok = buf_reset(&both, 2 * step, err);
+
+	*offset_ret = a->size == b->size ? UINT64_MAX : common;
+	for (uint64_t at = 0; ok && at < common; at += step) {
+		struct span x = span_cut(buf_span(&both), 0, min_size(step, common - at));
+		struct span y = span_cut(buf_span(&both), step, x.len);
+
+		ok = reader_read(a, at, x, err) && reader_read(b, at, y, err);
+		if (!ok || span_equal(x, y))
+			continue;
+		for (*offset_ret = at; *x.data++ == *y.data++;)
+			++*offset_ret;
+		break;
+	}
+	buf_free(&both);
+	return ok;
+}
+
+bool tree_load(const struct tree *tree, const struct entry *entry, size_t most, struct buf *content_ret,
+	       struct error *err)
+{
+	struct reader reader;
+
+	if (!buf_reset(content_ret, min_size(entry->size, most), err))
+		return tree_blame(tree, entry, err);
+	return reader_open(tree, entry, &reader, err) &&
+	       reader_close(&reader, reader_read(&reader, 0, buf_span(content_ret), err), err);
+}
+
+bool tree_stream(const struct tree *tree, const struct entry *entry, size_t overlap, chunk_fn *each,
+		 void *context, struct error *err)
+{
+	struct reader reader;
+
+	return reader_open(tree, entry, &reader, err) &&
+	       reader_close(&reader, reader_stream(&reader, overlap, each, context, err), err);
+}

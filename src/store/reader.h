@@ -1,0 +1,40 @@
+/* Reads one file of a tree, or one that is waiting to be published. */
+#ifndef STORE_READER_H
+#define STORE_READER_H
+
+#include "store/tree.h"
+
+struct reader {
+	const char *folder, *name; /* for messages; `folder` may be NULL */
+	int fd;
+	bool owns_fd;
+	uint64_t base, size;
+	const struct entry *listed; /* if set, the file must still match it at the end */
+};
+
+/* After a failure there is nothing to close. */
+bool reader_open(const struct tree *tree, const struct entry *entry, struct reader *reader_ret,
+		 struct error *err);
+bool reader_read(const struct reader *reader, uint64_t offset, struct span into, struct error *err);
+/* Pass the outcome so far as `ok`. Fails too if the file changed while it was open. */
+bool reader_close(struct reader *reader, bool ok, struct error *err);
+/* Puts the file's name before the error's text, and returns false. */
+bool reader_blame(const struct reader *reader, struct error *err);
+
+typedef bool chunk_fn(void *context, struct span chunk, uint64_t offset, struct error *err);
+/* Feeds the whole file to `each` in pieces, each but the first starting with the last `overlap`
+ * bytes of the one before. */
+bool reader_stream(const struct reader *reader, size_t overlap, chunk_fn *each, void *context,
+		   struct error *err);
+/* *offset_ret is where two files first differ, or UINT64_MAX. */
+bool readers_differ(const struct reader *a, const struct reader *b, uint64_t *offset_ret,
+		    struct error *err);
+
+/* The first `most` bytes, or all if there are fewer. */
+bool tree_load(const struct tree *tree, const struct entry *entry, size_t most, struct buf *content_ret,
+	       struct error *err);
+bool tree_stream(const struct tree *tree, const struct entry *entry, size_t overlap, chunk_fn *each,
+		 void *context, struct error *err);
+bool tree_blame(const struct tree *tree, const struct entry *entry, struct error *err);
+
+#endif

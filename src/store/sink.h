@@ -1,0 +1,71 @@
+/* Where a result goes: a new folder, a container, a single file, or the input's own place.
+ * Nothing shows there until the commit, and then all of it does. */
+#ifndef STORE_SINK_H
+#define STORE_SINK_H
+
+#include "store/stash.h"
+
+/* In place, files take effect in this order, so that nothing names what is not there yet. */
+enum stage { STAGE_CONTENT, STAGE_EVENTS, STAGE_MANIFESTS, STAGE_COUNT };
+
+/* One entry of the result. */
+struct item {
+	const char *path;
+	const struct entry *origin; /* gives its type, its content unless `fresh`, mode and owner */
+	bool fresh;		    /* the content is `parcel` */
+	struct parcel parcel;
+	enum stage stage;
+};
+
+/* By path, so each folder comes before its contents. */
+struct items {
+	struct item *at;
+	size_t len, cap;
+};
+
+struct sink {
+	enum tree_type type;
+	enum packing packing;
+	bool in_place, to_stdout;
+	const char *name, *base; /* the path as given, and its last part */
+	int parent_fd;
+	const struct tree *tree;
+	struct workdir work;
+	struct stash stash;
+	struct arena text;
+};
+
+#define SINK_EMPTY ((struct sink){ .parent_fd = -1, .work = { -1, "", -1, -1 }, .stash.spool_fd = -1 })
+
+struct destination {
+	const char *path;     /* "-" for standard output; NULL for in place */
+	enum packing packing; /* PACKING_NONE leaves it to the name */
+};
+
+/* Refuses an output that exists or lies inside the input. Writes nothing. */
+bool destination_check(const struct destination *to, const char *input, struct error *err);
+/* The folder for spools: beside the output, or TMPDIR. `to` is NULL if there is no output. */
+const char *destination_spool_folder(const struct destination *to, const char *input,
+				     struct arena *arena, struct error *err);
+
+/* `tree` is listed already, and outlives the sink. */
+bool sink_open(struct sink *sink, const struct destination *to, const struct tree *tree,
+	       struct error *err);
+bool sink_commit(struct sink *sink, const struct items *items, unsigned threads, struct error *err);
+/* Removes whatever was not committed. */
+void sink_close(struct sink *sink);
+
+bool item_open(const struct sink *sink, const struct item *item, struct reader *reader_ret,
+	       struct error *err);
+uint64_t item_size(const struct item *item);
+const struct item *items_find(const struct items *items, const char *path);
+void items_sort(struct items *items);
+
+/* One for each kind of sink: */
+bool commit_folder(struct sink *sink, const struct items *items, unsigned threads, struct error *err);
+bool commit_file(struct sink *sink, const struct items *items, unsigned threads, struct error *err);
+bool commit_in_place(struct sink *sink, const struct items *items, struct error *err);
+/* Gives a new file the mode and owner of the one that it stands in for. */
+bool adopt_attributes(int fd, const struct entry *origin);
+
+#endif

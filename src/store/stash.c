@@ -1,0 +1,149 @@
+#include "store/stash.h"
+
+#include "base/activity.h"
+#include "store/journal.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+
+#define SHARE_BLOCKS _IOW(0x94, 9, int) /* FICLONE; its header clashes with the C library's */
+#define COPY_STEP (16 * MIB)
+
+struct parcel_name parcel_name(struct parcel parcel)
+{
+	struct parcel_name name;
+
+	snprintf(name.text, sizeof name.text, "%" PRIu64, parcel.id);
+	return name;
+}
+
+static bool write_failed(const char *name, struct error *err)
+{
+	return fail_errno(err, "cannot write %s", name);
+}
+
+static bool make_ready(struct stash *stash, struct error *err)
+{
+	if (!stash->work)
+		return stash->spool_fd >= 0 ||
+		       (stash->spool_fd = io_open_nameless(stash->spool_folder)) >= 0 ||
+		       fail_errno(err, "cannot make a spool for %s", stash->name);
+	if (stash->work->fd >= 0)
+		return true;
+	if (!workdir_claim(stash->work, err))
+		return fail_in(err, "%s", stash->name);
+	if (journal_exists(stash->work))
+		error_set(err, ST_REFUSED, "another run was interrupted here just now; run again");
+	else if (workdir_clear(stash->work, err))
+		return true;
+	workdir_abandon(stash->work);
+	return fail_in(err, "%s", stash->name);
+}
+
+bool stash_ready(struct stash *stash, struct error *err)
+{
+	pthread_mutex_lock(&stash->lock);
+	bool ok = make_ready(stash, err);
+	pthread_mutex_unlock(&stash->lock);
+	return ok;
+}
+
+struct parcel stash_reserve(struct stash *stash)
+{
+	pthread_mutex_lock(&stash->lock);
+	struct parcel parcel = { stash->next++ };
+	pthread_mutex_unlock(&stash->lock);
+	return parcel;
+}
+
+bool stash_create(struct stash *stash, uint64_t size, struct parcel *parcel_ret,
+		  struct writer *writer_ret, struct error *err)
+{
+	if (!stash_ready(stash, err))
+		return false;
+	*writer_ret = (struct writer){ stash->name, stash->spool_fd, stash->work != NULL, 0, size };
+	if (stash->work) {
+		*parcel_ret = (struct parcel){ stash_reserve(stash).id, size };
+		writer_ret->fd = io_open(stash->work->fd, parcel_name(*parcel_ret).text,
+					 O_WRONLY | O_CREAT | O_EXCL);
+		return writer_ret->fd >= 0 || write_failed(stash->name, err);
+	}
+	pthread_mutex_lock(&stash->lock);
+	*parcel_ret = (struct parcel){ writer_ret->base = stash->next, size };
+	stash->next += align_up(size, 4 * KIB);
+	bool ok = io_set_length(stash->spool_fd, stash->next) || write_failed(stash->name, err);
+	pthread_mutex_unlock(&stash->lock);
+	return ok;
+}
+
+bool stash_put(struct stash *stash, struct span bytes, struct parcel *parcel_ret, struct error *err)
+{
+	struct writer writer;
+
+	return stash_create(stash, bytes.len, parcel_ret, &writer, err) &&
+	       writer_close(&writer, writer_write(&writer, bytes, 0, err), err);
+}
+
+bool stash_open(const struct stash *stash, struct parcel parcel, struct reader *reader_ret,
+		struct error *err)
+{
+	*reader_ret = (struct reader){ NULL, stash->name, stash->spool_fd, stash->work != NULL,
+				       stash->work ? 0 : parcel.id, parcel.size };
+	if (stash->work)
+		reader_ret->fd = io_open(stash->work->fd, parcel_name(parcel).text, O_RDONLY);
+	return reader_ret->fd >= 0 || fail_errno(err, "cannot read back %s", stash->name);
+}
+
+bool writer_write(void *writer, struct span chunk, uint64_t offset, struct error *err)
+{
+	const struct writer *w = writer;
+
+	assert(offset + chunk.len <= w->size);
+	return io_write_sparse(w->fd, w->base + offset, chunk) || write_failed(w->name, err);
+}
+
+bool writer_close(struct writer *writer, bool ok, struct error *err)
+{
+	struct stat st;
+
+	if (!writer->owns_fd)
+		return ok;
+	/* Only a file that ends in a hole is short, and truncating any other is not free. */
+	if (ok && (fstat(writer->fd, &st) != 0 || (uint64_t)st.st_size != writer->size))
+		ok = io_set_length(writer->fd, writer->size) || write_failed(writer->name, err);
+	if (ok)
+		io_start_writeback(writer->fd, writer->size);
+	return io_close(&writer->fd) ? ok : ok && write_failed(writer->name, err);
+}
+
+bool writer_copy(struct writer *writer, const struct reader *from, struct error *err)
+{
+	struct reader rest = *from;
+	struct writer tail = *writer;
+
+	if (from->listed && from->size >= IO_CHUNK && ioctl(writer->fd, SHARE_BLOCKS, from->fd) == 0) {
+		activity_advance(from->size);
+		return true;
+	}
+	while (rest.size) {
+		off_t in = (off_t)rest.base, out = (off_t)tail.base;
+		long moved = syscall(SYS_copy_file_range, rest.fd, &in, tail.fd, &out,
+				     min_size(rest.size, COPY_STEP), 0);
+
+		/* Plain reads and writes will either work or say which side is at fault. */
+		if (moved <= 0)
+			break;
+		rest.base += moved;
+		tail.base += moved;
+		rest.size -= moved;
+		activity_advance(moved);
+		if (rest.size)
+			io_start_writeback(tail.fd, moved);
+		if (!activity_continue(err))
+			return false;
+	}
+	activity_advance(rest.size);
+	return reader_stream(&rest, 0, writer_write, &tail, err);
+}

@@ -1,0 +1,136 @@
+#include "store/tree.h"
+
+#include "store/unpack.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+bool tree_open(struct tree *tree, const char *path, struct error *err)
+{
+	bool is_stdin = strcmp(path, "-") == 0;
+
+	tree->name = is_stdin ? "standard input" : path;
+	if (is_stdin && isatty(STDIN_FILENO))
+		return fail(err, ST_REFUSED, "standard input is a terminal, not a capture");
+	tree->input_fd = is_stdin ? dup(STDIN_FILENO) : io_open(AT_FDCWD, path, O_RDONLY);
+	if (tree->input_fd < 0 || fstat(tree->input_fd, &tree->input_stat) != 0)
+		return fail_errno(err, "%s", tree->name);
+	tree->type = S_ISDIR(tree->input_stat.st_mode) ? TREE_FOLDER : TREE_FILE;
+	return true;
+}
+
+bool tree_list(struct tree *tree, const struct listing_rules *rules, struct error *err)
+{
+	tree->entries.len = 0;
+	if (tree->type == TREE_FOLDER)
+		return folder_list(tree, rules->limits, err);
+	return unpack(tree, rules, err) || fail_in(err, "%s", tree->name);
+}
+
+bool tree_open_spool(const struct listing_rules *rules, int *fd_ret, struct error *err)
+{
+	int dir = io_open(AT_FDCWD, rules->spool_folder, O_PATH | O_DIRECTORY);
+
+	*fd_ret = dir < 0 ? -1 : io_open_nameless(dir);
+	io_drop(&dir);
+	return *fd_ret >= 0 || fail_errno(err, "cannot make a spool in %s", rules->spool_folder);
+}
+
+static int by_path(const void *a, const void *b)
+{
+	const struct entry *x = a, *y = b;
+
+	return x->outside != y->outside ? x->outside - y->outside : strcmp(x->path, y->path);
+}
+
+void tree_sort(struct tree *tree)
+{
+	vec_sort(&tree->entries, by_path);
+}
+
+void tree_reroot(struct tree *tree, struct span folder)
+{
+	size_t kept = 0;
+
+	if (!folder.len)
+		return;
+	vec_each(entry, &tree->entries) {
+		size_t len = strlen(entry->path);
+		bool wraps = len <= folder.len && memcmp(entry->path, folder.data, len) == 0 &&
+			     (len == folder.len || folder.data[len] == '/');
+
+		if (wraps)
+			continue;
+		entry->outside = !path_within(entry->path, folder);
+		entry->path += entry->outside ? 0 : folder.len + 1;
+		tree->entries.at[kept++] = *entry;
+	}
+	tree->entries.len = kept;
+	tree_sort(tree);
+}
+
+const struct entry *tree_find(const struct tree *tree, const char *path)
+{
+	struct entry key = { path };
+
+	if (!tree->entries.len)
+		return NULL;
+	return bsearch(&key, tree->entries.at, tree->entries.len, sizeof key, by_path);
+}
+
+const struct entry *tree_find_in(const struct tree *tree, const char *folder, const char *name)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof path, "%s%s%s", folder, *folder ? "/" : "", name);
+	return tree_find(tree, path);
+}
+
+struct entry entry_from_stat(const char *path, const struct stat *st)
+{
+	enum entry_type type = S_ISREG(st->st_mode)   ? ENTRY_FILE
+			       : S_ISDIR(st->st_mode) ? ENTRY_FOLDER
+			       : S_ISLNK(st->st_mode) ? ENTRY_LINK
+						      : ENTRY_SPECIAL;
+
+	return (struct entry){ .path = path,
+			       .size = type == ENTRY_FILE ? (uint64_t)st->st_size : 0,
+			       .place = st->st_ino,
+			       .modified = (int64_t)((uint64_t)st->st_mtim.tv_sec * 1000000000 +
+						     (uint64_t)st->st_mtim.tv_nsec),
+			       .mode = st->st_mode & 07777,
+			       .owner = st->st_uid,
+			       .group = st->st_gid,
+			       .type = (uint8_t)type };
+}
+
+bool entry_matches(const struct entry *entry, const struct stat *st)
+{
+	struct entry now = entry_from_stat(entry->path, st);
+
+	return now.type == entry->type && now.place == entry->place && now.size == entry->size &&
+	       now.modified == entry->modified;
+}
+
+bool tree_unchanged(const struct tree *tree, struct error *err)
+{
+	struct entry opened = entry_from_stat("", &tree->input_stat);
+	struct stat st;
+
+	if (opened.type != ENTRY_FILE)
+		return true;
+	if (fstat(tree->input_fd, &st) != 0)
+		return fail_errno(err, "%s", tree->name);
+	return entry_matches(&opened, &st) ||
+	       fail(err, ST_SYSTEM, "%s: changed while it was being read", tree->name);
+}
+
+void tree_close(struct tree *tree)
+{
+	io_drop(&tree->input_fd);
+	io_drop(&tree->stream_fd);
+	io_drop(&tree->spool_fd);
+	free(tree->entries.at);
+	arena_free(&tree->text);
+	*tree = TREE_EMPTY;
+}

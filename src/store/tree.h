@@ -1,0 +1,72 @@
+/* An input as a list of entries that can be read in any order and from several threads, whether
+ * it is a folder, a tar, a zip or a single file. */
+#ifndef STORE_TREE_H
+#define STORE_TREE_H
+
+#include "base/limit.h"
+#include "store/io.h"
+#include "store/packing.h"
+
+enum entry_type { ENTRY_FILE, ENTRY_FOLDER, ENTRY_LINK, ENTRY_SPECIAL };
+
+/* Where a file's bytes are. */
+enum holder { HELD_IN_FOLDER, HELD_IN_STREAM, HELD_IN_SPOOL };
+
+struct entry {
+	const char *path;   /* relative, with no "." or ".." */
+	const char *source; /* a link's target, or a file's path on disk if that differs */
+	uint64_t size;
+	uint64_t place; /* an offset in the stream or the spool; in a folder, the inode */
+	int64_t modified; /* nanoseconds */
+	uint32_t mode, owner, group;
+	uint8_t type, holder;
+	uint8_t unlistable; /* the errno of a folder that could not be listed */
+	bool outside;	    /* a container's member that lies beside the capture */
+	bool implied;	    /* a folder that the container has no member for */
+};
+
+enum tree_type { TREE_FOLDER, TREE_PACKED, TREE_FILE };
+
+struct tree {
+	const char *name; /* for messages */
+	enum tree_type type;
+	enum packing packing;
+	int input_fd, stream_fd, spool_fd;
+	struct stat input_stat;
+	bool names_owners; /* the container carries user names or time stamps */
+	bool lists_top;    /* the container has a member for its own top, "./" */
+	VEC(struct entry) entries; /* by path; every entry's folder is one too */
+	struct arena text;
+};
+
+#define TREE_EMPTY ((struct tree){ .input_fd = -1, .stream_fd = -1, .spool_fd = -1 })
+
+/* Opens `path`, or standard input for "-", without listing it. */
+bool tree_open(struct tree *tree, const char *path, struct error *err);
+
+struct listing_rules {
+	const struct limits *limits;
+	const char *spool_folder;
+	const char *wanted; /* a zip with no member of this name is not unpacked */
+};
+
+bool tree_list(struct tree *tree, const struct listing_rules *rules, struct error *err);
+/* Makes `folder` the root. */
+void tree_reroot(struct tree *tree, struct span folder);
+void tree_sort(struct tree *tree);
+const struct entry *tree_find(const struct tree *tree, const char *path);
+/* The entry `name` in `folder`, which may be "". */
+const struct entry *tree_find_in(const struct tree *tree, const char *folder, const char *name);
+/* Fails if the input file itself was written to since it was opened. */
+bool tree_unchanged(const struct tree *tree, struct error *err);
+void tree_close(struct tree *tree);
+
+struct entry entry_from_stat(const char *path, const struct stat *st);
+/* Whether the file on disk is still the one that was listed. */
+bool entry_matches(const struct entry *entry, const struct stat *st);
+
+/* For the listers: */
+bool folder_list(struct tree *tree, const struct limits *limits, struct error *err);
+bool tree_open_spool(const struct listing_rules *rules, int *fd_ret, struct error *err);
+
+#endif
