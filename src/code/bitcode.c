@@ -5,7 +5,6 @@
 
 #define IN_SYMBOL "it is in a kernel or symbol name, which replay looks up"
 #define IN_RECORD "it is in a bitcode record that the compiler reads"
-#define WRAPPER_SIZE 20
 
 bool bitcode_probe(struct span head)
 {
@@ -135,8 +134,8 @@ static bool inspect_wrapper(struct inspection *ins, struct span file, struct spa
 {
 	size_t from = stream.data - file.data, to = from + stream.len;
 
-	return !from || (region_unowned(ins, span_cut(file, WRAPPER_SIZE, from - WRAPPER_SIZE),
-					WRAPPER_SIZE, KIND_LEFTOVER) &&
+	return !from || (region_unowned(ins, span_cut(file, BITCODE_WRAPPER_SIZE, from - BITCODE_WRAPPER_SIZE),
+					BITCODE_WRAPPER_SIZE, KIND_LEFTOVER) &&
 			 region_unowned(ins, span_from(file, to), to, KIND_LEFTOVER));
 }
 

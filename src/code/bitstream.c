@@ -2,7 +2,6 @@
 
 #define MAGIC "BC\xc0\xde"
 #define WRAPPER_MAGIC "\xde\xc0\x17\x0b"
-#define WRAPPER_SIZE 20
 #define BLOCKINFO_BLOCK 0
 #define SET_BLOCK_ID 1
 /* Fields without bits cost time but no input. LLVM's longest abbreviation has about 20. */
@@ -17,7 +16,7 @@ bool bitstream_locate(struct span file, struct span *stream_ret, struct error *e
 {
 	*stream_ret = file;
 	if (span_starts(file, WRAPPER_MAGIC)) {
-		if (file.len < WRAPPER_SIZE || le32(file.data + 8) < WRAPPER_SIZE ||
+		if (file.len < BITCODE_WRAPPER_SIZE || le32(file.data + 8) < BITCODE_WRAPPER_SIZE ||
 		    !span_holds(file, le32(file.data + 8), le32(file.data + 12)))
 			return fail(err, ST_CORRUPT, "the bitcode wrapper is damaged or cut short");
 		*stream_ret = span_cut(file, le32(file.data + 8), le32(file.data + 12));

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 
+#define BITCODE_WRAPPER_SIZE 20
 #define BITSTREAM_DEPTH_MAX 16
 /* Abbreviations can be shared with blocks of ids below this; LLVM uses up to 26. */
 #define BITSTREAM_BLOCK_IDS 32

@@ -1,0 +1,146 @@
+#include "scrub/records.h"
+
+#include "code/paths.h"
+#include "code/region.h"
+
+#define IN_NAME "it is in a kernel or symbol name, which replay looks up"
+#define IN_ARGUMENT "it is in a kernel's arguments"
+#define BINARY_PCI_SIZE 12
+
+size_t record_reference(const struct events *events, const struct record *record,
+			const struct field *field)
+{
+	size_t target = field_target(events, record, field);
+
+	if (target != SIZE_MAX || field->type == FIELD_DATA)
+		return target;
+	return process_find(events->process, field_store(field) == STORE_BLOBS ? STORE_CODE_OBJECTS : STORE_BLOBS,
+			    hash_at(record->bytes.data + field->at));
+}
+
+enum field_type record_field_at(const struct record *record, size_t at)
+{
+	size_t first = 0, end = record->fields.len;
+
+	/* Only a launch has many fields, and those are in order. */
+	while (end - first > 2 * LAYOUT_FIELDS) {
+		size_t middle = first + (end - first) / 2;
+
+		*(record->fields.at[middle].at <= at ? &first : &end) = middle;
+	}
+	for (size_t i = first; i < end; i++)
+		if (at - record->fields.at[i].at < record->fields.at[i].len)
+			return record->fields.at[i].type;
+	return FIELD_NONE;
+}
+
+static const char *why_read(const struct record *record, size_t at)
+{
+	switch (record_field_at(record, at)) {
+	case FIELD_NAME:
+		return IN_NAME;
+	case FIELD_ARGUMENT:
+		return IN_ARGUMENT;
+	case FIELD_LABEL:
+	case FIELD_FILE_PATH:
+	case FIELD_UNREAD:
+		return NULL;
+	default:
+		return "it is in a field that replay reads";
+	}
+}
+
+static bool protects(void *record, struct range r, const char **why_ret)
+{
+	*why_ret = why_read(record, r.from);
+	if (!*why_ret)
+		*why_ret = why_read(record, r.to - 1);
+	return true;
+}
+
+/* In a record of unknown layout, only what is known to be read is protected. */
+static bool protects_known(void *record, struct range r, const char **why_ret)
+{
+	*why_ret = record_field_at(record, r.from) ? why_read(record, r.from) : NULL;
+	return true;
+}
+
+static bool inspect_field(struct inspection *ins, const struct record *record,
+			  const struct field *field, uint64_t offset)
+{
+	struct region region = { field_bytes(record, field), offset + field->at, .host = true };
+	struct sighting seen = { field->type == FIELD_IPC_HANDLE ? KIND_IPC_HANDLE : KIND_HARDWARE_ID,
+				 REMEDY_SAFE, region.offset, field->len };
+	struct span whole = region.bytes;
+	bool edit;
+
+	switch (field->type) {
+	case FIELD_HARDWARE_ID:
+	case FIELD_IPC_HANDLE:
+		if (span_is_zero(whole))
+			return true;
+		if (!inspection_report(ins, seen, &edit))
+			return false;
+		span_fill(span_cut(whole, 0, edit ? whole.len : 0), 0);
+		return true;
+	case FIELD_LABEL:
+	case FIELD_FILE_PATH:
+		region.bytes = span_string(whole);
+		return region_folders(ins, &region, KIND_EVENT_PATH,
+				      field->type == FIELD_LABEL ? REMEDY_SAFE : REMEDY_ON_REQUEST) &&
+		       region_unowned(ins, span_from(whole, region.bytes.len),
+				      region.offset + region.bytes.len, KIND_LEFTOVER);
+	case FIELD_NAME:
+	case FIELD_ARGUMENT:
+	case FIELD_UNREAD:
+		/* A pointer or a pair of floats is too short to be told from a path. */
+		if (whole.len <= 8 || !record->understood)
+			return true;
+		region.fixed = why_read(record, field->at);
+		return region_paths(ins, &region);
+	default:
+		return true;
+	}
+}
+
+static bool inspect_copies(struct inspection *ins, const struct needles *identifiers,
+			   const struct record *record, uint64_t offset)
+{
+	const struct needle *needle;
+
+	for (size_t at = 0; (needle = needles_find(identifiers, record->bytes, &at)); at += needle->len) {
+		enum field_type type = record_field_at(record, at);
+		struct span value = span_cut(record->bytes, at, needle->len);
+		bool in_numbers = type == FIELD_NONE && record->understood, edit;
+
+		/* Three small numbers could as well be a grid size. */
+		if (type == FIELD_HARDWARE_ID ||
+		    (in_numbers && needle->form == NEEDLE_BINARY && needle->len == BINARY_PCI_SIZE))
+			continue;
+
+		const char *why = type || in_numbers ? why_read(record, at) : NULL;
+		struct sighting seen = { KIND_HARDWARE_ID, why ? REMEDY_NONE : REMEDY_SAFE, offset + at,
+					 value.len, span_cut(value, 0, needle->form ? value.len : 0), why };
+		if (!inspection_report(ins, seen, &edit))
+			return false;
+		if (edit)
+			span_fill(value, type == FIELD_LABEL || type == FIELD_FILE_PATH ? MASK : 0);
+	}
+	return true;
+}
+
+bool record_inspect(struct inspection *ins, const struct needles *identifiers, struct record *record,
+		    uint64_t offset)
+{
+	struct guard for_patterns = { NULL, protects, record }, for_paths = { NULL, protects_known, record };
+	struct region whole = { record->bytes, offset, .host = true, .guard = &for_patterns };
+	struct region unknown = { record->bytes, offset, .loaded = true, .host = true, .guard = &for_paths };
+	struct hits hits = { 0 };
+	bool ok = hits_gather(ins, record->bytes, &hits);
+
+	vec_each(field, &record->fields)
+		ok = ok && inspect_field(ins, record, field, offset);
+	ok = ok && (record->understood || region_paths(ins, &unknown)) &&
+	     inspect_copies(ins, identifiers, record, offset);
+	return hits_settle(ins, &whole, &hits, ok);
+}
