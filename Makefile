@@ -67,4 +67,4 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(OBJECTS:.o=.d)
--include scripts/develop.mk
+include $(wildcard scripts/make/*.mk)

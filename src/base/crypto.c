@@ -50,7 +50,8 @@ bool sha256_start(struct sha256 *hash, struct error *err)
 
 bool sha256_add(struct sha256 *hash, struct span bytes, struct error *err)
 {
-	return EVP_DigestUpdate(hash->state, bytes.data, bytes.len) || crypto_failed("SHA-256", err);
+	return EVP_DigestUpdate(hash->state, bytes.data, bytes.len) ||
+	       crypto_failed("SHA-256", err);
 }
 
 bool sha256_finish(struct sha256 *hash, uint8_t digest_ret[SHA256_SIZE], struct error *err)

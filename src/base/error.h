@@ -9,11 +9,11 @@
 
 enum status {
 	ST_OK,
-	ST_CORRUPT,	/* the input does not parse */
+	ST_CORRUPT,     /* the input does not parse */
 	ST_NOT_CAPTURE, /* the input is something else altogether */
-	ST_LIMIT,	/* the input is past a limit; the text names the option */
-	ST_SYSTEM,	/* a system call or an allocation failed */
-	ST_REFUSED,	/* the request is wrong or unsafe */
+	ST_LIMIT,       /* the input is past a limit; the text names the option */
+	ST_SYSTEM,      /* a system call or an allocation failed */
+	ST_REFUSED,     /* the request is wrong or unsafe */
 };
 
 struct error {

@@ -9,7 +9,7 @@
 
 /* What a reader can do about a finding. */
 enum remedy {
-	REMEDY_NONE,	   /* an edit could change replay */
+	REMEDY_NONE,       /* an edit could change replay */
 	REMEDY_ON_REQUEST, /* edited only under --remove */
 	REMEDY_SAFE,
 };

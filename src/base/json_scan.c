@@ -66,7 +66,8 @@ static bool read_escape(struct json_scan *s, struct error *err)
 	}
 	if (rest.len > 1 && is_one_of(rest.data[1], escape_letters)) {
 		s->at += 2;
-		code = (uint8_t)escape_meanings[strchr(escape_letters, rest.data[1]) - escape_letters];
+		code = (uint8_t)
+			escape_meanings[strchr(escape_letters, rest.data[1]) - escape_letters];
 		return utf8_append(&s->text, code, err);
 	}
 	if (rest.len > 1 && (rest.data[1] != 'u' || rest.len >= 6))
@@ -85,8 +86,8 @@ static bool read_string(struct json_scan *s, struct error *err)
 			s->at++;
 			return true;
 		}
-		/* An editor adds a final line break to a cut file. Any other one means a lost quote,
-		 * after which keys would be read as values. */
+		/* An editor adds a final line break to a cut file. Any other one means a lost
+		 * quote, after which keys would be read as values. */
 		if (c == '\n' && s->at + 1 < s->source.len)
 			return syntax_error(s, "a line break inside a string", err);
 		if (c == '\\' ? !read_escape(s, err)

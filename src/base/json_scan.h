@@ -23,7 +23,7 @@ struct json_scan {
 	enum json_token token;
 	struct range where; /* quotes included */
 	struct buf text;    /* a key or text, decoded */
-	unsigned depth;	    /* containers around it */
+	unsigned depth;     /* containers around it */
 	bool cut;
 	/* Private: */
 	uint64_t in_object; /* a bit per open container */

@@ -3,7 +3,8 @@
 #include "base/text.h"
 
 const struct kind_info kind_table[KIND_COUNT] = {
-	[KIND_DEBUG_INFO] = { "debug-info", "debug sections, and debug strings in bitcode and SPIR-V",
+	[KIND_DEBUG_INFO] = { "debug-info",
+			      "debug sections, and debug strings in bitcode and SPIR-V",
 			      "compile with -g0, or link with -Xoffload-linker --strip-debug",
 			      ACTION_REMOVED, ACTION_FAILS, true },
 	[KIND_COMPILER_ID] = { "compiler-id", "compiler and linker version strings",
@@ -18,16 +19,18 @@ const struct kind_info kind_table[KIND_COUNT] = {
 	[KIND_IPC_HANDLE] = { "ipc-handle", "an IPC handle recorded by value",
 			      "no compiler flag; capture with events.bin version 12 or later",
 			      ACTION_REMOVED, ACTION_FAILS, true },
-	[KIND_SOURCE_PATH] = { "source-path", "the folder of a source file, as in an assert message",
+	[KIND_SOURCE_PATH] = { "source-path",
+			       "the folder of a source file, as in an assert message",
 			       "compile with -ffile-prefix-map=DIR=. or with -DNDEBUG",
 			       ACTION_MASKED, ACTION_FAILS, true },
 	[KIND_EVENT_PATH] = { "event-path", "a host path in a record or a manifest",
-			      "no compiler flag; give the HIP linker bare file names", ACTION_MASKED,
-			      ACTION_FAILS, true },
+			      "no compiler flag; give the HIP linker bare file names",
+			      ACTION_MASKED, ACTION_FAILS, true },
 	[KIND_OTHER_PATH] = { "other-path", "an absolute path that is no source file",
 			      "no compiler flag; take the string out of device code", ACTION_MASKED,
 			      ACTION_FAILS, true },
-	[KIND_LEFTOVER] = { "leftover", "a temporary file, a stale marker, or bytes that nothing owns",
+	[KIND_LEFTOVER] = { "leftover",
+			    "a temporary file, a stale marker, or bytes that nothing owns",
 			    "no compiler flag; a crash or another tool left it", ACTION_LEFT_OUT,
 			    ACTION_FAILS, true },
 	[KIND_FOREIGN_FILE] = { "foreign-file", "a file that is no part of the capture format",
@@ -53,8 +56,9 @@ const struct kind_info kind_table[KIND_COUNT] = {
 
 const char *action_name(enum action action)
 {
-	static const char *const names[ACTION_COUNT] = { "fails",    "unchecked", "removed", "masked",
-							 "left-out", "kept",	  "accepted" };
+	static const char *const names[ACTION_COUNT] = { "fails",   "unchecked", "removed",
+							 "masked",  "left-out",  "kept",
+							 "accepted" };
 
 	return names[action];
 }

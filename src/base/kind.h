@@ -54,9 +54,9 @@ struct kind_info {
 	const char *name;
 	const char *meaning;
 	const char *prevention; /* how to avoid it at its source */
-	enum action removal;	/* what removing it is called */
-	enum action otherwise;	/* when it is neither removed nor kept */
-	bool removable;		/* --remove accepts it */
+	enum action removal;    /* what removing it is called */
+	enum action otherwise;  /* when it is neither removed nor kept */
+	bool removable;         /* --remove accepts it */
 };
 
 extern const struct kind_info kind_table[KIND_COUNT];

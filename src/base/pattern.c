@@ -63,8 +63,8 @@ static int match(const struct pattern *p, struct matcher *m, struct span subject
 
 	if (result != PCRE2_ERROR_JIT_STACKLIMIT)
 		return result;
-	return pcre2_match(p->code, subject.data, subject.len, from, options | PCRE2_NO_JIT, m->data,
-			   m->context);
+	return pcre2_match(p->code, subject.data, subject.len, from, options | PCRE2_NO_JIT,
+			   m->data, m->context);
 }
 
 static struct range last_hit(struct matcher *m)

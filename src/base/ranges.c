@@ -54,5 +54,6 @@ struct range ranges_around(const struct ranges *set, size_t at, bool *inside_ret
 	*inside_ret = i < set->len && set->at[i].from <= at;
 	if (*inside_ret)
 		return set->at[i];
-	return (struct range){ i ? set->at[i - 1].to : 0, i < set->len ? set->at[i].from : SIZE_MAX };
+	return (struct range){ i ? set->at[i - 1].to : 0,
+			       i < set->len ? set->at[i].from : SIZE_MAX };
 }

@@ -45,7 +45,7 @@ static void *work(void *argument)
 bool workers_run(unsigned threads, size_t count, task_fn *run, void (*retire)(struct task),
 		 void *context, struct error *err)
 {
-	struct crew crew = { run, retire, context, count, 0, 0, PTHREAD_MUTEX_INITIALIZER,
+	struct crew crew = { run,      retire, context, count, 0, 0, PTHREAD_MUTEX_INITIALIZER,
 			     SIZE_MAX, err };
 	pthread_t helpers[WORKERS_MAX];
 	pthread_attr_t attributes;

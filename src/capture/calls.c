@@ -2,9 +2,18 @@
 
 #include <stdlib.h>
 
-#define DATA(at) { at, 16, FIELD_DATA }
-#define MODULE(at) { at, 16, FIELD_CODE_OBJECT }
-#define ID(at, len) { at, len, FIELD_HARDWARE_ID }
+#define DATA(at) \
+	{ \
+		at, 16, FIELD_DATA \
+	}
+#define MODULE(at) \
+	{ \
+		at, 16, FIELD_CODE_OBJECT \
+	}
+#define ID(at, len) \
+	{ \
+		at, len, FIELD_HARDWARE_ID \
+	}
 
 /* clang-format off */
 

@@ -6,8 +6,8 @@
 
 #define OLDEST_VERSION 3
 #define FIRST_RENUMBERED_VERSION 5 /* before it, ids moved with every new call */
-#define FIRST_COPYING_VERSION 6	   /* copies what pointers point to into the record */
-#define LAST_STABLE_ID 542	   /* from version 5 on, ids up to this one never move */
+#define FIRST_COPYING_VERSION 6    /* copies what pointers point to into the record */
+#define LAST_STABLE_ID 542         /* from version 5 on, ids up to this one never move */
 #define OLD_FAT_BINARY_ID 2
 #define FAT_BINARY_SIZE 64
 #define REGISTER_VAR_SIZE 349
@@ -26,14 +26,14 @@ enum field_type {
 	FIELD_NONE,
 	FIELD_CODE_OBJECT, /* hashes: of a file in code_objects/ */
 	FIELD_CODE_BLOB,   /* of code in blobs/ */
-	FIELD_DATA,	   /* of a buffer in blobs/ */
+	FIELD_DATA,        /* of a buffer in blobs/ */
 	FIELD_HARDWARE_ID,
 	FIELD_IPC_HANDLE,
-	FIELD_LABEL,	 /* a path that replay only passes on */
+	FIELD_LABEL,     /* a path that replay only passes on */
 	FIELD_FILE_PATH, /* a path that replay may open */
-	FIELD_NAME,	 /* replay looks it up */
-	FIELD_ARGUMENT,	 /* the program's own data */
-	FIELD_UNREAD,	 /* may hold stack bytes, and has no effect on replay */
+	FIELD_NAME,      /* replay looks it up */
+	FIELD_ARGUMENT,  /* the program's own data */
+	FIELD_UNREAD,    /* may hold stack bytes, and has no effect on replay */
 };
 
 struct field {

@@ -36,8 +36,9 @@ struct span record_take(struct span *batch)
 
 bool records_open(const struct events *events, struct record_stream *stream_ret, struct error *err)
 {
-	*stream_ret = (struct record_stream){ .end = events->whole_len,
-					      .offset = min_size(EVENTS_HEADER_SIZE, events->whole_len) };
+	*stream_ret =
+		(struct record_stream){ .end = events->whole_len,
+					.offset = min_size(EVENTS_HEADER_SIZE, events->whole_len) };
 	return reader_open(events->tree, events->process->events, &stream_ret->reader, err);
 }
 
@@ -90,7 +91,8 @@ static void vote(const struct events *e, struct span record, struct fat_votes *v
 				    hash_at(record.data + fat_binary_layout.fields[0].at));
 	votes->seen[slot] = true;
 	if (entry != SIZE_MAX)
-		(!size || e->tree->entries.at[entry].size == size ? votes->found : votes->refuted)[slot] = true;
+		(!size || e->tree->entries.at[entry].size == size ? votes->found
+								  : votes->refuted)[slot] = true;
 }
 
 /* Calls were added without a new version number, so the table only comes first. */
@@ -118,11 +120,12 @@ static bool walk(struct events *e, struct record_stream *stream, struct error *e
 		for (struct span rest = stream->batch; rest.len;) {
 			struct span record = record_take(&rest);
 
-			e->identity = XXH3_64bits_withSeed(record.data, RECORD_HEADER_SIZE, e->identity);
+			e->identity =
+				XXH3_64bits_withSeed(record.data, RECORD_HEADER_SIZE, e->identity);
 			e->has_trailer |= record_is_trailer(record);
 			e->records += !record_is_trailer(record);
-			e->old_numbering |=
-				record_id(record) == OLD_FAT_BINARY_ID && record.len == FAT_BINARY_SIZE;
+			e->old_numbering |= record_id(record) == OLD_FAT_BINARY_ID &&
+					    record.len == FAT_BINARY_SIZE;
 			vote(e, record, &votes);
 		}
 	} while (stream->batch.len);
@@ -169,7 +172,8 @@ static bool classify_tail(struct events *e, struct record_stream *stream, struct
 	e->tail = rest.size ? TAIL_TORN : TAIL_NONE;
 	if (rest.size < RECORD_HEADER_SIZE)
 		return true;
-	if (!buf_reset(tail, RECORD_HEADER_SIZE, err) || !reader_read(&rest, 0, buf_span(tail), err))
+	if (!buf_reset(tail, RECORD_HEADER_SIZE, err) ||
+	    !reader_read(&rest, 0, buf_span(tail), err))
 		return false;
 	if (length_is_sound(stated_length(buf_span(tail)))) {
 		if (!buf_reset(tail, rest.size, err) || !reader_read(&rest, 0, buf_span(tail), err))
@@ -187,7 +191,8 @@ static bool read_header(struct events *e, const struct reader *reader, struct er
 	uint8_t header[EVENTS_HEADER_SIZE];
 
 	if (reader->size < sizeof header)
-		error_set(err, ST_CORRUPT, "damaged header: the file is only %u bytes", (unsigned)reader->size);
+		error_set(err, ST_CORRUPT, "damaged header: the file is only %u bytes",
+			  (unsigned)reader->size);
 	else if (!reader_read(reader, 0, (struct span){ header, sizeof header }, err))
 		return false;
 	else if (memcmp(header, MAGIC, 4) != 0)
@@ -199,8 +204,8 @@ static bool read_header(struct events *e, const struct reader *reader, struct er
 	return reader_blame(reader, err);
 }
 
-bool events_survey(const struct tree *tree, const struct process *process, struct events *events_ret,
-		   struct error *err)
+bool events_survey(const struct tree *tree, const struct process *process,
+		   struct events *events_ret, struct error *err)
 {
 	struct events *e = events_ret;
 	struct record_stream stream;
@@ -214,7 +219,8 @@ bool events_survey(const struct tree *tree, const struct process *process, struc
 	e->old_numbering = e->version < FIRST_RENUMBERED_VERSION;
 	ok = ok && walk(e, &stream, err) && classify_tail(e, &stream, err);
 	if (ok && !e->known && !e->records && e->tail == TAIL_CORRUPT) {
-		error_set(err, ST_CORRUPT, "version %u is unknown, and so is its framing", e->version);
+		error_set(err, ST_CORRUPT, "version %u is unknown, and so is its framing",
+			  e->version);
 		ok = reader_blame(&stream.reader, err);
 	}
 	return records_close(&stream, ok, err);

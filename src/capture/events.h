@@ -39,12 +39,12 @@ struct events {
 	uint64_t identity; /* over the record headers, which scrubbing does not change */
 };
 
-bool events_survey(const struct tree *tree, const struct process *process, struct events *events_ret,
-		   struct error *err);
+bool events_survey(const struct tree *tree, const struct process *process,
+		   struct events *events_ret, struct error *err);
 
 struct record_stream {
 	struct reader reader;
-	uint64_t end;	 /* of what is read as records */
+	uint64_t end;    /* of what is read as records */
 	uint64_t offset; /* of `batch` */
 	struct span batch;
 	struct buf buffer;

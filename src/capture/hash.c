@@ -57,6 +57,7 @@ bool hash_parse(struct span text, struct hash *hash_ret)
 
 	if (text.len != 2 * HASH_SIZE || !hex_decode(text, bytes))
 		return false;
-	*hash_ret = (struct hash){ __builtin_bswap64(le64(bytes)), __builtin_bswap64(le64(bytes + 8)) };
+	*hash_ret =
+		(struct hash){ __builtin_bswap64(le64(bytes)), __builtin_bswap64(le64(bytes + 8)) };
 	return span_is(text, hash_name(*hash_ret).text);
 }

@@ -27,7 +27,8 @@ bool hash_net_build(struct hash_net *net, const struct process *process, struct 
 
 	while (((size_t)1 << bits) < files * WORD * BITS_PER_WORD)
 		bits++;
-	*net = (struct hash_net){ process, alloc_array((size_t)1 << (bits - 3), 1, err), 64 - bits };
+	*net = (struct hash_net){ process, alloc_array((size_t)1 << (bits - 3), 1, err),
+				  64 - bits };
 	for (size_t store = 0; net->filter && store < STORE_COUNT; store++) {
 		vec_each(stored, &process->stores[store]) {
 			uint8_t bytes[HASH_SIZE];

@@ -9,7 +9,8 @@
 #define SHORTEST_ID 8
 #define FEWEST_SET_BYTES 4
 
-static bool add_text(struct needles *needles, const char *text, enum needle_form form, struct error *err)
+static bool add_text(struct needles *needles, const char *text, enum needle_form form,
+		     struct error *err)
 {
 	return needles_add(needles, span_of(text), form, KIND_HARDWARE_ID, err);
 }
@@ -35,13 +36,14 @@ static bool add_serial(struct needles *needles, struct span text, struct error *
 		set += bytes[i] != 0;
 		is_text &= hex_value(bytes[i]) >= 0;
 	}
-	snprintf(dashed, sizeof dashed, "%.8s-%.4s-%.4s-%.4s-%.12s", digits, digits + 8, digits + 12,
-		 digits + 16, digits + 20);
+	snprintf(dashed, sizeof dashed, "%.8s-%.4s-%.4s-%.4s-%.12s", digits, digits + 8,
+		 digits + 12, digits + 16, digits + 20);
 	/* AMD's UUIDs are hex digits themselves, so their binary form is text too. */
 	return add_text(needles, digits, NEEDLE_TEXT, err) &&
 	       (binary.len < UUID_SIZE || add_text(needles, dashed, NEEDLE_TEXT, err)) &&
 	       (set < FEWEST_SET_BYTES ||
-		needles_add(needles, binary, is_text ? NEEDLE_TEXT : NEEDLE_BINARY, KIND_HARDWARE_ID, err));
+		needles_add(needles, binary, is_text ? NEEDLE_TEXT : NEEDLE_BINARY,
+			    KIND_HARDWARE_ID, err));
 }
 
 static bool add_pci(struct needles *needles, struct span text, struct error *err)
@@ -76,12 +78,14 @@ static bool add_pci(struct needles *needles, struct span text, struct error *err
 	return true;
 }
 
-bool manifest_identifiers(const struct manifest *manifest, struct needles *needles, struct error *err)
+bool manifest_identifiers(const struct manifest *manifest, struct needles *needles,
+			  struct error *err)
 {
 	vec_each(token, &manifest->tokens) {
 		if (!token_names_hardware(token) || (token->cut && token->meaning == MEANING_PCI))
 			continue;
-		if (!(token->meaning == MEANING_PCI ? add_pci : add_serial)(needles, token->text, err))
+		if (!(token->meaning == MEANING_PCI ? add_pci : add_serial)(needles, token->text,
+									    err))
 			return false;
 	}
 	return true;

@@ -16,10 +16,10 @@ static const struct {
 	const char *name;
 	enum role role;
 } fixed_names[] = {
-	{ EVENTS_NAME, ROLE_EVENTS },	    { MANIFEST_NAME, ROLE_MANIFEST },
+	{ EVENTS_NAME, ROLE_EVENTS },       { MANIFEST_NAME, ROLE_MANIFEST },
 	{ SIGNED_LIST_NAME, ROLE_SIGNING }, { SIGNATURE_NAME, ROLE_SIGNING },
-	{ MARKER_NAME, ROLE_LEFTOVER },	    { "writer_state.json", ROLE_LEFTOVER },
-	{ "blobs", ROLE_FOLDER },	    { "code_objects", ROLE_FOLDER },
+	{ MARKER_NAME, ROLE_LEFTOVER },     { "writer_state.json", ROLE_LEFTOVER },
+	{ "blobs", ROLE_FOLDER },           { "code_objects", ROLE_FOLDER },
 	{ "regions", ROLE_FOLDER },
 };
 
@@ -29,7 +29,8 @@ bool is_process_name(struct span name)
 	size_t previous = span_find(name, span_of(".prev-"));
 	uint64_t number;
 
-	return span_starts(name, "pid-") && parse_decimal(span_cut(name, 4, previous - 4), &number) &&
+	return span_starts(name, "pid-") &&
+	       parse_decimal(span_cut(name, 4, previous - 4), &number) &&
 	       (previous == name.len || parse_decimal(span_from(name, previous + 6), &number));
 }
 
@@ -39,7 +40,8 @@ static bool exists(int dir, const char *folder, const char *name)
 	struct stat st;
 
 	snprintf(path, sizeof path, "%s/%s", folder, name);
-	return fstatat(dir, path, &st, AT_SYMLINK_NOFOLLOW) == 0 || (errno != ENOENT && errno != ENOTDIR);
+	return fstatat(dir, path, &st, AT_SYMLINK_NOFOLLOW) == 0 ||
+	       (errno != ENOENT && errno != ENOTDIR);
 }
 
 bool layout_looks_like_capture(int dir, const char *path, bool *verdict_ret, struct error *err)
@@ -55,8 +57,10 @@ bool layout_looks_like_capture(int dir, const char *path, bool *verdict_ret, str
 
 		stores += strcmp(name, "blobs") == 0 || strcmp(name, "code_objects") == 0;
 		*verdict_ret |= strcmp(name, EVENTS_NAME) == 0 || stores == STORE_COUNT;
-		if (is_process_name(span_of(name)) && (ok = (inner = path_join(&scratch, path, name, err))))
-			*verdict_ret |= exists(dir, inner, EVENTS_NAME) || exists(dir, inner, "blobs");
+		if (is_process_name(span_of(name)) &&
+		    (ok = (inner = path_join(&scratch, path, name, err))))
+			*verdict_ret |=
+				exists(dir, inner, EVENTS_NAME) || exists(dir, inner, "blobs");
 	}
 	free(names.at);
 	arena_free(&scratch);
@@ -106,20 +110,25 @@ bool layout_find_root(struct tree *tree, struct error *err)
 			continue;
 
 		struct span folder = path_parent(entry->path);
-		struct span top = is_process_name(last_part(folder)) ? without_last_part(folder) : folder;
+		struct span top =
+			is_process_name(last_part(folder)) ? without_last_part(folder) : folder;
 		if (top.len < root.len) {
 			root = top;
 			process = folder;
 		}
 	}
 	if (!root.data)
-		return fail(err, ST_NOT_CAPTURE, "%s: not a capture: it holds no " EVENTS_NAME, tree->name);
-	vec_each(entry, &tree->entries)
-		several |= strcmp(path_base(entry->path), EVENTS_NAME) == 0 && !path_within(entry->path, root);
-	if (several)
-		return fail(err, ST_REFUSED, "%s: holds several captures; unpack it and use --recursive",
+		return fail(err, ST_NOT_CAPTURE, "%s: not a capture: it holds no " EVENTS_NAME,
 			    tree->name);
-	tree_reroot(tree, process.len > root.len && was_sent_alone(tree, root, process) ? process : root);
+	vec_each(entry, &tree->entries)
+		several |= strcmp(path_base(entry->path), EVENTS_NAME) == 0 &&
+			   !path_within(entry->path, root);
+	if (several)
+		return fail(err, ST_REFUSED,
+			    "%s: holds several captures; unpack it and use --recursive",
+			    tree->name);
+	tree_reroot(tree,
+		    process.len > root.len && was_sent_alone(tree, root, process) ? process : root);
 	return true;
 }
 
@@ -139,8 +148,9 @@ static enum role stored_role(struct span name, enum store store, struct span sha
 		return ROLE_FOREIGN;
 	if (is_temporary(name, final_len))
 		return ROLE_LEFTOVER;
-	return name.len == final_len && span_equal(shard, span_cut(name, 0, shard.len)) ? ROLE_STORED
-											: ROLE_FOREIGN;
+	return name.len == final_len && span_equal(shard, span_cut(name, 0, shard.len))
+		       ? ROLE_STORED
+		       : ROLE_FOREIGN;
 }
 
 static enum role top_role(struct span name, bool is_process)
@@ -150,7 +160,8 @@ static enum role top_role(struct span name, bool is_process)
 			continue;
 		if (span_is(name, fixed_names[i].name))
 			return fixed_names[i].role;
-		if (span_starts(name, fixed_names[i].name) && is_temporary(name, strlen(fixed_names[i].name)))
+		if (span_starts(name, fixed_names[i].name) &&
+		    is_temporary(name, strlen(fixed_names[i].name)))
 			return ROLE_LEFTOVER;
 	}
 	return span_starts(name, EVENTS_NAME ".repair.") ? ROLE_LEFTOVER : ROLE_FOREIGN;
@@ -178,7 +189,8 @@ static struct place place_within(const char *path, bool is_process)
 	if (span_is(folder, "blobs") && is_shard(name))
 		return (struct place){ .role = ROLE_SHARD };
 	if (span_is(folder, "code_objects"))
-		return (struct place){ .role = stored_role(name, STORE_CODE_OBJECTS, (struct span){ 0 }),
+		return (struct place){ .role = stored_role(name, STORE_CODE_OBJECTS,
+							   (struct span){ 0 }),
 				       .store = STORE_CODE_OBJECTS };
 	if (span_is(without_last_part(folder), "blobs") && is_shard(last_part(folder)))
 		return (struct place){ .role = stored_role(name, STORE_BLOBS, last_part(folder)) };
@@ -204,8 +216,9 @@ static struct place place_of(const struct capture *capture, const struct entry *
 		return place;
 	first.len = span_find_byte(first, '/');
 	if (is_process_name(first)) {
-		const struct process *process = bsearch(&first, capture->processes.at, capture->processes.len,
-							sizeof *process, by_folder);
+		const struct process *process =
+			bsearch(&first, capture->processes.at, capture->processes.len,
+				sizeof *process, by_folder);
 
 		place = entry->path[first.len] ? place_within(entry->path + first.len + 1, true)
 					       : (struct place){ .role = ROLE_FOLDER };
@@ -223,9 +236,11 @@ static struct place place_of(const struct capture *capture, const struct entry *
 static bool check_type(const struct tree *tree, const struct entry *entry, enum role role,
 		       struct error *err)
 {
-	enum entry_type wanted = role == ROLE_FOLDER || role == ROLE_SHARD ? ENTRY_FOLDER : ENTRY_FILE;
+	enum entry_type wanted =
+		role == ROLE_FOLDER || role == ROLE_SHARD ? ENTRY_FOLDER : ENTRY_FILE;
 
-	if (role == ROLE_FOREIGN || role == ROLE_LEFTOVER || (entry->type == wanted && !entry->unlistable))
+	if (role == ROLE_FOREIGN || role == ROLE_LEFTOVER ||
+	    (entry->type == wanted && !entry->unlistable))
 		return true;
 	errno = entry->unlistable;
 	if (entry->unlistable)
@@ -233,7 +248,8 @@ static bool check_type(const struct tree *tree, const struct entry *entry, enum 
 	else if (entry->type == ENTRY_LINK)
 		error_set(err, ST_CORRUPT, "is a symbolic link; links are never followed");
 	else
-		error_set(err, ST_CORRUPT, "should be a %s", wanted == ENTRY_FILE ? "regular file" : "folder");
+		error_set(err, ST_CORRUPT, "should be a %s",
+			  wanted == ENTRY_FILE ? "regular file" : "folder");
 	return tree_blame(tree, entry, err);
 }
 
@@ -290,7 +306,8 @@ bool layout_read(struct capture *capture, struct error *err)
 			      (struct stored){ stored_hash(entry), i }))
 			return false;
 	}
-	return has_events || fail(err, ST_CORRUPT, "%s: not a capture: it holds no " EVENTS_NAME, tree->name);
+	return has_events ||
+	       fail(err, ST_CORRUPT, "%s: not a capture: it holds no " EVENTS_NAME, tree->name);
 }
 
 void capture_close(struct capture *capture)
@@ -329,7 +346,8 @@ char *stored_path(struct arena *arena, const struct process *process, enum store
 {
 	struct hash_name name = hash_name(hash);
 
-	return arena_printf(arena, err, "%s%s%s/%.*s%s%s%s", process->folder, *process->folder ? "/" : "",
-			    store_folders[store], store == STORE_BLOBS ? 2 : 0, name.text,
+	return arena_printf(arena, err, "%s%s%s/%.*s%s%s%s", process->folder,
+			    *process->folder ? "/" : "", store_folders[store],
+			    store == STORE_BLOBS ? 2 : 0, name.text,
 			    store == STORE_BLOBS ? "/" : "", name.text, store_suffixes[store]);
 }

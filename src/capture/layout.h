@@ -35,9 +35,9 @@ struct stored {
 
 struct process {
 	const char *folder; /* "" for the root */
-	uint64_t pid;	    /* from a current pid-N folder's name; else UINT64_MAX */
+	uint64_t pid;       /* from a current pid-N folder's name; else UINT64_MAX */
 	const struct entry *events, *manifest, *marker; /* each may be NULL */
-	VEC(struct stored) stores[STORE_COUNT];		/* by hash */
+	VEC(struct stored) stores[STORE_COUNT];         /* by hash */
 };
 
 #define NO_PROCESS UINT32_MAX

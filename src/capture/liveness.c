@@ -62,9 +62,11 @@ static bool writes_to(const char *pid, const struct stat *events)
 		 * link's own mode tells how the file was opened. */
 		snprintf(path, sizeof path, "/proc/%s/fd/%s", pid, *fd);
 		ssize_t len = readlink(path, target, sizeof target);
-		found |= len > 0 && span_ends((struct span){ (uint8_t *)target, len }, "/" EVENTS_NAME) &&
-			 lstat(path, &link) == 0 && link.st_mode & S_IWUSR && stat(path, &file) == 0 &&
-			 file.st_dev == events->st_dev && file.st_ino == events->st_ino;
+		found |= len > 0 &&
+			 span_ends((struct span){ (uint8_t *)target, len }, "/" EVENTS_NAME) &&
+			 lstat(path, &link) == 0 && link.st_mode & S_IWUSR &&
+			 stat(path, &file) == 0 && file.st_dev == events->st_dev &&
+			 file.st_ino == events->st_ino;
 	}
 	free(fds.at);
 	arena_free(&scratch);
@@ -119,9 +121,10 @@ static bool check_marker(struct search *s, const struct entry *marker, bool stri
 		ok = find_writer(s, span_from(line, strlen(boot.text)), NULL, &pid) &&
 		     (!pid || refuse(s, marker, pid));
 	} else if (ok && strict) {
-		error_set(s->err, ST_REFUSED,
-			  "the marker is from another boot, so the writer may be running on another "
-			  "node; pass --assume-stopped if it is not");
+		error_set(
+			s->err, ST_REFUSED,
+			"the marker is from another boot, so the writer may be running on another "
+			"node; pass --assume-stopped if it is not");
 		ok = tree_blame(s->tree, marker, s->err);
 	}
 	buf_free(&content);

@@ -21,13 +21,40 @@ static const struct {
 };
 
 static const char *const plain_keys[] = {
-	"captured_device_count", "clock_rate_khz", "complete", "compute_capability", "compute_mode",
-	"device_count", "devices", "event_count", "host_snapshot_chunks", "host_snapshots",
-	"host_snapshots_unordered", "integrated", "l2_cache_size", "luid_device_node_mask",
-	"managed_memory", "max_threads_per_block", "memory_bus_width", "memory_clock_rate_khz",
-	"memory_pools_supported", "metadata", "multi_processor_count", "name", "ordinal", "owner_pid",
-	"parent_pid", "pid", "processes", "properties", "runtime", "schema_version",
-	"total_global_mem", FREE_FORM_KEY, "version", "warp_size",
+	"captured_device_count",
+	"clock_rate_khz",
+	"complete",
+	"compute_capability",
+	"compute_mode",
+	"device_count",
+	"devices",
+	"event_count",
+	"host_snapshot_chunks",
+	"host_snapshots",
+	"host_snapshots_unordered",
+	"integrated",
+	"l2_cache_size",
+	"luid_device_node_mask",
+	"managed_memory",
+	"max_threads_per_block",
+	"memory_bus_width",
+	"memory_clock_rate_khz",
+	"memory_pools_supported",
+	"metadata",
+	"multi_processor_count",
+	"name",
+	"ordinal",
+	"owner_pid",
+	"parent_pid",
+	"pid",
+	"processes",
+	"properties",
+	"runtime",
+	"schema_version",
+	"total_global_mem",
+	FREE_FORM_KEY,
+	"version",
+	"warp_size",
 };
 
 struct parser {
@@ -36,7 +63,7 @@ struct parser {
 	enum meaning next_value;
 	bool next_is_pid;
 	unsigned free_form_depth; /* of the keys inside FREE_FORM_KEY, or 0 */
-	size_t object_start;	  /* the first token of the index entry being read */
+	size_t object_start;      /* the first token of the index entry being read */
 	uint64_t pid;
 	struct error *err;
 };
@@ -46,8 +73,11 @@ static bool add(struct parser *p, enum meaning meaning, struct range where, stru
 	char *copy = arena_copy(&p->manifest->text, text, p->err);
 
 	return copy && vec_push(&p->manifest->tokens, p->err,
-				(struct token){ meaning, where, { (uint8_t *)copy, text.len },
-						p->scan.cut, UINT64_MAX });
+				(struct token){ meaning,
+						where,
+						{ (uint8_t *)copy, text.len },
+						p->scan.cut,
+						UINT64_MAX });
 }
 
 static bool on_key(struct parser *p)
@@ -102,7 +132,8 @@ static void on_bracket(struct parser *p)
 {
 	struct manifest *m = p->manifest;
 
-	for (size_t i = p->object_start; p->scan.token != JSON_OPEN && p->scan.depth > 1 && i < m->tokens.len; i++)
+	for (size_t i = p->object_start;
+	     p->scan.token != JSON_OPEN && p->scan.depth > 1 && i < m->tokens.len; i++)
 		m->tokens.at[i].pid = p->pid;
 	p->object_start = m->tokens.len;
 	p->pid = UINT64_MAX;

@@ -10,7 +10,7 @@
 enum meaning {
 	MEANING_KEY,
 	MEANING_UNKNOWN_KEY,
-	MEANING_TEXT,	    /* a string that replay does not read */
+	MEANING_TEXT,        /* a string that replay does not read */
 	MEANING_REPLAY_TEXT, /* one that it does */
 	MEANING_NUMBER,
 	MEANING_BLOB_COUNT,
@@ -23,15 +23,15 @@ struct token {
 	enum meaning meaning;
 	struct range where;
 	struct span text; /* decoded; for a value that is no string, as written */
-	bool cut;	  /* the file ends inside it */
-	uint64_t pid;	  /* of a blob count in the root's index; else UINT64_MAX */
+	bool cut;         /* the file ends inside it */
+	uint64_t pid;     /* of a blob count in the root's index; else UINT64_MAX */
 };
 
 /* Valid when zeroed. */
 struct manifest {
 	struct buf source;
 	VEC(struct token) tokens;
-	size_t parsed;	  /* bytes before a syntax error, or all */
+	size_t parsed;       /* bytes before a syntax error, or all */
 	const char *problem; /* that error, or NULL */
 	struct arena text;
 };
@@ -50,6 +50,7 @@ static inline bool token_is_identifier(const struct token *token)
 /* Whether an identifier's value is something other than "" or null. */
 bool token_names_hardware(const struct token *token);
 /* Adds every spelling of the identifiers in the manifest. */
-bool manifest_identifiers(const struct manifest *manifest, struct needles *needles, struct error *err);
+bool manifest_identifiers(const struct manifest *manifest, struct needles *needles,
+			  struct error *err);
 
 #endif

@@ -20,9 +20,11 @@ struct parser {
 	struct error *err;
 };
 
-size_t field_target(const struct events *events, const struct record *record, const struct field *field)
+size_t field_target(const struct events *events, const struct record *record,
+		    const struct field *field)
 {
-	return process_find(events->process, field_store(field), hash_at(record->bytes.data + field->at));
+	return process_find(events->process, field_store(field),
+			    hash_at(record->bytes.data + field->at));
 }
 
 static void add(struct parser *p, struct field field)
@@ -35,8 +37,8 @@ static void take(struct parser *p, size_t len, enum field_type type)
 	struct span bytes = cursor_take(&p->c, len);
 
 	if (bytes.len)
-		add(p, (struct field){ (uint32_t)(bytes.data - p->record->bytes.data), (uint32_t)len,
-				       (uint8_t)type });
+		add(p, (struct field){ (uint32_t)(bytes.data - p->record->bytes.data),
+				       (uint32_t)len, (uint8_t)type });
 }
 
 static void take_arguments(struct parser *p, size_t count)
@@ -87,7 +89,8 @@ static bool parse_fixed(struct parser *p, const struct layout *layout)
 		struct field field = *f;
 
 		first = min_size(first, f->at);
-		if (!span_holds(bytes, f->at, f->len) || (f->size_at && !span_holds(bytes, f->size_at, 8)))
+		if (!span_holds(bytes, f->at, f->len) ||
+		    (f->size_at && !span_holds(bytes, f->size_at, 8)))
 			continue;
 		if (layout == &fat_binary_layout && !le64(bytes.data + f->size_at))
 			field.type = FIELD_CODE_OBJECT;
@@ -167,7 +170,8 @@ static void drop_unresolved(struct parser *p)
 		bool repeated = kept && record->fields.at[kept - 1].at == field->at &&
 				record->fields.at[kept - 1].type == field->type;
 
-		if (!repeated && (!field_is_hash(field) || field_target(p->events, record, field) != SIZE_MAX))
+		if (!repeated &&
+		    (!field_is_hash(field) || field_target(p->events, record, field) != SIZE_MAX))
 			record->fields.at[kept++] = *field;
 	}
 	record->fields.len = kept;
@@ -187,24 +191,27 @@ static bool parse_by_shape(struct parser *p)
 	record->fields.len = 0;
 	if (copies && record->bytes.len == REGISTER_VAR_SIZE)
 		return parse_as(p, &register_var_layout);
-	for (const struct layout *layout = call_layouts; layout < call_layouts + call_layout_count; layout++) {
+	for (const struct layout *layout = call_layouts; layout < call_layouts + call_layout_count;
+	     layout++) {
 		enum field_type first = layout->fields[0].type;
 		size_t had = record->fields.len;
 
-		if (layout->shape == SHAPE_GRAPH_NODE && copies && record->bytes.len > layout->size) {
+		if (layout->shape == SHAPE_GRAPH_NODE && copies &&
+		    record->bytes.len > layout->size) {
 			if (parse_as(p, layout))
 				fits = true;
 			else
 				record->fields.len = had;
 		} else if (layout->shape == SHAPE_FIXED && layout->size == record->bytes.len &&
 			   (copies || first <= FIELD_DATA) &&
-			   (first != FIELD_IPC_HANDLE || (id >= OLD_IPC_FIRST && id <= OLD_IPC_LAST))) {
+			   (first != FIELD_IPC_HANDLE ||
+			    (id >= OLD_IPC_FIRST && id <= OLD_IPC_LAST))) {
 			fits = parse_as(p, layout);
 		}
 	}
 	drop_unresolved(p);
-	return id <= OLD_ID_MOST &&
-	       (fits || record->bytes.len <= PARAMETERS_MOST || is_some_call_size(record->bytes.len));
+	return id <= OLD_ID_MOST && (fits || record->bytes.len <= PARAMETERS_MOST ||
+				     is_some_call_size(record->bytes.len));
 }
 
 bool record_parse(const struct events *events, struct span bytes, struct record *record,

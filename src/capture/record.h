@@ -30,6 +30,7 @@ static inline struct span field_bytes(const struct record *record, const struct 
 }
 
 /* The tree entry that a hash field names, or SIZE_MAX. */
-size_t field_target(const struct events *events, const struct record *record, const struct field *field);
+size_t field_target(const struct events *events, const struct record *record,
+		    const struct field *field);
 
 #endif

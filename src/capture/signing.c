@@ -14,7 +14,8 @@ bool signing_key_load(const char *path, struct signing_key *key_ret, struct erro
 	if (stat(path, &st) != 0)
 		return fail_errno(err, "%s", path);
 	if (st.st_mode & 077)
-		return fail(err, ST_REFUSED, "%s: others have access to this private key; chmod 600 it", path);
+		return fail(err, ST_REFUSED,
+			    "%s: others have access to this private key; chmod 600 it", path);
 
 	bool ok = io_load(path, KEY_FILE_MOST, &text, err);
 	while (ok && text.len && is_one_of(text.data[text.len - 1], "\r\n"))
@@ -51,7 +52,8 @@ bool signed_list_add(struct buf *list, const uint8_t digest[SHA256_SIZE], const 
 	char digits[DIGITS + 1];
 
 	if (strchr(path, '\n'))
-		return fail(err, ST_REFUSED, "a file with a line break in its name cannot be signed");
+		return fail(err, ST_REFUSED,
+			    "a file with a line break in its name cannot be signed");
 	memcpy(copy, digest, sizeof copy);
 	hex_encode((struct span){ copy, sizeof copy }, digits);
 	return buf_append(list, span_of(digits), err) && buf_append(list, span_of("  "), err) &&
@@ -62,7 +64,8 @@ bool signed_list_next(struct span *list, uint8_t digest_ret[SHA256_SIZE], struct
 {
 	size_t len = span_find_byte(*list, '\n');
 
-	if (len == list->len || len < DIGITS + 2 || !hex_decode(span_cut(*list, 0, DIGITS), digest_ret) ||
+	if (len == list->len || len < DIGITS + 2 ||
+	    !hex_decode(span_cut(*list, 0, DIGITS), digest_ret) ||
 	    !span_starts(span_from(*list, DIGITS), "  "))
 		return false;
 	*path_ret = span_cut(*list, DIGITS + 2, len - DIGITS - 2);

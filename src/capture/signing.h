@@ -13,7 +13,8 @@ struct signing_key {
 };
 
 bool signing_key_load(const char *path, struct signing_key *key_ret, struct error *err);
-bool signing_digest(const struct reader *reader, uint8_t digest_ret[SHA256_SIZE], struct error *err);
+bool signing_digest(const struct reader *reader, uint8_t digest_ret[SHA256_SIZE],
+		    struct error *err);
 /* Appends one line. Paths must come in byte order. */
 bool signed_list_add(struct buf *list, const uint8_t digest[SHA256_SIZE], const char *path,
 		     struct error *err);

@@ -26,7 +26,8 @@ static bool inspect_text(struct inspection *ins, const struct bitstream *b, stru
 		return debug_string_inspect(ins, text->bytes, text->offset, KIND_COMPILER_ID);
 	if (b->block == BLOCK_MODULE && b->code == MODULE_SOURCE_NAME)
 		return region_inspect_name(ins, text, KIND_DEBUG_INFO, REMEDY_SAFE);
-	if (b->block == BLOCK_CONSTANTS && (b->code == CONSTANT_STRING || b->code == CONSTANT_C_STRING))
+	if (b->block == BLOCK_CONSTANTS &&
+	    (b->code == CONSTANT_STRING || b->code == CONSTANT_C_STRING))
 		return constant_inspect(ins, text->bytes, text->offset);
 	if (b->block == BLOCK_MODULE && b->code == MODULE_TRIPLE &&
 	    !(inspection_image(ins)->target = inspection_label(ins, text->bytes)))
@@ -43,10 +44,12 @@ static bool inspect_text(struct inspection *ins, const struct bitstream *b, stru
 /* Any record might spell text, except those that are known to hold only numbers. */
 static bool may_hold_text(const struct bitstream *b)
 {
-	return b->block != BLOCK_FUNCTION && (b->block != BLOCK_METADATA || b->code == METADATA_NAME);
+	return b->block != BLOCK_FUNCTION &&
+	       (b->block != BLOCK_METADATA || b->code == METADATA_NAME);
 }
 
-static bool inspect_record(struct inspection *ins, struct bitstream *b, size_t base, struct buf *text)
+static bool inspect_record(struct inspection *ins, struct bitstream *b, size_t base,
+			   struct buf *text)
 {
 	size_t edits = ins->edits, offset = base + b->record_at / 8;
 	bool blob_is_known = b->block == BLOCK_STRING_TABLE ||
@@ -116,8 +119,10 @@ static bool inspect_string_tables(struct inspection *ins, const struct bitcode *
 		const uint8_t *done = table->data, *end = table->data + table->len;
 
 		for (; i < count && strings[i].text.data < end; i++) {
-			const uint8_t *from = strings[i].text.data, *to = from + strings[i].text.len;
-			bool shares = from < done || (i + 1 < count && strings[i + 1].text.data < to);
+			const uint8_t *from = strings[i].text.data,
+				      *to = from + strings[i].text.len;
+			bool shares =
+				from < done || (i + 1 < count && strings[i + 1].text.data < to);
 
 			if (!inspect_unnamed(ins, file, done, from) ||
 			    !inspect_table_string(ins, &strings[i], file, shares))
@@ -134,9 +139,11 @@ static bool inspect_wrapper(struct inspection *ins, struct span file, struct spa
 {
 	size_t from = stream.data - file.data, to = from + stream.len;
 
-	return !from || (region_unowned(ins, span_cut(file, BITCODE_WRAPPER_SIZE, from - BITCODE_WRAPPER_SIZE),
-					BITCODE_WRAPPER_SIZE, KIND_LEFTOVER) &&
-			 region_unowned(ins, span_from(file, to), to, KIND_LEFTOVER));
+	return !from ||
+	       (region_unowned(ins,
+			       span_cut(file, BITCODE_WRAPPER_SIZE, from - BITCODE_WRAPPER_SIZE),
+			       BITCODE_WRAPPER_SIZE, KIND_LEFTOVER) &&
+		region_unowned(ins, span_from(file, to), to, KIND_LEFTOVER));
 }
 
 bool bitcode_inspect(struct inspection *ins, struct span bytes)
@@ -151,7 +158,8 @@ bool bitcode_inspect(struct inspection *ins, struct span bytes)
 	}
 	ok = ok && inspect_records(ins, bitcode.stream, bitcode.stream.data - bytes.data) &&
 	     metadata_inspect(ins, &bitcode.metadata, bytes) &&
-	     inspect_string_tables(ins, &bitcode, bytes) && inspect_wrapper(ins, bytes, bitcode.stream);
+	     inspect_string_tables(ins, &bitcode, bytes) &&
+	     inspect_wrapper(ins, bytes, bitcode.stream);
 	bitcode_free(&bitcode);
 	return ok;
 }

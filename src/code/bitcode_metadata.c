@@ -65,7 +65,8 @@ static bool learn_strings(struct metadata *m, const struct bitstream *b, struct 
 	for (uint64_t left = b->ops.at[0], len; left; left--) {
 		if (!bitstream_vbr(lengths, &at, 6, &len) || len > texts.rest.len)
 			return fail(err, ST_CORRUPT, "the bitcode's metadata strings are damaged");
-		if (!vec_push(&m->strings, err, (struct metadata_string){ cursor_take(&texts, len) }) ||
+		if (!vec_push(&m->strings, err,
+			      (struct metadata_string){ cursor_take(&texts, len) }) ||
 		    !vec_push(&m->string_of, err, m->strings.len))
 			return false;
 	}
@@ -92,7 +93,7 @@ static bool learn_metadata(struct metadata *m, const struct bitstream *b, struct
 	case METADATA_STRINGS:
 		return learn_strings(m, b, err);
 	case METADATA_NAME:
-		m->next_named_use = record_spells(b, "llvm.ident")	   ? USE_COMPILER
+		m->next_named_use = record_spells(b, "llvm.ident")         ? USE_COMPILER
 				    : record_spells(b, "llvm.commandline") ? USE_FLAGS
 				    : record_spells(b, "llvm.printf.fmts") ? USE_PRINTF
 									   : 0;
@@ -114,7 +115,8 @@ static bool learn_metadata(struct metadata *m, const struct bitstream *b, struct
 		break;
 	default:
 		for (size_t i = 0; i < COUNT_OF(string_operands); i++)
-			if (string_operands[i].code == b->code && string_operands[i].operand < b->ops.len)
+			if (string_operands[i].code == b->code &&
+			    string_operands[i].operand < b->ops.len)
 				mark(m, b->ops.at[string_operands[i].operand] - 1,
 				     string_operands[i].use);
 	}
@@ -154,7 +156,8 @@ bool metadata_learn(struct metadata *m, const struct bitstream *b, struct error 
 bool metadata_is_semantic(const struct metadata_string *string)
 {
 	return !(string->uses & (USE_COMPILER | USE_FLAGS)) &&
-	       (!(string->uses & (USE_FILE | USE_NAME)) || string->uses & (USE_NODE | USE_LINK_NAME));
+	       (!(string->uses & (USE_FILE | USE_NAME)) ||
+		string->uses & (USE_NODE | USE_LINK_NAME));
 }
 
 bool metadata_inspect(struct inspection *ins, const struct metadata *m, struct span file)
@@ -168,15 +171,17 @@ bool metadata_inspect(struct inspection *ins, const struct metadata *m, struct s
 
 		if (metadata_is_semantic(s) || (s->uses == USE_NAME && m->strings_as_operands)) {
 			if (!(s->uses & USE_PRINTF))
-				region.looked_up = "it is in a name or metadata that the compiler reads";
-			inspection_image(ins)->debug_names += (s->uses & (USE_NAME | USE_LINK_NAME)) != 0;
+				region.looked_up =
+					"it is in a name or metadata that the compiler reads";
+			inspection_image(ins)->debug_names +=
+				(s->uses & (USE_NAME | USE_LINK_NAME)) != 0;
 			ok = region_inspect(ins, &region);
 		} else if (s->uses == USE_NAME) {
 			ok = debug_name_inspect(ins, &names, s->text, region.offset);
 		} else {
 			ok = debug_string_inspect(ins, s->text, region.offset,
 						  s->uses & USE_COMPILER ? KIND_COMPILER_ID
-						  : s->uses & USE_FLAGS	 ? KIND_COMMAND_LINE
+						  : s->uses & USE_FLAGS  ? KIND_COMMAND_LINE
 									 : KIND_DEBUG_INFO);
 		}
 	}

@@ -1,4 +1,5 @@
-/* The first pass over bitcode: proves that it parses to its end, and learns what its strings are. */
+/* The first pass over bitcode: proves that it parses to its end, and learns what its strings are.
+ */
 #include "code/bitcode.h"
 #include "code/bitcode_ids.h"
 
@@ -33,8 +34,9 @@ static bool learn_symbol(struct survey *s)
 
 	bool is_kernel = b->code == MODULE_FUNCTION && b->ops.len > 4 && !op[4] &&
 			 (op[3] == CALL_AMDGPU_KERNEL || op[3] == CALL_SPIR_KERNEL);
-	return vec_push(&s->pending, s->err,
-			(struct reference){ op[0], op[1], is_kernel ? STRING_KERNEL : STRING_SYMBOL });
+	return vec_push(
+		&s->pending, s->err,
+		(struct reference){ op[0], op[1], is_kernel ? STRING_KERNEL : STRING_SYMBOL });
 }
 
 static bool learn_symbol_table(struct survey *s, struct span table, size_t at,
@@ -42,14 +44,16 @@ static bool learn_symbol_table(struct survey *s, struct span table, size_t at,
 {
 	return !span_holds(table, at, 8) ||
 	       vec_push(&s->pending, s->err,
-			(struct reference){ le32(table.data + at), le32(table.data + at + 4), role });
+			(struct reference){ le32(table.data + at), le32(table.data + at + 4),
+					    role });
 }
 
 static bool learn_string_table(struct survey *s, struct span table)
 {
 	vec_each(r, &s->pending) {
 		if (!span_holds(table, r->offset, r->size) || r->size > s->budget)
-			return fail(s->err, ST_CORRUPT, "a bitcode name is outside the string table");
+			return fail(s->err, ST_CORRUPT,
+				    "a bitcode name is outside the string table");
 		s->budget -= r->size;
 		if (r->size && !vec_push(&s->bitcode->strings, s->err,
 					 (struct table_string){ span_cut(table, r->offset, r->size),

@@ -343,8 +343,9 @@ static bool rewrite_operand(struct bitstream *b, struct bit_field field, size_t 
 		if (is_flag)
 			continue;
 		if (r->write)
-			b->bytes.data[at / 8] = (uint8_t)((b->bytes.data[at / 8] & ~(1u << at % 8)) |
-							  (value & 1) << at % 8);
+			b->bytes.data[at / 8] =
+				(uint8_t)((b->bytes.data[at / 8] & ~(1u << at % 8)) |
+					  (value & 1) << at % 8);
 		value >>= 1;
 	}
 	return !value && from < b->at;

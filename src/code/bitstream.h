@@ -22,7 +22,7 @@ struct bit_field {
 
 struct bit_block {
 	unsigned id, width;
-	size_t end;	     /* in bits */
+	size_t end;          /* in bits */
 	size_t shared_count; /* abbreviations that it inherited */
 	size_t own_first;    /* where its own start in `own` */
 };

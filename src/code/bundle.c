@@ -24,8 +24,8 @@ bool bundle_parse(struct span bytes, const struct limits *limits, struct members
 		if (!size)
 			continue;
 		if (!span_holds(bytes, offset, size))
-			return fail(err, ST_CORRUPT, "entry %zu ends past the bundle's %zu bytes", i,
-				    bytes.len);
+			return fail(err, ST_CORRUPT, "entry %zu ends past the bundle's %zu bytes",
+				    i, bytes.len);
 		if (!members_add(members_ret, offset, size, MEMBER_CODE, err))
 			return false;
 		members_ret->list.at[members_ret->list.len - 1].id = id;

@@ -104,7 +104,8 @@ static bool inspect_compressed(struct walk *w)
 		  inspect_payload(ins, &ccob, buf_span(plain), w->at);
 
 	if (ok && ins->edits > before.edits && !ins->dry)
-		ok = repack(w, &ccob, buf_span(plain), ins->zeroed - before.zeroed > plain->len / 8);
+		ok = repack(w, &ccob, buf_span(plain),
+			    ins->zeroed - before.zeroed > plain->len / 8);
 	else if (ok)
 		w->at += ccob_len(&ccob);
 	buf_free(&nested);

@@ -21,8 +21,9 @@ bool ccob_parse(struct span bytes, struct ccob *ccob_ret, struct error *err)
 	cursor_take(&c, 4);
 	unsigned version = (unsigned)cursor_le(&c, 2), method = (unsigned)cursor_le(&c, 2);
 	if (!c.overrun && (version < 1 || version >= COUNT_OF(total_width) || method > METHOD_ZSTD))
-		return fail(err, ST_CORRUPT, "a compressed bundle of unknown version %u or method %u",
-			    version, method);
+		return fail(err, ST_CORRUPT,
+			    "a compressed bundle of unknown version %u or method %u", version,
+			    method);
 
 	*ccob_ret = (struct ccob){ .version = c.overrun ? 1 : version, .stream.method = method };
 	ccob_ret->total = cursor_le(&c, total_width[ccob_ret->version]);

@@ -25,8 +25,8 @@ static inline size_t ccob_len(const struct ccob *ccob)
 }
 
 struct ccob_fit {
-	size_t room;	 /* the result may not be longer */
-	bool fill_room;	 /* nor shorter: its reader takes all of a fixed slot for the stream */
+	size_t room;      /* the result may not be longer */
+	bool fill_room;   /* nor shorter: its reader takes all of a fixed slot for the stream */
 	bool much_zeroed; /* so that quick compression is likely to do */
 };
 

@@ -111,7 +111,8 @@ static bool pack_zlib(enum effort effort, struct span plain, struct span *out, s
 {
 	uLongf len = out->len;
 
-	if (compress2(out->data, &len, plain.data, plain.len, effort <= EFFORT_USUAL ? 6 : 9) != Z_OK)
+	if (compress2(out->data, &len, plain.data, plain.len, effort <= EFFORT_USUAL ? 6 : 9) !=
+	    Z_OK)
 		return fail_memory(err);
 	out->len = len;
 	return true;

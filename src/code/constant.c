@@ -64,7 +64,8 @@ bool debug_string_is_masked(struct span text)
 {
 	struct span checksum = checksum_in(text);
 
-	return checksum.len ? leading(checksum, '0') == checksum.len : leading(text, MASK) == text.len;
+	return checksum.len ? leading(checksum, '0') == checksum.len
+			    : leading(text, MASK) == text.len;
 }
 
 bool debug_string_inspect(struct inspection *ins, struct span text, uint64_t offset, enum kind kind)
@@ -99,7 +100,8 @@ bool debug_name_is_masked(struct span text)
 bool debug_name_inspect(struct inspection *ins, struct debug_names *names, struct span text,
 			uint64_t offset)
 {
-	static const char digits[] = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+	static const char digits[] =
+		"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 	struct region region = { text, offset };
 	struct hits hits = { 0 };
 	uint8_t tail[16];
@@ -114,8 +116,10 @@ bool debug_name_inspect(struct inspection *ins, struct debug_names *names, struc
 		return region_inspect(ins, &region);
 	}
 
-	struct sighting seen = { KIND_DEBUG_INFO, REMEDY_SAFE, offset, text.len, text,
-				 "names of variables, functions and types" };
+	struct sighting seen = {
+		KIND_DEBUG_INFO, REMEDY_SAFE, offset,
+		text.len,        text,        "names of variables, functions and types"
+	};
 	bool ok = hits_gather(ins, text, &hits) &&
 		  (names->reported || inspection_report(ins, seen, &names->edit));
 	names->reported = true;

@@ -13,7 +13,8 @@ bool constant_inspect(struct inspection *ins, struct span bytes, uint64_t offset
 bool constant_not_rewritable(struct inspection *ins, uint64_t offset, uint64_t size);
 
 /* A string that only debuggers read. It is masked whole; a checksum stays hex digits. */
-bool debug_string_inspect(struct inspection *ins, struct span text, uint64_t offset, enum kind kind);
+bool debug_string_inspect(struct inspection *ins, struct span text, uint64_t offset,
+			  enum kind kind);
 bool debug_string_is_masked(struct span text);
 
 /* The names of variables, functions and types are one finding per image. LLVM merges debug

@@ -72,11 +72,13 @@ bool coverage_is_table(struct span bytes, struct name_table *table_ret)
 			continue;
 
 		struct span content = table_ret->content;
-		/* 0x78 starts every zlib stream that LLVM writes; deflate expands 1032 times at most. */
-		if (table_ret->packed ? content.data[0] == 0x78 && (0x7800 | content.data[1]) % 31 == 0 &&
-						table_ret->plain_len / 1032 <= content.len
-				      : holds_its_names(table_ret, content) &&
-						span_find_byte(content, 0) == content.len)
+		/* 0x78 starts every zlib stream that LLVM writes; deflate expands 1032 times at
+		 * most. */
+		if (table_ret->packed
+			    ? content.data[0] == 0x78 && (0x7800 | content.data[1]) % 31 == 0 &&
+				      table_ret->plain_len / 1032 <= content.len
+			    : holds_its_names(table_ret, content) &&
+				      span_find_byte(content, 0) == content.len)
 			return true;
 	}
 	return false;
@@ -96,7 +98,8 @@ bool coverage_unpack(struct codec *codec, const struct name_table *table,
 	       fail(err, ST_CORRUPT, "a coverage table's names do not add up");
 }
 
-static bool note_rehash(struct rehashes *rehashes, uint64_t from, struct span now, struct error *err)
+static bool note_rehash(struct rehashes *rehashes, uint64_t from, struct span now,
+			struct error *err)
 {
 	struct rehash rehash = { from };
 
@@ -109,7 +112,8 @@ static bool inspect_build_folder(struct inspection *ins, const struct region *na
 {
 	struct region secret = *name;
 	struct sighting seen = { KIND_SOURCE_PATH, name->fixed ? REMEDY_NONE : REMEDY_SAFE,
-				 name->offset, name->bytes.len, name->bytes, name->fixed };
+				 name->offset,     name->bytes.len,
+				 name->bytes,      name->fixed };
 
 	secret.bytes = span_from(name->bytes, path_root(name->bytes));
 	return is_masked(secret.bytes) || (inspection_add_folder(ins, name->bytes) &&
@@ -117,7 +121,8 @@ static bool inspect_build_folder(struct inspection *ins, const struct region *na
 }
 
 static bool inspect_names(struct inspection *ins, const struct region *where,
-			  const struct name_table *table, struct span plain, struct rehashes *rehashes)
+			  const struct name_table *table, struct span plain,
+			  struct rehashes *rehashes)
 {
 	struct region name = { .offset = where->offset, .decoded = true, .fixed = where->fixed };
 	bool is_function = table->type == COVERAGE_NAMES, ok = true;
@@ -142,12 +147,13 @@ static bool inspect_names(struct inspection *ins, const struct region *where,
 static bool store(struct inspection *ins, const struct name_table *table, struct span plain)
 {
 	struct buf packed = { 0 };
-	bool ok = !table->packed || stream_pack(&ins->work->codec, METHOD_ZLIB, EFFORT_MOST, plain, 0,
-						&packed, ins->err);
+	bool ok = !table->packed || stream_pack(&ins->work->codec, METHOD_ZLIB, EFFORT_MOST, plain,
+						0, &packed, ins->err);
 	struct span stored = table->packed ? buf_span(&packed) : plain;
 
 	if (ok && stored.len > table->content.len)
-		ok = fail(ins->err, ST_CORRUPT, "the masked coverage table does not fit its old place");
+		ok = fail(ins->err, ST_CORRUPT,
+			  "the masked coverage table does not fit its old place");
 	if (ok) {
 		span_fill(table->content, 0);
 		memcpy(table->content.data, stored.data, stored.len);
@@ -162,11 +168,13 @@ bool coverage_inspect_table(struct inspection *ins, const struct region *where,
 	struct buf plain = { 0 };
 	size_t edits = ins->edits, known = rehashes ? rehashes->len : 0;
 	uint64_t hash;
-	bool ok = coverage_unpack(&ins->work->codec, table, &ins->rules->limits, &plain, ins->err) &&
-		  inspect_names(ins, where, table, buf_span(&plain), rehashes);
+	bool ok =
+		coverage_unpack(&ins->work->codec, table, &ins->rules->limits, &plain, ins->err) &&
+		inspect_names(ins, where, table, buf_span(&plain), rehashes);
 
 	if (ok && ins->edits > edits)
-		ok = md5_prefix(table->whole, &hash, ins->err) && store(ins, table, buf_span(&plain)) &&
+		ok = md5_prefix(table->whole, &hash, ins->err) &&
+		     store(ins, table, buf_span(&plain)) &&
 		     (table->type == COVERAGE_NAMES ||
 		      note_rehash(rehashes, hash, table->whole, ins->err));
 	if (!ok && rehashes)

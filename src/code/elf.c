@@ -8,10 +8,10 @@ static const struct {
 	const char *prefix;
 	enum kind kind;
 } build_info[] = {
-	{ ".debug", KIND_DEBUG_INFO },		 { ".zdebug", KIND_DEBUG_INFO },
-	{ ".gnu_debug", KIND_DEBUG_INFO },	 { ".gnu.debuglto_", KIND_DEBUG_INFO },
-	{ ".gdb_index", KIND_DEBUG_INFO },	 { ".stab", KIND_DEBUG_INFO },
-	{ ".comment", KIND_COMPILER_ID },	 { ".GCC.command.line", KIND_COMMAND_LINE },
+	{ ".debug", KIND_DEBUG_INFO },     { ".zdebug", KIND_DEBUG_INFO },
+	{ ".gnu_debug", KIND_DEBUG_INFO }, { ".gnu.debuglto_", KIND_DEBUG_INFO },
+	{ ".gdb_index", KIND_DEBUG_INFO }, { ".stab", KIND_DEBUG_INFO },
+	{ ".comment", KIND_COMPILER_ID },  { ".GCC.command.line", KIND_COMMAND_LINE },
 	{ ".llvmcmd", KIND_COMMAND_LINE },
 };
 
@@ -103,13 +103,14 @@ static bool read_sections(struct elf *elf, uint64_t offset, uint64_t count, stru
 		return false;
 	for (size_t i = 0; i < count; i++) {
 		uint8_t *h = elf->bytes.data + offset + i * ELF_SECTION_HEADER_SIZE;
-		struct elf_section s = { "", le32(h + 4), le32(h + 40), le32(h + 44), le64(h + 8),
-					 le64(h + 16), le64(h + 48), .header = h };
+		struct elf_section s = { "",          le32(h + 4),  le32(h + 40), le32(h + 44),
+					 le64(h + 8), le64(h + 16), le64(h + 48), .header = h };
 		uint64_t from = le64(h + 24), size = s.type == SHT_NULL ? 0 : le64(h + 32);
 
 		if (s.type != SHT_NOBITS && size) {
 			if (!span_holds(elf->bytes, from, size))
-				return fail(err, ST_CORRUPT, "ELF section %zu ends past the file", i);
+				return fail(err, ST_CORRUPT, "ELF section %zu ends past the file",
+					    i);
 			s.bytes = span_cut(elf->bytes, from, size);
 		}
 		s.claimed.from = min_size(from, elf->bytes.len);
@@ -132,7 +133,8 @@ static bool name_sections(struct elf *elf, size_t index, struct error *err)
 		names.len--;
 	vec_each(section, &elf->sections) {
 		if (le32(section->header) >= names.len)
-			return fail(err, ST_CORRUPT, "a section's name ends outside its string table");
+			return fail(err, ST_CORRUPT,
+				    "a section's name ends outside its string table");
 		section->name = (const char *)names.data + le32(section->header);
 	}
 	return true;
@@ -155,7 +157,8 @@ static bool map_ownership(struct elf *elf, struct error *err)
 		ok = ok && vec_push(&elf->owned, err, *table);
 	vec_each(s, &elf->sections)
 		if (s->bytes.len)
-			ok = ok && vec_push(&order, err, s) && vec_push(&elf->owned, err, s->claimed);
+			ok = ok && vec_push(&order, err, s) &&
+			     vec_push(&elf->owned, err, s->claimed);
 	vec_sort(&order, by_first_byte);
 	vec_each(next, &order) {
 		struct elf_section *s = *next;
@@ -218,7 +221,8 @@ static void skip_padding(const struct elf_section *section, struct cursor *notes
 {
 	size_t at = section->bytes.len - notes->rest.len;
 
-	cursor_take(notes, min_size(align_up(at, section->align == 8 ? 8 : 4) - at, notes->rest.len));
+	cursor_take(notes,
+		    min_size(align_up(at, section->align == 8 ? 8 : 4) - at, notes->rest.len));
 }
 
 bool elf_next_note(const struct elf_section *section, struct cursor *notes,

@@ -25,9 +25,9 @@ struct elf {
 	struct span bytes;
 	bool relocatable;
 	VEC(struct elf_section) sections;
-	struct ranges tables;	  /* the file header, program headers and section headers */
-	struct ranges owned;	  /* those and all sections */
-	struct ranges loaded;	  /* covered by a segment */
+	struct ranges tables;     /* the file header, program headers and section headers */
+	struct ranges owned;      /* those and all sections */
+	struct ranges loaded;     /* covered by a segment */
 	struct ranges executable; /* covered by an executable segment */
 };
 

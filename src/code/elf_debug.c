@@ -73,7 +73,8 @@ bool elf_debug_strip(struct inspection *ins, const struct elf *elf,
 	if (kind != KIND_DEBUG_INFO)
 		seen.value = section->bytes;
 
-	bool has_folders = ins->rules->want_folders && strncmp(section->name, ".debug_abbrev", 13) &&
+	bool has_folders = ins->rules->want_folders &&
+			   strncmp(section->name, ".debug_abbrev", 13) &&
 			   (strstr(section->name, "_str") || strstr(section->name, "_line"));
 	if (is_packed(section) && (has_folders || ins->rules->patterns.len)) {
 		content.decoded = true;

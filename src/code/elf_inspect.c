@@ -21,15 +21,42 @@ struct reader {
 /* A section's name can hold a kernel's, so only these are shown without --show-values. A name
  * that goes on after a further dot is shown as its start. */
 static const char *const public_names[] = {
-	".comment",	  ".data",	     ".debug_abbrev",	 ".debug_addr",
-	".debug_aranges", ".debug_frame",    ".debug_info",	 ".debug_line",
-	".debug_line_str", ".debug_loc",     ".debug_loclists",	 ".debug_macinfo",
-	".debug_macro",	  ".debug_names",    ".debug_pubnames",	 ".debug_pubtypes",
-	".debug_ranges",  ".debug_rnglists", ".debug_str",	 ".debug_str_offsets",
-	".dynstr",	  ".GCC.command.line", ".gnu_debuglink", ".hip_fatbin",
-	".llvm.lto",	  ".llvm.offloading", ".llvmbc",	 ".llvmcmd",
-	".note.gnu.build-id", ".note",	     ".rela",		 ".rodata",
-	".shstrtab",	  ".strtab",	     ".text",		 "__llvm_covmap",
+	".comment",
+	".data",
+	".debug_abbrev",
+	".debug_addr",
+	".debug_aranges",
+	".debug_frame",
+	".debug_info",
+	".debug_line",
+	".debug_line_str",
+	".debug_loc",
+	".debug_loclists",
+	".debug_macinfo",
+	".debug_macro",
+	".debug_names",
+	".debug_pubnames",
+	".debug_pubtypes",
+	".debug_ranges",
+	".debug_rnglists",
+	".debug_str",
+	".debug_str_offsets",
+	".dynstr",
+	".GCC.command.line",
+	".gnu_debuglink",
+	".hip_fatbin",
+	".llvm.lto",
+	".llvm.offloading",
+	".llvmbc",
+	".llvmcmd",
+	".note.gnu.build-id",
+	".note",
+	".rela",
+	".rodata",
+	".shstrtab",
+	".strtab",
+	".text",
+	"__llvm_covmap",
 	"__llvm_prf_names",
 };
 
@@ -42,12 +69,14 @@ static bool enter_section(struct reader *r, const struct elf_section *section)
 		size_t len = strlen(public_names[i]);
 
 		if (strncmp(section->name, public_names[i], len) == 0 &&
-		    (!section->name[len] || (section->name[len] == '.' && !ins->rules->want_values)))
+		    (!section->name[len] ||
+		     (section->name[len] == '.' && !ins->rules->want_values)))
 			return (ins->section = public_names[i]) != NULL;
 	}
-	ins->section = arena_printf(&ins->found->text, ins->err, "%.200s%ssection %td",
-				    ins->rules->want_values ? section->name : "",
-				    ins->rules->want_values ? ", " : "", section - r->elf.sections.at);
+	ins->section =
+		arena_printf(&ins->found->text, ins->err, "%.200s%ssection %td",
+			     ins->rules->want_values ? section->name : "",
+			     ins->rules->want_values ? ", " : "", section - r->elf.sections.at);
 	return ins->section != NULL;
 }
 
@@ -95,7 +124,8 @@ static bool inspect_section(struct reader *r, const struct elf_section *s)
 	if (s->type == SHT_NOTE)
 		return elf_notes_inspect(ins, s, &region);
 	if (s->flags & SHF_COMPRESSED || (elf_embeds_code(s) && region.fixed)) {
-		error_set(ins->err, ST_CORRUPT, "a compressed or overlapping section of unknown use");
+		error_set(ins->err, ST_CORRUPT,
+			  "a compressed or overlapping section of unknown use");
 		return inspection_unreadable(ins, region.offset, region.bytes.len);
 	}
 	if (elf_embeds_code(s))
@@ -171,8 +201,8 @@ static bool inspect_gap(struct reader *r, struct range gap, const struct elf_sec
 		} else if (*next < count) {
 			end = min_size(end, ghosts[*next].claimed.from);
 		}
-		if (!region_unowned(r->ins, span_cut(r->elf.bytes, gap.from, end - gap.from), gap.from,
-				    kind))
+		if (!region_unowned(r->ins, span_cut(r->elf.bytes, gap.from, end - gap.from),
+				    gap.from, kind))
 			return false;
 		gap.from = end;
 	}
@@ -247,7 +277,8 @@ static bool inspect_contents(struct reader *r)
 
 bool elf_inspect(struct inspection *ins, struct span bytes)
 {
-	struct reader r = { ins, .map = { &r.elf, ins->err }, .guard = { object_at, protects, &r } };
+	struct reader r = { ins, .map = { &r.elf, ins->err },
+			    .guard = { object_at, protects, &r } };
 	bool ok = elf_parse(bytes, &ins->rules->limits, &r.elf, ins->err) &&
 		  elf_each_symbol(&r.elf, SHT_SYMTAB, accept_symbol, NULL, ins->err) &&
 		  elf_each_symbol(&r.elf, SHT_DYNSYM, accept_symbol, NULL, ins->err) &&
@@ -272,6 +303,7 @@ bool elf_inspect_embedded(struct inspection *ins, struct span bytes)
 		ok = code_inspect_member(ins, s->bytes, "host program", NULL);
 	}
 	elf_free(&elf);
-	return ok && (any || fail(ins->err, ST_NOT_CAPTURE,
-				  "a host program with no GPU code: it has no .hip_fatbin section"));
+	return ok &&
+	       (any || fail(ins->err, ST_NOT_CAPTURE,
+			    "a host program with no GPU code: it has no .hip_fatbin section"));
 }

@@ -103,8 +103,10 @@ static bool inspect_metadata(struct notes *n, struct span document)
 		c = after_key(document, TARGET_KEY);
 
 		struct span target = msgpack_string(&c);
-		target = span_from(target, min_size(span_find(target, span_of("--")) + 2, target.len));
-		if (target.len && !(inspection_image(n->ins)->target = inspection_label(n->ins, target)))
+		target = span_from(target,
+				   min_size(span_find(target, span_of("--")) + 2, target.len));
+		if (target.len &&
+		    !(inspection_image(n->ins)->target = inspection_label(n->ins, target)))
 			return false;
 	}
 	return skip_to(n, span_from(document, document.len), true);
@@ -120,7 +122,8 @@ static bool inspect_build_id(struct notes *n, struct span id)
 	hex_encode(span_cut(id, 0, min_size(id.len, BUILD_ID_SHOWN)), text);
 
 	struct sighting seen = { KIND_BUILD_ID, region.fixed ? REMEDY_NONE : REMEDY_SAFE,
-				 region.offset, id.len, span_of(text), region.fixed };
+				 region.offset, id.len,
+				 span_of(text), region.fixed };
 	region.looked_up = "it is in the build ID";
 	return (inspection_image(n->ins)->build_id =
 			arena_copy(&n->ins->found->text, seen.value, n->ins->err)) &&

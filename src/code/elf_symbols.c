@@ -46,7 +46,8 @@ bool elf_each_symbol(const struct elf *elf, uint32_t table_type, elf_symbol_fn *
 			size_t index = le16(entry + 6);
 
 			if (symbol.name.len == rest.len || symbol.name.len > budget)
-				return fail(err, ST_CORRUPT, "a symbol's name ends outside its table");
+				return fail(err, ST_CORRUPT,
+					    "a symbol's name ends outside its table");
 			budget -= symbol.name.len;
 			if (index == SHN_XINDEX && span_holds(wide, 4 * i, 4))
 				index = le32(wide.data + 4 * i);
@@ -64,7 +65,8 @@ struct span elf_kernel_name(const struct elf_symbol *symbol)
 {
 	if (symbol->type == STT_OBJECT && span_ends(symbol->name, ".kd"))
 		return span_cut(symbol->name, 0, symbol->name.len - 3);
-	return span_cut(symbol->name, 0, symbol->type == STT_AMDGPU_HSA_KERNEL ? symbol->name.len : 0);
+	return span_cut(symbol->name, 0,
+			symbol->type == STT_AMDGPU_HSA_KERNEL ? symbol->name.len : 0);
 }
 
 static bool map_symbol(void *context, const struct elf_symbol *symbol)
@@ -148,7 +150,8 @@ bool elf_map_protects(struct elf_map *map, const struct elf_section *section, st
 	else if (ranges_overlap(&map->descriptors, r))
 		*why_ret = "it is in a kernel descriptor";
 	else if (ranges_overlap(&map->relocated, r) ||
-		 (section->flags & SHF_ALLOC && ranges_overlap(&map->relocated_addresses, addresses)))
+		 (section->flags & SHF_ALLOC &&
+		  ranges_overlap(&map->relocated_addresses, addresses)))
 		*why_ret = "a relocation writes there";
 	return true;
 }

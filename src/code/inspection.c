@@ -8,7 +8,9 @@
 struct inspection inspection_start(const struct rules *rules, struct workspace *work,
 				   struct findings *found, struct error *err)
 {
-	return (struct inspection){ rules, work, found, err, .image = NO_IMAGE, .container = "none" };
+	return (struct inspection){
+		rules, work, found, err, .image = NO_IMAGE, .container = "none"
+	};
 }
 
 void workspace_free(struct workspace *work)
@@ -23,7 +25,8 @@ enum action rules_decide(const struct rules *rules, enum kind kind, enum remedy 
 {
 	if (rules->keep & KIND_BIT(kind))
 		return ACTION_KEPT;
-	if (remedy == REMEDY_SAFE || (remedy == REMEDY_ON_REQUEST && rules->remove & KIND_BIT(kind)))
+	if (remedy == REMEDY_SAFE ||
+	    (remedy == REMEDY_ON_REQUEST && rules->remove & KIND_BIT(kind)))
 		return kind_table[kind].removal;
 	return kind_table[kind].otherwise;
 }
@@ -32,8 +35,8 @@ static const char *shown_value(struct inspection *ins, struct span value)
 {
 	value = span_from(value, span_zeros(value));
 
-	char *copy = arena_copy(&ins->found->text, span_cut(value, 0, min_size(value.len, VALUE_SHOWN)),
-				ins->err);
+	char *copy = arena_copy(&ins->found->text,
+				span_cut(value, 0, min_size(value.len, VALUE_SHOWN)), ins->err);
 	for (size_t i = 0; copy && i + 1 < min_size(value.len, VALUE_SHOWN); i++)
 		if (!copy[i] && copy[i + 1])
 			copy[i] = ' ';
@@ -135,8 +138,8 @@ const char *inspection_label(struct inspection *ins, struct span name)
 	vec_each(pattern, &ins->rules->patterns) {
 		struct range hit;
 
-		if (!pattern_find(pattern, &ins->work->matcher, &ins->rules->limits, name, 0, 0, &hit,
-				  ins->err))
+		if (!pattern_find(pattern, &ins->work->matcher, &ins->rules->limits, name, 0, 0,
+				  &hit, ins->err))
 			return NULL;
 		if (hit.from < name.len && !ins->rules->want_values)
 			return "(hidden)";

@@ -54,9 +54,10 @@ static bool inspect_code(struct inspection *ins, struct span bytes, struct span 
 	if (span_is_zero(bytes))
 		return true;
 
-	const char *entry = id.len && (ins->rules->want_values || names_a_target(id))
-				    ? inspection_label(ins, id)
-				    : arena_printf(&ins->found->text, ins->err, "member %zu", number);
+	const char *entry =
+		id.len && (ins->rules->want_values || names_a_target(id))
+			? inspection_label(ins, id)
+			: arena_printf(&ins->found->text, ins->err, "member %zu", number);
 	return entry && code_inspect_member(ins, bytes, container, entry);
 }
 

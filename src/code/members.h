@@ -7,7 +7,7 @@
 
 enum member_role {
 	MEMBER_CODE,
-	MEMBER_TABLE,	   /* the container's own headers and names */
+	MEMBER_TABLE,      /* the container's own headers and names */
 	MEMBER_FILE_NAMES, /* names that nothing looks up, ended by line breaks */
 };
 

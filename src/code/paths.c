@@ -11,8 +11,8 @@
 #define NONE SIZE_MAX
 
 static const char *const source_suffixes[] = {
-	"c",   "c++", "cc",  "cl",  "cpp",  "cppm", "cu",  "cuh", "cxx", "def", "f",   "f03",
-	"f08", "f90", "f95", "h",   "h++",  "hh",   "hip", "hpp", "hxx", "inc", "inl", "ipp",
+	"c",   "c++", "cc",  "cl",   "cpp", "cppm", "cu",  "cuh", "cxx", "def", "f",   "f03",
+	"f08", "f90", "f95", "h",    "h++", "hh",   "hip", "hpp", "hxx", "inc", "inl", "ipp",
 	"ixx", "jl",  "ll",  "mlir", "py",  "rs",   "s",   "tcc", "tpp", "txx",
 };
 
@@ -171,7 +171,8 @@ static size_t source_name_end(struct span text, size_t separator, bool any_suffi
 	for (size_t at = separator + 1;; at++) {
 		unsigned c = at < text.len ? text.data[at] : 0;
 		bool full_stop = c == '.' && (at + 1 == text.len || !is_alnum(text.data[at + 1]));
-		/* After a POSIX name a backslash is an escape: printf metadata spells ':' as \72. */
+		/* After a POSIX name a backslash is an escape: printf metadata spells ':' as \72.
+		 */
 		bool folder = c == '/' || (c == '\\' && text.data[separator] == '\\');
 		struct span name = span_cut(text, separator + 1, at - separator - 1);
 

@@ -62,15 +62,16 @@ static bool on_path(void *context, struct path path)
 	const struct region *region = search->region;
 	struct range whole = { search->base + path.whole.from, search->base + path.whole.to };
 	struct range secret = { search->base + path.secret.from, search->base + path.secret.to };
-	enum kind kind = region->host ? KIND_EVENT_PATH
+	enum kind kind = region->host  ? KIND_EVENT_PATH
 			 : path.source ? KIND_SOURCE_PATH
 				       : KIND_OTHER_PATH;
 	struct sighting seen = sighting_in(region, kind, whole);
 
 	if (is_masked(span_range(region->bytes, secret)))
 		return true;
-	seen.remedy = kind == KIND_OTHER_PATH || (region->host && region->loaded) ? REMEDY_ON_REQUEST
-										  : REMEDY_SAFE;
+	seen.remedy = kind == KIND_OTHER_PATH || (region->host && region->loaded)
+			      ? REMEDY_ON_REQUEST
+			      : REMEDY_SAFE;
 	if (seen.remedy == REMEDY_ON_REQUEST)
 		seen.why = "the program may use it";
 	return inspection_add_folder(search->ins,
@@ -114,8 +115,8 @@ static bool compiler_strings(struct inspection *ins, const struct region *region
 {
 	struct span needle = span_of("clang version ");
 
-	for (size_t at = 0; (at += span_find(span_from(region->bytes, at), needle)) <
-			    region->bytes.len;) {
+	for (size_t at = 0;
+	     (at += span_find(span_from(region->bytes, at), needle)) < region->bytes.len;) {
 		struct range object, text = { at, at + needle.len };
 
 		if (!object_around(region, at, &object))
@@ -223,7 +224,8 @@ bool region_inspect_name(struct inspection *ins, const struct region *region, en
 			 enum remedy remedy)
 {
 	struct hits hits = { 0 };
-	bool ok = hits_gather(ins, region->bytes, &hits) && region_folders(ins, region, kind, remedy);
+	bool ok =
+		hits_gather(ins, region->bytes, &hits) && region_folders(ins, region, kind, remedy);
 
 	return hits_settle(ins, region, &hits, ok);
 }
@@ -252,7 +254,11 @@ bool region_unowned(struct inspection *ins, struct span bytes, uint64_t offset, 
 		return true;
 
 	struct region region = { span_from(bytes, zeros), offset + zeros };
-	struct sighting seen = { kind, REMEDY_SAFE, region.offset, region.bytes.len,
-				 span_string(region.bytes), "bytes that nothing owns" };
+	struct sighting seen = { kind,
+				 REMEDY_SAFE,
+				 region.offset,
+				 region.bytes.len,
+				 span_string(region.bytes),
+				 "bytes that nothing owns" };
 	return region_strip(ins, &region, seen, 0, NULL);
 }

@@ -7,7 +7,8 @@
 
 /* What a reader knows about the layout inside a region. Offsets are within the region. */
 struct guard {
-	/* Narrows *r, which comes in as the whole region, to the object around `at`. May be NULL. */
+	/* Narrows *r, which comes in as the whole region, to the object around `at`. May be NULL.
+	 */
 	bool (*object)(void *context, size_t at, struct range *r);
 	/* Sets *why_ret if `r` must not change. */
 	bool (*protects)(void *context, struct range r, const char **why_ret);
@@ -17,12 +18,12 @@ struct guard {
 struct region {
 	struct span bytes;
 	uint64_t offset;
-	bool decoded;		   /* from another encoding, so `offset` is only where that starts */
-	bool loaded;		   /* the program can read it, and it may hold numbers */
-	bool host;		   /* of a record or manifest: its paths are `event-path` */
-	bool no_compiler_strings;  /* not worth searching for them */
-	const char *fixed;	   /* why no byte may change, or NULL */
-	const char *looked_up;	   /* why only paths may change, or NULL */
+	bool decoded;             /* from another encoding, so `offset` is only where that starts */
+	bool loaded;              /* the program can read it, and it may hold numbers */
+	bool host;                /* of a record or manifest: its paths are `event-path` */
+	bool no_compiler_strings; /* not worth searching for them */
+	const char *fixed;        /* why no byte may change, or NULL */
+	const char *looked_up;    /* why only paths may change, or NULL */
 	const struct guard *guard; /* may be NULL */
 };
 

@@ -42,7 +42,7 @@ static bool inspect_string(struct reader *r, struct region *text, unsigned roles
 	if (roles == ROLE_DEBUG)
 		return debug_name_inspect(ins, &r->names, text->bytes, text->offset);
 	return debug_string_inspect(ins, text->bytes, text->offset,
-				    roles & ROLE_FLAGS	    ? KIND_COMMAND_LINE
+				    roles & ROLE_FLAGS      ? KIND_COMMAND_LINE
 				    : roles & ROLE_COMPILER ? KIND_COMPILER_ID
 							    : KIND_DEBUG_INFO);
 }

@@ -33,8 +33,8 @@ bool spirv_inspect(struct inspection *ins, struct span bytes);
 enum spirv_role {
 	ROLE_DEBUG_SET = 1, /* an imported set of debug instructions */
 	ROLE_BYTE_TYPE = 2,
-	ROLE_BYTE = 4,	   /* an 8-bit constant */
-	ROLE_FILE = 8,	   /* a string that is a file's name or text */
+	ROLE_BYTE = 4, /* an 8-bit constant */
+	ROLE_FILE = 8, /* a string that is a file's name or text */
 	ROLE_COMPILER = 16,
 	ROLE_FLAGS = 32,
 	ROLE_SEMANTIC = 64, /* used by something other than debug info */
@@ -56,7 +56,7 @@ struct spirv {
 struct spirv_op {
 	unsigned code;
 	struct span bytes; /* the whole instruction */
-	size_t count;	   /* of words */
+	size_t count;      /* of words */
 };
 
 bool spirv_survey(struct span file, struct spirv *module_ret, struct error *err);

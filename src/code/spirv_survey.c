@@ -114,7 +114,8 @@ bool spirv_survey(struct span file, struct spirv *module_ret, struct error *err)
 	for (struct span rest = module_ret->words; !span_is_zero(rest);
 	     rest = span_from(module_ret->words, at)) {
 		if (rest.len < 4 || !le16(rest.data + 2) || le16(rest.data + 2) > rest.len / 4)
-			return fail(err, ST_CORRUPT, "the SPIR-V instruction at byte %zu is damaged",
+			return fail(err, ST_CORRUPT,
+				    "the SPIR-V instruction at byte %zu is damaged",
 				    SPIRV_HEADER_SIZE + at);
 
 		struct spirv_op op = spirv_op_at(module_ret, at);

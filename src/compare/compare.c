@@ -9,7 +9,7 @@ struct orphan {
 
 struct pairing {
 	struct session *s;
-	bool *claimed;		    /* for each new file */
+	bool *claimed;              /* for each new file */
 	VEC(struct orphan) orphans; /* the new code files, sorted */
 	struct buf old_bytes, new_bytes;
 };
@@ -17,8 +17,10 @@ struct pairing {
 bool note_difference(struct session *s, const struct plan *side, size_t file)
 {
 	struct comparison_result *result = s->result;
-	bool hidden = side->capture.places[file].role == ROLE_FOREIGN && !s->referee.rules->want_values;
-	struct difference difference = { hidden ? "(a foreign file)" : plan_entry(side, file)->path };
+	bool hidden =
+		side->capture.places[file].role == ROLE_FOREIGN && !s->referee.rules->want_values;
+	struct difference difference = { hidden ? "(a foreign file)"
+						: plan_entry(side, file)->path };
 
 	if (s->err->status != ST_CORRUPT)
 		return false;
@@ -39,7 +41,8 @@ static bool compare_bytes(struct session *s, const struct entry *old, const stru
 	struct reader a, b;
 	uint64_t at = 0;
 
-	if (old->type != new->type || (old->type == ENTRY_LINK && strcmp(old->source, new->source) != 0))
+	if (old->type != new->type ||
+	    (old->type == ENTRY_LINK && strcmp(old->source, new->source) != 0))
 		return fail(s->err, ST_CORRUPT, "is another type of file, or links elsewhere");
 	if (old->type != ENTRY_FILE)
 		return true;
@@ -48,7 +51,8 @@ static bool compare_bytes(struct session *s, const struct entry *old, const stru
 
 	bool ok = reader_open(&s->new->capture.tree, new, &b, s->err) &&
 		  reader_close(&b, readers_differ(&a, &b, &at, s->err), s->err);
-	return reader_close(&a, ok, s->err) && (at == UINT64_MAX || fail(s->err, ST_CORRUPT, "differs at byte %zu", at));
+	return reader_close(&a, ok, s->err) &&
+	       (at == UINT64_MAX || fail(s->err, ST_CORRUPT, "differs at byte %zu", at));
 }
 
 static bool compare_files(struct pairing *p, size_t old_file, size_t new_file)
@@ -63,7 +67,8 @@ static bool compare_files(struct pairing *p, size_t old_file, size_t new_file)
 	return tree_load(&s->old->capture.tree, old, SIZE_MAX, &p->old_bytes, s->err) &&
 	       limit_check(&s->referee.rules->limits, LIMIT_BUNDLE_SIZE, new->size, s->err) &&
 	       tree_load(&s->new->capture.tree, new, SIZE_MAX, &p->new_bytes, s->err) &&
-	       compare_code(&s->referee, (struct pair){ buf_span(&p->old_bytes), buf_span(&p->new_bytes) });
+	       compare_code(&s->referee,
+			    (struct pair){ buf_span(&p->old_bytes), buf_span(&p->new_bytes) });
 }
 
 static struct orphan orphan_of(const struct plan *plan, size_t file)
@@ -89,12 +94,15 @@ static int by_identity(const void *a, const void *b)
 static bool find_orphan(struct pairing *p, size_t old_file)
 {
 	struct orphan key = orphan_of(p->s->old, old_file);
-	struct orphan *like = p->orphans.len ? bsearch(&key, p->orphans.at, p->orphans.len, sizeof key, by_identity) : NULL;
+	struct orphan *like = p->orphans.len ? bsearch(&key, p->orphans.at, p->orphans.len,
+						       sizeof key, by_identity)
+					     : NULL;
 
 	while (like && like > p->orphans.at && by_identity(like - 1, &key) == 0)
 		like--;
 	error_set(p->s->err, ST_CORRUPT, "has no counterpart with the same instructions");
-	for (; like && like < p->orphans.at + p->orphans.len && by_identity(like, &key) == 0; like++) {
+	for (; like && like < p->orphans.at + p->orphans.len && by_identity(like, &key) == 0;
+	     like++) {
 		if (compare_files(p, old_file, like->file))
 			return p->claimed[like->file] = true;
 		if (p->s->err->status != ST_CORRUPT)
@@ -127,8 +135,10 @@ static bool pair_file(struct pairing *p, size_t old_file)
 {
 	struct session *s = p->s;
 	const struct entry *old = plan_entry(s->old, old_file);
-	const struct entry *namesake = s->new->capture.tree.type == TREE_FILE ? plan_entry(s->new, 0)
-				       : old->outside ? NULL : tree_find(&s->new->capture.tree, old->path);
+	const struct entry *namesake = s->new->capture.tree.type == TREE_FILE
+					       ? plan_entry(s->new, 0)
+				       : old->outside ? NULL
+						      : tree_find(&s->new->capture.tree, old->path);
 	size_t new_file = s->counterpart[old_file];
 	bool is_buffer = plan_is_buffer(s->old, old_file);
 
@@ -137,14 +147,17 @@ static bool pair_file(struct pairing *p, size_t old_file)
 	s->result->code_files += s->old->files[old_file].code != NULL;
 	if (new_file == NO_COUNTERPART || is_buffer)
 		new_file = namesake ? plan_index(s->new, namesake) : NO_COUNTERPART;
-	if (is_buffer && s->counterpart[old_file] < LEFT_OUT && s->counterpart[old_file] != new_file)
+	if (is_buffer && s->counterpart[old_file] < LEFT_OUT &&
+	    s->counterpart[old_file] != new_file)
 		return fail(s->err, ST_CORRUPT, "is a buffer, but references to it changed");
 	if (new_file >= LEFT_OUT)
 		return may_be_missing(s, old_file) ||
-		       (s->old->files[old_file].code && !is_buffer ? find_orphan(p, old_file)
-								   : fail(s->err, ST_CORRUPT, "is missing"));
+		       (s->old->files[old_file].code && !is_buffer
+				? find_orphan(p, old_file)
+				: fail(s->err, ST_CORRUPT, "is missing"));
 	p->claimed[new_file] = true;
-	return s->old->capture.places[old_file].role == ROLE_EVENTS || compare_files(p, old_file, new_file);
+	return s->old->capture.places[old_file].role == ROLE_EVENTS ||
+	       compare_files(p, old_file, new_file);
 }
 
 static bool pair_files(struct pairing *p)
@@ -179,25 +192,32 @@ static bool compare_processes(struct session *s)
 
 	for (size_t i = 0; i < min_size(old->processes.len, new->processes.len); i++)
 		if (strcmp(old->processes.at[i].folder, new->processes.at[i].folder) == 0 &&
-		    old->processes.at[i].events && new->processes.at[i].events && !compare_events(s, i))
+		    old->processes.at[i].events && new->processes.at[i].events &&
+		    !compare_events(s, i))
 			return false;
 	if (old->processes.len == new->processes.len)
 		return true;
-	error_set(s->err, ST_CORRUPT, "the captures have %zu and %zu processes", old->processes.len, new->processes.len);
+	error_set(s->err, ST_CORRUPT, "the captures have %zu and %zu processes", old->processes.len,
+		  new->processes.len);
 	return note_difference(s, s->old, 0);
 }
 
 bool compare_captures(const struct plan *original, const struct plan *scrubbed,
 		      struct comparison_result *result_ret, struct error *err)
 {
-	struct session s = { original, scrubbed, NULL, { &original->job.policy->rules, &original->identifiers, .err = err },
-			     result_ret, err };
+	struct session s = {
+		original,   scrubbed,
+		NULL,       { &original->job.policy->rules, &original->identifiers, .err = err },
+		result_ret, err
+	};
 	struct pairing p = { &s };
 
-	if ((original->capture.tree.type == TREE_FILE) != (scrubbed->capture.tree.type == TREE_FILE))
+	if ((original->capture.tree.type == TREE_FILE) !=
+	    (scrubbed->capture.tree.type == TREE_FILE))
 		return fail(err, ST_REFUSED, "a capture cannot be compared with a single file");
 
-	bool ok = (s.counterpart = alloc_array(plan_file_count(original), sizeof *s.counterpart, err)) &&
+	bool ok = (s.counterpart =
+			   alloc_array(plan_file_count(original), sizeof *s.counterpart, err)) &&
 		  (p.claimed = alloc_array(plan_file_count(scrubbed), sizeof *p.claimed, err));
 	for (size_t i = 0; ok && i < plan_file_count(original); i++)
 		s.counterpart[i] = NO_COUNTERPART;

@@ -10,16 +10,19 @@
 #include "code/paths.h"
 #include "compare/rules.h"
 
-static bool compare_member(struct referee *r, struct pair p, const struct member *member, size_t number)
+static bool compare_member(struct referee *r, struct pair p, const struct member *member,
+			   size_t number)
 {
 	struct pair bytes = pair_cut(p, member->where.from, member->where.to - member->where.from);
 
 	if (member->role == MEMBER_FILE_NAMES)
 		return excuse_text(r, bytes, TEXT_FILE_NAME, KIND_SOURCE_PATH);
-	return member->role == MEMBER_TABLE || compare_code(r, bytes) || fail_in(r->err, "member %zu", number);
+	return member->role == MEMBER_TABLE || compare_code(r, bytes) ||
+	       fail_in(r->err, "member %zu", number);
 }
 
-static bool compare_members(struct referee *r, struct pair p, members_parser *parse, size_t *len_ret)
+static bool compare_members(struct referee *r, struct pair p, members_parser *parse,
+			    size_t *len_ret)
 {
 	struct members members = { 0 };
 	size_t at = 0, number = 0;
@@ -38,14 +41,17 @@ static bool compare_members(struct referee *r, struct pair p, members_parser *pa
 	return ok && settle(r, pair_cut(p, 0, members.len), "the container");
 }
 
-static bool unpack(struct referee *r, struct span bytes, struct ccob *ccob_ret, struct buf *plain_ret)
+static bool unpack(struct referee *r, struct span bytes, struct ccob *ccob_ret,
+		   struct buf *plain_ret)
 {
 	return (ccob_probe(bytes) || fail(r->err, ST_CORRUPT, "a compressed bundle is missing")) &&
 	       ccob_parse(bytes, ccob_ret, r->err) &&
-	       stream_unpack(&r->work.codec, &ccob_ret->stream, &r->rules->limits, plain_ret, r->err);
+	       stream_unpack(&r->work.codec, &ccob_ret->stream, &r->rules->limits, plain_ret,
+			     r->err);
 }
 
-static bool header_is_exact(struct referee *r, const struct ccob *old, const struct ccob *new, struct span plain)
+static bool header_is_exact(struct referee *r, const struct ccob *old, const struct ccob *new,
+			    struct span plain)
 {
 	size_t len = ccob_len(new);
 	uint64_t hash;
@@ -54,10 +60,14 @@ static bool header_is_exact(struct referee *r, const struct ccob *old, const str
 		return false;
 	/* In a fixed place, zeros after a zlib stream count as part of it. */
 	bool total_fits = new->version == 1 || new->total == len ||
-			  (new->stream.method == METHOD_ZLIB && new->total == new->header_len + new->stream.bytes.len);
-	return (old->version == new->version && old->stream.method == new->stream.method && new->hash == hash &&
-		new->stream.claimed == plain.len && total_fits && !new->stream.hides_bytes) ||
-	       fail(r->err, ST_CORRUPT, "a compressed bundle's version, method, sizes or MD5 are wrong");
+			  (new->stream.method == METHOD_ZLIB &&new->total ==
+			   new->header_len + new->stream.bytes.len);
+	return (old->version == new->version &&
+		old->stream.method == new->stream.method &&new->hash ==
+			hash &&new->stream.claimed == plain.len &&total_fits &&
+		!new->stream.hides_bytes) ||
+	       fail(r->err, ST_CORRUPT,
+		    "a compressed bundle's version, method, sizes or MD5 are wrong");
 }
 
 /* Takes one compressed bundle off the front of each side. */
@@ -67,11 +77,13 @@ static bool compare_compressed(struct referee *r, struct pair *p)
 	struct ccob old, new;
 	bool ok = unpack(r, p->old, &old, &old_plain) && unpack(r, p->new, &new, &new_plain);
 
-	if (ok && !span_equal(span_cut(p->old, 0, ccob_len(&old)), span_cut(p->new, 0, ccob_len(&new))))
+	if (ok &&
+	    !span_equal(span_cut(p->old, 0, ccob_len(&old)), span_cut(p->new, 0, ccob_len(&new))))
 		ok = header_is_exact(r, &old, &new, buf_span(&new_plain)) &&
 		     compare_code(r, (struct pair){ buf_span(&old_plain), buf_span(&new_plain) });
 	if (ok)
-		*p = (struct pair){ span_from(p->old, ccob_len(&old)), span_from(p->new, ccob_len(&new)) };
+		*p = (struct pair){ span_from(p->old, ccob_len(&old)),
+				    span_from(p->new, ccob_len(&new)) };
 	buf_free(&old_plain);
 	buf_free(&new_plain);
 	return ok;
@@ -82,13 +94,17 @@ static bool compare_bundles(struct referee *r, struct pair p)
 	while (p.old.len && !pair_equal(p)) {
 		size_t len = 0;
 
-		if (ccob_probe(p.old) ? !compare_compressed(r, &p) : !compare_members(r, p, bundle_parse, &len))
+		if (ccob_probe(p.old) ? !compare_compressed(r, &p)
+				      : !compare_members(r, p, bundle_parse, &len))
 			return false;
 		p = (struct pair){ span_from(p.old, len), span_from(p.new, len) };
 
-		struct pair gap = { span_cut(p.old, 0, bundles_find(p.old)), span_cut(p.new, 0, bundles_find(p.new)) };
-		if (!(span_is_zero(gap.new) && (may_remove(r, KIND_LEFTOVER) || span_is_zero(gap.old))) &&
-		    !span_equal(span_from(gap.old, span_zeros(gap.old)), span_from(gap.new, span_zeros(gap.new))))
+		struct pair gap = { span_cut(p.old, 0, bundles_find(p.old)),
+				    span_cut(p.new, 0, bundles_find(p.new)) };
+		if (!(span_is_zero(gap.new) &&
+		      (may_remove(r, KIND_LEFTOVER) || span_is_zero(gap.old))) &&
+		    !span_equal(span_from(gap.old, span_zeros(gap.old)),
+				span_from(gap.new, span_zeros(gap.new))))
 			return fail(r->err, ST_CORRUPT, "the bytes after a bundle differ");
 		p = (struct pair){ span_from(p.old, gap.old.len), span_from(p.new, gap.new.len) };
 	}
@@ -110,7 +126,9 @@ static bool compare_by_format(struct referee *r, struct pair p)
 		return compare_bitcode(r, p);
 	if (format == CODE_SPIRV)
 		return compare_spirv(r, p);
-	return compare_members(r, p, format == CODE_STATIC_ARCHIVE ? static_archive_parse : offload_binary_parse, &len);
+	return compare_members(
+		r, p, format == CODE_STATIC_ARCHIVE ? static_archive_parse : offload_binary_parse,
+		&len);
 }
 
 bool compare_code(struct referee *r, struct pair p)
@@ -118,7 +136,8 @@ bool compare_code(struct referee *r, struct pair p)
 	if (pair_equal(p))
 		return true;
 
-	bool ok = limit_check(&r->rules->limits, LIMIT_NESTING, r->depth++, r->err) && compare_by_format(r, p);
+	bool ok = limit_check(&r->rules->limits, LIMIT_NESTING, r->depth++, r->err) &&
+		  compare_by_format(r, p);
 	r->depth--;
 	if (ok && p.old.len == p.new.len)
 		excuse(p);
@@ -129,11 +148,13 @@ static bool note_rehash(struct referee *r, struct pair p, struct rehashes *rehas
 {
 	struct rehash rehash;
 
-	return !rehashes || (md5_prefix(p.old, &rehash.from, r->err) && md5_prefix(p.new, &rehash.to, r->err) &&
-			     vec_push(rehashes, r->err, rehash));
+	return !rehashes ||
+	       (md5_prefix(p.old, &rehash.from, r->err) && md5_prefix(p.new, &rehash.to, r->err) &&
+		vec_push(rehashes, r->err, rehash));
 }
 
-static bool compare_names(struct referee *r, struct pair plain, enum coverage_table type, struct rehashes *rehashes)
+static bool compare_names(struct referee *r, struct pair plain, enum coverage_table type,
+			  struct rehashes *rehashes)
 {
 	for (struct cursor c = { plain.old }; c.rest.len;) {
 		bool first = c.rest.len == plain.old.len;
@@ -142,7 +163,8 @@ static bool compare_names(struct referee *r, struct pair plain, enum coverage_ta
 
 		if (type == COVERAGE_NAMES && !pair_equal(name) && !note_rehash(r, name, rehashes))
 			return false;
-		if (type == COVERAGE_FILES && first && may_remove(r, KIND_SOURCE_PATH) && is_masked(folder.new))
+		if (type == COVERAGE_FILES && first && may_remove(r, KIND_SOURCE_PATH) &&
+		    is_masked(folder.new))
 			excuse(folder);
 		if (!excuse_text(r, name, TEXT_FILE_NAME, KIND_SOURCE_PATH))
 			return false;
@@ -150,7 +172,8 @@ static bool compare_names(struct referee *r, struct pair plain, enum coverage_ta
 	return settle(r, plain, "a coverage table");
 }
 
-bool compare_name_table(struct referee *r, struct pair p, const struct name_table *old, struct rehashes *rehashes)
+bool compare_name_table(struct referee *r, struct pair p, const struct name_table *old,
+			struct rehashes *rehashes)
 {
 	struct buf old_plain = { 0 }, new_plain = { 0 };
 	struct pair content = pair_at(p, old->content);
@@ -162,8 +185,10 @@ bool compare_name_table(struct referee *r, struct pair p, const struct name_tabl
 		  ((old->type == COVERAGE_NAMES || note_rehash(r, p, rehashes)) &&
 		   coverage_unpack(&r->work.codec, old, &r->rules->limits, &old_plain, r->err) &&
 		   coverage_unpack(&r->work.codec, &new, &r->rules->limits, &new_plain, r->err) &&
-		   (old_plain.len == new_plain.len || fail(r->err, ST_CORRUPT, "a coverage table changed length")) &&
-		   compare_names(r, (struct pair){ buf_span(&old_plain), buf_span(&new_plain) }, old->type, rehashes));
+		   (old_plain.len == new_plain.len ||
+		    fail(r->err, ST_CORRUPT, "a coverage table changed length")) &&
+		   compare_names(r, (struct pair){ buf_span(&old_plain), buf_span(&new_plain) },
+				 old->type, rehashes));
 	if (ok)
 		excuse(content);
 	buf_free(&old_plain);

@@ -23,7 +23,8 @@ static bool check_protected(struct comparison *c, const struct elf_section *s)
 		if (!elf_map_protects(&c->map, s, (struct range){ at, at + 1 }, &why))
 			return false;
 		if (why)
-			return fail(c->r->err, ST_CORRUPT, "the ELF file differs at byte %zu: %s", at, why);
+			return fail(c->r->err, ST_CORRUPT, "the ELF file differs at byte %zu: %s",
+				    at, why);
 	}
 	return true;
 }
@@ -43,7 +44,8 @@ static void excuse_removal(struct comparison *c, const struct elf_section *s, en
 		excuse(pair_cut(header, 4, 12));
 }
 
-static bool compare_tables(struct comparison *c, const struct elf_section *s, enum coverage_table type)
+static bool compare_tables(struct comparison *c, const struct elf_section *s,
+			   enum coverage_table type)
 {
 	struct name_table table;
 
@@ -66,7 +68,8 @@ static bool compare_notes(struct comparison *c, const struct elf_section *s)
 		size_t formats = span_find(content.old, span_of("amdhsa.printf"));
 		if (elf_note_is_build_id(&note))
 			excuse_zeros(c->r, content, KIND_BUILD_ID);
-		if (!excuse_text(c->r, pair_cut(content, formats, content.old.len - formats), TEXT_DATA, KIND_SOURCE_PATH))
+		if (!excuse_text(c->r, pair_cut(content, formats, content.old.len - formats),
+				 TEXT_DATA, KIND_SOURCE_PATH))
 			return false;
 	}
 	return true;
@@ -91,10 +94,12 @@ static bool compare_section(struct comparison *c, const struct elf_section *s)
 		return compare_tables(c, s, COVERAGE_FILES);
 	else if (strcmp(s->name, COVERAGE_NAMES_SECTION) == 0)
 		return compare_tables(c, s, COVERAGE_NAMES);
-	if (pair_equal(content) || coverage_holds_hashes(s->name) || (s->type != SHT_PROGBITS && s->type != SHT_STRTAB))
+	if (pair_equal(content) || coverage_holds_hashes(s->name) ||
+	    (s->type != SHT_PROGBITS && s->type != SHT_STRTAB))
 		return true;
 	return check_protected(c, s) &&
-	       excuse_text(c->r, content, s->type == SHT_STRTAB ? TEXT_FILE_NAME : TEXT_DATA, KIND_SOURCE_PATH);
+	       excuse_text(c->r, content, s->type == SHT_STRTAB ? TEXT_FILE_NAME : TEXT_DATA,
+			   KIND_SOURCE_PATH);
 }
 
 /* A gap may be the remains of a section of any kind, so each stretch may go by itself. */
@@ -119,7 +124,8 @@ bool compare_elf(struct referee *r, struct pair p)
 
 	vec_each(s, &c.elf.sections)
 		ok = ok && compare_section(&c, s);
-	/* Hashes of coverage names follow those names. Turning them back must give the old bytes. */
+	/* Hashes of coverage names follow those names. Turning them back must give the old bytes.
+	 */
 	vec_each(rehash, &c.rehashes)
 		*rehash = (struct rehash){ rehash->to, rehash->from };
 	vec_each(s, &c.elf.sections)

@@ -1,8 +1,8 @@
 /* The same records in the same order. A hash may differ if it names the counterpart of what it
  * named, and a size with it; identifiers may become zeros, and paths masks. */
+#include "scrub/records.h"
 #include "capture/hash_net.h"
 #include "compare/session.h"
-#include "scrub/records.h"
 
 struct side {
 	const struct events *events;
@@ -24,13 +24,16 @@ static bool follow(struct walk *w, struct pair hash, size_t old_file, struct pai
 	if (old_file == SIZE_MAX)
 		return true;
 
-	size_t new_file = process_find(w->new.events->process, s->old->capture.places[old_file].store, hash_at(hash.new.data));
+	size_t new_file =
+		process_find(w->new.events->process, s->old->capture.places[old_file].store,
+			     hash_at(hash.new.data));
 	if (span_is_zero(hash.new) && may_be_left_out(s, old_file))
 		new_file = LEFT_OUT;
 	if (new_file == NO_COUNTERPART)
 		return fail(s->err, ST_CORRUPT, "it names a file that is missing");
 	if (s->counterpart[old_file] != NO_COUNTERPART && s->counterpart[old_file] != new_file)
-		return fail(s->err, ST_CORRUPT, "it names another file than other references to the same one do");
+		return fail(s->err, ST_CORRUPT,
+			    "it names another file than other references to the same one do");
 	s->counterpart[old_file] = new_file;
 	s->result->references++;
 	excuse(hash);
@@ -38,7 +41,8 @@ static bool follow(struct walk *w, struct pair hash, size_t old_file, struct pai
 	    plan_entry(s->new, new_file)->size == plan_entry(s->old, old_file)->size)
 		return true;
 	if (le64(size.new.data) != plan_entry(s->new, new_file)->size)
-		return fail(s->err, ST_CORRUPT, "its size field is not the length of the file that it names");
+		return fail(s->err, ST_CORRUPT,
+			    "its size field is not the length of the file that it names");
 	excuse(size);
 	return true;
 }
@@ -46,7 +50,8 @@ static bool follow(struct walk *w, struct pair hash, size_t old_file, struct pai
 static bool excuse_field(struct walk *w, struct pair p, const struct field *field)
 {
 	struct referee *r = &w->s->referee;
-	struct pair bytes = pair_cut(p, field->at, field->len), text = pair_at(bytes, span_string(bytes.old));
+	struct pair bytes = pair_cut(p, field->at, field->len),
+		    text = pair_at(bytes, span_string(bytes.old));
 
 	switch (field->type) {
 	case FIELD_CODE_OBJECT:
@@ -55,11 +60,13 @@ static bool excuse_field(struct walk *w, struct pair p, const struct field *fiel
 			      pair_cut(p, field->size_at, field->size_at ? 8 : 0));
 	case FIELD_HARDWARE_ID:
 	case FIELD_IPC_HANDLE:
-		excuse_zeros(r, bytes, field->type == FIELD_IPC_HANDLE ? KIND_IPC_HANDLE : KIND_HARDWARE_ID);
+		excuse_zeros(r, bytes,
+			     field->type == FIELD_IPC_HANDLE ? KIND_IPC_HANDLE : KIND_HARDWARE_ID);
 		return true;
 	case FIELD_LABEL:
 	case FIELD_FILE_PATH:
-		excuse_zeros(r, pair_cut(bytes, text.old.len, bytes.old.len - text.old.len), KIND_LEFTOVER);
+		excuse_zeros(r, pair_cut(bytes, text.old.len, bytes.old.len - text.old.len),
+			     KIND_LEFTOVER);
 		bytes = text;
 		break;
 	case FIELD_UNREAD:
@@ -83,7 +90,8 @@ static bool excuse_unknown(struct walk *w, struct pair p)
 
 		if (file == SIZE_MAX)
 			file = process_find(process, STORE_BLOBS, hash_at(hash.old.data));
-		if (!pair_equal(hash) && !plan_is_buffer(w->s->old, file) && !follow(w, hash, file, pair_cut(p, 0, 0)))
+		if (!pair_equal(hash) && !plan_is_buffer(w->s->old, file) &&
+		    !follow(w, hash, file, pair_cut(p, 0, 0)))
 			return false;
 	}
 	if (w->record.understood)
@@ -121,7 +129,8 @@ static bool next_record(struct side *side, struct span *record_ret, struct error
 	return true;
 }
 
-static bool load_range(struct side *side, uint64_t from, uint64_t to, struct span *bytes_ret, struct error *err)
+static bool load_range(struct side *side, uint64_t from, uint64_t to, struct span *bytes_ret,
+		       struct error *err)
 {
 	bool ok = buf_reset(&side->stream.buffer, to - from, err) &&
 		  reader_read(&side->stream.reader, from, buf_span(&side->stream.buffer), err);
@@ -137,14 +146,16 @@ static bool compare_ends(struct walk *w)
 	struct pair p;
 
 	if (!load_range(&w->old, 0, EVENTS_HEADER_SIZE, &p.old, s->err) ||
-	    !load_range(&w->new, 0, EVENTS_HEADER_SIZE, &p.new, s->err) || !settle(&s->referee, p, "the header"))
+	    !load_range(&w->new, 0, EVENTS_HEADER_SIZE, &p.new, s->err) ||
+	    !settle(&s->referee, p, "the header"))
 		return false;
 	if (!new->tail && (old->tail == TAIL_CORRUPT ? asked_to_remove(&s->referee, KIND_UNREADABLE)
 						     : may_remove(&s->referee, KIND_LEFTOVER)))
 		return true;
 	return load_range(&w->old, old->whole_len, w->old.stream.reader.size, &p.old, s->err) &&
 	       load_range(&w->new, new->whole_len, w->new.stream.reader.size, &p.new, s->err) &&
-	       (compare_record(w, p, true) || fail_in(s->err, "what follows the last whole record"));
+	       (compare_record(w, p, true) ||
+		fail_in(s->err, "what follows the last whole record"));
 }
 
 static bool walk_records(struct walk *w, size_t file)
@@ -160,7 +171,8 @@ static bool walk_records(struct walk *w, size_t file)
 		s->result->records++;
 		if (compare_record(w, p, false))
 			continue;
-		error_prefix(s->err, "record %zu (call %u)", number, record_id(p.old.len ? p.old : p.new));
+		error_prefix(s->err, "record %zu (call %u)", number,
+			     record_id(p.old.len ? p.old : p.new));
 		if (!note_difference(s, s->old, file))
 			return false;
 		if (p.old.len != p.new.len) /* the rest would only repeat it */
@@ -170,12 +182,18 @@ static bool walk_records(struct walk *w, size_t file)
 
 bool compare_events(struct session *s, size_t process)
 {
-	struct walk w = { s, { &s->old->processes[process].events }, { &s->new->processes[process].events } };
-	bool ok = hash_net_build(&w.net, w.old.events->process, s->err) && records_open(w.old.events, &w.old.stream, s->err);
+	struct walk w = { s,
+			  { &s->old->processes[process].events },
+			  { &s->new->processes[process].events } };
+	bool ok = hash_net_build(&w.net, w.old.events->process, s->err) &&
+		  records_open(w.old.events, &w.old.stream, s->err);
 
 	if (ok) {
 		ok = records_open(w.new.events, &w.new.stream, s->err) &&
-		     records_close(&w.new.stream, walk_records(&w, plan_index(s->old, w.old.events->process->events)), s->err);
+		     records_close(
+			     &w.new.stream,
+			     walk_records(&w, plan_index(s->old, w.old.events->process->events)),
+			     s->err);
 		ok = records_close(&w.old.stream, ok, s->err);
 	}
 	hash_net_free(&w.net);

@@ -32,7 +32,8 @@ void excuse_identifiers(const struct referee *r, struct pair p)
 {
 	const struct needle *needle;
 
-	for (size_t at = 0; may_remove(r, KIND_HARDWARE_ID) && (needle = needles_find(r->identifiers, p.old, &at));
+	for (size_t at = 0;
+	     may_remove(r, KIND_HARDWARE_ID) && (needle = needles_find(r->identifiers, p.old, &at));
 	     at += needle->len) {
 		struct pair copy = pair_cut(p, at, needle->len);
 
@@ -53,7 +54,8 @@ static size_t next_difference(struct pair p, size_t at)
 /* Text that became a mask. SPIR-V may lack the usual one, and uses a separator or a dot. */
 static bool became_mask(struct pair p, size_t at)
 {
-	return is_one_of(p.new.data[at], "x/\\.") && (p.old.data[at] >= ' ' || p.old.data[at] == '\t');
+	return is_one_of(p.new.data[at], "x/\\.") &&
+	       (p.old.data[at] >= ' ' || p.old.data[at] == '\t');
 }
 
 /* The end of the masks from `at` on, stepping over printf conversions that stayed. */
@@ -61,9 +63,11 @@ static size_t masks_end(struct pair p, size_t at)
 {
 	for (size_t len; at < p.old.len; at += len) {
 		len = p.new.data[at] == '%' ? 2 : 1;
-		while (len > 1 && len < 8 && at + len < p.old.len && !is_masked(span_cut(p.new, at, len)))
+		while (len > 1 && len < 8 && at + len < p.old.len &&
+		       !is_masked(span_cut(p.new, at, len)))
 			len++;
-		if (len == 1 ? !became_mask(p, at) : at + len > p.old.len || !pair_equal(pair_cut(p, at, len)))
+		if (len == 1 ? !became_mask(p, at)
+			     : at + len > p.old.len || !pair_equal(pair_cut(p, at, len)))
 			break;
 	}
 	return at;
@@ -73,29 +77,35 @@ static bool names_source(struct span after, struct span folders)
 {
 	after.len = min_size(span_string(after).len, NAME_MOST);
 	for (size_t len = 1; len <= after.len; len++)
-		if ((len == after.len || !is_alnum(after.data[len])) && has_source_suffix(span_cut(after, 0, len)))
+		if ((len == after.len || !is_alnum(after.data[len])) &&
+		    has_source_suffix(span_cut(after, 0, len)))
 			return true;
 	return span_has(folders, "include/c++");
 }
 
-static void excuse_paths(const struct referee *r, struct pair p, enum text_kind text, enum kind kind)
+static void excuse_paths(const struct referee *r, struct pair p, enum text_kind text,
+			 enum kind kind)
 {
-	for (size_t at = 0, end; (at = next_difference(p, at)) < p.old.len; at = max_size(end, at + 1)) {
+	for (size_t at = 0, end; (at = next_difference(p, at)) < p.old.len;
+	     at = max_size(end, at + 1)) {
 		size_t last = end = masks_end(p, at);
 		struct pair masks = pair_cut(p, at, end - at);
 
-		while (last > at && !(is_separator(p.old.data[last - 1]) && p.new.data[last - 1] == p.old.data[last - 1]))
+		while (last > at && !(is_separator(p.old.data[last - 1]) &&
+				      p.new.data[last - 1] == p.old.data[last - 1]))
 			last--;
 
 		struct pair folders = pair_cut(p, at, last - at);
-		if (may_remove(r, kind) && (text != TEXT_DATA || names_source(span_from(p.old, last), folders.old)))
+		if (may_remove(r, kind) &&
+		    (text != TEXT_DATA || names_source(span_from(p.old, last), folders.old)))
 			excuse(folders);
 
 		size_t start = at;
 		while (start && p.old.data[start - 1] == MASK)
 			start--;
 		bool is_absolute = start && is_separator(p.old.data[start - 1]) && end - at > 2;
-		if ((is_absolute && (text == TEXT_HOST ? may_remove(r, kind) : asked_to_remove(r, KIND_OTHER_PATH))) ||
+		if ((is_absolute && (text == TEXT_HOST ? may_remove(r, kind)
+						       : asked_to_remove(r, KIND_OTHER_PATH))) ||
 		    (span_starts(masks.old, "clang version") && may_remove(r, KIND_COMPILER_ID)))
 			excuse(masks);
 	}
@@ -105,7 +115,8 @@ static bool excuse_redactions(struct referee *r, struct pair p)
 {
 	vec_each(pattern, &r->rules->patterns) {
 		for (struct range hit = { 0, 0 }; pattern->redact && hit.to < p.old.len;) {
-			if (!pattern_find(pattern, &r->work.matcher, &r->rules->limits, p.old, hit.to, 0, &hit, r->err))
+			if (!pattern_find(pattern, &r->work.matcher, &r->rules->limits, p.old,
+					  hit.to, 0, &hit, r->err))
 				return false;
 			for (size_t at = hit.from; at < hit.to; at++)
 				if (is_one_of(p.new.data[at], "x/\\."))
@@ -125,7 +136,8 @@ bool excuse_text(struct referee *r, struct pair p, enum text_kind text, enum kin
 
 bool excuse_debug_string(struct referee *r, struct pair p)
 {
-	bool is_compiler = span_has(p.old, "clang") || span_starts(p.old, "LLVM") || (p.old.len && is_digit(p.old.data[0]));
+	bool is_compiler = span_has(p.old, "clang") || span_starts(p.old, "LLVM") ||
+			   (p.old.len && is_digit(p.old.data[0]));
 	bool is_flags = span_has(p.old, " -");
 
 	if ((debug_string_is_masked(p.new) || debug_name_is_masked(p.new)) &&
@@ -138,7 +150,8 @@ bool excuse_debug_string(struct referee *r, struct pair p)
 bool settle(struct referee *r, struct pair p, const char *what)
 {
 	if (p.old.len != p.new.len)
-		return fail(r->err, ST_CORRUPT, "%s is %zu bytes, and was %zu", what, p.new.len, p.old.len);
+		return fail(r->err, ST_CORRUPT, "%s is %zu bytes, and was %zu", what, p.new.len,
+			    p.old.len);
 
 	size_t at = next_difference(p, 0);
 	return at == p.old.len || fail(r->err, ST_CORRUPT, "%s differs at byte %zu", what, at);

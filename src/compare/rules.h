@@ -48,9 +48,9 @@ void excuse_zeros(const struct referee *r, struct pair p, enum kind kind);
 void excuse_identifiers(const struct referee *r, struct pair p);
 
 enum text_kind {
-	TEXT_DATA,	/* the folders of source files may be masked */
+	TEXT_DATA,      /* the folders of source files may be masked */
 	TEXT_FILE_NAME, /* so may those of any name */
-	TEXT_HOST,	/* of a record or manifest: any path, in whole */
+	TEXT_HOST,      /* of a record or manifest: any path, in whole */
 };
 
 /* Excuses masked paths and redactions. `kind` is what a masked path counts as. */
@@ -71,6 +71,7 @@ bool compare_constant(struct referee *r, struct pair p);
 struct name_table;
 struct rehashes;
 /* `p` is a table's whole place. Notes in `rehashes`, if given, the hashes that changed with it. */
-bool compare_name_table(struct referee *r, struct pair p, const struct name_table *old, struct rehashes *rehashes);
+bool compare_name_table(struct referee *r, struct pair p, const struct name_table *old,
+			struct rehashes *rehashes);
 
 #endif

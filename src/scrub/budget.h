@@ -13,7 +13,10 @@ struct budget {
 	pthread_cond_t freed;
 };
 
-#define BUDGET_OF(limit) { limit, 0, 0, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER }
+#define BUDGET_OF(limit) \
+	{ \
+		limit, 0, 0, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER \
+	}
 
 /* Waits for room. More than the whole limit is granted once nothing else is taken. */
 void budget_take(struct budget *budget, uint64_t bytes);

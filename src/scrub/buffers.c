@@ -25,18 +25,25 @@ struct file_search {
 	struct workspace work;
 };
 
-static bool report(struct file_search *f, enum kind kind, struct span chunk, struct range hit, uint64_t offset,
-		   struct error *err)
+static bool report(struct file_search *f, enum kind kind, struct span chunk, struct range hit,
+		   uint64_t offset, struct error *err)
 {
-	struct sighting seen = { kind, REMEDY_NONE, offset + hit.from, hit.to - hit.from, span_range(chunk, hit), NEVER_CHANGED };
+	struct sighting seen = { kind,
+				 REMEDY_NONE,
+				 offset + hit.from,
+				 hit.to - hit.from,
+				 span_range(chunk, hit),
+				 NEVER_CHANGED };
 	struct inspection ins;
 
 	f->hits++;
-	return inspection_of_file(f->search->plan, f->file, NULL, &ins, err) && inspection_report_fixed(&ins, seen);
+	return inspection_of_file(f->search->plan, f->file, NULL, &ins, err) &&
+	       inspection_report_fixed(&ins, seen);
 }
 
 /* A hit counts in the piece where it starts with half the overlap on either side. */
-static bool search_piece(struct file_search *f, struct span chunk, uint64_t offset, unsigned cuts, struct error *err)
+static bool search_piece(struct file_search *f, struct span chunk, uint64_t offset, unsigned cuts,
+			 struct error *err)
 {
 	const struct rules *rules = &f->search->plan->job.policy->rules;
 	size_t from = cuts & MATCH_CUT_START ? OVERLAP / 2 : 0;
@@ -45,7 +52,8 @@ static bool search_piece(struct file_search *f, struct span chunk, uint64_t offs
 
 	vec_each(pattern, &rules->patterns) {
 		for (struct range hit = { from, from }; f->hits < HITS_PER_FILE;) {
-			if (!pattern_find(pattern, &f->work.matcher, &rules->limits, chunk, hit.to, cuts, &hit, err))
+			if (!pattern_find(pattern, &f->work.matcher, &rules->limits, chunk, hit.to,
+					  cuts, &hit, err))
 				return false;
 			if (hit.from >= to)
 				break;
@@ -53,9 +61,11 @@ static bool search_piece(struct file_search *f, struct span chunk, uint64_t offs
 				return false;
 		}
 	}
-	for (size_t at = from; f->hits < HITS_PER_FILE && (needle = needles_find(&f->search->needles, chunk, &at)) && at < to;
+	for (size_t at = from; f->hits < HITS_PER_FILE &&
+			       (needle = needles_find(&f->search->needles, chunk, &at)) && at < to;
 	     at += needle->len)
-		if (!report(f, needle->kind, chunk, (struct range){ at, at + needle->len }, offset, err))
+		if (!report(f, needle->kind, chunk, (struct range){ at, at + needle->len }, offset,
+			    err))
 			return false;
 	return true;
 }
@@ -65,10 +75,12 @@ static bool search_chunk(void *context, struct span chunk, uint64_t offset, stru
 	struct file_search *f = context;
 	const struct plan *plan = f->search->plan;
 	const struct entry *entry = plan_entry(plan, f->file);
-	unsigned cuts = (offset ? MATCH_CUT_START : 0) | (offset + chunk.len < entry->size ? MATCH_CUT_END : 0);
+	unsigned cuts = (offset ? MATCH_CUT_START : 0) |
+			(offset + chunk.len < entry->size ? MATCH_CUT_END : 0);
 
 	activity_advance(chunk.len - (offset ? OVERLAP : 0));
-	return search_piece(f, chunk, offset, cuts, err) || tree_blame(&plan->capture.tree, entry, err);
+	return search_piece(f, chunk, offset, cuts, err) ||
+	       tree_blame(&plan->capture.tree, entry, err);
 }
 
 static bool search_file(struct task task, struct error *err)
@@ -78,9 +90,11 @@ static bool search_file(struct task task, struct error *err)
 	const struct entry *entry = plan_entry(search->plan, f.file);
 	enum role role = search->plan->capture.places[f.file].role;
 	/* Only these have names that someone chose. */
-	bool ok = (role != ROLE_FOREIGN && role != ROLE_REGIONS) || search_piece(&f, span_of(entry->path), 0, 0, err);
+	bool ok = (role != ROLE_FOREIGN && role != ROLE_REGIONS) ||
+		  search_piece(&f, span_of(entry->path), 0, 0, err);
 
-	ok = ok && (entry->type != ENTRY_LINK || search_piece(&f, span_of(entry->source), 0, 0, err)) &&
+	ok = ok &&
+	     (entry->type != ENTRY_LINK || search_piece(&f, span_of(entry->source), 0, 0, err)) &&
 	     (entry->type != ENTRY_FILE ||
 	      tree_stream(&search->plan->capture.tree, entry, OVERLAP, search_chunk, &f, err));
 	workspace_free(&f.work);
@@ -91,7 +105,8 @@ bool gather_folders(struct plan *plan, struct error *err)
 {
 	for (size_t i = 0; i < plan_file_count(plan); i++) {
 		const struct file_plan *file = &plan->files[i];
-		const struct findings *parts[] = { file->owns_code ? file->code : NULL, file->found };
+		const struct findings *parts[] = { file->owns_code ? file->code : NULL,
+						   file->found };
 
 		for (size_t k = 0; k < COUNT_OF(parts); k++)
 			for (size_t n = 0; parts[k] && n < parts[k]->folders.len; n++)
@@ -108,7 +123,8 @@ static bool add_needles(struct search *search, struct error *err)
 
 	vec_each(needle, &plan->identifiers.list)
 		if (needle->len >= SHORTEST_FOLDER &&
-		    !needles_add(&search->needles, (struct span){ needle->bytes, needle->len }, needle->form, needle->kind, err))
+		    !needles_add(&search->needles, (struct span){ needle->bytes, needle->len },
+				 needle->form, needle->kind, err))
 			return false;
 	vec_each(folder, &plan->folders) {
 		struct span start = span_of(*folder);
@@ -116,7 +132,8 @@ static bool add_needles(struct search *search, struct error *err)
 		for (size_t at = path_root(start), depth = 0; at < start.len; at++)
 			if (is_separator(start.data[at]) && ++depth == FOLDER_DEPTH)
 				start.len = at;
-		if (start.len >= SHORTEST_FOLDER && !needles_add(&search->needles, start, NEEDLE_TEXT, KIND_SOURCE_PATH, err))
+		if (start.len >= SHORTEST_FOLDER &&
+		    !needles_add(&search->needles, start, NEEDLE_TEXT, KIND_SOURCE_PATH, err))
 			return false;
 	}
 	return true;
@@ -129,7 +146,8 @@ static bool is_searched(const struct plan *plan, size_t file)
 	if (role == ROLE_STORED)
 		return plan->buffers_read && plan_is_buffer(plan, file);
 	return plan->files[file].fate == FATE_COPIED &&
-	       (role == ROLE_FOREIGN || role == ROLE_LEFTOVER || role == ROLE_REGIONS || role == ROLE_NOTICE);
+	       (role == ROLE_FOREIGN || role == ROLE_LEFTOVER || role == ROLE_REGIONS ||
+		role == ROLE_NOTICE);
 }
 
 bool inspect_buffers(struct plan *plan, struct error *err)
@@ -150,7 +168,8 @@ bool inspect_buffers(struct plan *plan, struct error *err)
 		}
 	}
 	activity_begin("searching buffers", total);
-	ok = ok && workers_run(plan->job.resources.threads, search.files.len, search_file, NULL, &search, err);
+	ok = ok && workers_run(plan->job.resources.threads, search.files.len, search_file, NULL,
+			       &search, err);
 	needles_free(&search.needles);
 	free(search.files.at);
 	return ok;

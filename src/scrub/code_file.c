@@ -15,7 +15,8 @@ bool code_file_is_doubtful(const struct plan *plan, size_t file)
 {
 	struct place place = plan->capture.places[file];
 
-	return place.role == ROLE_STORED && place.store == STORE_BLOBS && !(plan->files[file].uses & USED_AS_CODE);
+	return place.role == ROLE_STORED && place.store == STORE_BLOBS &&
+	       !(plan->files[file].uses & USED_AS_CODE);
 }
 
 static bool run(struct judge *j, struct findings *found, bool dry)
@@ -27,8 +28,10 @@ static bool run(struct judge *j, struct findings *found, bool dry)
 	j->ins.accepted = j->accepted.at;
 	j->ins.accepted_len = j->accepted.len;
 
-	bool is_host = j->plan->capture.tree.type == TREE_FILE && code_is_host_program(buf_span(file));
-	return (is_host ? code_inspect_host_program(&j->ins, buf_span(file)) : code_inspect_file(&j->ins, file)) ||
+	bool is_host =
+		j->plan->capture.tree.type == TREE_FILE && code_is_host_program(buf_span(file));
+	return (is_host ? code_inspect_host_program(&j->ins, buf_span(file))
+			: code_inspect_file(&j->ins, file)) ||
 	       tree_blame(&j->plan->capture.tree, plan_entry(j->plan, j->file), j->err);
 }
 
@@ -47,8 +50,9 @@ static bool find_acceptances(struct judge *j)
 		ok = ok && vec_push(&j->accepted, j->err, kinds);
 	}
 	findings_free(&found);
-	return ok && (!j->ins.edits ||
-		      tree_load(&j->plan->capture.tree, plan_entry(j->plan, j->file), SIZE_MAX, &j->desk->file, j->err));
+	return ok &&
+	       (!j->ins.edits || tree_load(&j->plan->capture.tree, plan_entry(j->plan, j->file),
+					   SIZE_MAX, &j->desk->file, j->err));
 }
 
 static bool holds_gpu_code(const struct findings *found, bool count_unreadable)
@@ -70,7 +74,8 @@ static bool has_action(const struct findings *found, enum kind kind, enum action
 /* Its bytes are the program's input or expected output, so none of them may change. */
 static bool judge_buffer(struct judge *j, struct findings *found)
 {
-	struct sighting seen = { KIND_CODE_IN_BUFFER, REMEDY_NONE, 0, plan_entry(j->plan, j->file)->size,
+	struct sighting seen = { KIND_CODE_IN_BUFFER, REMEDY_NONE, 0,
+				 plan_entry(j->plan, j->file)->size,
 				 .why = "changing it could change what the program computes" };
 	size_t kept = 0;
 	bool unclean = false;
@@ -97,11 +102,16 @@ static bool verify(struct judge *j, struct findings *found)
 
 	vec_each(finding, &again.list)
 		if (finding->action < ACTION_KEPT)
-			ok = ok && findings_add(found,
-						(struct finding){ finding->offset, finding->size, .kind = finding->kind,
-								  .image = finding->image < found->images.len ? finding->image : NO_IMAGE,
-								  .why = "it is still there after scrubbing" },
-						j->err);
+			ok = ok &&
+			     findings_add(
+				     found,
+				     (struct finding){ finding->offset, finding->size,
+						       .kind = finding->kind,
+						       .image = finding->image < found->images.len
+									? finding->image
+									: NO_IMAGE,
+						       .why = "it is still there after scrubbing" },
+				     j->err);
 	findings_free(&again);
 	return ok;
 }
@@ -154,8 +164,8 @@ bool code_file_judge(struct plan *plan, size_t file, struct desk *desk, struct e
 	}
 	vec_each(finding, &found->list)
 		if (finding->action == ACTION_ACCEPTED) {
-			struct acceptance *acceptance =
-				policy_acceptance(plan->job.policy, &found->images.at[finding->image], finding->kind);
+			struct acceptance *acceptance = policy_acceptance(
+				plan->job.policy, &found->images.at[finding->image], finding->kind);
 
 			if (acceptance)
 				acceptance->used = true;

@@ -53,8 +53,10 @@ static bool peek(struct task task, struct error *err)
 	if (code_file_is_doubtful(shop->plan, c->file) && !code_is_likely(buf_span(head)))
 		return true;
 	/* The file, its payload, and room to pack that again. */
-	c->cost = 1 + 2 * c->size + min_size(bundles_claimed_size(buf_span(head)), limits->most[LIMIT_BUNDLE_SIZE]);
-	return limit_check(limits, LIMIT_BUNDLE_SIZE, c->size, err) || tree_blame(tree, plan_entry(shop->plan, c->file), err);
+	c->cost = 1 + 2 * c->size +
+		  min_size(bundles_claimed_size(buf_span(head)), limits->most[LIMIT_BUNDLE_SIZE]);
+	return limit_check(limits, LIMIT_BUNDLE_SIZE, c->size, err) ||
+	       tree_blame(tree, plan_entry(shop->plan, c->file), err);
 }
 
 static int by_likeness(const struct candidate *a, const struct candidate *b)
@@ -70,7 +72,9 @@ static int by_likeness_and_place(const void *a, const void *b)
 {
 	int order = by_likeness(a, b);
 
-	return order ? order : order_of(((const struct candidate *)a)->file, ((const struct candidate *)b)->file);
+	return order ? order
+		     : order_of(((const struct candidate *)a)->file,
+				((const struct candidate *)b)->file);
 }
 
 static void clear_desk(struct shop *shop, struct worker *worker)
@@ -102,13 +106,16 @@ static bool compare_chunk(void *context, struct span chunk, uint64_t offset, str
 	return true;
 }
 
-static bool find_twins(struct shop *shop, struct range group, struct span content, struct error *err)
+static bool find_twins(struct shop *shop, struct range group, struct span content,
+		       struct error *err)
 {
-	for (struct candidate *c = &shop->candidates.at[group.from]; c < shop->candidates.at + group.to; c++) {
+	for (struct candidate *c = &shop->candidates.at[group.from];
+	     c < shop->candidates.at + group.to; c++) {
 		struct comparison comparison = { content, !c->done };
 
-		if (!c->done && !tree_stream(&shop->plan->capture.tree, plan_entry(shop->plan, c->file), 0,
-					     compare_chunk, &comparison, err))
+		if (!c->done &&
+		    !tree_stream(&shop->plan->capture.tree, plan_entry(shop->plan, c->file), 0,
+				 compare_chunk, &comparison, err))
 			return false;
 		c->is_twin = comparison.same;
 	}
@@ -121,8 +128,10 @@ static bool do_file(struct shop *shop, struct range group, struct desk *desk, st
 	struct candidate *first = &shop->candidates.at[group.from++];
 	struct file_plan *file = &plan->files[first->file];
 
-	if (!tree_load(&plan->capture.tree, plan_entry(plan, first->file), SIZE_MAX, &desk->file, err) ||
-	    !find_twins(shop, group, buf_span(&desk->file), err) || !code_file_judge(plan, first->file, desk, err))
+	if (!tree_load(&plan->capture.tree, plan_entry(plan, first->file), SIZE_MAX, &desk->file,
+		       err) ||
+	    !find_twins(shop, group, buf_span(&desk->file), err) ||
+	    !code_file_judge(plan, first->file, desk, err))
 		return false;
 
 	struct span result = buf_span(&desk->file);
@@ -138,9 +147,12 @@ static bool do_file(struct shop *shop, struct range group, struct desk *desk, st
 		if (!c->is_twin)
 			continue;
 		c->done = true;
-		*twin = (struct file_plan){ file->code, twin->found, file->parcel, file->new_hash, twin->uses, file->fate };
-		/* A part of a spool can be read many times, but a file can be given only one name. */
-		if (stash && plan->sink.stash.work && !stash_put(&plan->sink.stash, result, &twin->parcel, err))
+		*twin = (struct file_plan){ file->code,     twin->found, file->parcel,
+					    file->new_hash, twin->uses,  file->fate };
+		/* A part of a spool can be read many times, but a file can be given only one name.
+		 */
+		if (stash && plan->sink.stash.work &&
+		    !stash_put(&plan->sink.stash, result, &twin->parcel, err))
 			return false;
 		activity_advance(c->size);
 	}
@@ -159,7 +171,8 @@ static bool do_group(struct task task, struct error *err)
 		budget_take(&shop->budget, worker->reserved = cost);
 	}
 	for (; group.from < group.to; group.from++)
-		if (!shop->candidates.at[group.from].done && !do_file(shop, group, &worker->desk, err))
+		if (!shop->candidates.at[group.from].done &&
+		    !do_file(shop, group, &worker->desk, err))
 			return false;
 	return true;
 }
@@ -189,13 +202,16 @@ bool inspect_code_files(struct plan *plan, struct error *err)
 
 	for (size_t i = 0; ok && i < plan_file_count(plan); i++) {
 		const struct entry *entry = plan_entry(plan, i);
-		unsigned class = (plan->files[i].uses & USED_AS_DATA) | code_file_is_doubtful(plan, i);
+		unsigned class =
+			(plan->files[i].uses & USED_AS_DATA) | code_file_is_doubtful(plan, i);
 
 		if (may_be_code(plan, i))
 			ok = vec_push(&shop.candidates, err,
-				      (struct candidate){ i, entry->size, 0, path_base(entry->path), class });
+				      (struct candidate){ i, entry->size, 0, path_base(entry->path),
+							  class });
 	}
-	ok = ok && workers_run(threads, shop.candidates.len, peek, retire, &shop, err) && form_groups(&shop, err) &&
+	ok = ok && workers_run(threads, shop.candidates.len, peek, retire, &shop, err) &&
+	     form_groups(&shop, err) &&
 	     workers_run(threads, shop.groups.len, do_group, retire, &shop, err);
 	free(shop.workers);
 	free(shop.groups.at);

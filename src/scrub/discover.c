@@ -22,11 +22,13 @@ static const char *located(struct inputs *inputs, const char *path, struct error
 	while (name.len > 1 && span_ends(name, "/"))
 		name.len--;
 
-	const char *trimmed = arena_copy(&inputs->text, name, err), *base = trimmed ? path_base(trimmed) : NULL;
+	const char *trimmed = arena_copy(&inputs->text, name, err),
+		   *base = trimmed ? path_base(trimmed) : NULL;
 	if (!base || strspn(base, ".") == strlen(base))
 		return base ? path_resolve(&inputs->text, trimmed, err) : NULL;
 
-	const char *folder = arena_copy(&inputs->text, span_cut(name, 0, (size_t)(base - trimmed)), err);
+	const char *folder =
+		arena_copy(&inputs->text, span_cut(name, 0, (size_t)(base - trimmed)), err);
 	folder = folder ? path_resolve(&inputs->text, folder, err) : NULL;
 	return folder ? path_join(&inputs->text, folder, base, err) : NULL;
 }
@@ -41,7 +43,8 @@ static bool widen_base(struct inputs *inputs, struct span folder, struct error *
 	return (inputs->base = arena_copy(&inputs->text, folder, err)) != NULL;
 }
 
-static bool add(struct inputs *inputs, const char *path, bool guessed, const char *problem, struct error *err)
+static bool add(struct inputs *inputs, const char *path, bool guessed, const char *problem,
+		struct error *err)
 {
 	return vec_push(&inputs->list, err, (struct found_input){ path, problem, guessed });
 }
@@ -98,7 +101,8 @@ static bool search_folder(struct search *s, const char *folder)
 	struct arena scratch = { 0 };
 	const char *through_link = path_join(&scratch, folder, ".", s->err);
 	bool ok = through_link && activity_continue(s->err) &&
-		  (folder_names(AT_FDCWD, through_link, &scratch, &names, s->err) || note_problem(s, folder));
+		  (folder_names(AT_FDCWD, through_link, &scratch, &names, s->err) ||
+		   note_problem(s, folder));
 
 	vec_each(name, &names) {
 		const char *path = ok ? path_join(&s->inputs->text, folder, *name, s->err) : NULL;
@@ -110,7 +114,8 @@ static bool search_folder(struct search *s, const char *folder)
 	return ok;
 }
 
-bool inputs_add(struct inputs *inputs, const char *path, bool recursive, const char *excluded, struct error *err)
+bool inputs_add(struct inputs *inputs, const char *path, bool recursive, const char *excluded,
+		struct error *err)
 {
 	struct search s = { inputs, .err = err };
 	const char *inside = path_join(&inputs->text, path, ".", err);
@@ -133,7 +138,8 @@ bool inputs_add(struct inputs *inputs, const char *path, bool recursive, const c
 	return is_capture ? add(inputs, path, false, NULL, err) : search_folder(&s, path);
 }
 
-bool names_load(const char *path, bool nul_separated, struct arena *text, struct strings *names, struct error *err)
+bool names_load(const char *path, bool nul_separated, struct arena *text, struct strings *names,
+		struct error *err)
 {
 	struct buf list = { 0 };
 	bool ok = io_load(path, LIST_SIZE_MOST, &list, err) && text_normalize(&list, err);
@@ -147,17 +153,20 @@ bool names_load(const char *path, bool nul_separated, struct arena *text, struct
 		const char *copy;
 
 		rest = span_from(rest, min_size(name.len + 1, rest.len));
-		while (!nul_separated && name.len && is_one_of(name.data[name.len - 1], " \t\r\x1a"))
+		while (!nul_separated && name.len &&
+		       is_one_of(name.data[name.len - 1], " \t\r\x1a"))
 			name.len--;
 		while (!nul_separated && name.len && is_one_of(name.data[0], " \t"))
 			name = span_from(name, 1);
-		ok = !name.len || ((copy = arena_copy(text, name, err)) && vec_push(names, err, copy));
+		ok = !name.len ||
+		     ((copy = arena_copy(text, name, err)) && vec_push(names, err, copy));
 	}
 	buf_free(&list);
 	return ok;
 }
 
-const char *inputs_mirror(struct inputs *inputs, const char *path, const char *output_folder, struct error *err)
+const char *inputs_mirror(struct inputs *inputs, const char *path, const char *output_folder,
+			  struct error *err)
 {
 	const char *where = located(inputs, path, err);
 

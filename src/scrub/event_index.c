@@ -12,13 +12,14 @@ static bool survey_one(struct task task, struct error *err)
 	struct plan *plan = task.context;
 	const struct process *process = &plan->capture.processes.at[task.index];
 
-	return !process->events ||
-	       events_survey(&plan->capture.tree, process, &plan->processes[task.index].events, err);
+	return !process->events || events_survey(&plan->capture.tree, process,
+						 &plan->processes[task.index].events, err);
 }
 
 bool survey_events(struct plan *plan, struct error *err)
 {
-	return workers_run(plan->job.resources.threads, plan->capture.processes.len, survey_one, NULL, plan, err);
+	return workers_run(plan->job.resources.threads, plan->capture.processes.len, survey_one,
+			   NULL, plan, err);
 }
 
 static void note_reference(struct log_pass *pass, const struct field *field)
@@ -31,7 +32,9 @@ static void note_reference(struct log_pass *pass, const struct field *field)
 		pass->plan->files[target].uses |= USED_AS_DATA;
 	else
 		pass->plan->files[target].uses |=
-			pass->plan->capture.places[target].store == field_store(field) ? USED_AS_CODE : USED_TWIN;
+			pass->plan->capture.places[target].store == field_store(field)
+				? USED_AS_CODE
+				: USED_TWIN;
 }
 
 static void note_strays(struct log_pass *pass, uint64_t offset)
@@ -40,10 +43,12 @@ static void note_strays(struct log_pass *pass, uint64_t offset)
 		if (!pass->process->first_stray)
 			pass->process->first_stray = offset + at;
 		for (enum store store = 0; store < STORE_COUNT; store++) {
-			size_t target = process_find(pass->events->process, store, hash_at(pass->record.bytes.data + at));
+			size_t target = process_find(pass->events->process, store,
+						     hash_at(pass->record.bytes.data + at));
 
 			if (target != SIZE_MAX)
-				pass->plan->files[target].uses |= pass->in_tail ? USED_TWIN : USED_STRAY;
+				pass->plan->files[target].uses |=
+					pass->in_tail ? USED_TWIN : USED_STRAY;
 		}
 	}
 }
@@ -52,7 +57,8 @@ static bool report_unknown(struct log_pass *pass, uint64_t offset)
 {
 	struct indexer *indexer = pass->context;
 	unsigned id = record_id(pass->record.bytes);
-	struct sighting seen = { KIND_UNKNOWN_VERSION, REMEDY_NONE, offset, pass->record.bytes.len };
+	struct sighting seen = { KIND_UNKNOWN_VERSION, REMEDY_NONE, offset,
+				 pass->record.bytes.len };
 
 	if (indexer->reported[id / 8] >> id % 8 & 1)
 		return true;
@@ -69,7 +75,9 @@ static bool index_record(struct log_pass *pass, uint64_t offset)
 			note_reference(pass, field);
 		pass->process->argument_bytes += field->type == FIELD_ARGUMENT ? field->len : 0;
 		pass->process->name_bytes +=
-			field->type == FIELD_NAME ? span_string(field_bytes(&pass->record, field)).len : 0;
+			field->type == FIELD_NAME
+				? span_string(field_bytes(&pass->record, field)).len
+				: 0;
 	}
 	note_strays(pass, offset);
 	return (pass->record.understood || pass->in_tail || report_unknown(pass, offset)) &&
@@ -108,7 +116,8 @@ static bool index_process(struct task task, struct error *err)
 	pass.context = &indexer;
 	bool ok = inspection_of_file(plan, file, &pass.work, &pass.ins, err) &&
 		  (pass.events->known || report_version(&pass)) &&
-		  (!pass.events->tail || inspection_report(&pass.ins, tail_sighting(pass.events), &edit)) &&
+		  (!pass.events->tail ||
+		   inspection_report(&pass.ins, tail_sighting(pass.events), &edit)) &&
 		  log_pass_run(&pass, err);
 	plan->files[file].fate = pass.ins.edits ? FATE_CHANGED : FATE_COPIED;
 	return ok;
@@ -121,7 +130,8 @@ bool inspect_events(struct plan *plan, struct error *err)
 	vec_each(process, &plan->capture.processes)
 		total += process->events ? process->events->size : 0;
 	activity_begin("reading events", total);
-	return workers_run(plan->job.resources.threads, plan->capture.processes.len, index_process, NULL, plan, err);
+	return workers_run(plan->job.resources.threads, plan->capture.processes.len, index_process,
+			   NULL, plan, err);
 }
 
 bool follow_references(struct plan *plan, struct error *err)
@@ -130,18 +140,21 @@ bool follow_references(struct plan *plan, struct error *err)
 		const struct file_plan *file = &plan->files[i];
 		uint32_t number = plan->capture.places[i].process;
 
-		if (plan->capture.places[i].role != ROLE_STORED || file->fate == FATE_COPIED || !file->uses ||
-		    !plan->capture.processes.at[number].events)
+		if (plan->capture.places[i].role != ROLE_STORED || file->fate == FATE_COPIED ||
+		    !file->uses || !plan->capture.processes.at[number].events)
 			continue;
 
 		size_t log = plan_index(plan, plan->capture.processes.at[number].events);
-		struct sighting seen = { KIND_UNKNOWN_VERSION, REMEDY_NONE, plan->processes[number].first_stray, HASH_SIZE,
-					 .why = "a changed file's hash is in a field of unknown meaning; it is "
-						"updated, but a size beside it is not" };
+		struct sighting seen = {
+			KIND_UNKNOWN_VERSION, REMEDY_NONE, plan->processes[number].first_stray,
+			HASH_SIZE,
+			.why = "a changed file's hash is in a field of unknown meaning; it is "
+			       "updated, but a size beside it is not"
+		};
 		struct inspection ins;
 		plan->files[log].fate = FATE_CHANGED;
-		if (file->uses & USED_STRAY &&
-		    !(inspection_of_file(plan, log, NULL, &ins, err) && inspection_report_fixed(&ins, seen)))
+		if (file->uses & USED_STRAY && !(inspection_of_file(plan, log, NULL, &ins, err) &&
+						 inspection_report_fixed(&ins, seen)))
 			return false;
 	}
 	return true;

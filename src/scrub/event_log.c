@@ -4,7 +4,8 @@
 
 struct log_pass log_pass_start(struct plan *plan, size_t process)
 {
-	return (struct log_pass){ plan, &plan->processes[process], &plan->processes[process].events };
+	return (struct log_pass){ plan, &plan->processes[process],
+				  &plan->processes[process].events };
 }
 
 struct sighting tail_sighting(const struct events *events)
@@ -14,14 +15,16 @@ struct sighting tail_sighting(const struct events *events)
 	return (struct sighting){ torn ? KIND_LEFTOVER : KIND_UNREADABLE,
 				  torn ? REMEDY_SAFE : REMEDY_ON_REQUEST, events->whole_len,
 				  events->process->events->size - events->whole_len,
-				  .why = torn ? "an incomplete last record" : "records behind a corrupt length" };
+				  .why = torn ? "an incomplete last record"
+					      : "records behind a corrupt length" };
 }
 
 bool tail_stays(const struct plan *plan, const struct events *events)
 {
 	struct sighting tail = tail_sighting(events);
 
-	return events->tail && !action_edits(rules_decide(&plan->job.policy->rules, tail.kind, tail.remedy));
+	return events->tail &&
+	       !action_edits(rules_decide(&plan->job.policy->rules, tail.kind, tail.remedy));
 }
 
 size_t next_stray(const struct log_pass *pass, size_t from)
@@ -44,8 +47,8 @@ static bool emit(struct log_pass *pass, struct span bytes, uint64_t offset, stru
 	return !pass->emit || pass->emit(pass->context, bytes, offset, err);
 }
 
-static bool pass_piece(struct log_pass *pass, struct record_stream *stream, uint64_t offset, size_t len,
-		       struct error *err)
+static bool pass_piece(struct log_pass *pass, struct record_stream *stream, uint64_t offset,
+		       size_t len, struct error *err)
 {
 	return buf_reset(&stream->buffer, len, err) &&
 	       reader_read(&stream->reader, offset, buf_span(&stream->buffer), err) &&
@@ -66,8 +69,8 @@ static bool pass_tail(struct log_pass *pass, struct record_stream *stream, struc
 	pass->record.bytes = bytes;
 	pass->record.fields.len = 0;
 	/* A torn record still has the fields that its length covers. */
-	if (pass->events->tail == TAIL_TORN && bytes.len >= RECORD_HEADER_SIZE && bytes.len <= RECORD_SIZE_MAX &&
-	    !record_parse(pass->events, bytes, &pass->record, err))
+	if (pass->events->tail == TAIL_TORN && bytes.len >= RECORD_HEADER_SIZE &&
+	    bytes.len <= RECORD_SIZE_MAX && !record_parse(pass->events, bytes, &pass->record, err))
 		return false;
 	pass->record.understood = false;
 	return pass->each(pass, tail.offset) && emit(pass, bytes, tail.offset, err);
@@ -89,7 +92,8 @@ static bool pass_records(struct log_pass *pass, struct record_stream *stream, st
 			return false;
 	} while (stream->batch.len);
 	return stream->offset == stream->end ||
-	       (error_set(err, ST_SYSTEM, "changed while it was being read"), reader_blame(&stream->reader, err));
+	       (error_set(err, ST_SYSTEM, "changed while it was being read"),
+		reader_blame(&stream->reader, err));
 }
 
 bool log_pass_run(struct log_pass *pass, struct error *err)
@@ -99,7 +103,8 @@ bool log_pass_run(struct log_pass *pass, struct error *err)
 		  records_open(pass->events, &stream, err);
 
 	if (ok) {
-		ok = pass_piece(pass, &stream, 0, EVENTS_HEADER_SIZE, err) && pass_records(pass, &stream, err) &&
+		ok = pass_piece(pass, &stream, 0, EVENTS_HEADER_SIZE, err) &&
+		     pass_records(pass, &stream, err) &&
 		     (!tail_stays(pass->plan, pass->events) || pass_tail(pass, &stream, err));
 		ok = records_close(&stream, ok, err);
 	}

@@ -19,7 +19,8 @@ static void rename_references(const struct log_pass *pass)
 	for (size_t at = 0; (at = next_stray(pass, at)) < record->bytes.len; at += HASH_SIZE) {
 		struct hash hash = hash_at(record->bytes.data + at);
 
-		if (!rename_at(pass, at, process_find(pass->events->process, STORE_CODE_OBJECTS, hash)))
+		if (!rename_at(pass, at,
+			       process_find(pass->events->process, STORE_CODE_OBJECTS, hash)))
 			rename_at(pass, at, process_find(pass->events->process, STORE_BLOBS, hash));
 	}
 	vec_each(field, &record->fields) {
@@ -50,7 +51,8 @@ static bool rewrite_record(struct log_pass *pass, uint64_t offset)
 			return true;
 		}
 	}
-	return fail(ins->err, ST_SYSTEM, "the scrubbed record at offset %zu would not pass `check`", offset);
+	return fail(ins->err, ST_SYSTEM, "the scrubbed record at offset %zu would not pass `check`",
+		    offset);
 }
 
 static bool rewrite_one(struct task task, struct error *err)
@@ -64,7 +66,8 @@ static bool rewrite_one(struct task task, struct error *err)
 
 	if (!file || file->fate != FATE_CHANGED)
 		return true;
-	if (!stash_create(&plan->sink.stash, tail_stays(plan, pass.events) ? entry->size : pass.events->whole_len,
+	if (!stash_create(&plan->sink.stash,
+			  tail_stays(plan, pass.events) ? entry->size : pass.events->whole_len,
 			  &file->parcel, &writer, err))
 		return false;
 	pass.ins = inspection_start(&plan->job.policy->rules, &pass.work, &scratch, err);
@@ -80,5 +83,6 @@ static bool rewrite_one(struct task task, struct error *err)
 bool rewrite_events(struct plan *plan, struct error *err)
 {
 	activity_begin("writing events", 0);
-	return workers_run(plan->job.resources.threads, plan->capture.processes.len, rewrite_one, NULL, plan, err);
+	return workers_run(plan->job.resources.threads, plan->capture.processes.len, rewrite_one,
+			   NULL, plan, err);
 }

@@ -19,12 +19,15 @@ static bool check_single_file(struct plan *plan, struct error *err)
 
 	if (ok && !code_format_of(buf_span(&head)))
 		ok = packing_of_name(tree->name, NULL)
-			     ? fail(err, ST_CORRUPT, "%s: damaged: it does not start like a tar or zip archive",
+			     ? fail(err, ST_CORRUPT,
+				    "%s: damaged: it does not start like a tar or zip archive",
 				    tree->name)
-			     : fail(err, ST_NOT_CAPTURE, "%s: not a capture, an archive of one, or GPU code",
+			     : fail(err, ST_NOT_CAPTURE,
+				    "%s: not a capture, an archive of one, or GPU code",
 				    tree->name);
 	else if (ok && plan_edits(plan) && code_is_host_program(buf_span(&head)))
-		ok = fail(err, ST_REFUSED, "%s: a host program can be checked, but not scrubbed", tree->name);
+		ok = fail(err, ST_REFUSED, "%s: a host program can be checked, but not scrubbed",
+			  tree->name);
 	else if (ok && plan->job.key)
 		ok = fail(err, ST_REFUSED, "%s: only a capture can be signed", tree->name);
 	buf_free(&head);
@@ -37,10 +40,10 @@ static bool check_folder(const struct tree *tree, struct error *err)
 
 	if (!layout_looks_like_capture(tree->input_fd, "", &is_capture, err))
 		return fail_in(err, "%s", tree->name);
-	return is_capture ||
-	       fail(err, ST_NOT_CAPTURE,
-		    "%s: not a capture: no " EVENTS_NAME " here or in a pid-N folder (--recursive searches below)",
-		    tree->name);
+	return is_capture || fail(err, ST_NOT_CAPTURE,
+				  "%s: not a capture: no " EVENTS_NAME
+				  " here or in a pid-N folder (--recursive searches below)",
+				  tree->name);
 }
 
 static bool list(struct plan *plan, struct error *err)
@@ -49,16 +52,18 @@ static bool list(struct plan *plan, struct error *err)
 	struct tree *tree = &plan->capture.tree;
 	struct listing_rules rules = { &job->policy->rules.limits, NULL, EVENTS_NAME };
 
-	rules.spool_folder = destination_spool_folder(job->purpose == PURPOSE_SCRUB ? &job->to : NULL,
-						      job->input, &plan->text, err);
+	rules.spool_folder = destination_spool_folder(
+		job->purpose == PURPOSE_SCRUB ? &job->to : NULL, job->input, &plan->text, err);
 	if (!rules.spool_folder || (tree->type == TREE_FOLDER && !check_folder(tree, err)) ||
 	    !tree_list(tree, &rules, err))
 		return false;
 	if (tree->type == TREE_FILE ? !check_single_file(plan, err)
 				    : tree->type == TREE_PACKED && !layout_find_root(tree, err))
 		return false;
-	/* `check` must judge a half-finished capture as it is; a copy should come out as it will be. */
-	if (plan_edits(plan) && !(job->purpose == PURPOSE_SCRUB && is_in_place(job) && tree->type == TREE_FOLDER) &&
+	/* `check` must judge a half-finished capture as it is; a copy should come out as it will
+	 * be. */
+	if (plan_edits(plan) &&
+	    !(job->purpose == PURPOSE_SCRUB && is_in_place(job) && tree->type == TREE_FOLDER) &&
 	    !journals_preview(tree, err))
 		return false;
 	return layout_read(&plan->capture, err);
@@ -71,8 +76,10 @@ static bool lock(struct plan *plan, struct error *err)
 	bool exclusive = plan->job.purpose == PURPOSE_SCRUB && is_in_place(&plan->job);
 
 	if (exclusive && !S_ISDIR(tree->input_stat.st_mode) && !S_ISREG(tree->input_stat.st_mode))
-		return fail(err, ST_REFUSED, "%s: a pipe or device cannot be scrubbed in place", tree->name);
-	if (strcmp(plan->job.input, "-") == 0 || lock_now(tree->input_fd, exclusive ? LOCK_EX : LOCK_SH, err))
+		return fail(err, ST_REFUSED, "%s: a pipe or device cannot be scrubbed in place",
+			    tree->name);
+	if (strcmp(plan->job.input, "-") == 0 ||
+	    lock_now(tree->input_fd, exclusive ? LOCK_EX : LOCK_SH, err))
 		return true;
 	return fail_in(err, "%s", tree->name);
 }
@@ -84,7 +91,9 @@ static bool check_overlapping_runs(const struct plan *plan, struct error *err)
 	bool ok = true;
 
 	vec_each(process, &plan->capture.processes) {
-		int fd = ok ? io_open_folder(tree->input_fd, *process->folder ? process->folder : "..") : -1;
+		int fd = ok ? io_open_folder(tree->input_fd,
+					     *process->folder ? process->folder : "..")
+			    : -1;
 
 		ok = ok && (fd < 0 || lock_now(fd, LOCK_SH, err) || fail_in(err, "%s", tree->name));
 		io_drop(&fd);

@@ -17,7 +17,8 @@ static int by_build(const struct listed_image *a, const struct listed_image *b)
 {
 	int order = by_purpose(a, b);
 
-	order = order ? order : memcmp(&a->image->code_hash, &b->image->code_hash, sizeof(struct digest));
+	order = order ? order
+		      : memcmp(&a->image->code_hash, &b->image->code_hash, sizeof(struct digest));
 	return order ? order : by_text(a->image->build_id, b->image->build_id);
 }
 
@@ -53,7 +54,8 @@ static void compare_processes(struct inventory *inventory)
 				   (end < count && by_purpose(&all[first], &all[end]) == 0);
 		for (size_t i = first; i < end; i++) {
 			all[i].loaded_by = processes;
-			all[i].other_build = has_sibling && all[i].image->kernels && processes < inventory->processes;
+			all[i].other_build = has_sibling && all[i].image->kernels &&
+					     processes < inventory->processes;
 		}
 	}
 	vec_sort(&inventory->images, by_place);
@@ -68,15 +70,19 @@ bool inventory_take(const struct plan *plan, struct inventory *inventory_ret, st
 		if (!code)
 			continue;
 		vec_each(image, &code->images)
-			if (!vec_push(&inventory_ret->images, err, (struct listed_image){ image, i, plan->capture.places[i].process }))
+			if (!vec_push(&inventory_ret->images, err,
+				      (struct listed_image){ image, i,
+							     plan->capture.places[i].process }))
 				return false;
 		vec_each(finding, &code->list)
 			if (finding->image != NO_IMAGE)
-				inventory_ret->images.at[first + finding->image].holds |= KIND_BIT(finding->kind);
+				inventory_ret->images.at[first + finding->image].holds |=
+					KIND_BIT(finding->kind);
 	}
 	vec_sort(&inventory_ret->images, by_place);
 	for (size_t i = 0; i < inventory_ret->images.len; i++)
-		inventory_ret->processes += !i || inventory_ret->images.at[i].process != inventory_ret->images.at[i - 1].process;
+		inventory_ret->processes += !i || inventory_ret->images.at[i].process !=
+							  inventory_ret->images.at[i - 1].process;
 	compare_processes(inventory_ret);
 	return true;
 }

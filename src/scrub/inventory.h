@@ -20,15 +20,15 @@ struct listed_image {
 /* Valid when zeroed. It points into the plan. */
 struct inventory {
 	VEC(struct listed_image) images; /* by process, then by file */
-	size_t processes;		 /* that have any code */
-	bool searched;			 /* for matches */
+	size_t processes;                /* that have any code */
+	bool searched;                   /* for matches */
 	struct arena text;
 };
 
 bool inventory_take(const struct plan *plan, struct inventory *inventory_ret, struct error *err);
 /* Looks for each image in private files, and in the files below private folders. */
-bool inventory_match(struct inventory *inventory, const struct plan *plan, const struct strings *paths,
-		     struct error *err);
+bool inventory_match(struct inventory *inventory, const struct plan *plan,
+		     const struct strings *paths, struct error *err);
 void inventory_free(struct inventory *inventory);
 
 #endif

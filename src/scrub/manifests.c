@@ -34,9 +34,12 @@ static bool inspect_copies(struct editor *e, const struct region *text)
 {
 	const struct needle *needle;
 
-	for (size_t at = 0; (needle = needles_find(&e->plan->identifiers, text->bytes, &at)); at += needle->len) {
-		struct sighting seen = { KIND_HARDWARE_ID, text->fixed ? REMEDY_NONE : REMEDY_SAFE, text->offset,
-					 needle->len, span_cut(text->bytes, at, needle->len), text->fixed };
+	for (size_t at = 0; (needle = needles_find(&e->plan->identifiers, text->bytes, &at));
+	     at += needle->len) {
+		struct sighting seen = {
+			KIND_HARDWARE_ID, text->fixed ? REMEDY_NONE : REMEDY_SAFE, text->offset,
+			needle->len,      span_cut(text->bytes, at, needle->len),  text->fixed
+		};
 		bool edit;
 
 		if (!inspection_report(&e->ins, seen, &edit))
@@ -50,7 +53,8 @@ static bool inspect_copies(struct editor *e, const struct region *text)
 static bool inspect_token(struct editor *e, const struct token *token)
 {
 	struct region text = { token->text, token->where.from, .decoded = true, .host = true };
-	struct sighting seen = { KIND_HARDWARE_ID, REMEDY_SAFE, text.offset, token->text.len, token->text };
+	struct sighting seen = { KIND_HARDWARE_ID, REMEDY_SAFE, text.offset, token->text.len,
+				 token->text };
 	size_t edits = e->ins.edits;
 	struct hits hits = { 0 };
 
@@ -61,7 +65,8 @@ static bool inspect_token(struct editor *e, const struct token *token)
 	if (token->meaning != MEANING_TEXT && token->meaning != MEANING_UNKNOWN_KEY)
 		text.fixed = READ_BY_REPLAY;
 
-	bool ok = hits_gather(&e->ins, text.bytes, &hits) && inspect_copies(e, &text) && region_paths(&e->ins, &text);
+	bool ok = hits_gather(&e->ins, text.bytes, &hits) && inspect_copies(e, &text) &&
+		  region_paths(&e->ins, &text);
 	return hits_settle(&e->ins, &text, &hits, ok) &&
 	       (e->ins.edits == edits || replace(e, token->where, token->text, true));
 }
@@ -90,8 +95,8 @@ static bool recount(struct editor *e, const struct token *token)
 	for (size_t i = 0; token->pid != UINT64_MAX && i < capture->processes.len; i++)
 		if (capture->processes.at[i].pid == token->pid)
 			process = i;
-	if (process == NO_PROCESS || token->where.to == e->manifest.source.len || !parse_decimal(token->text, &count) ||
-	    new_count(e->plan, process, count) == count)
+	if (process == NO_PROCESS || token->where.to == e->manifest.source.len ||
+	    !parse_decimal(token->text, &count) || new_count(e->plan, process, count) == count)
 		return true;
 	snprintf(text, sizeof text, "%" PRIu64, new_count(e->plan, process, count));
 	return replace(e, token->where, span_of(text), false);
@@ -109,12 +114,13 @@ static bool has_match(const struct findings *found)
 static bool edit(struct editor *e)
 {
 	struct span source = buf_span(&e->manifest.source);
-	struct region unparsed = { span_from(source, e->manifest.parsed), e->manifest.parsed, .host = true,
-				   .fixed = "it is behind a syntax error" };
+	struct region unparsed = { span_from(source, e->manifest.parsed), e->manifest.parsed,
+				   .host = true, .fixed = "it is behind a syntax error" };
 	struct hits hits = { 0 };
 
 	vec_each(token, &e->manifest.tokens)
-		if (!inspect_token(e, token) || (e->recount && token->meaning == MEANING_BLOB_COUNT && !recount(e, token)))
+		if (!inspect_token(e, token) ||
+		    (e->recount && token->meaning == MEANING_BLOB_COUNT && !recount(e, token)))
 			return false;
 	if (!inspect_copies(e, &unparsed) || !region_paths(&e->ins, &unparsed) ||
 	    !replace(e, (struct range){ source.len, source.len }, span_of(""), false))
@@ -122,7 +128,8 @@ static bool edit(struct editor *e)
 
 	/* A pattern can also span several tokens. */
 	struct region whole = { buf_span(&e->out), .fixed = READ_BY_REPLAY };
-	return has_match(e->ins.found) || hits_settle(&e->ins, &whole, &hits, hits_gather(&e->ins, whole.bytes, &hits));
+	return has_match(e->ins.found) ||
+	       hits_settle(&e->ins, &whole, &hits, hits_gather(&e->ins, whole.bytes, &hits));
 }
 
 static void editor_free(struct editor *e)
@@ -138,7 +145,8 @@ static bool note_unknown_keys(struct plan *plan, const struct manifest *manifest
 		const char *key;
 
 		if (token->meaning == MEANING_UNKNOWN_KEY &&
-		    !((key = arena_copy(&plan->text, token->text, err)) && vec_push(&plan->unknown_keys, err, key)))
+		    !((key = arena_copy(&plan->text, token->text, err)) &&
+		      vec_push(&plan->unknown_keys, err, key)))
 			return false;
 	}
 	strings_sort_unique(&plan->unknown_keys);
@@ -175,7 +183,8 @@ static bool passes(const struct editor *first, bool *passes_ret, struct error *e
 
 	e.ins = inspection_start(first->ins.rules, &e.work, &found, err);
 
-	bool ok = buf_append(&e.manifest.source, buf_span(&first->out), err) && manifest_parse(&e.manifest, err) && edit(&e);
+	bool ok = buf_append(&e.manifest.source, buf_span(&first->out), err) &&
+		  manifest_parse(&e.manifest, err) && edit(&e);
 	*passes_ret = !findings_unclean(&found) && (first->manifest.problem || !e.manifest.problem);
 	findings_free(&found);
 	editor_free(&e);
@@ -200,17 +209,20 @@ static bool rewrite_one(struct editor *e, struct error *err)
 	return stash_put(&e->plan->sink.stash, buf_span(&e->out), &file->parcel, err);
 }
 
-static bool each_manifest(struct plan *plan, bool (*step)(struct editor *, struct error *), struct error *err)
+static bool each_manifest(struct plan *plan, bool (*step)(struct editor *, struct error *),
+			  struct error *err)
 {
 	bool ok = true;
 
 	for (size_t i = 0; ok && i < plan_file_count(plan); i++) {
-		if (plan->capture.places[i].role != ROLE_MANIFEST || plan->files[i].fate == FATE_LEFT_OUT)
+		if (plan->capture.places[i].role != ROLE_MANIFEST ||
+		    plan->files[i].fate == FATE_LEFT_OUT)
 			continue;
 
 		struct editor e = { plan, i };
-		ok = manifest_load(&plan->capture.tree, plan_entry(plan, i), &plan->job.policy->rules.limits,
-				   &e.manifest, err) && step(&e, err);
+		ok = manifest_load(&plan->capture.tree, plan_entry(plan, i),
+				   &plan->job.policy->rules.limits, &e.manifest, err) &&
+		     step(&e, err);
 		editor_free(&e);
 	}
 	return ok;

@@ -26,19 +26,22 @@ static bool key_of(const struct image *image, enum match_basis basis, struct key
 	if (basis == MATCH_BUILD_ID && image->build_id)
 		key_ret->digest = digest_of(span_of(image->build_id));
 	return basis == MATCH_BUILD_ID ? image->build_id != NULL
-				       : !span_is_zero((struct span){ key_ret->digest.bytes, sizeof key_ret->digest });
+				       : !span_is_zero((struct span){ key_ret->digest.bytes,
+								      sizeof key_ret->digest });
 }
 
 static int by_key(const void *a, const void *b)
 {
 	const struct key *x = a, *y = b;
 
-	return x->basis != y->basis ? order_of(x->basis, y->basis) : memcmp(&x->digest, &y->digest, sizeof x->digest);
+	return x->basis != y->basis ? order_of(x->basis, y->basis)
+				    : memcmp(&x->digest, &y->digest, sizeof x->digest);
 }
 
 static void offer(struct matcher_state *m, const struct key *key, const char *path)
 {
-	struct key *found = m->keys.len ? bsearch(key, m->keys.at, m->keys.len, sizeof *key, by_key) : NULL;
+	struct key *found =
+		m->keys.len ? bsearch(key, m->keys.at, m->keys.len, sizeof *key, by_key) : NULL;
 
 	while (found && found > m->keys.at && by_key(found - 1, key) == 0)
 		found--;
@@ -59,18 +62,22 @@ static bool match_file(struct matcher_state *m, const struct tree *tree, const s
 	if (!tree_load(tree, entry, CODE_HEAD_SIZE, &m->file, m->err))
 		return false;
 	if (!code_format_of(buf_span(&m->file)))
-		return tree->type != TREE_FILE || fail(m->err, ST_REFUSED, "%s: holds no code to match", tree->name);
+		return tree->type != TREE_FILE ||
+		       fail(m->err, ST_REFUSED, "%s: holds no code to match", tree->name);
 	ins.dry = true;
 
-	bool ok = (path = path_join(&m->inventory->text, tree->name, tree->type == TREE_FILE ? "" : entry->path, m->err)) &&
+	bool ok = (path = path_join(&m->inventory->text, tree->name,
+				    tree->type == TREE_FILE ? "" : entry->path, m->err)) &&
 		  tree_load(tree, entry, SIZE_MAX, &m->file, m->err) &&
-		  ((code_is_host_program(buf_span(&m->file)) ? code_inspect_host_program(&ins, buf_span(&m->file))
-							     : code_inspect_file(&ins, &m->file)) ||
+		  ((code_is_host_program(buf_span(&m->file))
+			    ? code_inspect_host_program(&ins, buf_span(&m->file))
+			    : code_inspect_file(&ins, &m->file)) ||
 		   m->err->status == ST_NOT_CAPTURE || tree_blame(tree, entry, m->err));
 	vec_each(image, &found.images) {
 		struct key key;
 
-		for (enum match_basis basis = MATCH_CODE_HASH; ok && basis <= MATCH_BUILD_ID; basis++)
+		for (enum match_basis basis = MATCH_CODE_HASH; ok && basis <= MATCH_BUILD_ID;
+		     basis++)
 			if (key_of(image, basis, &key))
 				offer(m, &key, path);
 	}
@@ -81,7 +88,9 @@ static bool match_file(struct matcher_state *m, const struct tree *tree, const s
 static bool match_path(struct matcher_state *m, const char *path)
 {
 	struct arena scratch = { 0 };
-	struct listing_rules rules = { &m->rules.limits, destination_spool_folder(NULL, path, &scratch, m->err), EVENTS_NAME };
+	struct listing_rules rules = { &m->rules.limits,
+				       destination_spool_folder(NULL, path, &scratch, m->err),
+				       EVENTS_NAME };
 	struct tree tree = TREE_EMPTY;
 	bool ok = tree_open(&tree, path, m->err) && tree_list(&tree, &rules, m->err);
 
@@ -93,17 +102,21 @@ static bool match_path(struct matcher_state *m, const char *path)
 	return ok;
 }
 
-bool inventory_match(struct inventory *inventory, const struct plan *plan, const struct strings *paths,
-		     struct error *err)
+bool inventory_match(struct inventory *inventory, const struct plan *plan,
+		     const struct strings *paths, struct error *err)
 {
-	struct matcher_state m = { inventory, .rules = { ~(kind_set)0, .limits = plan->job.policy->rules.limits }, .err = err };
+	struct matcher_state m = {
+		inventory, .rules = { ~(kind_set)0, .limits = plan->job.policy->rules.limits },
+		.err = err
+	};
 	bool ok = true;
 
 	inventory->searched = true;
 	vec_each(listed, &inventory->images) {
 		struct key key;
 
-		for (enum match_basis basis = MATCH_CODE_HASH; ok && basis <= MATCH_BUILD_ID; basis++) {
+		for (enum match_basis basis = MATCH_CODE_HASH; ok && basis <= MATCH_BUILD_ID;
+		     basis++) {
 			if (key_of(listed->image, basis, &key)) {
 				key.listed = listed;
 				ok = vec_push(&m.keys, err, key);

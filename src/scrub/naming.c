@@ -18,14 +18,18 @@ static struct claim *slot_for(const struct names *names, struct hash hash)
 {
 	size_t at = (hash.lo ^ hash.hi) * 0x9e3779b97f4a7c15u >> 20;
 
-	while (!hash_is_none(names->slots[at % names->size].hash) && hash_order(names->slots[at % names->size].hash, hash))
+	while (!hash_is_none(names->slots[at % names->size].hash) &&
+	       hash_order(names->slots[at % names->size].hash, hash))
 		at++;
 	return &names->slots[at % names->size];
 }
 
-static bool same_bytes(const struct plan *plan, size_t a, size_t b, bool *same_ret, struct error *err)
+static bool same_bytes(const struct plan *plan, size_t a, size_t b, bool *same_ret,
+		       struct error *err)
 {
-	struct item x = { .origin = plan_entry(plan, a), plan->files[a].fate == FATE_CHANGED, plan->files[a].parcel };
+	struct item x = { .origin = plan_entry(plan, a),
+			  plan->files[a].fate == FATE_CHANGED,
+			  plan->files[a].parcel };
 	struct item y = { .origin = plan_entry(plan, b), true, plan->files[b].parcel };
 	struct reader first, second;
 	uint64_t differs = 0;
@@ -39,8 +43,8 @@ static bool same_bytes(const struct plan *plan, size_t a, size_t b, bool *same_r
 	return reader_close(&first, ok, err);
 }
 
-static bool name_file(const struct names *names, const struct process *process, enum store store, size_t index,
-		      struct error *err)
+static bool name_file(const struct names *names, const struct process *process, enum store store,
+		      size_t index, struct error *err)
 {
 	struct plan *plan = names->plan;
 	struct file_plan *file = &plan->files[index];
@@ -50,8 +54,10 @@ static bool name_file(const struct names *names, const struct process *process, 
 		size_t holder = process_find(process, store, file->new_hash);
 		bool same = false;
 
-		/* An old name is never reused: in place, records still use it until they are swapped. */
-		if (hash_is_none(file->new_hash) || (holder != SIZE_MAX && plan->files[holder].fate != FATE_COPIED))
+		/* An old name is never reused: in place, records still use it until they are
+		 * swapped. */
+		if (hash_is_none(file->new_hash) ||
+		    (holder != SIZE_MAX && plan->files[holder].fate != FATE_COPIED))
 			continue;
 		if (holder == SIZE_MAX && hash_is_none(slot->hash)) {
 			*slot = (struct claim){ file->new_hash, index };
@@ -75,7 +81,8 @@ static bool name_store(struct plan *plan, size_t number, enum store store, struc
 	vec_each(stored, &process->stores[store]) {
 		const struct file_plan *file = &plan->files[stored->entry];
 
-		ok = ok && (file->fate != FATE_CHANGED || name_file(&names, process, store, stored->entry, err));
+		ok = ok && (file->fate != FATE_CHANGED ||
+			    name_file(&names, process, store, stored->entry, err));
 		plan->processes[number].files_gone[store] += file->fate >= FATE_MERGED;
 		plan->tally.merged += file->fate == FATE_MERGED;
 	}

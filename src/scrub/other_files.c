@@ -31,14 +31,16 @@ static bool inspect_foreign(struct plan *plan, size_t file, const char *why, str
 	if (!copies || plan->files[file].found->list.at[0].action != ACTION_KEPT ||
 	    !(entry->outside || entry->type == ENTRY_SPECIAL || entry->unlistable))
 		return true;
-	error_set(err, ST_REFUSED, "cannot be kept: it is a device, is unreadable or lies beside the capture");
+	error_set(err, ST_REFUSED,
+		  "cannot be kept: it is a device, is unreadable or lies beside the capture");
 	return tree_blame(&plan->capture.tree, entry, err);
 }
 
 static bool inspect_regions(struct plan *plan, size_t file, struct error *err)
 {
 	struct buf head = { 0 };
-	bool ok = tree_load(&plan->capture.tree, plan_entry(plan, file), strlen(REGIONS_MAGIC), &head, err);
+	bool ok = tree_load(&plan->capture.tree, plan_entry(plan, file), strlen(REGIONS_MAGIC),
+			    &head, err);
 
 	if (ok && head.len && !span_is(buf_span(&head), REGIONS_MAGIC)) {
 		plan->capture.places[file].role = ROLE_FOREIGN;
@@ -60,7 +62,8 @@ static bool inspect_notice(struct plan *plan, size_t file, struct error *err)
 	bool ok = tree_load(&plan->capture.tree, entry, NOTICE_MOST, &text, err) &&
 		  region_inspect(&ins, &(struct region){ buf_span(&text), .fixed = "" });
 
-	if (ok && (found.list.len || entry->size > NOTICE_MOST || needles_find(&plan->identifiers, buf_span(&text), &at))) {
+	if (ok && (found.list.len || entry->size > NOTICE_MOST ||
+		   needles_find(&plan->identifiers, buf_span(&text), &at))) {
 		plan->capture.places[file].role = ROLE_FOREIGN;
 		ok = inspect_foreign(plan, file, "it holds more than HRR's notice", err);
 	}
@@ -78,7 +81,9 @@ bool inspect_other_files(struct plan *plan, struct error *err)
 		case ROLE_LEFTOVER:
 			ok = report_file(plan, i,
 					 (struct sighting){ KIND_LEFTOVER, REMEDY_SAFE,
-							    .why = leftover_nature(plan_entry(plan, i)->path) }, err);
+							    .why = leftover_nature(
+								    plan_entry(plan, i)->path) },
+					 err);
 			if (plan_entry(plan, i)->type == ENTRY_SPECIAL)
 				plan->files[i].fate = FATE_LEFT_OUT;
 			break;

@@ -17,7 +17,8 @@ bool report_file(struct plan *plan, size_t file, struct sighting seen, struct er
 	bool leave_out;
 
 	seen.size = plan_entry(plan, file)->size;
-	if (!inspection_of_file(plan, file, NULL, &ins, err) || !inspection_report(&ins, seen, &leave_out))
+	if (!inspection_of_file(plan, file, NULL, &ins, err) ||
+	    !inspection_report(&ins, seen, &leave_out))
 		return false;
 	if (leave_out)
 		plan->files[file].fate = FATE_LEFT_OUT;
@@ -36,8 +37,8 @@ static bool inspect(struct plan *plan, struct error *err)
 	return learn_identifiers(plan, err) && inspect_manifests(plan, err) &&
 	       inspect_events(plan, err) && inspect_code_files(plan, err) &&
 	       follow_references(plan, err) && inspect_other_files(plan, err) &&
-	       inspect_signatures(plan, err) && gather_folders(plan, err) && inspect_buffers(plan, err) &&
-	       tree_unchanged(&plan->capture.tree, err);
+	       inspect_signatures(plan, err) && gather_folders(plan, err) &&
+	       inspect_buffers(plan, err) && tree_unchanged(&plan->capture.tree, err);
 }
 
 bool plan_run(const struct job *job, struct plan *plan_ret, struct error *err)
@@ -47,7 +48,8 @@ bool plan_run(const struct job *job, struct plan *plan_ret, struct error *err)
 	*plan = (struct plan){ *job, CAPTURE_EMPTY, SINK_EMPTY };
 	if (!open_input(plan, err) ||
 	    !(plan->files = alloc_array(plan_file_count(plan), sizeof *plan->files, err)) ||
-	    !(plan->processes = alloc_array(plan->capture.processes.len, sizeof *plan->processes, err)) ||
+	    !(plan->processes =
+		      alloc_array(plan->capture.processes.len, sizeof *plan->processes, err)) ||
 	    !survey_events(plan, err))
 		return false;
 	if (job->purpose == PURPOSE_IDENTIFY && plan->capture.tree.type != TREE_FILE)

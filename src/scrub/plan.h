@@ -35,7 +35,7 @@ enum {
 	USED_AS_CODE = 1,
 	USED_AS_DATA = 2,
 	USED_STRAY = 4, /* its hash stands in a field of unknown meaning */
-	USED_TWIN = 8,	/* a code object, or a record that means one, has the same hash */
+	USED_TWIN = 8,  /* a code object, or a record that means one, has the same hash */
 };
 
 enum fate {
@@ -46,9 +46,9 @@ enum fate {
 };
 
 struct file_plan {
-	struct findings *code; /* NULL unless it is code; equal files share one */
-	struct findings *found;	     /* the rest; may be NULL */
-	struct parcel parcel;	     /* its new content */
+	struct findings *code;  /* NULL unless it is code; equal files share one */
+	struct findings *found; /* the rest; may be NULL */
+	struct parcel parcel;   /* its new content */
 	struct hash new_hash;
 	uint8_t uses, fate;
 	bool owns_code;
@@ -83,10 +83,10 @@ struct plan {
 	struct job job;
 	struct capture capture;
 	struct sink sink;
-	struct file_plan *files;	/* one for each of the tree's entries */
+	struct file_plan *files;        /* one for each of the tree's entries */
 	struct process_plan *processes; /* one for each of the capture's */
 	struct needles identifiers;
-	struct strings folders;	     /* build folders, if the rules want them */
+	struct strings folders;      /* build folders, if the rules want them */
 	struct strings unknown_keys; /* in manifests */
 	bool buffers_read, stale_signatures, written;
 	struct tally tally;
@@ -108,7 +108,7 @@ enum verdict verdict_worse(enum verdict a, enum verdict b);
 /* A finding with what it takes to describe it. */
 struct sighted {
 	const struct finding *finding;
-	size_t file; /* an index into the tree's entries */
+	size_t file;               /* an index into the tree's entries */
 	const struct image *image; /* may be NULL */
 };
 
@@ -117,7 +117,8 @@ struct finding_cursor {
 	size_t file, part, next;
 };
 
-bool plan_next_finding(const struct plan *plan, struct finding_cursor *cursor, struct sighted *sighted_ret);
+bool plan_next_finding(const struct plan *plan, struct finding_cursor *cursor,
+		       struct sighted *sighted_ret);
 /* Whether the file's bytes are the program's data. */
 bool plan_is_buffer(const struct plan *plan, size_t file);
 

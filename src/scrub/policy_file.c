@@ -54,13 +54,15 @@ static bool read_acceptance(struct loader *l, json_t *object)
 	const char *key, *text;
 	json_t *value;
 
-	json_object_foreach(object, key, value) {
+	json_object_foreach(object, key, value)
+	{
 		if (!find_key(l, key, keys, &index) || !(text = text_of(l, value)))
 			return false;
 		if (index == KIND && !kind_parse(text, &acceptance.kind, l->err))
 			return false;
-		if (index == FINGERPRINT && (strlen(text) != 2 * sizeof acceptance.fingerprint ||
-					     !hex_decode(span_of(text), acceptance.fingerprint.bytes)))
+		if (index == FINGERPRINT &&
+		    (strlen(text) != 2 * sizeof acceptance.fingerprint ||
+		     !hex_decode(span_of(text), acceptance.fingerprint.bytes)))
 			return wrong(l, "a fingerprint is 32 hex digits, as a report prints it");
 		if (index == REASON && !text[strspn(text, " \t")])
 			return wrong(l, "the reason is empty");
@@ -87,7 +89,8 @@ static bool read_list(struct loader *l, size_t key, json_t *list)
 		       wrong(l, "this release reads version 1 of the policy format");
 	if (!json_is_array(list))
 		return wrong(l, "a list in [ ] is expected here");
-	json_array_foreach(list, i, value) {
+	json_array_foreach(list, i, value)
+	{
 		const char *text = key == KEY_ACCEPT ? "" : text_of(l, value);
 		bool ok = text != NULL;
 
@@ -96,7 +99,8 @@ static bool read_list(struct loader *l, size_t key, json_t *list)
 		else if (key <= KEY_REMOVE)
 			ok = ok && choices_add(&l->choices, text, key == KEY_REMOVE, l->err);
 		else
-			ok = ok && patterns_add(&l->policy->rules.patterns, text, key == KEY_REDACT, l->err);
+			ok = ok && patterns_add(&l->policy->rules.patterns, text, key == KEY_REDACT,
+						l->err);
 		if (!ok)
 			return false;
 	}
@@ -105,7 +109,8 @@ static bool read_list(struct loader *l, size_t key, json_t *list)
 
 static bool read_root(struct loader *l, json_t *root)
 {
-	static const char *const keys[] = { "keep", "remove", "deny", "redact", "accept", "version", NULL };
+	static const char *const keys[] = { "keep",   "remove",  "deny", "redact",
+					    "accept", "version", NULL };
 	const char *key;
 	json_t *value;
 	size_t index;
@@ -113,7 +118,8 @@ static bool read_root(struct loader *l, json_t *root)
 	l->token++;
 	if (!json_is_object(root))
 		return wrong(l, "a policy is an object in { }");
-	json_object_foreach(root, key, value) {
+	json_object_foreach(root, key, value)
+	{
 		if (!find_key(l, key, keys, &index) || !read_list(l, index, value))
 			return false;
 	}

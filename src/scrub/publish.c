@@ -5,11 +5,15 @@ static bool add_item(struct plan *plan, size_t index, struct items *items, struc
 {
 	const struct file_plan *file = &plan->files[index];
 	struct place place = plan->capture.places[index];
-	struct item item = { plan_entry(plan, index)->path, plan_entry(plan, index), file->fate == FATE_CHANGED, file->parcel };
+	struct item item = { plan_entry(plan, index)->path, plan_entry(plan, index),
+			     file->fate == FATE_CHANGED, file->parcel };
 
-	item.stage = place.role == ROLE_EVENTS ? STAGE_EVENTS : place.role == ROLE_MANIFEST ? STAGE_MANIFESTS : STAGE_CONTENT;
+	item.stage = place.role == ROLE_EVENTS     ? STAGE_EVENTS
+		     : place.role == ROLE_MANIFEST ? STAGE_MANIFESTS
+						   : STAGE_CONTENT;
 	if (item.fresh && place.role == ROLE_STORED &&
-	    !(item.path = stored_path(&plan->text, &plan->capture.processes.at[place.process], place.store, file->new_hash, err)))
+	    !(item.path = stored_path(&plan->text, &plan->capture.processes.at[place.process],
+				      place.store, file->new_hash, err)))
 		return false;
 	return vec_push(items, err, item);
 }
@@ -33,7 +37,8 @@ static bool add_shards(struct plan *plan, struct items *items, struct error *err
 		if (!old_shard || !item.path)
 			return false;
 		item.origin = tree_find(&plan->capture.tree, old_shard);
-		if (item.origin && plan->capture.places[plan_index(plan, item.origin)].role == ROLE_SHARD &&
+		if (item.origin &&
+		    plan->capture.places[plan_index(plan, item.origin)].role == ROLE_SHARD &&
 		    !vec_push(items, err, item))
 			return false;
 	}
@@ -69,13 +74,15 @@ bool publish(struct plan *plan, struct error *err)
 	bool ok = true;
 
 	for (size_t i = 0; ok && i < plan_file_count(plan); i++)
-		if (plan->files[i].fate <= FATE_CHANGED && plan->capture.places[i].role != ROLE_SHARD)
+		if (plan->files[i].fate <= FATE_CHANGED &&
+		    plan->capture.places[i].role != ROLE_SHARD)
 			ok = add_item(plan, i, &items, err);
 	ok = ok && add_shards(plan, &items, err);
 	drop_repeats(&items);
 	ok = ok && (!plan->job.key || sign_items(plan, &items, err));
 	if (ok && (!plan->sink.in_place || changes_anything(plan, &items)))
-		ok = plan->written = sink_commit(&plan->sink, &items, plan->job.resources.threads, err);
+		ok = plan->written =
+			sink_commit(&plan->sink, &items, plan->job.resources.threads, err);
 	free(items.at);
 	return ok;
 }

@@ -14,7 +14,8 @@ size_t record_reference(const struct events *events, const struct record *record
 
 	if (target != SIZE_MAX || field->type == FIELD_DATA)
 		return target;
-	return process_find(events->process, field_store(field) == STORE_BLOBS ? STORE_CODE_OBJECTS : STORE_BLOBS,
+	return process_find(events->process,
+			    field_store(field) == STORE_BLOBS ? STORE_CODE_OBJECTS : STORE_BLOBS,
 			    hash_at(record->bytes.data + field->at));
 }
 
@@ -69,7 +70,8 @@ static bool inspect_field(struct inspection *ins, const struct record *record,
 			  const struct field *field, uint64_t offset)
 {
 	struct region region = { field_bytes(record, field), offset + field->at, .host = true };
-	struct sighting seen = { field->type == FIELD_IPC_HANDLE ? KIND_IPC_HANDLE : KIND_HARDWARE_ID,
+	struct sighting seen = { field->type == FIELD_IPC_HANDLE ? KIND_IPC_HANDLE
+								 : KIND_HARDWARE_ID,
 				 REMEDY_SAFE, region.offset, field->len };
 	struct span whole = region.bytes;
 	bool edit;
@@ -87,7 +89,8 @@ static bool inspect_field(struct inspection *ins, const struct record *record,
 	case FIELD_FILE_PATH:
 		region.bytes = span_string(whole);
 		return region_folders(ins, &region, KIND_EVENT_PATH,
-				      field->type == FIELD_LABEL ? REMEDY_SAFE : REMEDY_ON_REQUEST) &&
+				      field->type == FIELD_LABEL ? REMEDY_SAFE
+								 : REMEDY_ON_REQUEST) &&
 		       region_unowned(ins, span_from(whole, region.bytes.len),
 				      region.offset + region.bytes.len, KIND_LEFTOVER);
 	case FIELD_NAME:
@@ -108,7 +111,8 @@ static bool inspect_copies(struct inspection *ins, const struct needles *identif
 {
 	const struct needle *needle;
 
-	for (size_t at = 0; (needle = needles_find(identifiers, record->bytes, &at)); at += needle->len) {
+	for (size_t at = 0; (needle = needles_find(identifiers, record->bytes, &at));
+	     at += needle->len) {
 		enum field_type type = record_field_at(record, at);
 		struct span value = span_cut(record->bytes, at, needle->len);
 		bool in_numbers = type == FIELD_NONE && record->understood, edit;
@@ -119,8 +123,12 @@ static bool inspect_copies(struct inspection *ins, const struct needles *identif
 			continue;
 
 		const char *why = type || in_numbers ? why_read(record, at) : NULL;
-		struct sighting seen = { KIND_HARDWARE_ID, why ? REMEDY_NONE : REMEDY_SAFE, offset + at,
-					 value.len, span_cut(value, 0, needle->form ? value.len : 0), why };
+		struct sighting seen = { KIND_HARDWARE_ID,
+					 why ? REMEDY_NONE : REMEDY_SAFE,
+					 offset + at,
+					 value.len,
+					 span_cut(value, 0, needle->form ? value.len : 0),
+					 why };
 		if (!inspection_report(ins, seen, &edit))
 			return false;
 		if (edit)
@@ -129,12 +137,14 @@ static bool inspect_copies(struct inspection *ins, const struct needles *identif
 	return true;
 }
 
-bool record_inspect(struct inspection *ins, const struct needles *identifiers, struct record *record,
-		    uint64_t offset)
+bool record_inspect(struct inspection *ins, const struct needles *identifiers,
+		    struct record *record, uint64_t offset)
 {
-	struct guard for_patterns = { NULL, protects, record }, for_paths = { NULL, protects_known, record };
+	struct guard for_patterns = { NULL, protects, record },
+		     for_paths = { NULL, protects_known, record };
 	struct region whole = { record->bytes, offset, .host = true, .guard = &for_patterns };
-	struct region unknown = { record->bytes, offset, .loaded = true, .host = true, .guard = &for_paths };
+	struct region unknown = { record->bytes, offset, .loaded = true, .host = true,
+				  .guard = &for_paths };
 	struct hits hits = { 0 };
 	bool ok = hits_gather(ins, record->bytes, &hits);
 

@@ -7,8 +7,8 @@
 #include "code/inspection.h"
 
 /* `record` is parsed, and starts at `offset` of the file. Hashes are left to the caller. */
-bool record_inspect(struct inspection *ins, const struct needles *identifiers, struct record *record,
-		    uint64_t offset);
+bool record_inspect(struct inspection *ins, const struct needles *identifiers,
+		    struct record *record, uint64_t offset);
 /* The type of the first field that holds the byte `at`. */
 enum field_type record_field_at(const struct record *record, size_t at);
 /* The file that a hash field leads to. A record that names code finds it in either store. */

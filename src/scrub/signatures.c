@@ -5,22 +5,25 @@
 #include "scrub/steps.h"
 
 /* The path as the folder's list spells it, or NULL if the list does not cover it. */
-static const char *listed_path(const struct process *process, const char *path, enum entry_type type)
+static const char *listed_path(const struct process *process, const char *path,
+			       enum entry_type type)
 {
 	if (type == ENTRY_FOLDER || !path_within(path, span_of(process->folder)))
 		return NULL;
 	path += strlen(process->folder) + (*process->folder != '\0');
-	return strcmp(path, SIGNED_LIST_NAME) == 0 || strcmp(path, SIGNATURE_NAME) == 0 ? NULL : path;
+	return strcmp(path, SIGNED_LIST_NAME) == 0 || strcmp(path, SIGNATURE_NAME) == 0 ? NULL
+											: path;
 }
 
 /* Buffers are taken on trust: they never change, so their digests give nothing away. */
-static bool matches_line(const struct plan *plan, size_t file, const uint8_t *stated, bool *matches_ret,
-			 struct error *err)
+static bool matches_line(const struct plan *plan, size_t file, const uint8_t *stated,
+			 bool *matches_ret, struct error *err)
 {
 	uint8_t digest[SHA256_SIZE];
 	struct reader reader;
 
-	*matches_ret = plan->files[file].fate == FATE_COPIED && plan_entry(plan, file)->type == ENTRY_FILE;
+	*matches_ret =
+		plan->files[file].fate == FATE_COPIED && plan_entry(plan, file)->type == ENTRY_FILE;
 	if (!*matches_ret || plan_is_buffer(plan, file))
 		return true;
 	if (!reader_open(&plan->capture.tree, plan_entry(plan, file), &reader, err) ||
@@ -30,8 +33,8 @@ static bool matches_line(const struct plan *plan, size_t file, const uint8_t *st
 	return true;
 }
 
-static bool list_holds(const struct plan *plan, const struct process *process, const struct entry *list,
-		       bool *holds_ret, struct error *err)
+static bool list_holds(const struct plan *plan, const struct process *process,
+		       const struct entry *list, bool *holds_ret, struct error *err)
 {
 	struct buf text = { 0 };
 	bool ok = tree_load(&plan->capture.tree, list, SIGNED_LIST_MOST, &text, err);
@@ -40,10 +43,12 @@ static bool list_holds(const struct plan *plan, const struct process *process, c
 	*holds_ret = list->size <= SIGNED_LIST_MOST;
 	for (size_t i = 0; ok && *holds_ret && i < plan_file_count(plan); i++) {
 		const struct entry *entry = plan_entry(plan, i);
-		const char *path = entry->outside ? NULL : listed_path(process, entry->path, entry->type);
+		const char *path =
+			entry->outside ? NULL : listed_path(process, entry->path, entry->type);
 		uint8_t digest[SHA256_SIZE];
 
-		if (path && (*holds_ret = signed_list_next(&rest, digest, &named) && span_is(named, path)))
+		if (path &&
+		    (*holds_ret = signed_list_next(&rest, digest, &named) && span_is(named, path)))
 			ok = matches_line(plan, i, digest, holds_ret, err);
 	}
 	*holds_ret &= !rest.len;
@@ -56,9 +61,12 @@ bool inspect_signatures(struct plan *plan, struct error *err)
 	/* Backwards, since a root that is a process itself signs the folders inside it too. */
 	for (size_t i = plan->capture.processes.len; i--;) {
 		const struct process *process = &plan->capture.processes.at[i];
-		const struct entry *pair[] = { tree_find_in(&plan->capture.tree, process->folder, SIGNED_LIST_NAME),
-					       tree_find_in(&plan->capture.tree, process->folder, SIGNATURE_NAME) };
-		struct sighting stale = { KIND_LEFTOVER, REMEDY_SAFE, .why = "a signature that no longer holds" };
+		const struct entry *pair[] = {
+			tree_find_in(&plan->capture.tree, process->folder, SIGNED_LIST_NAME),
+			tree_find_in(&plan->capture.tree, process->folder, SIGNATURE_NAME)
+		};
+		struct sighting stale = { KIND_LEFTOVER, REMEDY_SAFE,
+					  .why = "a signature that no longer holds" };
 		bool holds = pair[0] && pair[1] && pair[1]->size == SIGNATURE_SIZE;
 
 		if (holds && !list_holds(plan, process, pair[0], &holds, err))
@@ -66,7 +74,9 @@ bool inspect_signatures(struct plan *plan, struct error *err)
 		for (size_t k = 0; !holds && k < COUNT_OF(pair); k++) {
 			if (pair[k] && !report_file(plan, plan_index(plan, pair[k]), stale, err))
 				return false;
-			plan->stale_signatures |= pair[k] && plan->files[plan_index(plan, pair[k])].fate == FATE_LEFT_OUT;
+			plan->stale_signatures |=
+				pair[k] &&
+				plan->files[plan_index(plan, pair[k])].fate == FATE_LEFT_OUT;
 		}
 	}
 	return true;
@@ -93,21 +103,24 @@ static bool digest_item(struct task task, struct error *err)
 	if (!item_listed_path(s, item))
 		return true;
 	if (item->origin->type != ENTRY_FILE)
-		return fail(err, ST_REFUSED, "%s: a capture that keeps a link or device cannot be signed",
+		return fail(err, ST_REFUSED,
+			    "%s: a capture that keeps a link or device cannot be signed",
 			    s->plan->capture.tree.name);
 	return item_open(&s->plan->sink, item, &reader, err) &&
 	       reader_close(&reader, signing_digest(&reader, s->digests[task.index], err), err);
 }
 
 /* Stands in for any earlier file of that name, unless that is the same already. */
-static bool put_item(const struct signer *s, const char *name, struct span content, struct error *err)
+static bool put_item(const struct signer *s, const char *name, struct span content,
+		     struct error *err)
 {
 	struct plan *plan = s->plan;
-	struct item item = { path_join(&plan->text, s->process->folder, name, err), s->process->events, true,
-			     .stage = STAGE_MANIFESTS };
+	struct item item = { path_join(&plan->text, s->process->folder, name, err),
+			     s->process->events, true, .stage = STAGE_MANIFESTS };
 	const struct item *old = item.path ? items_find(s->items, item.path) : NULL;
 	struct buf was = { 0 };
-	bool ok = item.path && (!old || tree_load(&plan->capture.tree, old->origin, content.len + 1, &was, err));
+	bool ok = item.path &&
+		  (!old || tree_load(&plan->capture.tree, old->origin, content.len + 1, &was, err));
 	bool same = ok && old && span_equal(buf_span(&was), content);
 
 	buf_free(&was);
@@ -126,11 +139,13 @@ static bool sign_process(struct signer *s, struct error *err)
 	uint8_t signature[SIGNATURE_SIZE];
 	struct buf list = { 0 };
 	bool ok = (s->digests = alloc_array(s->items->len, sizeof *s->digests, err)) &&
-		  workers_run(s->plan->job.resources.threads, s->items->len, digest_item, NULL, s, err);
+		  workers_run(s->plan->job.resources.threads, s->items->len, digest_item, NULL, s,
+			      err);
 
 	for (size_t i = 0; ok && i < s->items->len; i++)
 		if (item_listed_path(s, &s->items->at[i]))
-			ok = signed_list_add(&list, s->digests[i], item_listed_path(s, &s->items->at[i]), err);
+			ok = signed_list_add(&list, s->digests[i],
+					     item_listed_path(s, &s->items->at[i]), err);
 	ok = ok && ed25519_sign(s->plan->job.key->seed, buf_span(&list), signature, err) &&
 	     put_item(s, SIGNED_LIST_NAME, buf_span(&list), err) &&
 	     put_item(s, SIGNATURE_NAME, (struct span){ signature, sizeof signature }, err);

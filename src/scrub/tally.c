@@ -3,8 +3,11 @@
 
 int verdict_exit_code(enum verdict verdict)
 {
-	static const int codes[] = { [VERDICT_ERROR] = 2, [VERDICT_FINDINGS] = 1, [VERDICT_UNCHECKED] = 3,
-				     [VERDICT_PASSES] = 0, [VERDICT_CLEAN] = 0 };
+	static const int codes[] = { [VERDICT_ERROR] = 2,
+				     [VERDICT_FINDINGS] = 1,
+				     [VERDICT_UNCHECKED] = 3,
+				     [VERDICT_PASSES] = 0,
+				     [VERDICT_CLEAN] = 0 };
 
 	return codes[verdict];
 }
@@ -20,9 +23,11 @@ bool plan_is_buffer(const struct plan *plan, size_t file)
 	       (!plan->files[file].code || plan->files[file].uses & USED_AS_DATA);
 }
 
-bool plan_next_finding(const struct plan *plan, struct finding_cursor *cursor, struct sighted *sighted_ret)
+bool plan_next_finding(const struct plan *plan, struct finding_cursor *cursor,
+		       struct sighted *sighted_ret)
 {
-	for (; cursor->file < plan_file_count(plan); cursor->file += cursor->part, cursor->part ^= 1, cursor->next = 0) {
+	for (; cursor->file < plan_file_count(plan);
+	     cursor->file += cursor->part, cursor->part ^= 1, cursor->next = 0) {
 		const struct file_plan *file = &plan->files[cursor->file];
 		const struct findings *found = cursor->part ? file->found : file->code;
 
@@ -31,7 +36,9 @@ bool plan_next_finding(const struct plan *plan, struct finding_cursor *cursor, s
 
 		const struct finding *finding = &found->list.at[cursor->next++];
 		*sighted_ret = (struct sighted){ finding, cursor->file,
-						 finding->image == NO_IMAGE ? NULL : &found->images.at[finding->image] };
+						 finding->image == NO_IMAGE
+							 ? NULL
+							 : &found->images.at[finding->image] };
 		return true;
 	}
 	return false;
@@ -70,7 +77,8 @@ static enum verdict verdict_of(const struct plan *plan, const struct finding *fi
 		return VERDICT_UNCHECKED;
 	if (finding->action == ACTION_FAILS || (action_edits(finding->action) && !plan_edits(plan)))
 		return VERDICT_FINDINGS;
-	return action_edits(finding->action) || finding->kind == KIND_BUILD_ID ? VERDICT_CLEAN : VERDICT_PASSES;
+	return action_edits(finding->action) || finding->kind == KIND_BUILD_ID ? VERDICT_CLEAN
+									       : VERDICT_PASSES;
 }
 
 void take_tally(struct plan *plan)
@@ -81,7 +89,9 @@ void take_tally(struct plan *plan)
 	struct sighted s;
 
 	count_files(plan, &plan->tally);
-	plan->verdict = plan->unknown_keys.len || (skipped_buffers && plan->tally.buffers) ? VERDICT_PASSES : VERDICT_CLEAN;
+	plan->verdict = plan->unknown_keys.len || (skipped_buffers && plan->tally.buffers)
+				? VERDICT_PASSES
+				: VERDICT_CLEAN;
 	for (struct finding_cursor cursor = { 0 }; plan_next_finding(plan, &cursor, &s);) {
 		struct sum *sum = &plan->tally.findings[s.finding->kind][s.finding->action];
 

@@ -32,9 +32,11 @@ static bool write_failed(const struct sink *sink, struct error *err)
 
 static bool create_in_workdir(struct sink *sink, int *fd_ret, struct error *err)
 {
-	if (sink->work.fd < 0 && !(workdir_claim(&sink->work, err) && workdir_clear(&sink->work, err)))
+	if (sink->work.fd < 0 &&
+	    !(workdir_claim(&sink->work, err) && workdir_clear(&sink->work, err)))
 		return fail_in(err, "%s", sink->name);
-	return !fd_ret || (*fd_ret = io_open(sink->work.fd, RESULT, O_RDWR | O_CREAT | O_EXCL)) >= 0 ||
+	return !fd_ret ||
+	       (*fd_ret = io_open(sink->work.fd, RESULT, O_RDWR | O_CREAT | O_EXCL)) >= 0 ||
 	       write_failed(sink, err);
 }
 
@@ -68,7 +70,8 @@ static bool copy_nameless(struct sink *sink, int fd, struct error *err)
 	from.size = to.size = (uint64_t)st.st_size;
 
 	bool ok = create_in_workdir(sink, &to.fd, err) && writer_copy(&to, &from, err) &&
-		  (io_set_length(to.fd, to.size) || write_failed(sink, err)) && finish(sink, to.fd, err);
+		  (io_set_length(to.fd, to.size) || write_failed(sink, err)) &&
+		  finish(sink, to.fd, err);
 	return writer_close(&to, ok, err);
 }
 
@@ -84,7 +87,8 @@ static bool rename_result(struct sink *sink, struct error *err)
 		return write_failed(sink, err);
 	if (!entry_matches(&opened, &st))
 		return fail(err, ST_SYSTEM, "%s: changed while it was being read", sink->name);
-	return renameat(sink->work.fd, RESULT, sink->parent_fd, sink->base) == 0 || write_failed(sink, err);
+	return renameat(sink->work.fd, RESULT, sink->parent_fd, sink->base) == 0 ||
+	       write_failed(sink, err);
 }
 
 static bool publish(struct sink *sink, int *fd, struct error *err)

@@ -39,7 +39,8 @@ static bool place_item(struct task task, struct error *err)
 	bool ok = true;
 
 	if (item->fresh)
-		ok = renameat(b->sink->work.fd, parcel_name(item->parcel).text, b->root, item->path) == 0;
+		ok = renameat(b->sink->work.fd, parcel_name(item->parcel).text, b->root,
+			      item->path) == 0;
 	else if (item->origin->type == ENTRY_LINK)
 		ok = symlinkat(item->origin->source, b->root, item->path) == 0;
 	else if (item->origin->type == ENTRY_FILE)
@@ -63,7 +64,8 @@ static bool build(struct sink *sink, const struct items *items, unsigned threads
 	return ok;
 }
 
-bool commit_folder(struct sink *sink, const struct items *items, unsigned threads, struct error *err)
+bool commit_folder(struct sink *sink, const struct items *items, unsigned threads,
+		   struct error *err)
 {
 	if (!build(sink, items, threads, err) || !tree_unchanged(sink->tree, err))
 		return false;
@@ -74,7 +76,8 @@ bool commit_folder(struct sink *sink, const struct items *items, unsigned thread
 		return fail_errno(err, "cannot create %s", sink->name);
 	if (io_sync(sink->parent_fd))
 		return true;
-	/* A result that may not survive a power cut is taken back, so that exit 2 means no output. */
+	/* A result that may not survive a power cut is taken back, so that exit 2 means no output.
+	 */
 	error_set_errno(err, "cannot sync the folder of %s", sink->name);
 	(void)renameat(sink->parent_fd, sink->base, sink->work.fd, RESULT);
 	return false;

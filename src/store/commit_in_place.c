@@ -17,10 +17,11 @@ static bool stage_item(struct sink *sink, const struct item *item, struct journa
 
 	io_drop(&fd);
 	if (!ok)
-		return fail_errno(err, "cannot give %s/%s its mode and owner", sink->name, item->path);
+		return fail_errno(err, "cannot give %s/%s its mode and owner", sink->name,
+				  item->path);
 	/* Taking the digest of a file also proves that it is still the one that was planned for. */
-	return journal_add(journal, sink->tree, old ? STEP_REPLACE : STEP_ADD, staged.text, item->path,
-			   err);
+	return journal_add(journal, sink->tree, old ? STEP_REPLACE : STEP_ADD, staged.text,
+			   item->path, err);
 }
 
 static bool plan_steps(struct sink *sink, const struct items *items, struct journal *journal,
@@ -53,7 +54,8 @@ static bool check_access(const struct sink *sink, const struct journal *journal,
 			continue;
 		checked = parent;
 		*(char *)mempcpy(folder, parent.data, parent.len) = '\0';
-		if (parent.len && faccessat(sink->tree->input_fd, folder, W_OK, 0) != 0 && errno != ENOENT)
+		if (parent.len && faccessat(sink->tree->input_fd, folder, W_OK, 0) != 0 &&
+		    errno != ENOENT)
 			return fail_errno(err, "cannot write in %s/%s", sink->name, folder);
 	}
 	return true;

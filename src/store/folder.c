@@ -59,14 +59,16 @@ static bool add_entry(struct tree *tree, const char *folder, const char *name, s
 
 		if (len < 0)
 			return fail_errno(err, "%s/%s", tree->name, path);
-		entry.source = arena_copy(&tree->text, (struct span){ (uint8_t *)target, len }, err);
+		entry.source =
+			arena_copy(&tree->text, (struct span){ (uint8_t *)target, len }, err);
 	}
 	return (entry.type != ENTRY_LINK || entry.source) && vec_push(&tree->entries, err, entry);
 }
 
 /* A folder that we may not enter matters only if it is part of the capture, which is for the
  * caller to say; `lost+found` is not. */
-static bool list_one(struct tree *tree, size_t index, const struct limits *limits, struct error *err)
+static bool list_one(struct tree *tree, size_t index, const struct limits *limits,
+		     struct error *err)
 {
 	const char *folder = index == SIZE_MAX ? "" : tree->entries.at[index].path;
 	struct strings names = { 0 };
@@ -107,7 +109,8 @@ static bool remove_entry(int dir, const char *name, struct error *err)
 	int inner = io_open_folder(dir, name);
 	bool ok = inner >= 0 ? folder_empty(inner, NULL, err) : fail_errno(err, "%s", name);
 	io_drop(&inner);
-	return ok && (unlinkat(dir, name, AT_REMOVEDIR) == 0 || fail_errno(err, "cannot remove %s", name));
+	return ok && (unlinkat(dir, name, AT_REMOVEDIR) == 0 ||
+		      fail_errno(err, "cannot remove %s", name));
 }
 
 bool folder_empty(int dir, const char *spared, struct error *err)

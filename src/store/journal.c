@@ -63,13 +63,15 @@ bool journal_write(const struct journal *journal, struct workdir *work, struct e
 		const char *fields[] = { type, step->staged, step->path, step->expected };
 
 		for (size_t i = 0; ok && i < COUNT_OF(fields); i++)
-			ok = buf_append(&text, (struct span){ span_of(fields[i]).data, strlen(fields[i]) + 1 },
-					err);
+			ok = buf_append(
+				&text,
+				(struct span){ span_of(fields[i]).data, strlen(fields[i]) + 1 },
+				err);
 	}
 	ok = ok && (((fd = io_open(work->fd, DRAFT_NAME, O_WRONLY | O_CREAT | O_EXCL)) >= 0 &&
 		     io_write(fd, buf_span(&text)) && io_sync(fd) && io_close(&fd) &&
-		     renameat(work->fd, DRAFT_NAME, work->fd, JOURNAL_NAME) == 0 && io_sync(work->fd) &&
-		     io_sync(work->parent)) ||
+		     renameat(work->fd, DRAFT_NAME, work->fd, JOURNAL_NAME) == 0 &&
+		     io_sync(work->fd) && io_sync(work->parent)) ||
 		    fail_errno(err, "cannot write the journal"));
 	io_drop(&fd);
 	buf_free(&text);
@@ -83,7 +85,8 @@ static bool do_step(const struct step *step, const struct workdir *work, int fol
 
 	if (step->type == STEP_DELETE)
 		return unlinkat(folder, name, 0) == 0 || errno == ENOENT ||
-		       ((errno == EISDIR || errno == EPERM) && unlinkat(folder, name, AT_REMOVEDIR) == 0);
+		       ((errno == EISDIR || errno == EPERM) &&
+			unlinkat(folder, name, AT_REMOVEDIR) == 0);
 	/* A staged file that is gone was moved by the run before, so its target must be there. */
 	return renameat(work->fd, step->staged, folder, name) == 0 ||
 	       (errno == ENOENT && fstatat(folder, name, &st, AT_SYMLINK_NOFOLLOW) == 0);
@@ -94,7 +97,8 @@ bool journal_finish(const struct journal *journal, struct workdir *work, struct 
 	int folder = -1;
 	bool ok = true;
 
-	/* Steps of one type in one folder share a sync; a replacement orders all that is around it. */
+	/* Steps of one type in one folder share a sync; a replacement orders all that is around it.
+	 */
 	for (size_t i = 0; ok && i < journal->steps.len; i++) {
 		const struct step *step = &journal->steps.at[i], *next = step + 1;
 
@@ -132,12 +136,14 @@ static bool parse(struct journal *journal, struct span text, struct error *err)
 			at += strlen(fields[i]) + 1;
 		}
 
-		struct step step = { (enum step_type)fields[0][0], fields[1], fields[2], fields[3] };
+		struct step step = { (enum step_type)fields[0][0], fields[1], fields[2],
+				     fields[3] };
 		const char *clean = member_path(&names, step.path, err);
 		ok = clean || err->status == ST_CORRUPT;
 		sound = at <= text.len && clean && *clean && strcmp(clean, step.path) == 0 &&
 			strspn(step.staged, "0123456789") == strlen(step.staged) &&
-			(step.type == STEP_ADD || step.type == STEP_REPLACE || step.type == STEP_DELETE);
+			(step.type == STEP_ADD || step.type == STEP_REPLACE ||
+			 step.type == STEP_DELETE);
 		ok = ok && vec_push(&journal->steps, err, step);
 	}
 	if (!sound)
@@ -153,9 +159,10 @@ static bool load(const struct tree *tree, const struct entry *work, struct journ
 {
 	const struct entry *file = tree_find_in(tree, work->path, JOURNAL_NAME);
 	struct buf text = { 0 };
-	bool ok = (*folder_ret = arena_copy(&journal->text, path_parent(work->path), err)) &&
-		  (!file || file->type != ENTRY_FILE ||
-		   (tree_load(tree, file, GIB, &text, err) && parse(journal, buf_span(&text), err)));
+	bool ok =
+		(*folder_ret = arena_copy(&journal->text, path_parent(work->path), err)) &&
+		(!file || file->type != ENTRY_FILE ||
+		 (tree_load(tree, file, GIB, &text, err) && parse(journal, buf_span(&text), err)));
 
 	buf_free(&text);
 	for (size_t i = 0; ok && i < journal->steps.len; i++) {

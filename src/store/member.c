@@ -17,7 +17,8 @@ const char *member_path(struct tree *tree, const char *name, struct error *err)
 			continue;
 		if ((len == 2 && name[0] == '.' && name[1] == '.') || len > NAME_MAX ||
 		    ++depth > DEPTH_MOST || out - path > PATH_MAX / 2) {
-			error_set(err, ST_CORRUPT, "a member's name has \"..\" in it or is too long");
+			error_set(err, ST_CORRUPT,
+				  "a member's name has \"..\" in it or is too long");
 			return NULL;
 		}
 		if (out != path)

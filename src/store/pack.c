@@ -28,7 +28,8 @@ static bool put(struct packer *p, struct span bytes)
 {
 	if (!io_write(p->fd, bytes)) {
 		p->stopped = true;
-		return activity_continue(p->err) && fail_errno(p->err, "cannot write %s", p->sink->name);
+		return activity_continue(p->err) &&
+		       fail_errno(p->err, "cannot write %s", p->sink->name);
 	}
 	if ((p->unsynced += bytes.len) >= WRITEBACK_STEP) {
 		io_start_writeback(p->fd, p->unsynced);
@@ -83,7 +84,8 @@ static bool start_zstd(struct packer *p, unsigned threads)
 	ZSTD_CCtx_setParameter(p->zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL);
 	ZSTD_CCtx_setParameter(p->zstd, ZSTD_c_checksumFlag, 1);
 	/* A library built without threads refuses these, and works on the calling one. */
-	ZSTD_CCtx_setParameter(p->zstd, ZSTD_c_nbWorkers, (int)min_size(threads, ZSTD_WORKERS_MOST));
+	ZSTD_CCtx_setParameter(p->zstd, ZSTD_c_nbWorkers,
+			       (int)min_size(threads, ZSTD_WORKERS_MOST));
 	ZSTD_CCtx_setParameter(p->zstd, ZSTD_c_jobSize, ZSTD_JOB_SIZE);
 	return buf_reset(&p->packed, IO_CHUNK, p->err);
 }
@@ -112,7 +114,8 @@ static bool start(struct packer *p, unsigned threads)
 	return packing != PACKING_ZSTD || start_zstd(p, threads);
 }
 
-static bool write_header(struct packer *p, const char *path, const struct entry *origin, uint64_t size)
+static bool write_header(struct packer *p, const char *path, const struct entry *origin,
+			 uint64_t size)
 {
 	static const mode_t modes[] = { [ENTRY_FILE] = AE_IFREG | PRIVATE_FILE,
 					[ENTRY_FOLDER] = AE_IFDIR | PRIVATE_FOLDER,
@@ -135,7 +138,8 @@ static bool write_header(struct packer *p, const char *path, const struct entry 
 		archive_entry_copy_symlink(member, origin->source);
 
 	/* A warning is about spelling a name in the locale, and the name is written as it is. */
-	bool ok = archive_entry_pathname(member) && archive_write_header(p->archive, member) >= ARCHIVE_WARN;
+	bool ok = archive_entry_pathname(member) &&
+		  archive_write_header(p->archive, member) >= ARCHIVE_WARN;
 	archive_entry_free(member);
 	p->inside_member = ok && size;
 	return (ok && !p->stopped) || library_failed(p);
@@ -198,7 +202,8 @@ bool pack(const struct sink *sink, const struct items *items, int fd, unsigned t
 	if (started && !ok)
 		spoil(&p);
 	/* Write errors can surface as late as this. */
-	ok = ok && ((archive_write_close(p.archive) == ARCHIVE_OK && !p.stopped) || library_failed(&p)) &&
+	ok = ok &&
+	     ((archive_write_close(p.archive) == ARCHIVE_OK && !p.stopped) || library_failed(&p)) &&
 	     (!p.zstd || compress(&p, (struct span){ 0 }, ZSTD_e_end));
 	p.stopped = true;
 	archive_write_free(p.archive);

@@ -8,9 +8,9 @@ static const struct {
 	const char *suffix;
 	enum packing packing;
 } suffixes[] = {
-	{ ".tar", PACKING_TAR },       { ".tar.gz", PACKING_GZIP }, { ".tgz", PACKING_GZIP },
-	{ ".tar.zst", PACKING_ZSTD },  { ".tzst", PACKING_ZSTD },   { ".tar.xz", PACKING_XZ },
-	{ ".txz", PACKING_XZ },	       { ".tar.bz2", PACKING_BZIP2 }, { ".tbz2", PACKING_BZIP2 },
+	{ ".tar", PACKING_TAR },      { ".tar.gz", PACKING_GZIP },   { ".tgz", PACKING_GZIP },
+	{ ".tar.zst", PACKING_ZSTD }, { ".tzst", PACKING_ZSTD },     { ".tar.xz", PACKING_XZ },
+	{ ".txz", PACKING_XZ },       { ".tar.bz2", PACKING_BZIP2 }, { ".tbz2", PACKING_BZIP2 },
 	{ ".zip", PACKING_ZIP },
 };
 
@@ -41,7 +41,8 @@ enum packing packing_of_content(struct span head)
 		return PACKING_XZ;
 	if (span_starts(head, "BZh"))
 		return PACKING_BZIP2;
-	return span_starts(head, "PK\3\4") || span_starts(head, "PK\5\6") ? PACKING_ZIP : PACKING_NONE;
+	return span_starts(head, "PK\3\4") || span_starts(head, "PK\5\6") ? PACKING_ZIP
+									  : PACKING_NONE;
 }
 
 enum packing packing_of_name(const char *name, size_t *stem_ret)
@@ -52,7 +53,8 @@ enum packing packing_of_name(const char *name, size_t *stem_ret)
 	for (size_t i = 0; !packing && i < COUNT_OF(suffixes); i++) {
 		size_t suffix_len = strlen(suffixes[i].suffix);
 
-		if (len >= suffix_len && strcasecmp(name + len - suffix_len, suffixes[i].suffix) == 0) {
+		if (len >= suffix_len &&
+		    strcasecmp(name + len - suffix_len, suffixes[i].suffix) == 0) {
 			packing = suffixes[i].packing;
 			len -= suffix_len;
 		}
@@ -72,5 +74,6 @@ bool packing_parse(const char *name, enum packing *packing_ret, struct error *er
 			return true;
 		guess_offer(&guess, suffixes[i].suffix + 1);
 	}
-	return fail(err, ST_REFUSED, "unknown archive format '%s'%s", name, guess_hint(&guess, "").text);
+	return fail(err, ST_REFUSED, "unknown archive format '%s'%s", name,
+		    guess_hint(&guess, "").text);
 }

@@ -68,8 +68,9 @@ bool reader_close(struct reader *reader, bool ok, struct error *err)
 	struct stat st;
 
 	if (ok && reader->listed)
-		ok = fstat(reader->fd, &st) != 0 ? unreadable(reader, err)
-						 : entry_matches(reader->listed, &st) || changed(reader, err);
+		ok = fstat(reader->fd, &st) != 0
+			     ? unreadable(reader, err)
+			     : entry_matches(reader->listed, &st) || changed(reader, err);
 	if (reader->owns_fd)
 		io_drop(&reader->fd);
 	return ok;
@@ -116,8 +117,8 @@ bool readers_differ(const struct reader *a, const struct reader *b, uint64_t *of
 	return ok;
 }
 
-bool tree_load(const struct tree *tree, const struct entry *entry, size_t most, struct buf *content_ret,
-	       struct error *err)
+bool tree_load(const struct tree *tree, const struct entry *entry, size_t most,
+	       struct buf *content_ret, struct error *err)
 {
 	struct reader reader;
 

@@ -13,10 +13,14 @@ bool destination_check(const struct destination *to, const char *input, struct e
 	struct stat st;
 
 	if (!to->path)
-		return !is_dash(input) || fail(err, ST_REFUSED, "standard input cannot be scrubbed in place");
+		return !is_dash(input) ||
+		       fail(err, ST_REFUSED, "standard input cannot be scrubbed in place");
+	if (strcmp(to->path, DESTINATION_NOWHERE) == 0)
+		return true;
 	if (is_dash(to->path))
 		return !isatty(STDOUT_FILENO) ||
-		       fail(err, ST_REFUSED, "standard output is a terminal; redirect it or name a file");
+		       fail(err, ST_REFUSED,
+			    "standard output is a terminal; redirect it or name a file");
 	if (lstat(to->path, &st) == 0)
 		return fail(err, ST_REFUSED, "%s exists already; remove it or choose another name",
 			    to->path);
@@ -25,8 +29,9 @@ bool destination_check(const struct destination *to, const char *input, struct e
 
 	const char *output = path_resolve(&arena, to->path, err);
 	const char *folder = output ? path_resolve(&arena, input, err) : NULL;
-	bool ok = folder && (!path_within(output, span_of(folder)) ||
-			     fail(err, ST_REFUSED, "%s lies inside the input, %s", to->path, input));
+	bool ok =
+		folder && (!path_within(output, span_of(folder)) ||
+			   fail(err, ST_REFUSED, "%s lies inside the input, %s", to->path, input));
 	arena_free(&arena);
 	return ok;
 }
@@ -47,7 +52,8 @@ static const char *split(const char *path, const char **base_ret, struct arena *
 	if (!whole)
 		return NULL;
 	*base_ret = path_base(whole);
-	return arena_copy(arena, span_cut(span_of(whole), 0, max_size(1, path_parent(whole).len)), err);
+	return arena_copy(arena, span_cut(span_of(whole), 0, max_size(1, path_parent(whole).len)),
+			  err);
 }
 
 const char *destination_spool_folder(const struct destination *to, const char *input,
@@ -73,11 +79,13 @@ bool sink_open(struct sink *sink, const struct destination *to, const struct tre
 	if (!sink->to_stdout && !(folder = split(sink->name, &sink->base, &sink->text, err)))
 		return false;
 
-	sink->packing = sink->in_place ? tree->packing
-			: to->packing  ? to->packing
-			: sink->to_stdout ? PACKING_ZSTD
-					  : packing_of_name(sink->base, NULL);
-	sink->type = tree->type == TREE_FILE ? TREE_FILE : sink->packing ? TREE_PACKED : TREE_FOLDER;
+	sink->packing = sink->in_place || to->like_input ? tree->packing
+			: to->packing                    ? to->packing
+			: sink->to_stdout                ? PACKING_ZSTD
+							 : packing_of_name(sink->base, NULL);
+	sink->type = tree->type == TREE_FILE ? TREE_FILE
+		     : sink->packing         ? TREE_PACKED
+					     : TREE_FOLDER;
 	if (sink->type == TREE_FILE && !sink->to_stdout && sink->packing)
 		return fail(err, ST_REFUSED, "%s: a single code file is not written as an archive",
 			    sink->name);
@@ -90,8 +98,12 @@ bool sink_open(struct sink *sink, const struct destination *to, const struct tre
 			return fail_errno(err, "cannot write %s in %s", sink->name, folder);
 		sink->work = workdir_beside(sink->parent_fd, sink->base);
 	}
-	sink->stash = (struct stash){ sink->name, sink->type == TREE_FOLDER ? &sink->work : NULL,
-				      sink->parent_fd, -1, 0, PTHREAD_MUTEX_INITIALIZER };
+	sink->stash = (struct stash){ sink->name,
+				      sink->type == TREE_FOLDER ? &sink->work : NULL,
+				      sink->parent_fd,
+				      -1,
+				      0,
+				      PTHREAD_MUTEX_INITIALIZER };
 	return true;
 }
 
@@ -100,7 +112,9 @@ bool sink_commit(struct sink *sink, const struct items *items, unsigned threads,
 	uint64_t total = 0;
 
 	vec_each(item, items)
-		total += sink->type == TREE_FOLDER && (item->fresh || sink->in_place) ? 0 : item_size(item);
+		total += sink->type == TREE_FOLDER && (item->fresh || sink->in_place)
+				 ? 0
+				 : item_size(item);
 	activity_begin("writing", total);
 	if (sink->type != TREE_FOLDER)
 		return commit_file(sink, items, threads, err);
@@ -115,7 +129,8 @@ void sink_close(struct sink *sink)
 
 	if (sink->work.fd >= 0 && workdir_remove(&sink->work, &ignored) && sink->parent_fd < 0) {
 		/* A capture that was refused in place should look untouched. */
-		const struct timespec times[] = { { 0, UTIME_OMIT }, sink->tree->input_stat.st_mtim };
+		const struct timespec times[] = { { 0, UTIME_OMIT },
+						  sink->tree->input_stat.st_mtim };
 
 		(void)futimens(sink->tree->input_fd, times);
 	}

@@ -12,7 +12,7 @@ enum stage { STAGE_CONTENT, STAGE_EVENTS, STAGE_MANIFESTS, STAGE_COUNT };
 struct item {
 	const char *path;
 	const struct entry *origin; /* gives its type, its content unless `fresh`, mode and owner */
-	bool fresh;		    /* the content is `parcel` */
+	bool fresh;                 /* the content is `parcel` */
 	struct parcel parcel;
 	enum stage stage;
 };
@@ -35,12 +35,17 @@ struct sink {
 	struct arena text;
 };
 
-#define SINK_EMPTY ((struct sink){ .parent_fd = -1, .work = { -1, "", -1, -1 }, .stash.spool_fd = -1 })
+#define SINK_EMPTY \
+	((struct sink){ .parent_fd = -1, .work = { -1, "", -1, -1 }, .stash.spool_fd = -1 })
 
 struct destination {
 	const char *path;     /* "-" for standard output; NULL for in place */
 	enum packing packing; /* PACKING_NONE leaves it to the name */
+	bool like_input;      /* the input's own packing, whatever the name */
 };
+
+/* For a dry run that names no output. */
+#define DESTINATION_NOWHERE ""
 
 /* Refuses an output that exists or lies inside the input. Writes nothing. */
 bool destination_check(const struct destination *to, const char *input, struct error *err);
@@ -62,7 +67,8 @@ const struct item *items_find(const struct items *items, const char *path);
 void items_sort(struct items *items);
 
 /* One for each kind of sink: */
-bool commit_folder(struct sink *sink, const struct items *items, unsigned threads, struct error *err);
+bool commit_folder(struct sink *sink, const struct items *items, unsigned threads,
+		   struct error *err);
 bool commit_file(struct sink *sink, const struct items *items, unsigned threads, struct error *err);
 bool commit_in_place(struct sink *sink, const struct items *items, struct error *err);
 /* Gives a new file the mode and owner of the one that it stands in for. */

@@ -89,8 +89,12 @@ bool stash_put(struct stash *stash, struct span bytes, struct parcel *parcel_ret
 bool stash_open(const struct stash *stash, struct parcel parcel, struct reader *reader_ret,
 		struct error *err)
 {
-	*reader_ret = (struct reader){ NULL, stash->name, stash->spool_fd, stash->work != NULL,
-				       stash->work ? 0 : parcel.id, parcel.size };
+	*reader_ret = (struct reader){ NULL,
+				       stash->name,
+				       stash->spool_fd,
+				       stash->work != NULL,
+				       stash->work ? 0 : parcel.id,
+				       parcel.size };
 	if (stash->work)
 		reader_ret->fd = io_open(stash->work->fd, parcel_name(parcel).text, O_RDONLY);
 	return reader_ret->fd >= 0 || fail_errno(err, "cannot read back %s", stash->name);
@@ -123,7 +127,8 @@ bool writer_copy(struct writer *writer, const struct reader *from, struct error 
 	struct reader rest = *from;
 	struct writer tail = *writer;
 
-	if (from->listed && from->size >= IO_CHUNK && ioctl(writer->fd, SHARE_BLOCKS, from->fd) == 0) {
+	if (from->listed && from->size >= IO_CHUNK &&
+	    ioctl(writer->fd, SHARE_BLOCKS, from->fd) == 0) {
 		activity_advance(from->size);
 		return true;
 	}

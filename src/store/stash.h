@@ -42,7 +42,8 @@ struct parcel stash_reserve(struct stash *stash);
 /* After a failure there is nothing to close. */
 bool stash_create(struct stash *stash, uint64_t size, struct parcel *parcel_ret,
 		  struct writer *writer_ret, struct error *err);
-bool stash_put(struct stash *stash, struct span bytes, struct parcel *parcel_ret, struct error *err);
+bool stash_put(struct stash *stash, struct span bytes, struct parcel *parcel_ret,
+	       struct error *err);
 bool stash_open(const struct stash *stash, struct parcel parcel, struct reader *reader_ret,
 		struct error *err);
 

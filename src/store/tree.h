@@ -16,13 +16,13 @@ struct entry {
 	const char *path;   /* relative, with no "." or ".." */
 	const char *source; /* a link's target, or a file's path on disk if that differs */
 	uint64_t size;
-	uint64_t place; /* an offset in the stream or the spool; in a folder, the inode */
+	uint64_t place;   /* an offset in the stream or the spool; in a folder, the inode */
 	int64_t modified; /* nanoseconds */
 	uint32_t mode, owner, group;
 	uint8_t type, holder;
 	uint8_t unlistable; /* the errno of a folder that could not be listed */
-	bool outside;	    /* a container's member that lies beside the capture */
-	bool implied;	    /* a folder that the container has no member for */
+	bool outside;       /* a container's member that lies beside the capture */
+	bool implied;       /* a folder that the container has no member for */
 };
 
 enum tree_type { TREE_FOLDER, TREE_PACKED, TREE_FILE };
@@ -33,8 +33,8 @@ struct tree {
 	enum packing packing;
 	int input_fd, stream_fd, spool_fd;
 	struct stat input_stat;
-	bool names_owners; /* the container carries user names or time stamps */
-	bool lists_top;    /* the container has a member for its own top, "./" */
+	bool names_owners;         /* the container carries user names or time stamps */
+	bool lists_top;            /* the container has a member for its own top, "./" */
 	VEC(struct entry) entries; /* by path; every entry's folder is one too */
 	struct arena text;
 };

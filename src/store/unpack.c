@@ -15,7 +15,7 @@ struct unpacker {
 	struct tree *tree;
 	const struct listing_rules *rules;
 	struct decoder decoder;
-	bool spooling;	   /* the stream is being copied to tree->stream_fd as it is read */
+	bool spooling;     /* the stream is being copied to tree->stream_fd as it is read */
 	uint64_t position; /* of reading */
 	uint64_t stream_len, spool_len, unpacked;
 	uint64_t members_end; /* in a tar */
@@ -126,7 +126,8 @@ static bool extract(struct unpacker *u, struct entry *entry)
 	while ((result = archive_read_data_block(u->archive, &data, &len, &offset)) == ARCHIVE_OK) {
 		struct span block = { (uint8_t *)(uintptr_t)data, len };
 
-		if (!span_holds((struct span){ NULL, entry->size }, offset, len) || (size_t)offset < end)
+		if (!span_holds((struct span){ NULL, entry->size }, offset, len) ||
+		    (size_t)offset < end)
 			return damaged(u, "a member's data does not fit its size");
 		if (!io_write_sparse(u->tree->spool_fd, entry->place + offset, block))
 			return spool_failed(u);
@@ -143,7 +144,8 @@ static bool extract(struct unpacker *u, struct entry *entry)
 static bool locate(struct unpacker *u, struct archive_entry *member, struct entry *entry)
 {
 	entry->size = (uint64_t)archive_entry_size(member);
-	if (!limit_check(u->rules->limits, LIMIT_UNPACKED_SIZE, max_size(entry->size, u->unpacked += entry->size), u->err))
+	if (!limit_check(u->rules->limits, LIMIT_UNPACKED_SIZE,
+			 max_size(entry->size, u->unpacked += entry->size), u->err))
 		return false;
 	if (u->tree->packing == PACKING_ZIP || archive_entry_sparse_count(member))
 		return extract(u, entry);
@@ -151,7 +153,8 @@ static bool locate(struct unpacker *u, struct archive_entry *member, struct entr
 	entry->place = (uint64_t)archive_filter_bytes(u->archive, 0);
 	if (archive_read_data_skip(u->archive) != ARCHIVE_OK)
 		return library_failed(u);
-	return archive_filter_bytes(u->archive, 0) - entry->place == align_up(entry->size, TAR_BLOCK) ||
+	return archive_filter_bytes(u->archive, 0) - entry->place ==
+		       align_up(entry->size, TAR_BLOCK) ||
 	       damaged(u, "a member's data does not fit its size");
 }
 
@@ -160,7 +163,8 @@ static bool names_owner(struct archive_entry *member)
 	const char *user = archive_entry_uname(member);
 
 	/* A zip cannot say "no time": its earliest is 1980. */
-	return (user && *user) || archive_entry_uid(member) || archive_entry_mtime(member) > 400000000;
+	return (user && *user) || archive_entry_uid(member) ||
+	       archive_entry_mtime(member) > 400000000;
 }
 
 static bool add_member(struct unpacker *u, struct archive_entry *member)
@@ -175,11 +179,13 @@ static bool add_member(struct unpacker *u, struct archive_entry *member)
 		return false;
 
 	struct entry entry = entry_from_stat(member_path(tree, name, u->err), &st);
-	bool ok = entry.path && limit_check(u->rules->limits, LIMIT_MEMBERS, tree->entries.len, u->err);
+	bool ok = entry.path &&
+		  limit_check(u->rules->limits, LIMIT_MEMBERS, tree->entries.len, u->err);
 	if (ok && hard)
 		ok = (entry.source = member_path(tree, hard, u->err)) != NULL;
 	else if (ok && entry.type == ENTRY_LINK)
-		ok = (entry.source = arena_copy(&tree->text, span_of(soft ? soft : "?"), u->err)) != NULL;
+		ok = (entry.source = arena_copy(&tree->text, span_of(soft ? soft : "?"), u->err)) !=
+		     NULL;
 	else if (ok && entry.type == ENTRY_FILE)
 		ok = locate(u, member, &entry);
 	if (!ok || (archive_read_data_skip(u->archive) != ARCHIVE_OK && !library_failed(u)))
@@ -198,12 +204,14 @@ static bool open_archive(struct unpacker *u)
 		return fail_memory(u->err);
 
 	/* Only a zip's central directory tells a whole file from a cut one. */
-	bool ok = u->tree->packing == PACKING_ZIP
-			  ? archive_read_support_format_zip_seekable(u->archive) == ARCHIVE_OK &&
-				    archive_read_set_seek_callback(u->archive, on_seek) == ARCHIVE_OK
-			  : archive_read_support_format_tar(u->archive) == ARCHIVE_OK &&
-				    archive_read_set_options(u->archive, "tar:read_concatenated_archives") ==
-					    ARCHIVE_OK;
+	bool ok =
+		u->tree->packing == PACKING_ZIP
+			? archive_read_support_format_zip_seekable(u->archive) == ARCHIVE_OK &&
+				  archive_read_set_seek_callback(u->archive, on_seek) == ARCHIVE_OK
+			: archive_read_support_format_tar(u->archive) == ARCHIVE_OK &&
+				  archive_read_set_options(u->archive,
+							   "tar:read_concatenated_archives") ==
+					  ARCHIVE_OK;
 	if (!ok)
 		return fail_memory(u->err);
 	u->position = 0;
@@ -211,7 +219,8 @@ static bool open_archive(struct unpacker *u)
 		return true;
 	if (u->spooling && u->tree->packing != PACKING_TAR && u->err->status == ST_OK &&
 	    archive_errno(u->archive) != ENOMEM)
-		return fail(u->err, ST_NOT_CAPTURE, "not a capture: compressed, but no tar archive");
+		return fail(u->err, ST_NOT_CAPTURE,
+			    "not a capture: compressed, but no tar archive");
 	return library_failed(u);
 }
 
@@ -261,7 +270,8 @@ static bool read_members(struct unpacker *u)
 	if (u->err->status != ST_OK || !finish_spooling(u))
 		return false;
 	/* libarchive takes a tar that stops between two members for a whole one. */
-	return is_zip || (u->stream_len >= u->members_end + TAR_END_MARK && u->stream_len % TAR_BLOCK == 0) ||
+	return is_zip ||
+	       (u->stream_len >= u->members_end + TAR_END_MARK && u->stream_len % TAR_BLOCK == 0) ||
 	       damaged(u, "the end mark is missing");
 }
 
@@ -291,7 +301,8 @@ static bool open_stream(struct unpacker *u, bool seekable)
 bool unpack(struct tree *tree, const struct listing_rules *rules, struct error *err)
 {
 	struct unpacker u = { tree, rules, .err = err };
-	bool seekable = S_ISREG(tree->input_stat.st_mode) && lseek(tree->input_fd, 0, SEEK_CUR) == 0;
+	bool seekable =
+		S_ISREG(tree->input_stat.st_mode) && lseek(tree->input_fd, 0, SEEK_CUR) == 0;
 
 	activity_begin("reading", seekable ? (uint64_t)tree->input_stat.st_size : 0);
 

@@ -1,7 +1,7 @@
 #include "store/workdir.h"
 
-#include "store/tree.h"
 #include "store/folder.h"
+#include "store/tree.h"
 
 #include <stdio.h>
 #include <sys/file.h>
@@ -132,8 +132,8 @@ bool workdir_remove(struct workdir *work, struct error *err)
 	if (work->fd < 0)
 		return true;
 
-	bool ok = workdir_clear(work, err) &&
-		  (unlinkat(work->fd, LOCK_NAME, 0) == 0 || fail_errno(err, "cannot remove its lock"));
+	bool ok = workdir_clear(work, err) && (unlinkat(work->fd, LOCK_NAME, 0) == 0 ||
+					       fail_errno(err, "cannot remove its lock"));
 	/* NFS keeps an unlinked file under another name for as long as it is open. */
 	workdir_abandon(work);
 	return ok && (unlinkat(work->parent, work->name, AT_REMOVEDIR) == 0 ||

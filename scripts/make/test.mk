@@ -1,0 +1,26 @@
+# make check, and its variants.
+
+# Debian's own interpreter, since that is the one its python3-* packages install for.
+PYTHON ?= /usr/bin/python3
+PYTEST = PYTHONDONTWRITEBYTECODE=1 HRRSCRUB=$(BUILD)/hrrscrub \
+	$(PYTHON) -m pytest -q -p no:cacheprovider -n auto $(PYTEST_FLAGS)
+
+SANITIZE := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all
+
+.PHONY: check check-e2e check-sanitized check-threads coverage
+check: check-unit check-e2e
+
+check-e2e: all
+	$(PYTEST) tests/e2e
+
+check-sanitized:
+	$(MAKE) check BUILD=$(BUILD)/asan FORTIFY= CFLAGS='$(SANITIZE) -fsanitize=address,undefined'
+
+check-threads:
+	$(MAKE) check-e2e BUILD=$(BUILD)/tsan FORTIFY= CFLAGS='$(SANITIZE) -fsanitize=thread'
+
+coverage:
+	rm -f $(BUILD)/coverage/src/*/*.gcda
+	$(MAKE) check BUILD=$(BUILD)/coverage CFLAGS='-O0 -g --coverage -fprofile-update=atomic -DNDEBUG'
+	gcovr --root . --filter src/ $(BUILD)/coverage --print-summary --html-details \
+		$(BUILD)/coverage/index.html --fail-under-line 95 --fail-under-branch 90

@@ -1,0 +1,117 @@
+/* `scrub` and `check`, over one input or many. One bad capture does not stop the rest. */
+#include "base/activity.h"
+#include "cli/progress.h"
+#include "cli/run.h"
+#include "scrub/discover.h"
+#include "store/folder.h"
+
+static bool gather(struct options *o, struct inputs *inputs, struct error *err)
+{
+	if (o->given[OPT_FILES_FROM] &&
+	    !names_load(o->given[OPT_FILES_FROM], o->given[OPT_NULL], &o->text, &o->operands, err))
+		return false;
+	vec_each(operand, &o->operands) {
+		if (o->given[OPT_OUTPUT_DIR] && strcmp(*operand, "-") == 0)
+			return fail(err, ST_REFUSED,
+				    "standard input has no name to mirror; use -o");
+		if (!inputs_add(inputs, *operand, o->given[OPT_RECURSIVE], o->given[OPT_OUTPUT_DIR],
+				err))
+			return false;
+	}
+	return !o->given[OPT_BASE] ||
+	       (inputs->base = path_resolve(&inputs->text, o->given[OPT_BASE], err));
+}
+
+/* An output appears only when it is whole. It is taken over if it is this very capture's and
+ * passes the policy as it is now. */
+static bool resume(const struct run *run, const struct job *job, struct plan *plan_ret,
+		   struct error *err)
+{
+	struct job identify = run_job(run, PURPOSE_IDENTIFY, job->input),
+		   check = run_job(run, PURPOSE_CHECK, job->to.path);
+	struct plan original;
+
+	*plan_ret = (struct plan){ .capture = CAPTURE_EMPTY };
+
+	bool ok = plan_run(&identify, &original, err) && plan_run(&check, plan_ret, err);
+	if (ok) {
+		struct digest expected = plan_identity(&original), found = plan_identity(plan_ret);
+		const struct process *first = plan_ret->capture.processes.at;
+		const char *problem =
+			memcmp(&expected, &found, sizeof found) != 0
+				? "is a copy of another capture"
+			: plan_ret->verdict < VERDICT_PASSES ? "does not pass the policy"
+			: job->key && !(first && tree_find_in(&plan_ret->capture.tree,
+							      first->folder, SIGNATURE_NAME))
+				? "is not signed"
+				: NULL;
+
+		ok = !problem || fail(err, ST_REFUSED, "%s exists already, and %s; remove it",
+				      job->to.path, problem);
+	}
+	plan_free(&original);
+	return ok;
+}
+
+static bool mirror(struct inputs *inputs, const char *folder, struct job *job, struct error *err)
+{
+	struct stat st;
+
+	if (!(job->to.path = inputs_mirror(inputs, job->input, folder, err)))
+		return false;
+	job->to.like_input = true;
+	return lstat(job->to.path, &st) == 0 || job->purpose != PURPOSE_SCRUB ||
+	       (destination_check(&job->to, job->input, err) &&
+		folder_make_parents(job->to.path, err));
+}
+
+/* Returns whether it was a capture at all. */
+static bool do_input(struct run *run, struct inputs *inputs, const struct found_input *input)
+{
+	const struct options *o = run->options;
+	enum purpose purpose = o->command == COMMAND_CHECK ? PURPOSE_CHECK
+			       : o->given[OPT_DRY_RUN]     ? PURPOSE_DRY_RUN
+							   : PURPOSE_SCRUB;
+	struct job job = run_job(run, purpose, input->path);
+	struct outcome outcome = { input->path, o->given[OPT_OUTPUT] };
+	struct plan plan = { .capture = CAPTURE_EMPTY };
+	struct error err = { 0 };
+	bool ok = !input->problem || fail(&err, ST_SYSTEM, "%s", input->problem);
+
+	if (ok && o->given[OPT_OUTPUT_DIR]) {
+		ok = mirror(inputs, o->given[OPT_OUTPUT_DIR], &job, &err);
+		outcome.output = job.to.path;
+		outcome.skipped = ok && access(job.to.path, F_OK) == 0;
+	} else if (purpose == PURPOSE_DRY_RUN && !job.to.path && !o->given[OPT_IN_PLACE]) {
+		job.to.path = DESTINATION_NOWHERE;
+	}
+	ok = ok && (outcome.skipped ? resume(run, &job, &plan, &err) : plan_run(&job, &plan, &err));
+
+	bool is_capture = ok || !input->guessed || err.status != ST_NOT_CAPTURE;
+	outcome.skipped &= ok;
+	outcome.verdict = ok ? plan.verdict : VERDICT_ERROR;
+	outcome.plan = ok ? &plan : NULL;
+	outcome.error = ok ? NULL : err.text;
+	if (is_capture)
+		run_record(run, &outcome);
+	plan_free(&plan);
+	return is_capture;
+}
+
+bool command_batch(struct run *run, struct error *err)
+{
+	struct inputs inputs = { 0 };
+	bool ok = gather(run->options, &inputs, err);
+	size_t captures = 0;
+
+	for (size_t i = 0; ok && i < inputs.list.len; i++) {
+		run_show_progress(run, inputs.list.at[i].path, i + 1, inputs.list.len);
+		captures += do_input(run, &inputs, &inputs.list.at[i]);
+		ok = i + 1 == inputs.list.len || activity_continue(err);
+	}
+	progress_stop();
+	inputs_free(&inputs);
+	return ok && (captures ||
+		      fail(err, ST_NOT_CAPTURE, "no capture was found in %s",
+			   run->options->operands.len ? run->options->operands.at[0] : "the list"));
+}

@@ -1,0 +1,83 @@
+#include "cli/help.h"
+
+#include "base/kind.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "capture/calls.h"
+
+#include <archive.h>
+#include <jansson.h>
+#include <openssl/crypto.h>
+#include <xxhash.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+static const char exit_status[] =
+	"Exit status: 0 passes the policy, 1 findings remain, 2 error, 3 not fully checked.\n";
+
+void help_overview(FILE *out)
+{
+	fputs("Usage: hrrscrub COMMAND [OPTION]... INPUT...\n"
+	      "Remove build paths, debug info, compiler strings and GPU identifiers from a\n"
+	      "HIP Record & Replay capture, so that it can be shared and still "
+	      "replays.\n\nCommands:\n",
+	      out);
+	for (enum command command = 0; command < COMMAND_COUNT; command++)
+		fprintf(out, "  %-9s%s\n", command_table[command].name,
+			command_table[command].summary);
+	fprintf(out,
+		"\nExample: hrrscrub scrub capture.hrr -o clean.tar.zst\n\n%s"
+		"See 'hrrscrub COMMAND --help', 'hrrscrub --version' and 'man hrrscrub'.\n",
+		exit_status);
+}
+
+static void put_option(enum option option)
+{
+	struct option_info info = option_info(option);
+	char letter[] = { '-', info.letter, ',', '\0' }, name[64];
+
+	snprintf(name, sizeof name, "--%s %s", info.name, info.argument ? info.argument : "");
+	printf("  %-4s%-25s%s", info.letter ? letter : "", name, info.help);
+	if (option >= OPT_FIRST_LIMIT) {
+		uint64_t most = limit_table[option - OPT_FIRST_LIMIT].by_default;
+
+		printf(" (%s)",
+		       (strstr(info.name, "size") ? label_size(most) : label_count(most)).text);
+	}
+	putchar('\n');
+}
+
+void help_command(enum command command)
+{
+	printf("Usage: hrrscrub %s [OPTION]... %s\nhrrscrub %s: %s.\n"
+	       "INPUT is a capture, one pid-N folder, a tar or zip of either, a code file, or "
+	       "-.\n\nOptions:\n",
+	       command_table[command].name, command_table[command].usage,
+	       command_table[command].name, command_table[command].summary);
+	for (enum option option = 0; option < OPT_COUNT; option++) {
+		if (option == OPT_FIRST_LIMIT)
+			puts("\nLimits (K, M, G and T are powers of 1024):");
+		if (option_info(option).commands & 1u << command)
+			put_option(option);
+	}
+	puts("\nKinds:");
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+		printf("  %-17s%s\n", kind_table[kind].name, kind_table[kind].meaning);
+	printf("\n%s", exit_status);
+}
+
+void help_version(void)
+{
+	unsigned xxhash = XXH_versionNumber();
+	char pcre2[64] = "";
+
+	pcre2_config(PCRE2_CONFIG_VERSION, pcre2);
+	printf("hrrscrub %s\ncapture versions: events.bin %u to %u\n"
+	       "zstd %s\nzlib %s\n%s\njansson %s\nxxhash %u.%u.%u\nlibcrypto %s\nPCRE2 %s\n",
+	       HRRSCRUB_VERSION, OLDEST_VERSION, version_newest(), ZSTD_versionString(),
+	       zlibVersion(), archive_version_string(), jansson_version_str(), xxhash / 10000,
+	       xxhash / 100 % 100, xxhash % 100, OpenSSL_version(OPENSSL_VERSION_STRING), pcre2);
+}

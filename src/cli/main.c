@@ -1,0 +1,111 @@
+#include "base/activity.h"
+#include "base/text.h"
+#include "cli/help.h"
+#include "cli/run.h"
+
+#include <locale.h>
+#include <signal.h>
+
+#define EXIT_ERROR 2
+
+static void prepare_process(void)
+{
+	static const int stoppers[] = { SIGINT, SIGTERM, SIGHUP };
+	/* No SA_RESTART, so that a wait on a pipe ends; a second signal kills at once. */
+	struct sigaction stop = { .sa_handler = activity_interrupt, .sa_flags = (int)SA_RESETHAND },
+			 old;
+
+	/* If one of these were closed, a capture's file would take its place and get the report. */
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			(void)open("/", O_PATH);
+	for (size_t i = 0; i < COUNT_OF(stoppers); i++)
+		if (sigaction(stoppers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+			sigaction(stoppers[i], &stop, NULL);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	/* libarchive converts names by the locale, and results must not depend on the user's. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+}
+
+static int flushed(void)
+{
+	struct error err;
+
+	if (fflush(stdout) == 0)
+		return 0;
+	error_set_errno(&err, "cannot write to standard output");
+	print_error(err.text);
+	return EXIT_ERROR;
+}
+
+static int run_command(enum command command, char **argv)
+{
+	static bool (*const commands[])(struct run *,
+					struct error *) = { command_batch, command_batch,
+							    command_list, command_compare };
+	struct error err, later;
+	struct options options;
+	struct run run;
+	bool ok = options_parse(command, argv, &options, &err);
+	int code;
+
+	if (options.given[OPT_HELP]) {
+		help_command(command);
+		code = flushed();
+	} else {
+		ok = run_start(&run, &options, ok ? &err : &later) && ok;
+		code = run_finish(&run, ok && commands[command](&run, &err) ? NULL : err.text);
+	}
+	options_free(&options);
+	return code;
+}
+
+static int dispatch(char **argv)
+{
+	bool wants_help =
+		!strcmp(*argv, "--help") || !strcmp(*argv, "-h") || !strcmp(*argv, "help");
+	struct guess guess = { wants_help && argv[1] ? argv[1] : *argv };
+	struct error err;
+
+	if (strcmp(*argv, "--version") == 0 || strcmp(*argv, "-V") == 0) {
+		help_version();
+		return flushed();
+	}
+	if (wants_help && !argv[1]) {
+		help_overview(stdout);
+		return flushed();
+	}
+	for (enum command command = 0; command < COMMAND_COUNT; command++) {
+		if (strcmp(guess.typed, command_table[command].name) != 0) {
+			guess_offer(&guess, command_table[command].name);
+		} else if (wants_help) {
+			help_command(command);
+			return flushed();
+		} else {
+			return run_command(command, argv + 1);
+		}
+	}
+	guess_offer(&guess, "--help");
+	guess_offer(&guess, "--version");
+	error_set(&err, ST_REFUSED, "unknown command '%s'%s", guess.typed,
+		  guess.best ? guess_hint(&guess, "").text
+			     : "; the commands are scrub, check, list and compare");
+	print_error(err.text);
+	return EXIT_ERROR;
+}
+
+int main(int argc, char **argv)
+{
+	prepare_process();
+	if (argc < 2) {
+		help_overview(stderr);
+		return EXIT_ERROR;
+	}
+
+	int code = dispatch(argv + 1);
+	/* Dying by the signal tells a calling shell to stop too. */
+	if (activity_interrupted())
+		raise(activity_interrupted());
+	return code;
+}

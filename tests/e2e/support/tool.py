@@ -1,0 +1,44 @@
+"""Runs the binary under test, which HRRSCRUB names."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[3]
+BINARY = Path(os.environ.get("HRRSCRUB", ROOT / "build" / "hrrscrub")).resolve()
+# Sanitizers reserve terabytes of address space, and must be the first library loaded.
+SANITIZED = any(name in BINARY.read_bytes() for name in (b"__asan_init", b"__tsan_init"))
+
+
+def run(*arguments, code=0, **options):
+    """Asserts the exit code, unless it is None. Output is text unless text=False is passed."""
+    options.setdefault("text", True)
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    result = subprocess.run([BINARY, *map(str, arguments)], capture_output=True, timeout=300,
+                            check=False, **options)
+    assert code is None or result.returncode == code, (result.returncode, result.stdout[-3000:],
+                                                       result.stderr[-3000:])
+    return result
+
+
+def report(*arguments, code=0):
+    """The JSON report of the one capture that the command works on."""
+    (capture,) = json.loads(run(*arguments, "--format=json", code=code).stdout)["captures"]
+    return capture
+
+
+def outcomes(capture):
+    return {(finding["kind"], finding["action"]) for finding in capture["findings"]}
+
+
+def scrub(source, *options):
+    """Scrubs to a new path beside `source`, which it returns once check and compare agree."""
+    source = Path(source)
+    output = next(path for n in range(1000)
+                  if not (path := source.with_name(f"out{n}-{source.name}")).exists())
+    run("scrub", source, "-o", output, *options)
+    run("check", output, *options)
+    run("compare", source, output, *options)
+    return output
