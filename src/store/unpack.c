@@ -188,7 +188,9 @@ static bool add_member(struct unpacker *u, struct archive_entry *member)
 		     NULL;
 	else if (ok && entry.type == ENTRY_FILE)
 		ok = locate(u, member, &entry);
-	if (!ok || (archive_read_data_skip(u->archive) != ARCHIVE_OK && !library_failed(u)))
+	if (ok && (hard || entry.type != ENTRY_FILE))
+		ok = archive_read_data_skip(u->archive) == ARCHIVE_OK || library_failed(u);
+	if (!ok)
 		return false;
 	u->members_end = (uint64_t)archive_filter_bytes(u->archive, 0);
 	tree->names_owners |= names_owner(member);
