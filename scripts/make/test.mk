@@ -24,3 +24,10 @@ coverage:
 	$(MAKE) check BUILD=$(BUILD)/coverage CFLAGS='-O0 -g --coverage -fprofile-update=atomic -DNDEBUG'
 	gcovr --root . --filter src/ $(BUILD)/coverage --print-summary --html-details \
 		$(BUILD)/coverage/index.html --fail-under-line 95 --fail-under-branch 90
+
+.PHONY: lint check-mutants
+lint:
+	scripts/lint $(OWN_CPPFLAGS) -std=c11 $(WARNINGS)
+
+check-mutants:
+	scripts/try-mutants $(BUILD)/mutant
