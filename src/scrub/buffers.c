@@ -139,15 +139,16 @@ static bool add_needles(struct search *search, struct error *err)
 	return true;
 }
 
+/* Code, records and manifests are searched by their readers. A valid signature is only digests. */
 static bool is_searched(const struct plan *plan, size_t file)
 {
 	enum role role = plan->capture.places[file].role;
 
 	if (role == ROLE_STORED)
 		return plan->buffers_read && plan_is_buffer(plan, file);
-	return plan->files[file].fate == FATE_COPIED &&
-	       (role == ROLE_FOREIGN || role == ROLE_LEFTOVER || role == ROLE_REGIONS ||
-		role == ROLE_NOTICE);
+	return plan->files[file].fate == FATE_COPIED && role != ROLE_EVENTS &&
+	       role != ROLE_MANIFEST && role != ROLE_SINGLE_FILE &&
+	       (role != ROLE_SIGNING || plan->files[file].found);
 }
 
 bool inspect_buffers(struct plan *plan, struct error *err)

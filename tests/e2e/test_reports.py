@@ -1,0 +1,146 @@
+"""Text, JSON and SARIF."""
+
+import gzip
+import json
+import os
+import re
+
+import jsonschema
+import pytest
+from support.capture import FIXTURES, LUID, UUID, Process, fixture, make_capture, object_path
+from support.tool import ROOT, report, run
+
+SECRETS = ["private-lab", "clang version", UUID.decode(), UUID.hex(), LUID.hex(), "2:197:5", "_kernel", "hunter2"]
+
+
+def valid_json(text):
+    document = json.loads(text)
+    jsonschema.validate(document, json.loads((ROOT / "docs/report.schema.json").read_text()))
+    return document
+
+
+def valid_sarif(text):
+    document = json.loads(text)
+    jsonschema.validate(document, json.loads((ROOT / "build/oracles/sarif-schema-2.1.0.json").read_text()))
+    return document["runs"][0]
+
+
+@pytest.fixture(scope="module")
+def capture(tmp_path_factory):
+    root = make_capture(tmp_path_factory.mktemp("r") / "my capture", processes=2)
+    (root / "hunter2.txt").write_text("hunter2")
+    return root
+
+
+@pytest.mark.parametrize("form", ["text", "json", "sarif"])
+def test_values_need_show_values(capture, form):
+    command = ["check", capture, "--format", form, "--verbose", "--deny=debug_kernel|hunter2"]
+    hidden = run(*command, code=1).stdout
+    assert [secret for secret in SECRETS if secret in hidden] == []
+    shown = run(*command, "--show-values", code=1).stdout
+    assert all(secret in shown for secret in ["private-lab", "clang version", "debug_kernel", "hunter2"])
+
+
+def test_the_summary_fits_a_screen_and_says_what_stays(capture):
+    lines = run("check", capture, code=1).stdout.splitlines()
+    assert len(lines) <= 24 and max(map(len, lines[1:-1])) <= 100
+    assert any("4 buffers (11.7 KiB, not read)" in line for line in lines)
+    assert any("-ffile-prefix-map" in line for line in lines)
+    assert len(run("check", capture, "-v", code=1).stdout.splitlines()) > 400
+
+
+def test_show_values_lists_build_folders_and_kernels(capture):
+    lines = run("check", capture, "--show-values", "-v", code=1).stdout.splitlines()
+    assert lines.count("  /tmp/private-lab/build") == 1 and lines.count("  zdebug_kernel") == 1
+    assert "/tmp/private-lab/kernels" in report("check", capture, "--show-values", code=1)["build_folders"]
+
+
+def test_a_finding_says_where_it_is():
+    data = fixture("assert.hsaco")
+    found = [f for f in report("check", FIXTURES / "assert.hsaco", code=1)["findings"] if f["kind"] == "source-path"]
+    assert {data[f["offset"]:f["offset"] + f["size"]] for f in found} == {
+        b"/tmp/private-lab/kernels/checked.hip", b"/tmp/private-lab/kernels/gpu.h"}
+    assert {f["section"] for f in found} == {".rodata"}
+    assert {f["entry"] for f in report("check", FIXTURES / "ccob2.hipfb", code=1)["findings"]} == {
+        "hipv4-amdgcn-amd-amdhsa--gfx90a", "hipv4-amdgcn-amd-amdhsa--gfx942"}
+
+
+def test_every_command_follows_the_schema(capture, tmp_path):
+    for command, code in [(["check", capture, "--show-values"], 1), (["scrub", capture, "-o", tmp_path / "o"], 0),
+                          (["list", capture, "--match", FIXTURES, "--show-values"], 0),
+                          (["compare", capture, tmp_path / "o"], 0), (["compare", tmp_path / "o", capture], 1),
+                          (["check", tmp_path / "o", tmp_path / "absent"], 2), (["check", "--bad"], 2)]:
+        assert valid_json(run(*command, "--format=json", code=code).stdout)["exit_code"] == code
+
+
+def test_the_fields_of_hrr_verify(tmp_path):
+    process = Process(tmp_path / "cap")
+    for name in "debug.hsaco", "assert.hsaco", "ccob2.hipfb", "plain.hipfb":
+        process.use(FIXTURES / name)
+    process.fat_binary(b"junk")
+    keys = ["hardware_ids", "debug_info_files", "path_files", "unchecked_fat_binaries", "fat_binaries_scanned"]
+    (before,) = report("check", process.finish(), code=1)["processes"]
+    (after,) = report("scrub", process.folder, "-o", tmp_path / "o", "--keep=unreadable")["processes"]
+    assert [before[key] for key in keys] == [3, 3, 2, 1, 2]
+    assert [after[key] for key in keys] == [0, 0, 0, 1, 2]
+
+
+def test_sarif(capture, tmp_path):
+    found = valid_sarif(run("check", capture, tmp_path / "absent", "--format=sarif", code=2).stdout)
+    assert {"debug-info", "hardware-id", "foreign-file"} <= {r["ruleId"] for r in found["results"] if r["level"] == "error"}
+    assert all("my%20capture" in r["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for r in found["results"])
+    (invocation,) = found["invocations"]
+    assert not invocation["executionSuccessful"] and "absent" in invocation["toolExecutionNotifications"][0]["message"]["text"]
+    done = valid_sarif(run("scrub", capture, "-o", tmp_path / "o", "--format=sarif").stdout)
+    assert {r["level"] for r in done["results"]} == {"note"}
+    assert not valid_sarif(run("check", "--format=sarif", code=2).stdout)["results"]
+
+
+def test_sarif_stays_within_upload_limits_for_30000_files(tmp_path):
+    process = Process(tmp_path / "cap")
+    first = process.folder / object_path(process.code_object(fixture("debug.hsaco")))
+    for number in range(1, 30_000):
+        os.link(first, first.with_name(f"{number:032x}.hsaco"))
+    text = run("check", process.finish(), "--format=sarif", code=1).stdout
+    (found,) = json.loads(text)["runs"]
+    assert len(found["results"]) == 5000 and len(gzip.compress(text.encode(), 1)) < 10_000_000
+    assert "55,001 results are left out" in found["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
+    assert len(run("check", process.folder, code=1).stdout.splitlines()) <= 24
+
+
+def test_a_flood_of_findings_in_one_file_is_counted(tmp_path):
+    process = Process(tmp_path / "cap")
+    for _ in range(21_000):
+        process.record(206, 108, {44: b"\1"})
+    found = [f for f in report("check", process.finish(), code=1)["findings"] if f["kind"] == "ipc-handle"]
+    assert len(found) < 21_000 == sum(f["count"] for f in found)
+    assert "more like it" in run("check", process.folder, "-v", code=1).stdout
+
+
+@pytest.mark.parametrize("name, check", [("r.json", valid_json), ("r.sarif", valid_sarif), ("r.txt", str)])
+def test_a_report_file_is_written_on_failure_too(capture, tmp_path, name, check):
+    path = tmp_path / name
+    assert "findings remain" in run("check", capture, "--report", path, code=1).stdout
+    assert check(path.read_text()) and "debug-info" in path.read_text()
+    for arguments in [tmp_path / "absent"], [capture, "--policy", tmp_path / "absent"]:
+        run("check", *arguments, "--report", path, code=2)
+        assert check(path.read_text()) and "No such file" in path.read_text()
+
+
+def test_a_report_never_lands_on_the_input(capture, tmp_path):
+    (code := tmp_path / "k.hsaco").write_bytes(fixture("debug.hsaco"))
+    for source, path in (capture, capture / "pid-700/manifest.json"), (code, code):
+        before = path.read_bytes()
+        run("check", source, "--report", path, code=2)
+        assert path.read_bytes() == before
+    assert "cannot write" in run("check", code, "--report", tmp_path / "a/b", code=2).stderr
+    assert "cannot write the report" in run("check", code, "--report=/dev/full", code=2).stderr
+
+
+@pytest.mark.parametrize("form", ["text", "json", "sarif"])
+def test_hostile_names_stay_text(tmp_path, form):
+    root = make_capture(tmp_path / os.fsdecode(b"a\x1b[2J\xff\n"), [])
+    (root / os.fsdecode(b"\x1b]0;x\x07\xc2\x9b\xe2\x80\xae\xfe")).write_text("x")
+    result = run("check", root, root / "absent", "--format", form, "--show-values", "-v", code=2, text=False)
+    for text in result.stdout.decode(), result.stderr.decode():
+        assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]|\\\\u00[01]", text) and "x1b" in text
