@@ -19,7 +19,7 @@ FORTIFY ?= $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,\
 	$(if $(filter-out -O0,$(filter -O%,$(CFLAGS))),-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2))
 OWN_CPPFLAGS := -Isrc -D_GNU_SOURCE $(LIBRARY_CFLAGS)
 OWN_CFLAGS := -std=c11 -pthread -fPIE -fstack-protector-strong $(FORTIFY) $(WARNINGS)
-PIE ?= -pie
+PIE := -pie
 OWN_LDFLAGS := -pthread $(PIE) -Wl,-z,relro,-z,now,-z,noexecstack
 
 COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS)
@@ -43,13 +43,14 @@ libraries:
 	@$(PKG_CONFIG) --print-errors --exists $(LIBRARIES) || \
 		{ echo "Libraries are missing; on Debian, scripts/install-deps installs them." >&2; exit 1; }
 
+ZSH_COMPLETIONS ?= share/zsh/site-functions
 # SOURCE:MODE:TARGET below PREFIX
 INSTALLED := $(BUILD)/hrrscrub:755:bin/hrrscrub \
 	scripts/hrrscrub-slurm:755:bin/hrrscrub-slurm \
 	man/hrrscrub.1:644:share/man/man1/hrrscrub.1 \
 	man/hrrscrub-slurm.1:644:share/man/man1/hrrscrub-slurm.1 \
 	scripts/completions/hrrscrub.bash:644:share/bash-completion/completions/hrrscrub \
-	scripts/completions/hrrscrub.zsh:644:share/zsh/site-functions/_hrrscrub \
+	scripts/completions/hrrscrub.zsh:644:$(ZSH_COMPLETIONS)/_hrrscrub \
 	scripts/completions/hrrscrub.fish:644:share/fish/vendor_completions.d/hrrscrub.fish \
 	docs/report.schema.json:644:share/hrrscrub/report.schema.json
 field = $(word $(1),$(subst :, ,$(2)))
