@@ -87,7 +87,7 @@ def test_the_worst_status_wins_and_retry_can_add_options(cluster):
 
 def test_the_documented_commands_work(cluster):
     submit, finish = shell_blocks("batches.md", "Slurm")
-    assert "Job 1: 3 inputs in 3 tasks" in cluster.run(submit).stdout
+    assert "job 1 (inputs: 3, tasks: 3)" in cluster.run(submit).stdout
     cluster.run(finish)
     assert cluster.codes() == [0, 0, 0]
 
