@@ -7,6 +7,7 @@
 #include <archive.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #define GZIP_WINDOW (16 + MAX_WBITS)
 #define ZSTD_WINDOW_MOST 31
@@ -34,6 +35,13 @@ static la_ssize_t feed_libarchive(struct archive *archive, void *context, const 
 	struct span block = d->unread;
 	d->unread.len = 0;
 	*block_ret = block.data;
+
+	size_t data_len = block.len;
+	while (data_len && !block.data[data_len - 1])
+		data_len--;
+	if (data_len)
+		d->fed_data = d->fed + data_len;
+	d->fed += block.len;
 	return (la_ssize_t)block.len;
 }
 
@@ -42,6 +50,25 @@ static bool damaged(struct decoder *d, const char *detail)
 	return d->err->status == ST_OK &&
 	       fail(d->err, ST_CORRUPT, "the compressed stream is damaged or cut short (%s)",
 		    detail ? detail : "no detail");
+}
+
+static bool library_failed(struct decoder *d)
+{
+	if (d->err->status == ST_OK && archive_errno(d->state) == ENOMEM)
+		return fail_memory(d->err);
+	return damaged(d, archive_error_string(d->state));
+}
+
+/* libarchive takes anything that follows a bzip2 stream, and is no other one, for the end. */
+static bool check_rest_is_padding(struct decoder *d)
+{
+	const void *block;
+
+	while (!d->input_ended)
+		if (feed_libarchive(d->state, d, &block) < 0)
+			return false;
+	return (uint64_t)archive_filter_bytes(d->state, -1) >= d->fed_data ||
+	       damaged(d, "other bytes follow it");
 }
 
 static bool open_libarchive(struct decoder *d)
@@ -58,7 +85,7 @@ static bool open_libarchive(struct decoder *d)
 	return (archive_read_support_format_raw(d->state) == ARCHIVE_OK &&
 		archive_read_open(d->state, d, NULL, feed_libarchive, NULL) == ARCHIVE_OK &&
 		archive_read_next_header(d->state, &only) == ARCHIVE_OK) ||
-	       damaged(d, archive_error_string(d->state));
+	       library_failed(d);
 }
 
 bool decoder_open(struct decoder *decoder, int fd, struct error *err)
@@ -114,6 +141,8 @@ static bool step_zstd(struct decoder *d, struct span into, size_t *got_ret)
 	d->unread = span_from(d->unread, in.pos);
 	*got_ret = out.pos;
 	d->between_streams = result == 0;
+	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+		return fail_memory(d->err);
 	return !ZSTD_isError(result) || damaged(d, ZSTD_getErrorName(result));
 }
 
@@ -126,7 +155,7 @@ bool decoder_read(struct decoder *decoder, struct span into, size_t *got_ret)
 		la_ssize_t got = archive_read_data(d->state, into.data, into.len);
 
 		*got_ret = got < 0 ? 0 : (size_t)got;
-		return got >= 0 || damaged(d, archive_error_string(d->state));
+		return got > 0 || (got == 0 ? check_rest_is_padding(d) : library_failed(d));
 	}
 	if (!d->state) {
 		if (!refill(d))

@@ -11,7 +11,8 @@ struct decoder {
 	struct buf input;
 	struct span unread;
 	bool input_ended;
-	bool between_streams; /* the input may end here */
+	bool between_streams;   /* the input may end here */
+	uint64_t fed, fed_data; /* to libarchive: in all, and up to the last byte that is not 0 */
 	void *state;
 	struct error *err;
 };

@@ -41,11 +41,31 @@ static bool same_content(const struct tree *tree, const struct entry *a, const s
 	struct reader x, y;
 	uint64_t differs = UINT64_MAX;
 	bool ok = a->type != ENTRY_FILE || b->type != ENTRY_FILE ||
+		  (a->holder == b->holder && a->place == b->place && a->size == b->size) ||
 		  (reader_open(tree, a, &x, err) && reader_open(tree, b, &y, err) &&
 		   readers_differ(&x, &y, &differs, err));
 
-	*same_ret = a->type == b->type && a->type <= ENTRY_FOLDER && differs == UINT64_MAX;
+	*same_ret = a->type == b->type && differs == UINT64_MAX &&
+		    (a->type != ENTRY_LINK || strcmp(a->source, b->source) == 0);
 	return ok;
+}
+
+/* tar stores a file that it is given twice as a hard link to itself. */
+static void drop_self_links(struct tree *tree)
+{
+	struct entry *all = tree->entries.at;
+	size_t kept = 0;
+
+	tree_sort(tree);
+	for (size_t i = 0; i < tree->entries.len; i++) {
+		bool repeated =
+			(kept && strcmp(all[kept - 1].path, all[i].path) == 0) ||
+			(i + 1 < tree->entries.len && !strcmp(all[i + 1].path, all[i].path));
+
+		if (!repeated || !is_hard_link(&all[i]) || strcmp(all[i].source, all[i].path) != 0)
+			all[kept++] = all[i];
+	}
+	tree->entries.len = kept;
 }
 
 /* tar lets a later member replace an earlier one. The earlier would then never be inspected. */
@@ -62,9 +82,7 @@ static bool drop_repeats(struct tree *tree, struct error *err)
 			tree->entries.at[kept++] = *entry;
 			continue;
 		}
-		if (is_hard_link(last))
-			*last = *entry;
-		else if (!is_hard_link(entry) && !same_content(tree, last, entry, &same, err))
+		if (!same_content(tree, last, entry, &same, err))
 			return false;
 		if (!same)
 			return fail(err, ST_CORRUPT, "holds two different members of one name");
@@ -123,8 +141,9 @@ static bool add_parents(struct tree *tree, bool *added_ret, struct error *err)
 
 bool members_settle(struct tree *tree, const struct limits *limits, struct error *err)
 {
-	bool ok = drop_repeats(tree, err) && resolve_hard_links(tree, err);
+	drop_self_links(tree);
 
+	bool ok = resolve_hard_links(tree, err) && drop_repeats(tree, err);
 	for (bool added = true; ok && added;)
 		ok = add_parents(tree, &added, err) &&
 		     limit_check(limits, LIMIT_MEMBERS, tree->entries.len, err);

@@ -2,6 +2,7 @@
 
 #include "base/activity.h"
 #include "store/decoder.h"
+#include "store/zip_directory.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -43,7 +44,9 @@ static bool next_block(struct unpacker *u, struct span *block_ret)
 		block_ret->len = min_size(u->tree->packing == PACKING_TAR ? HEADER_CHUNK : IO_CHUNK,
 					  u->stream_len - min_size(u->position, u->stream_len));
 		if (!io_read_at(u->tree->stream_fd, u->position, *block_ret))
-			return fail_errno(u->err, "cannot read");
+			return errno == ENODATA
+				       ? fail(u->err, ST_SYSTEM, "changed while it was being read")
+				       : fail_errno(u->err, "cannot read");
 	}
 	u->position += block_ret->len;
 	return activity_continue(u->err);
@@ -219,8 +222,9 @@ static bool open_archive(struct unpacker *u)
 	u->position = 0;
 	if (archive_read_open2(u->archive, u, NULL, on_read, on_skip, NULL) == ARCHIVE_OK)
 		return true;
+	/* Under a tarball's name it is damage, which a search must report and not pass over. */
 	if (u->spooling && u->tree->packing != PACKING_TAR && u->err->status == ST_OK &&
-	    archive_errno(u->archive) != ENOMEM)
+	    archive_errno(u->archive) != ENOMEM && !packing_of_name(u->tree->name, NULL))
 		return fail(u->err, ST_NOT_CAPTURE,
 			    "not a capture: compressed, but no tar archive");
 	return library_failed(u);
@@ -262,18 +266,24 @@ static bool read_members(struct unpacker *u)
 {
 	bool is_zip = u->tree->packing == PACKING_ZIP;
 	struct archive_entry *member;
+	uint64_t count = 0;
 
 	if ((is_zip && !(finish_spooling(u) && zip_is_wanted(u))) || !open_archive(u))
 		return false;
 	do {
 		if (!next_member(u, &member) || (member && !add_member(u, member)))
 			return false;
+		count += member != NULL;
 	} while (member);
 	if (u->err->status != ST_OK || !finish_spooling(u))
 		return false;
+	if (is_zip)
+		return zip_directory_check(&(struct reader){ NULL, "zip directory",
+							     u->tree->stream_fd,
+							     .size = u->stream_len },
+					   count, u->err);
 	/* libarchive takes a tar that stops between two members for a whole one. */
-	return is_zip ||
-	       (u->stream_len >= u->members_end + TAR_END_MARK && u->stream_len % TAR_BLOCK == 0) ||
+	return (u->stream_len >= u->members_end + TAR_END_MARK && u->stream_len % TAR_BLOCK == 0) ||
 	       damaged(u, "the end mark is missing");
 }
 
