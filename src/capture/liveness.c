@@ -16,44 +16,58 @@ struct proc_text {
 	char text[1024];
 };
 
-/* Empty if it cannot be read: processes come and go, and some are not ours to see. */
-static struct proc_text read_proc(const char *process, const char *name)
+/* Processes come and go, and some are not ours to see. Any other failure could hide a writer. */
+static bool is_out_of_sight(void)
 {
-	struct proc_text out = { "" };
+	return errno == ENOENT || errno == ESRCH || errno == EACCES || errno == EPERM;
+}
+
+/* The text is empty if the file is out of sight. */
+static bool read_proc(const char *process, const char *name, struct proc_text *out,
+		      struct error *err)
+{
+	struct span room = { (uint8_t *)out->text, sizeof out->text - 1 };
 	char path[64];
 	size_t got = 0;
 
 	snprintf(path, sizeof path, "/proc/%s/%s", process, name);
 
 	int fd = io_open(AT_FDCWD, path, O_RDONLY);
-	if (fd >= 0 && io_read(fd, (struct span){ (uint8_t *)out.text, sizeof out.text - 1 }, &got))
-		out.text[got] = '\0';
+	bool ok = (fd >= 0 && io_read(fd, room, &got)) || is_out_of_sight() ||
+		  fail_errno(err, "%s", path);
+	out->text[got] = '\0';
 	io_drop(&fd);
-	return out;
+	return ok;
 }
 
-static bool started_at(const char *pid, struct span start)
+static bool started_at(const char *pid, struct span start, bool *found_ret, struct error *err)
 {
-	struct proc_text stat = read_proc(pid, "stat");
-	const char *field = strrchr(stat.text, ')');
+	struct proc_text stat;
 
-	if (!field || strlen(field) < 3 || field[2] == 'Z')
+	if (!read_proc(pid, "stat", &stat, err))
 		return false;
+
+	const char *field = strrchr(stat.text, ')');
+	if (!field || strlen(field) < 3 || field[2] == 'Z')
+		return true;
 	for (int i = 0; field && i <= START_TIME_FIELD; i++)
 		field = strchr(field + 1, ' ');
-	return field && span_equal(span_cut(span_of(field + 1), 0, strcspn(field + 1, " ")), start);
+	*found_ret = field &&
+		     span_equal(span_cut(span_of(field + 1), 0, strcspn(field + 1, " ")), start);
+	return true;
 }
 
-static bool writes_to(const char *pid, const struct stat *events)
+static bool writes_to(const char *pid, const struct stat *events, bool *found_ret,
+		      struct error *err)
 {
 	struct strings fds = { 0 };
 	struct arena scratch = { 0 };
-	struct error ignored;
 	char path[64];
-	bool found = false;
 
 	snprintf(path, sizeof path, "/proc/%s/fd", pid);
-	(void)folder_names(AT_FDCWD, path, &scratch, &fds, &ignored);
+
+	bool ok = folder_names(AT_FDCWD, path, &scratch, &fds, err) || is_out_of_sight() ||
+		  fail_in(err, "%s", path);
 	vec_each(fd, &fds) {
 		char target[PATH_MAX];
 		struct stat link, file;
@@ -62,15 +76,15 @@ static bool writes_to(const char *pid, const struct stat *events)
 		 * link's own mode tells how the file was opened. */
 		snprintf(path, sizeof path, "/proc/%s/fd/%s", pid, *fd);
 		ssize_t len = readlink(path, target, sizeof target);
-		found |= len > 0 &&
-			 span_ends((struct span){ (uint8_t *)target, len }, "/" EVENTS_NAME) &&
-			 lstat(path, &link) == 0 && link.st_mode & S_IWUSR &&
-			 stat(path, &file) == 0 && file.st_dev == events->st_dev &&
-			 file.st_ino == events->st_ino;
+		*found_ret |= len > 0 &&
+			      span_ends((struct span){ (uint8_t *)target, len }, "/" EVENTS_NAME) &&
+			      lstat(path, &link) == 0 && link.st_mode & S_IWUSR &&
+			      stat(path, &file) == 0 && file.st_dev == events->st_dev &&
+			      file.st_ino == events->st_ino;
 	}
 	free(fds.at);
 	arena_free(&scratch);
-	return found;
+	return ok;
 }
 
 struct search {
@@ -88,10 +102,15 @@ static bool find_writer(struct search *s, struct span start, const struct stat *
 	if (!s->pids.len && !folder_names(AT_FDCWD, "/proc", &s->text, &s->pids, s->err))
 		return errno == ENOENT || fail_in(s->err, "/proc");
 	vec_each(name, &s->pids) {
+		bool found = false;
 		uint64_t pid;
 
-		if (parse_decimal(span_of(*name), &pid) && pid != (uint64_t)getpid() &&
-		    (events ? writes_to(*name, events) : started_at(*name, start)))
+		if (!parse_decimal(span_of(*name), &pid) || pid == (uint64_t)getpid())
+			continue;
+		if (!(events ? writes_to(*name, events, &found, s->err)
+			     : started_at(*name, start, &found, s->err)))
+			return false;
+		if (found)
 			*pid_ret = *name;
 	}
 	return true;
@@ -107,10 +126,11 @@ static bool refuse(const struct search *s, const struct entry *entry, const char
 /* The marker is "<boot id> <start time>". */
 static bool check_marker(struct search *s, const struct entry *marker, bool strict)
 {
-	struct proc_text boot = read_proc("sys", "kernel/random/boot_id");
+	struct proc_text boot;
 	struct buf content = { 0 };
 	const char *pid = NULL;
-	bool ok = tree_load(s->tree, marker, 256, &content, s->err);
+	bool ok = read_proc("sys", "kernel/random/boot_id", &boot, s->err) &&
+		  tree_load(s->tree, marker, 256, &content, s->err);
 	struct span line = buf_span(&content);
 
 	if (strchr(boot.text, '\n'))
@@ -146,8 +166,9 @@ static bool check_events(struct search *s, const struct process *process)
 	bool ok = reader.size < end.len || reader_read(&reader, reader.size - end.len, end, s->err);
 	if (ok && flock(reader.fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)
 		ok = refuse(s, process->events, NULL);
-	if (ok && !(process->manifest && record_is_trailer(end)) && fstat(reader.fd, &st) == 0)
-		ok = find_writer(s, end, &st, &pid) && (!pid || refuse(s, process->events, pid));
+	if (ok && !(process->manifest && record_is_trailer(end)))
+		ok = (fstat(reader.fd, &st) == 0 || fail_errno(s->err, "%s", s->tree->name)) &&
+		     find_writer(s, end, &st, &pid) && (!pid || refuse(s, process->events, pid));
 	return reader_close(&reader, ok, s->err);
 }
 

@@ -61,6 +61,24 @@ static bool check_access(const struct sink *sink, const struct journal *journal,
 	return true;
 }
 
+/* Syncing can take long, and a writer that resumed meanwhile would lose its new records. */
+static bool check_unchanged(const struct tree *tree, const struct journal *journal,
+			    struct error *err)
+{
+	vec_each(step, &journal->steps) {
+		struct stat st;
+
+		if (step->type != STEP_REPLACE)
+			continue;
+		if (fstatat(tree->input_fd, step->path, &st, AT_SYMLINK_NOFOLLOW) != 0)
+			return fail_errno(err, "%s", step->path);
+		if (!entry_matches(tree_find(tree, step->path), &st))
+			return fail(err, ST_SYSTEM, "%s: changed while it was being read",
+				    step->path);
+	}
+	return true;
+}
+
 bool commit_in_place(struct sink *sink, const struct items *items, struct error *err)
 {
 	struct journal journal = { 0 };
@@ -68,6 +86,7 @@ bool commit_in_place(struct sink *sink, const struct items *items, struct error 
 
 	activity_begin("syncing", 0);
 	ok = ok && ((workdir_sync(&sink->work, sink->stash.next, err) && activity_continue(err) &&
+		     check_unchanged(sink->tree, &journal, err) &&
 		     journal_write(&journal, &sink->work, err)) ||
 		    fail_in(err, "%s", sink->name));
 	/* From here on a signal waits: the quickest way to a tidy capture is forward. */

@@ -13,7 +13,7 @@
 
 bool journal_exists(const struct workdir *work)
 {
-	return faccessat(work->fd, JOURNAL_NAME, F_OK, 0) == 0;
+	return faccessat(work->fd, JOURNAL_NAME, F_OK, 0) == 0 || errno != ENOENT;
 }
 
 void journal_free(struct journal *journal)
@@ -92,6 +92,14 @@ static bool do_step(const struct step *step, const struct workdir *work, int fol
 	       (errno == ENOENT && fstatat(folder, name, &st, AT_SYMLINK_NOFOLLOW) == 0);
 }
 
+/* It goes before the files that it names: whoever found it without them would take its steps for
+ * done, and go on to delete what the records still use. */
+static bool retire(struct workdir *work, struct error *err)
+{
+	return (unlinkat(work->fd, JOURNAL_NAME, 0) == 0 ? io_sync(work->fd) : errno == ENOENT) ||
+	       fail_errno(err, "cannot remove the journal");
+}
+
 bool journal_finish(const struct journal *journal, struct workdir *work, struct error *err)
 {
 	int folder = -1;
@@ -117,7 +125,7 @@ bool journal_finish(const struct journal *journal, struct workdir *work, struct 
 			io_drop(&folder);
 	}
 	io_drop(&folder);
-	return ok && workdir_remove(work, err) &&
+	return ok && retire(work, err) && workdir_remove(work, err) &&
 	       (io_sync(work->parent) || fail_errno(err, "cannot sync"));
 }
 
@@ -152,8 +160,9 @@ static bool parse(struct journal *journal, struct span text, struct error *err)
 	return ok;
 }
 
-/* A journal whose pending replacements no longer fit the capture comes out empty: following it
- * would overwrite newer records. What it had added by then is only clean code. */
+/* A journal that no longer fits the capture comes out empty. Following it would overwrite newer
+ * records or, if its staged files were lost, delete the only copies. What it had added by then is
+ * only clean code. */
 static bool load(const struct tree *tree, const struct entry *work, struct journal *journal,
 		 const char **folder_ret, struct error *err)
 {
@@ -170,10 +179,15 @@ static bool load(const struct tree *tree, const struct entry *work, struct journ
 		const struct entry *target = tree_find_in(tree, *folder_ret, step->path);
 		struct digest_text now = { "" };
 
-		if (step->type != STEP_REPLACE || !tree_find_in(tree, work->path, step->staged))
+		if (step->type == STEP_DELETE)
 			continue;
-		ok = !target || target->type != ENTRY_FILE || digest_file(tree, target, &now, err);
-		if (strcmp(now.text, step->expected) != 0)
+		if (step->type == STEP_REPLACE && target && target->type == ENTRY_FILE)
+			ok = digest_file(tree, target, &now, err);
+
+		bool pending = tree_find_in(tree, work->path, step->staged);
+		bool as_before = step->type == STEP_REPLACE ? strcmp(now.text, step->expected) == 0
+							    : !target;
+		if (pending != as_before || !(pending || target))
 			journal->steps.len = 0;
 	}
 	return ok;
