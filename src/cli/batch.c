@@ -33,7 +33,9 @@ static bool resume(const struct run *run, const struct job *job, struct plan *pl
 
 	*plan_ret = (struct plan){ .capture = CAPTURE_EMPTY };
 
-	bool ok = plan_run(&identify, &original, err) && plan_run(&check, plan_ret, err);
+	bool ok = plan_run(&identify, &original, err);
+	if (ok && !(ok = plan_run(&check, plan_ret, err)))
+		err->status = ST_REFUSED; /* the input is a capture, whatever the output is */
 	if (ok) {
 		struct digest expected = plan_identity(&original), found = plan_identity(plan_ret);
 		const struct process *first = plan_ret->capture.processes.at;
@@ -49,6 +51,8 @@ static bool resume(const struct run *run, const struct job *job, struct plan *pl
 		ok = !problem || fail(err, ST_REFUSED, "%s exists already, and %s; remove it",
 				      job->to.path, problem);
 	}
+	if (ok && job->purpose == PURPOSE_SCRUB)
+		destination_tidy(job->to.path);
 	plan_free(&original);
 	return ok;
 }

@@ -66,6 +66,23 @@ const char *destination_spool_folder(const struct destination *to, const char *i
 	return split(to->path ? to->path : input, &base, arena, err);
 }
 
+void destination_tidy(const char *output)
+{
+	struct arena arena = { 0 };
+	struct error ignored;
+	const char *base, *folder = split(output, &base, &arena, &ignored);
+	int parent = folder ? io_open(AT_FDCWD, folder, O_PATH | O_DIRECTORY) : -1;
+
+	if (parent >= 0) {
+		struct workdir work = workdir_beside(parent, base);
+
+		if (faccessat(parent, work.name, F_OK, 0) == 0 && workdir_claim(&work, &ignored))
+			(void)workdir_remove(&work, &ignored);
+	}
+	io_drop(&parent);
+	arena_free(&arena);
+}
+
 bool sink_open(struct sink *sink, const struct destination *to, const struct tree *tree,
 	       struct error *err)
 {
@@ -127,6 +144,8 @@ void sink_close(struct sink *sink)
 {
 	struct error ignored; /* the next run clears what this one cannot */
 
+	if (sink->in_place && sink->parent_fd >= 0 && sink->work.fd < 0)
+		destination_tidy(sink->name);
 	if (sink->work.fd >= 0 && workdir_remove(&sink->work, &ignored) && sink->parent_fd < 0) {
 		/* A capture that was refused in place should look untouched. */
 		const struct timespec times[] = { { 0, UTIME_OMIT },

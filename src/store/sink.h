@@ -53,6 +53,10 @@ bool destination_check(const struct destination *to, const char *input, struct e
 const char *destination_spool_folder(const struct destination *to, const char *input,
 				     struct arena *arena, struct error *err);
 
+/* Removes the work folder that a run left beside `output` when it was killed just after
+ * publishing. A failure is no reason to stop, so none is reported. */
+void destination_tidy(const char *output);
+
 /* `tree` is listed already, and outlives the sink. */
 bool sink_open(struct sink *sink, const struct destination *to, const struct tree *tree,
 	       struct error *err);
