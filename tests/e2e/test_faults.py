@@ -1,0 +1,196 @@
+"""Fails each allocation and each file system call of a run in turn."""
+
+import errno
+import json
+import os
+import platform
+import re
+
+import pytest
+from support.capture import FIXTURES, assert_replayable, make_capture
+from support.disk import (merging_capture, pack, restore, shell, sign, small_capture, snapshot,
+                          without_work, write_key)
+from support.faults import (ALLOCATIONS, CHANGES, TALLY, distinct, faults_of, is_harmless,
+                            run_faulty, sample, tally)
+from support.tool import SANITIZED, run
+
+
+def folder(here):
+    capture = merging_capture(here / "in")
+    (capture / "pid-700" / "writer_state.json").write_text("{}")
+
+
+def packed(suffix):
+    def prepare(here):
+        pack(small_capture(here / "made"), here / f"in.{suffix}")
+        shell("rm -r made", here)
+    return prepare
+
+
+def signed(here):
+    folder(here)
+    sign(here / "in" / "pid-700")
+    write_key(here / "key")
+
+
+def valid_signature(here):
+    run("scrub", "--in-place", small_capture(here / "in"))
+    sign(here / "in" / "pid-700")
+    write_key(here / "key")
+
+
+def with_link(here):
+    (small_capture(here / "in", buffer_size=300_000) / "latest").symlink_to("pid-700")
+
+
+def interrupted(here):
+    folder(here)
+    before, arguments = snapshot(here), ["scrub", "--in-place", "in"]
+    calls = run_faulty(here, arguments).calls
+    restore(here, before)
+    renames = [at for at, call in enumerate(calls) if call == "renameat"]
+    run_faulty(here, arguments, FAULT_AT=renames[2], FAULT="signal 9")
+    assert (here / "in" / ".hrrscrub-work" / "journal").exists()
+
+
+def every_format(here):
+    make_capture(here / "in", buffers=1)
+    (here / "policy.json").write_text(json.dumps({"deny": ["private-l[a-z]b"]}))
+
+
+def every_format_twice(here):
+    run("scrub", make_capture(here / "in", buffers=1), "-o", here / "out")
+
+
+def single_file(here):
+    (here / "in.hipfb").write_bytes((FIXTURES / "ccob3.hipfb").read_bytes())
+
+
+def tree(here):
+    make_capture(here / "tree" / "a" / "one", ["debug.hsaco"], buffers=0)
+    pack(make_capture(here / "made", ["cmdline.hsaco"], buffers=0), here / "tree" / "two.tar")
+    (here / "tree" / "notes.txt").write_text("no capture")
+    (here / "list").write_bytes("tree\r\n".encode("utf-16"))
+    shell("rm -r made", here)
+
+
+def finished_tree(here):
+    tree(here)
+    run("scrub", "-r", "tree", "--output-dir", "out", cwd=here)
+
+
+# name: (what prepares the folder, command line, stride of the sample in `make check`)
+RUNS = {
+    "copy": (folder, "scrub in -o out", 1),
+    "in place": (folder, "scrub --in-place in", 1),
+    "tarball": (packed("tar.zst"), "scrub in.tar.zst -o out.tar.gz", 1),
+    "zip in place": (packed("zip"), "scrub --in-place in.zip", 2),
+    "xz to a pipe": (packed("tar.xz"), "scrub in.tar.xz -o - -q", 3),
+    "tar without O_TMPFILE": (packed("tar"), "scrub in.tar -o out.tar", 3),
+    "tar without hard links": (packed("tgz"), "scrub in.tgz -o out.tar", 3),
+    "kept link": (with_link, "scrub in -o out --keep foreign-file", 5),
+    "signing": (signed, "scrub --in-place in --sign-key key", 5),
+    "valid signature": (valid_signature, "scrub in -o out --sign-key key", 5),
+    "recovery": (interrupted, "scrub --in-place in", 3),
+    "copy of an interrupted run": (interrupted, "scrub in -o out", 5),
+    "single file": (single_file, "scrub --in-place in.hipfb", 1),
+    "every format": (every_format, "scrub in -o out --redact private-l.b", 7),
+    "check as text": (every_format, "check in --buffers=scan --show-values -v", 7),
+    "check as JSON": (every_format, "check in --policy policy.json --report report.json", 7),
+    "check as SARIF": (folder, "check in --deny weights --show-values --format=sarif", 3),
+    "list": (folder, f"list in --show-values --match {FIXTURES}/debug.hsaco", 3),
+    "compare": (every_format_twice, "compare in out", 11),
+    "batch": (tree, "scrub -r --files-from list --output-dir out", 3),
+    "resumed batch": (finished_tree, "scrub -r tree --output-dir out", 5),
+}
+LACKS = {"tar without O_TMPFILE": "tmpfile,renameat2", "tar without hard links": "hardlink"}
+
+
+class Trial:
+    """One command, with what it finds and what it leaves when nothing goes wrong."""
+
+    def __init__(self, tmp_path, name, **settings):
+        prepare, line, self.stride = RUNS[name]
+        self.here, self.arguments = tmp_path / "here", line.split()
+        self.settings = settings | {"FAULT_LACKS": LACKS.get(name, "")}
+        self.here.mkdir()
+        prepare(self.here)
+        self.before = snapshot(self.here)
+        self.good = self.run()
+        self.after = self.now = snapshot(self.here)
+        assert self.good.returncode == (1 if self.arguments[0] == "check" else 0), self.good.stderr
+
+    def run(self, **settings):
+        return run_faulty(self.here, self.arguments, **self.settings, **settings)
+
+    def hit(self, at, fault, **settings):
+        if self.now != self.before:
+            restore(self.here, self.before)
+        result = self.run(FAULT_AT=at, FAULT=fault, **settings)
+        self.now = snapshot(self.here)
+        context = (at, result.calls, fault, result.returncode, result.stderr, result.stdout[-500:])
+        if result.returncode == self.good.returncode:
+            assert result.stdout == self.good.stdout, context
+            assert without_work(self.now) == without_work(self.after), context
+        else:
+            assert result.returncode == 2, context
+            assert re.search(r"^hrrscrub: \S", result.stderr, re.M), context
+            self.assert_nothing_lost(context)
+        return result
+
+    def assert_nothing_lost(self, context):
+        now = without_work(self.now)
+        if "--in-place" in self.arguments:
+            if now == without_work(self.before) and self.now.keys() == self.before.keys():
+                return
+            if (self.here / "in").is_dir():
+                assert_replayable(self.here / "in")
+            else:
+                assert now in (self.before, self.after), context
+            assert self.run(FAULT_LOG="").returncode == 0, context
+            self.now = snapshot(self.here)
+            assert self.now == self.after, context
+        elif "--output-dir" in self.arguments:
+            assert self.before.items() <= now.items() <= self.after.items(), context
+        else:
+            now.pop("report.json", None)
+            assert now == without_work(self.before), context
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_each_call_fails_in_turn(tmp_path, name):
+    trial, count = Trial(tmp_path, name), 0
+    for at in distinct(trial.good, trial.stride):
+        call = trial.good.calls[at]
+        faults = faults_of(call)
+        for fault in faults if TALLY else [faults[at % len(faults)]]:
+            result = trial.hit(at, fault)
+            count += 1
+            assert result.calls == [call]
+            if is_harmless(call, fault):
+                assert result.returncode == trial.good.returncode, (at, call, fault, result.stderr)
+            elif result.returncode == 2:
+                cause = "memory" if call in ALLOCATIONS else os.strerror(fault)
+                assert cause in result.stderr, (at, call, fault, result.stderr)
+    tally("faults", count, name)
+
+
+@pytest.mark.parametrize("name", ["copy", "in place", "tarball", "recovery"])
+def test_a_failure_that_stays(tmp_path, name):
+    trial = Trial(tmp_path, name)
+    changes = [at for at, call in enumerate(trial.good.calls) if call in CHANGES]
+    codes = [trial.hit(at, errno.ENOSPC, FAULT_STAYS=1).returncode for at in sample(changes, 2)]
+    assert 2 in codes
+    tally("faults", len(codes), f"{name}, and the disk stays full")
+
+
+# Sanitizers own the allocator, and only glibc lets the shim pass a call on to its own.
+if not SANITIZED and platform.libc_ver()[0] == "glibc":
+    @pytest.mark.parametrize("name", ["copy", "tarball", "zip in place", "xz to a pipe",
+                                      "check as SARIF"])
+    def test_allocations_fail_inside_libraries(tmp_path, name):
+        trial = Trial(tmp_path, name, FAULT_LIBRARIES=1)
+        chosen = sample(range(len(trial.good.calls)), 1 + len(trial.good.calls) // 60)
+        codes = [trial.hit(at, errno.ENOMEM).returncode for at in chosen]
+        assert 2 in codes
+        tally("faults", len(codes), f"{name}, allocations of libraries too")
