@@ -24,7 +24,8 @@ bool vec_grow(void *items, size_t *cap, size_t need, size_t size, struct error *
 #define vec_push(v, err, ...) \
 	(vec_reserve(v, (v)->len + 1, err) && ((v)->at[(v)->len++] = (__VA_ARGS__), true))
 #define vec_each(item, v) \
-	for (__typeof__(*(v)->at) *item = (v)->at; item && item < (v)->at + (v)->len; item++)
+	for (__typeof__(*(v)->at) *(item) = (v)->at; (item) && (item) < (v)->at + (v)->len; \
+	     (item)++)
 #define vec_sort(v, order) sort_array((v)->at, (v)->len, sizeof *(v)->at, order)
 
 /* qsort, but an empty array may be NULL. */
