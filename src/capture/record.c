@@ -125,6 +125,11 @@ static bool parse_as(struct parser *p, const struct layout *layout)
 	}
 }
 
+static bool is_usual_size(size_t len)
+{
+	return len <= PARAMETERS_MOST || is_some_call_size(len);
+}
+
 static bool parse_by_id(struct parser *p)
 {
 	const struct events *e = p->events;
@@ -142,7 +147,8 @@ static bool parse_by_id(struct parser *p)
 		return e->known ? len <= size : len == size;
 	/* A known version's newest calls hold no strings, identifiers or hashes. A record of 64
 	 * bytes up here can only be a fat binary whose file is missing. */
-	return e->known && id <= (unsigned)max_size(e->fat_id, e->known->last_fat_id) + 6;
+	return e->known && id <= (unsigned)max_size(e->fat_id, e->known->last_fat_id) + 6 &&
+	       is_usual_size(len);
 }
 
 static bool is_launch_shaped(struct parser *p)
@@ -210,8 +216,7 @@ static bool parse_by_shape(struct parser *p)
 		}
 	}
 	drop_unresolved(p);
-	return id <= OLD_ID_MOST && (fits || record->bytes.len <= PARAMETERS_MOST ||
-				     is_some_call_size(record->bytes.len));
+	return id <= OLD_ID_MOST && (fits || is_usual_size(record->bytes.len));
 }
 
 bool record_parse(const struct events *events, struct span bytes, struct record *record,

@@ -95,6 +95,17 @@ static int dispatch(char **argv)
 	return EXIT_ERROR;
 }
 
+static bool finished;
+
+/* libarchive calls exit(1) when memory runs out, which would read as "findings remain". */
+static void catch_exit(void)
+{
+	if (finished)
+		return;
+	print_error("a library ended the run");
+	_exit(EXIT_ERROR);
+}
+
 int main(int argc, char **argv)
 {
 	prepare_process();
@@ -103,7 +114,10 @@ int main(int argc, char **argv)
 		return EXIT_ERROR;
 	}
 
+	(void)atexit(catch_exit);
+
 	int code = dispatch(argv + 1);
+	finished = true;
 	/* Dying by the signal tells a calling shell to stop too. */
 	if (activity_interrupted())
 		raise(activity_interrupted());

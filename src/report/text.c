@@ -136,8 +136,13 @@ static void put_next(const struct report *r, const struct outcome *o)
 	if (o->verdict < VERDICT_PASSES && plan_edits(plan))
 		fputs("Next: nothing was written. Settle each obstacle above, and run again.\n",
 		      r->out);
+	else if (o->verdict == VERDICT_FINDINGS && plan->capture.tree.type == TREE_FILE)
+		fputs("Next: rebuild it with the flags above, or scrub the captures that load "
+		      "it.\n",
+		      r->out);
 	else if (o->verdict == VERDICT_FINDINGS)
-		fprintf(r->out, "Next: hrrscrub scrub %s -o OUTPUT\n", escaped(o->input).text);
+		fprintf(r->out, "Next: hrrscrub scrub %s -o OUTPUT%s\n", escaped(o->input).text,
+			r->verbose ? "" : "  (--verbose lists every finding)");
 	else if (plan->job.purpose == PURPOSE_DRY_RUN)
 		fputs("Next: nothing was written. Run again without --dry-run.\n", r->out);
 	else if (plan->written)

@@ -4,6 +4,8 @@
 
 #define EXAMPLES_PER_CAUSE 2
 #define CAUSES_PER_KIND 6
+/* With no more than these, the screen has room to say where the first of each is. */
+#define FEW_GROUPS 4
 
 struct cause {
 	const char *why;
@@ -45,6 +47,16 @@ static bool is_example(struct cause *causes, const struct finding *f)
 	return false;
 }
 
+static size_t group_count(const struct plan *plan)
+{
+	size_t groups = 0;
+
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+		for (enum action action = 0; action < ACTION_COUNT; action++)
+			groups += plan->tally.findings[kind][action].count != 0;
+	return groups;
+}
+
 static void put_group(const struct report *r, const struct plan *plan, enum kind kind,
 		      enum action action)
 {
@@ -53,6 +65,7 @@ static void put_group(const struct report *r, const struct plan *plan, enum kind
 	bool has_examples = action_blocks(action) || action == ACTION_ACCEPTED ||
 			    (r->policy->rules.want_values &&
 			     (kind == KIND_FOREIGN_FILE || kind == KIND_COMPILER_ID));
+	bool has_place = finding_is_open(plan, action) && group_count(plan) <= FEW_GROUPS;
 	struct cause causes[CAUSES_PER_KIND] = { { 0 } };
 	bool removable = false;
 	uint64_t shown = 0;
@@ -61,16 +74,16 @@ static void put_group(const struct report *r, const struct plan *plan, enum kind
 	fprintf(r->out, "  %-15s %7s in %s, %s\n", name, label_count(sum->count).text,
 		label_of(sum->files, "file", "files").text, label_size(sum->bytes).text);
 	for (struct finding_cursor cursor = { 0 };
-	     (has_examples || r->verbose) && plan_next_finding(plan, &cursor, &s);) {
+	     (has_examples || has_place || r->verbose) && plan_next_finding(plan, &cursor, &s);) {
 		if (s.finding->kind != kind || s.finding->action != action)
 			continue;
 		removable |= s.finding->remedy == REMEDY_ON_REQUEST;
-		if (r->verbose || is_example(causes, s.finding)) {
+		if (r->verbose || (has_examples ? is_example(causes, s.finding) : !shown)) {
 			put_finding(r, plan, &s);
 			shown += s.finding->count;
 		}
 	}
-	if (shown && shown < sum->count)
+	if (has_examples && shown < sum->count)
 		fprintf(r->out, "      and %s more; --verbose lists all\n",
 			label_count(sum->count - shown).text);
 	if (action_blocks(action) && removable)

@@ -155,8 +155,9 @@ static bool note_unknown_keys(struct plan *plan, const struct manifest *manifest
 
 static bool learn_one(struct editor *e, struct error *err)
 {
-	return manifest_identifiers(&e->manifest, &e->plan->identifiers, err) &&
-	       note_unknown_keys(e->plan, &e->manifest, err);
+	return (manifest_identifiers(&e->manifest, &e->plan->identifiers, err) &&
+		note_unknown_keys(e->plan, &e->manifest, err)) ||
+	       tree_blame(&e->plan->capture.tree, plan_entry(e->plan, e->file), err);
 }
 
 static bool inspect_one(struct editor *e, struct error *err)

@@ -5,6 +5,7 @@
 
 #define IN_NAME "it is in a kernel or symbol name, which replay looks up"
 #define IN_ARGUMENT "it is in a kernel's arguments"
+#define IN_NUMBERS "it is in a field that replay reads"
 #define BINARY_PCI_SIZE 12
 
 size_t record_reference(const struct events *events, const struct record *record,
@@ -47,7 +48,7 @@ static const char *why_read(const struct record *record, size_t at)
 	case FIELD_UNREAD:
 		return NULL;
 	default:
-		return "it is in a field that replay reads";
+		return IN_NUMBERS;
 	}
 }
 
@@ -106,6 +107,18 @@ static bool inspect_field(struct inspection *ins, const struct record *record,
 	}
 }
 
+/* The tables say that these hold no text. If a writer puts a path there all the same, it shows. */
+static bool inspect_numbers(struct inspection *ins, const struct record *record, uint64_t offset)
+{
+	struct region body = { span_from(record->bytes, RECORD_HEADER_SIZE),
+			       offset + RECORD_HEADER_SIZE, .host = true, .fixed = IN_NUMBERS };
+
+	vec_each(field, &record->fields)
+		if (!field_is_hash(field))
+			return true;
+	return region_paths(ins, &body);
+}
+
 static bool inspect_copies(struct inspection *ins, const struct needles *identifiers,
 			   const struct record *record, uint64_t offset)
 {
@@ -150,7 +163,9 @@ bool record_inspect(struct inspection *ins, const struct needles *identifiers,
 
 	vec_each(field, &record->fields)
 		ok = ok && inspect_field(ins, record, field, offset);
-	ok = ok && (record->understood || region_paths(ins, &unknown)) &&
+	ok = ok &&
+	     (record->understood ? inspect_numbers(ins, record, offset)
+				 : region_paths(ins, &unknown)) &&
 	     inspect_copies(ins, identifiers, record, offset);
 	return hits_settle(ins, &whole, &hits, ok);
 }

@@ -202,3 +202,9 @@ def test_records_after_the_trailer_are_scrubbed(process):
     log.write_bytes(log.read_bytes() + b"".join(process.records))
     result = scrub(process.folder)
     assert len(records_of(result)) == 3 and UUID not in (result / "events.bin").read_bytes()
+
+
+@pytest.mark.parametrize("call, size", [(471, 458), (464, 600), (550, 5000)])
+def test_a_path_where_the_tables_expect_numbers_is_never_clean(process, call, size):
+    process.record(call, size, {100: PATH})
+    assert ("event-path", "fails") in refused(process.finish())

@@ -109,3 +109,8 @@ def test_an_unknown_key_is_pointed_out_and_is_not_called_clean(manifest):
 
 def test_the_size_limit(manifest):
     assert "--max-manifest-size" in run("check", manifest.parent, "--max-manifest-size=100", code=2).stderr
+
+
+def test_a_flood_of_identifiers_is_refused(manifest):
+    manifest.write_text(json.dumps([{"uuid": f"{number * 7919:032x}"} for number in range(100_000)]))
+    assert "manifest.json: the manifests name thousands" in run("check", manifest.parent, code=2).stderr

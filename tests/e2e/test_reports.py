@@ -144,3 +144,7 @@ def test_hostile_names_stay_text(tmp_path, form):
     result = run("check", root, root / "absent", "--format", form, "--show-values", "-v", code=2, text=False)
     for text in result.stdout.decode(), result.stderr.decode():
         assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]|\\\\u00[01]", text) and "x1b" in text
+
+
+def test_a_short_summary_says_where_the_first_finding_is():
+    assert "debug.hsaco, .comment at 0x" in run("check", FIXTURES / "debug.hsaco", code=1).stdout
