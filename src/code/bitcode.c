@@ -33,19 +33,36 @@ static bool inspect_text(struct inspection *ins, const struct bitstream *b, stru
 	    !(inspection_image(ins)->target = inspection_label(ins, text->bytes)))
 		return false;
 
+	/* These start with an id, and id 47 would read as a slash. */
+	if (b->block == BLOCK_VALUE_NAMES || b->block == BLOCK_METADATA_KINDS)
+		text->bytes = span_from(text->bytes, min_size(1, text->bytes.len));
 	/* The names of types and local values mean nothing to the compiler. */
-	if (names_a_value && text->bytes.len)
-		text->bytes = span_from(text->bytes, 1);
-	else if (b->block != BLOCK_TYPES || b->code != TYPE_STRUCT_NAME)
+	if (!names_a_value && b->block != BLOCK_TYPES)
 		text->fixed = IN_RECORD;
 	return region_inspect(ins, text);
 }
 
-/* Any record might spell text, except those that are known to hold only numbers. */
+/* Any record might spell text, except those that are known to hold only numbers. Their ids and
+ * indexes are small, and so look like letters far more often than random bytes do. */
 static bool may_hold_text(const struct bitstream *b)
 {
-	return b->block != BLOCK_FUNCTION &&
-	       (b->block != BLOCK_METADATA || b->code == METADATA_NAME);
+	switch (b->block) {
+	case BLOCK_FUNCTION:
+	case BLOCK_ATTRIBUTE_LISTS:
+	case BLOCK_ATTACHMENTS:
+	case BLOCK_USE_LISTS:
+	case BLOCK_THIN_SUMMARY:
+	case BLOCK_FULL_SUMMARY:
+		return false;
+	case BLOCK_METADATA:
+		return b->code == METADATA_NAME;
+	case BLOCK_TYPES:
+		return b->code == TYPE_STRUCT_NAME;
+	case BLOCK_CONSTANTS:
+		return b->code != CONSTANT_AGGREGATE;
+	default:
+		return true;
+	}
 }
 
 static bool inspect_record(struct inspection *ins, struct bitstream *b, size_t base,

@@ -160,6 +160,13 @@ bool metadata_is_semantic(const struct metadata_string *string)
 		string->uses & (USE_NODE | USE_LINK_NAME));
 }
 
+enum kind metadata_kind(const struct metadata_string *string)
+{
+	if (string->uses & USE_COMPILER)
+		return KIND_COMPILER_ID;
+	return string->uses & USE_FLAGS ? KIND_COMMAND_LINE : KIND_DEBUG_INFO;
+}
+
 bool metadata_inspect(struct inspection *ins, const struct metadata *m, struct span file)
 {
 	struct debug_names names = { 0 };
@@ -179,10 +186,7 @@ bool metadata_inspect(struct inspection *ins, const struct metadata *m, struct s
 		} else if (s->uses == USE_NAME) {
 			ok = debug_name_inspect(ins, &names, s->text, region.offset);
 		} else {
-			ok = debug_string_inspect(ins, s->text, region.offset,
-						  s->uses & USE_COMPILER ? KIND_COMPILER_ID
-						  : s->uses & USE_FLAGS  ? KIND_COMMAND_LINE
-									 : KIND_DEBUG_INFO);
+			ok = debug_string_inspect(ins, s->text, region.offset, metadata_kind(s));
 		}
 	}
 	return ok;

@@ -26,6 +26,8 @@ struct metadata {
 bool metadata_learn(struct metadata *m, const struct bitstream *b, struct error *err);
 /* Whether more than a debugger may read the string. */
 bool metadata_is_semantic(const struct metadata_string *string);
+/* What a string that is not semantic counts as. */
+enum kind metadata_kind(const struct metadata_string *string);
 bool metadata_inspect(struct inspection *ins, const struct metadata *m, struct span file);
 void metadata_free(struct metadata *m);
 

@@ -79,6 +79,8 @@ bool code_inspect_member(struct inspection *ins, struct span bytes, const char *
 	ins->container = container;
 	ins->entry = entry ? entry : outer.entry;
 	ins->image = NO_IMAGE;
+	ins->image_bytes = bytes;
+	ins->last_counter = ins->counter_searches = 0;
 	ins->section = NULL;
 
 	bool ok = format ? formats[format].inspect(ins, bytes)
@@ -88,6 +90,8 @@ bool code_inspect_member(struct inspection *ins, struct span bytes, const char *
 	ins->entry = outer.entry;
 	ins->section = outer.section;
 	ins->image = outer.image;
+	ins->image_bytes = outer.image_bytes;
+	ins->counter_searches = outer.counter_searches;
 	ins->depth = outer.depth;
 	return ok;
 }

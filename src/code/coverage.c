@@ -1,9 +1,12 @@
 #include "code/coverage.h"
 
 #include "base/crypto.h"
+#include "base/text.h"
 #include "code/paths.h"
 
 #define MAP_HEADER_SIZE 16
+#define COUNTER_PREFIX "__profc_"
+#define COUNTER_SEARCHES_MAX 256
 #define FIRST_COMPRESSED_VERSION 3 /* stored as the format's version less one */
 
 static bool read_table(struct cursor *c, enum coverage_table type, struct name_table *table)
@@ -120,6 +123,37 @@ static bool inspect_build_folder(struct inspection *ins, const struct region *na
 					   region_strip(ins, &secret, seen, MASK, NULL));
 }
 
+/* LLVM names a static function's counters after the function, path and all, with underscores for
+ * what an assembler would trip over. No search for paths recognises that. */
+static bool inspect_counter_symbols(struct inspection *ins, const struct region *function)
+{
+	struct range folders = path_folders(function->bytes);
+	uint8_t text[256] = COUNTER_PREFIX;
+	struct span symbol = { text, strlen(COUNTER_PREFIX) };
+
+	if (is_masked(span_range(function->bytes, folders)))
+		return true;
+	for (size_t i = 0; i <= folders.to && symbol.len < sizeof text; i++) {
+		uint8_t c = function->bytes.data[i];
+
+		text[symbol.len++] = is_one_of(c, "-:;<>/\"'") ? '_' : c;
+	}
+
+	uint64_t hash = le64(digest_of(symbol).bytes);
+	if (hash == ins->last_counter)
+		return true;
+	ins->last_counter = hash;
+	/* Each search reads the whole image, so past so many the symbol is taken to be there. */
+	size_t at = ins->counter_searches++ < COUNTER_SEARCHES_MAX
+			    ? span_find(ins->image_bytes, symbol)
+			    : 0;
+	return at == ins->image_bytes.len ||
+	       inspection_report_fixed(
+		       ins, (struct sighting){ KIND_SOURCE_PATH, REMEDY_NONE, function->offset,
+					       symbol.len, symbol,
+					       "it is in the symbol name of a profile counter" });
+}
+
 static bool inspect_names(struct inspection *ins, const struct region *where,
 			  const struct name_table *table, struct span plain,
 			  struct rehashes *rehashes)
@@ -136,7 +170,8 @@ static bool inspect_names(struct inspection *ins, const struct region *where,
 			ok = inspect_build_folder(ins, &name);
 			continue;
 		}
-		ok = (!is_function || md5_prefix(name.bytes, &hash, ins->err)) &&
+		ok = (!is_function || (md5_prefix(name.bytes, &hash, ins->err) &&
+				       inspect_counter_symbols(ins, &name))) &&
 		     region_inspect_name(ins, &name, KIND_SOURCE_PATH, REMEDY_SAFE) &&
 		     (!is_function || note_rehash(rehashes, hash, name.bytes, ins->err));
 	}
@@ -154,7 +189,7 @@ static bool store(struct inspection *ins, const struct name_table *table, struct
 	if (ok && stored.len > table->content.len)
 		ok = fail(ins->err, ST_CORRUPT,
 			  "the masked coverage table does not fit its old place");
-	if (ok) {
+	if (ok && stored.len) {
 		span_fill(table->content, 0);
 		memcpy(table->content.data, stored.data, stored.len);
 	}
@@ -198,10 +233,10 @@ bool coverage_inspect_section(struct inspection *ins, const struct region *secti
 	return true;
 }
 
-bool coverage_holds_hashes(const char *section_name)
+bool coverage_holds_hashes(const struct elf_section *section)
 {
-	return strcmp(section_name, "__llvm_covfun") == 0 ||
-	       strcmp(section_name, "__llvm_prf_data") == 0;
+	return elf_is_data_named(section, "__llvm_covfun") ||
+	       elf_is_data_named(section, "__llvm_prf_data");
 }
 
 static int by_old_hash(const void *a, const void *b)
@@ -209,9 +244,13 @@ static int by_old_hash(const void *a, const void *b)
 	return order_of(((const struct rehash *)a)->from, ((const struct rehash *)b)->from);
 }
 
-void rehashes_apply(struct rehashes *rehashes, struct span records)
+void rehashes_sort(struct rehashes *rehashes)
 {
 	vec_sort(rehashes, by_old_hash);
+}
+
+void rehashes_apply(const struct rehashes *rehashes, struct span records)
+{
 	/* The records' layouts vary by version, but eight bytes of MD5 do not match by chance. */
 	for (size_t at = 0; rehashes->len && span_holds(records, at, 8); at += 4) {
 		struct rehash key = { le64(records.data + at) };

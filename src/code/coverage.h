@@ -2,6 +2,7 @@
 #ifndef CODE_COVERAGE_H
 #define CODE_COVERAGE_H
 
+#include "code/elf.h"
 #include "code/region.h"
 
 #define COVERAGE_FILES_SECTION "__llvm_covmap"
@@ -41,8 +42,10 @@ struct rehashes {
 	size_t len, cap;
 };
 
-bool coverage_holds_hashes(const char *section_name);
-void rehashes_apply(struct rehashes *rehashes, struct span records);
+bool coverage_holds_hashes(const struct elf_section *section);
+void rehashes_sort(struct rehashes *rehashes);
+/* Needs them sorted. */
+void rehashes_apply(const struct rehashes *rehashes, struct span records);
 
 /* `where` gives the offset and whether edits are allowed. `rehashes` may be NULL. */
 bool coverage_inspect_table(struct inspection *ins, const struct region *where,

@@ -41,6 +41,18 @@ bool elf_name_is_build_info(const char *name, enum kind *kind_ret)
 	return false;
 }
 
+/* Whatever its name, the loader may need a table, and the names must outlive any edit. */
+static bool is_table(const struct elf_section *section)
+{
+	return section->type == SHT_SYMTAB || section->type == SHT_DYNSYM ||
+	       section->type == SHT_STRTAB;
+}
+
+bool elf_is_data_named(const struct elf_section *section, const char *name)
+{
+	return section->type == SHT_PROGBITS && strcmp(section->name, name) == 0;
+}
+
 bool elf_is_build_info(const struct elf *elf, const struct elf_section *section,
 		       enum kind *kind_ret)
 {
@@ -50,10 +62,7 @@ bool elf_is_build_info(const struct elf *elf, const struct elf_section *section,
 		if (section->flags & SHF_ALLOC)
 			return false;
 	}
-	/* Whatever its name, the loader may need a table, and the names must outlive the edit. */
-	if (section->type == SHT_SYMTAB || section->type == SHT_STRTAB)
-		return false;
-	return elf_name_is_build_info(section->name, kind_ret);
+	return !is_table(section) && elf_name_is_build_info(section->name, kind_ret);
 }
 
 bool elf_embeds_code(const struct elf_section *section)
@@ -63,7 +72,7 @@ bool elf_embeds_code(const struct elf_section *section)
 
 	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
 		if (has_prefix(section->name, prefixes[i]))
-			return section->type != SHT_NOTE;
+			return section->type != SHT_NOTE && !is_table(section);
 	return false;
 }
 

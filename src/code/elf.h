@@ -43,6 +43,7 @@ bool elf_name_is_build_info(const char *name, enum kind *kind_ret);
 /* The same for a section, which includes the relocations of such a one. */
 bool elf_is_build_info(const struct elf *elf, const struct elf_section *section,
 		       enum kind *kind_ret);
+bool elf_is_data_named(const struct elf_section *section, const char *name);
 /* Whether it holds another code file. */
 bool elf_embeds_code(const struct elf_section *section);
 

@@ -28,6 +28,13 @@ static bool unpack(struct inspection *ins, const struct elf_section *section, st
 	return stream_unpack(&ins->work->codec, &stream, &ins->rules->limits, plain, ins->err);
 }
 
+static bool may_name_folders(const struct elf_section *section)
+{
+	struct span name = { (uint8_t *)(uintptr_t)section->name, strnlen(section->name, 64) };
+
+	return span_has(name, "_str") || span_has(name, "_line");
+}
+
 static bool gather_folders(struct inspection *ins, struct span strings)
 {
 	for (size_t at = 0; at < strings.len; at++) {
@@ -73,9 +80,7 @@ bool elf_debug_strip(struct inspection *ins, const struct elf *elf,
 	if (kind != KIND_DEBUG_INFO)
 		seen.value = section->bytes;
 
-	bool has_folders = ins->rules->want_folders &&
-			   strncmp(section->name, ".debug_abbrev", 13) &&
-			   (strstr(section->name, "_str") || strstr(section->name, "_line"));
+	bool has_folders = ins->rules->want_folders && may_name_folders(section);
 	if (is_packed(section) && (has_folders || ins->rules->patterns.len)) {
 		content.decoded = true;
 		content.guard = NULL;

@@ -131,12 +131,13 @@ static bool inspect_section(struct reader *r, const struct elf_section *s)
 	if (elf_embeds_code(s))
 		return span_is_zero(s->bytes) ||
 		       code_inspect_member(ins, s->bytes, "ELF section", ins->section);
-	if (strcmp(s->name, COVERAGE_FILES_SECTION) == 0)
+	if (elf_is_data_named(s, COVERAGE_FILES_SECTION))
 		return coverage_inspect_section(ins, &region, COVERAGE_FILES, &r->rehashes);
-	if (strcmp(s->name, COVERAGE_NAMES_SECTION) == 0)
+	if (elf_is_data_named(s, COVERAGE_NAMES_SECTION))
 		return coverage_inspect_section(ins, &region, COVERAGE_NAMES, &r->rehashes);
 
-	if (!region.fixed && s->type != SHT_PROGBITS && s->type != SHT_STRTAB)
+	if (!region.fixed &&
+	    (coverage_holds_hashes(s) || (s->type != SHT_PROGBITS && s->type != SHT_STRTAB)))
 		region.fixed = IN_TABLE;
 	region.no_compiler_strings = s->flags & SHF_EXECINSTR || s->type == SHT_STRTAB;
 	region.guard = region.fixed ? NULL : &r->guard;
@@ -167,9 +168,8 @@ static bool inspect_file_symbol(void *context, const struct elf_symbol *symbol)
 	size_t at = symbol->name.data - r->elf.bytes.data;
 	struct elf_section name = { .claimed = { at, at + symbol->name.len } };
 	struct guard guard = { NULL, protects, r };
-	struct region region = { symbol->name, at, .guard = &guard };
-	if (ranges_overlap(&r->elf.executable, name.claimed))
-		region.fixed = IN_CODE;
+	struct region region = { symbol->name, at, .fixed = region_of(r, symbol->strings).fixed,
+				 .guard = &guard };
 	r->section = &name;
 	r->ins->section = ".strtab";
 
@@ -269,8 +269,9 @@ static bool inspect_contents(struct reader *r)
 	vec_each(s, &r->elf.sections)
 		if (s->bytes.len && !(enter_section(r, s) && inspect_section(r, s)))
 			return false;
+	rehashes_sort(&r->rehashes);
 	vec_each(s, &r->elf.sections)
-		if (coverage_holds_hashes(s->name) && !region_of(r, s).fixed)
+		if (coverage_holds_hashes(s) && !region_of(r, s).fixed)
 			rehashes_apply(&r->rehashes, s->bytes);
 	return inspect_outside_sections(r);
 }

@@ -35,14 +35,17 @@ bool elf_each_symbol(const struct elf *elf, uint32_t table_type, elf_symbol_fn *
 	vec_each(table, &elf->sections) {
 		if (table->type != table_type)
 			continue;
-		if (table->link >= elf->sections.len)
+		if (table->link >= elf->sections.len ||
+		    elf->sections.at[table->link].type != SHT_STRTAB)
 			return fail(err, ST_CORRUPT, "a symbol table has no string table");
 
-		struct span names = elf->sections.at[table->link].bytes;
+		const struct elf_section *strings = &elf->sections.at[table->link];
+		struct span names = strings->bytes;
 		for (size_t i = 1; i < table->bytes.len / ELF_SYMBOL_SIZE; i++) {
 			const uint8_t *entry = table->bytes.data + i * ELF_SYMBOL_SIZE;
 			struct span rest = span_from(names, min_size(le32(entry), names.len));
-			struct elf_symbol symbol = { span_string(rest), ELF64_ST_TYPE(entry[4]) };
+			struct elf_symbol symbol = { span_string(rest), ELF64_ST_TYPE(entry[4]),
+						     strings };
 			size_t index = le16(entry + 6);
 
 			if (symbol.name.len == rest.len || symbol.name.len > budget)

@@ -38,9 +38,11 @@ struct inspection {
 
 	/* Where the readers are: */
 	uint32_t image;
+	struct span image_bytes;
 	const char *container, *entry, *section;
 	unsigned depth, packed_depth;
 	uint64_t unpacked; /* by the outermost compressed bundle and all inside it */
+	uint64_t last_counter, counter_searches; /* for profile symbols in this image */
 };
 
 struct inspection inspection_start(const struct rules *rules, struct workspace *work,

@@ -9,6 +9,7 @@
 #define SHORTEST_OTHER_PATH 5
 #define SHORTEST_LONE_FOLDER 8
 #define NONE SIZE_MAX
+#define STANDARD_HEADERS "include/c++"
 
 static const char *const source_suffixes[] = {
 	"c",   "c++", "cc",  "cl",   "cpp", "cppm", "cu",  "cuh", "cxx", "def", "f",   "f03",
@@ -18,6 +19,11 @@ static const char *const source_suffixes[] = {
 
 /* In a message, a relative path starts after one of these. */
 static const char *const lead_ins[] = { " at ", " in ", " from ", " see ", "file " };
+
+static const char *const usual_top_folders[] = {
+	"/Users/",   "/build/", "/data/", "/home/", "/mnt/", "/opt/",  "/root/",
+	"/scratch/", "/srv/",   "/tmp/",  "/usr/",  "/var/", "/work/", "/workspace/",
+};
 
 static bool is_run_byte(unsigned c)
 {
@@ -232,8 +238,30 @@ static size_t relative_start(struct span text, size_t floor, size_t separator)
 	return at;
 }
 
+/* Whether bytes that are no UTF-8 read as the start of a path in an older encoding. */
+static bool is_legacy_path(struct span start)
+{
+	size_t root = path_root(start);
+
+	for (size_t i = root; i < start.len; i++) {
+		unsigned c = start.data[i];
+
+		if ((!is_name_byte(c) && !is_separator(c)) || (c >= 0x80 && i < 3))
+			return false;
+	}
+	return true;
+}
+
+static bool starts_usual_top_folder(struct span text)
+{
+	for (size_t i = 0; i < COUNT_OF(usual_top_folders); i++)
+		if (span_starts(text, usual_top_folders[i]))
+			return true;
+	return false;
+}
+
 /* Walks back from the last separator of a path to its start. */
-static size_t path_start(struct span text, size_t floor, size_t separator)
+static size_t path_start(struct span text, size_t floor, size_t separator, bool in_string)
 {
 	size_t at = separator, rooted = NONE;
 
@@ -251,7 +279,7 @@ static size_t path_start(struct span text, size_t floor, size_t separator)
 	bool after_noise = at > floor && !is_hard_stop(text.data[at - 1]);
 	/* A folder named in Latin-1 is no UTF-8, but the string as a whole still is a path. */
 	if (after_noise && starts_string(text, floor) && root_starts(text, floor, floor) &&
-	    separator - floor >= 8)
+	    separator - floor >= 8 && is_legacy_path(span_cut(text, floor, at - floor)))
 		return floor;
 	if (rooted != NONE)
 		return rooted;
@@ -262,6 +290,8 @@ static size_t path_start(struct span text, size_t floor, size_t separator)
 		first++;
 	bool may_be_numbers = start > 0 && start - at <= 1 && (after_noise || at == floor);
 	size_t doubtful = starts_string(text, at) ? 2 : 3;
+	if (!in_string && first < separator && starts_usual_top_folder(span_from(text, first)))
+		return first;
 	return may_be_numbers && first < separator && first - start <= doubtful ? first : start;
 }
 
@@ -308,6 +338,14 @@ struct finder {
 	void *context;
 };
 
+/* Masking hides what told a standard header from any other file. */
+static bool is_masked_header(struct span path)
+{
+	struct span folders = span_range(path, path_folders(path));
+
+	return folders.len >= strlen(STANDARD_HEADERS) && is_masked(folders);
+}
+
 static bool other_paths(const struct finder *f, size_t floor, size_t limit)
 {
 	struct span text = span_cut(f->bytes, 0, limit);
@@ -328,7 +366,8 @@ static bool other_paths(const struct finder *f, size_t floor, size_t limit)
 		    !is_utf8(span_range(text, whole)))
 			continue;
 		struct range secret = { at + path_root(span_range(text, whole)), end };
-		if (!f->each(f->context, (struct path){ whole, secret, false }))
+		if (!is_masked_header(span_range(text, whole)) &&
+		    !f->each(f->context, (struct path){ whole, secret, false }))
 			return false;
 		at = end - 1;
 	}
@@ -354,14 +393,14 @@ bool paths_in_run(struct span bytes, struct range run, path_fn *each, void *cont
 	bool standard_header = false; /* those have no suffix */
 
 	for (size_t at = run.from; (at = next_separator(text, at)) < run.to;) {
-		standard_header |= span_ends(span_cut(text, 0, at), "include/c++");
+		standard_header |= span_ends(span_cut(text, 0, at), STANDARD_HEADERS);
 
 		size_t end = source_name_end(text, at, standard_header);
 		if (end == NONE) {
 			at++;
 			continue;
 		}
-		struct range whole = { path_start(text, searched, at), end };
+		struct range whole = { path_start(text, searched, at, f.whole_string), end };
 		if (is_believable(&f, whole, at)) {
 			size_t root = whole.from + path_root(span_range(text, whole));
 			struct path path = { whole, { min_size(root, at), at }, true };

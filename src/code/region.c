@@ -107,6 +107,10 @@ bool region_folders(struct inspection *ins, const struct region *region, enum ki
 		return true;
 	seen.remedy = remedy;
 	seen.why = remedy == REMEDY_ON_REQUEST ? "replay may open it" : NULL;
+	if (span_string(region->bytes).len < folders.to) {
+		seen.why = "it has a NUL among its folders, so it is no file name";
+		return inspection_report_fixed(ins, seen);
+	}
 	return inspection_add_folder(ins, span_cut(region->bytes, 0, folders.to)) &&
 	       offer_mask(ins, region, seen, folders);
 }
@@ -148,9 +152,9 @@ bool hits_gather(struct inspection *ins, struct span bytes, struct hits *hits)
 			/* What an earlier scrub masked stays masked, whatever the pattern. */
 			if (is_masked(value) && (pattern->redact || span_has(value, "x")))
 				continue;
-			if (!vec_push(&hits->list, ins->err,
-				      (struct hit){ hit, hits->values.len, pattern->redact }) ||
-			    !buf_append(&hits->values, value, ins->err))
+			struct hit found = { hit, hits->values.len, pattern->redact };
+			if (!buf_append(&hits->values, value, ins->err) ||
+			    !vec_push(&hits->list, ins->err, found))
 				return false;
 		}
 	}

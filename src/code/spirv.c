@@ -27,8 +27,9 @@ bool spirv_is_likely(struct span head)
 	       le32(head.data + 16) == 0;
 }
 
-static bool inspect_string(struct reader *r, struct region *text, unsigned roles)
+static bool inspect_string(struct reader *r, struct region *text, struct spirv_op op)
 {
+	unsigned roles = spirv_id(&r->module, spirv_word(op, 1)).roles;
 	struct inspection *ins = r->ins;
 	/* Mangled names tie debug info together across modules. */
 	bool is_link_name = !(roles & ROLE_FILE) && span_starts(text->bytes, "_Z");
@@ -42,9 +43,7 @@ static bool inspect_string(struct reader *r, struct region *text, unsigned roles
 	if (roles == ROLE_DEBUG)
 		return debug_name_inspect(ins, &r->names, text->bytes, text->offset);
 	return debug_string_inspect(ins, text->bytes, text->offset,
-				    roles & ROLE_FLAGS      ? KIND_COMMAND_LINE
-				    : roles & ROLE_COMPILER ? KIND_COMPILER_ID
-							    : KIND_DEBUG_INFO);
+				    spirv_text_kind(&r->module, op));
 }
 
 static bool inspect_text(struct reader *r, struct spirv_op op, size_t offset)
@@ -57,15 +56,14 @@ static bool inspect_text(struct reader *r, struct spirv_op op, size_t offset)
 			    KIND_LEFTOVER))
 		return false;
 	if (op.code == OP_STRING)
-		return inspect_string(r, &text, spirv_id(&r->module, spirv_word(op, 1)).roles);
+		return inspect_string(r, &text, op);
 	if (op.code == OP_NAME || op.code == OP_MEMBER_NAME) {
 		inspection_image(r->ins)->name_bytes += text.bytes.len;
 		text.looked_up = IN_NAME;
 		return region_inspect(r->ins, &text);
 	}
 	return debug_string_inspect(r->ins, text.bytes, text.offset,
-				    op.code == OP_MODULE_PROCESSED ? KIND_COMPILER_ID
-								   : KIND_DEBUG_INFO);
+				    spirv_text_kind(&r->module, op));
 }
 
 /* The module has a constant only for each byte that it uses, and none can be added. A path always

@@ -59,13 +59,14 @@ static bool header_is_exact(struct referee *r, const struct ccob *old, const str
 	if (!md5_prefix(plain, &hash, r->err))
 		return false;
 	/* In a fixed place, zeros after a zlib stream count as part of it. */
+	const struct stream *stream = &new->stream;
 	bool total_fits = new->version == 1 || new->total == len ||
-			  (new->stream.method == METHOD_ZLIB &&new->total ==
-			   new->header_len + new->stream.bytes.len);
-	return (old->version == new->version &&
-		old->stream.method == new->stream.method &&new->hash ==
-			hash &&new->stream.claimed == plain.len &&total_fits &&
-		!new->stream.hides_bytes) ||
+			  (stream->method == METHOD_ZLIB &&
+			   stream->bytes.len == new->total - new->header_len);
+	bool same_kind = old->version == new->version && old->stream.method == stream->method;
+
+	return (same_kind && hash == new->hash && stream->claimed == plain.len &&total_fits &&
+		!stream->hides_bytes) ||
 	       fail(r->err, ST_CORRUPT,
 		    "a compressed bundle's version, method, sizes or MD5 are wrong");
 }
@@ -187,6 +188,8 @@ bool compare_name_table(struct referee *r, struct pair p, const struct name_tabl
 		   coverage_unpack(&r->work.codec, &new, &r->rules->limits, &new_plain, r->err) &&
 		   (old_plain.len == new_plain.len ||
 		    fail(r->err, ST_CORRUPT, "a coverage table changed length")) &&
+		   (!span_equal(buf_span(&old_plain), buf_span(&new_plain)) ||
+		    settle(r, p, "a coverage table")) &&
 		   compare_names(r, (struct pair){ buf_span(&old_plain), buf_span(&new_plain) },
 				 old->type, rehashes));
 	if (ok)

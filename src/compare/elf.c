@@ -34,13 +34,14 @@ static void excuse_removal(struct comparison *c, const struct elf_section *s, en
 	struct pair header = pair_at(c->file, (struct span){ s->header, ELF_SECTION_HEADER_SIZE });
 	struct pair content = pair_at(c->file, s->bytes);
 	uint64_t cleared = s->flags ^ le64(header.new.data + 8);
+	uint64_t stale = SHF_COMPRESSED | (c->elf.relocatable ? SHF_MERGE | SHF_STRINGS : 0);
 
 	if (!may_remove(c->r, kind) || !span_is_zero(content.new) ||
 	    (ranges_overlap(&c->elf.loaded, s->claimed) && !asked_to_remove(c->r, kind)))
 		return;
 	excuse(content);
 	if (!(s->flags & SHF_ALLOC) && le32(header.new.data + 4) == SHT_NOBITS &&
-	    !(cleared & ~(s->flags & (SHF_COMPRESSED | SHF_MERGE | SHF_STRINGS))))
+	    cleared == (s->flags & stale))
 		excuse(pair_cut(header, 4, 12));
 }
 
@@ -90,11 +91,11 @@ static bool compare_section(struct comparison *c, const struct elf_section *s)
 		return compare_notes(c, s);
 	else if (elf_embeds_code(s))
 		return compare_code(c->r, content);
-	else if (strcmp(s->name, COVERAGE_FILES_SECTION) == 0)
+	else if (elf_is_data_named(s, COVERAGE_FILES_SECTION))
 		return compare_tables(c, s, COVERAGE_FILES);
-	else if (strcmp(s->name, COVERAGE_NAMES_SECTION) == 0)
+	else if (elf_is_data_named(s, COVERAGE_NAMES_SECTION))
 		return compare_tables(c, s, COVERAGE_NAMES);
-	if (pair_equal(content) || coverage_holds_hashes(s->name) ||
+	if (pair_equal(content) || coverage_holds_hashes(s) ||
 	    (s->type != SHT_PROGBITS && s->type != SHT_STRTAB))
 		return true;
 	return check_protected(c, s) &&
@@ -128,8 +129,9 @@ bool compare_elf(struct referee *r, struct pair p)
 	 */
 	vec_each(rehash, &c.rehashes)
 		*rehash = (struct rehash){ rehash->to, rehash->from };
+	rehashes_sort(&c.rehashes);
 	vec_each(s, &c.elf.sections)
-		if (ok && coverage_holds_hashes(s->name))
+		if (ok && coverage_holds_hashes(s))
 			rehashes_apply(&c.rehashes, pair_at(p, s->bytes).new);
 	if (ok)
 		excuse_gaps(&c);

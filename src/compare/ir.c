@@ -8,7 +8,7 @@
 static bool excuse_record(struct referee *r, const struct bitstream *b, struct pair text)
 {
 	if (b->block == BLOCK_IDENTIFICATION)
-		return excuse_debug_string(r, text);
+		return excuse_debug_string(r, text, KIND_COMPILER_ID);
 	if (b->block == BLOCK_MODULE && b->code == MODULE_SOURCE_NAME)
 		return excuse_text(r, text, TEXT_FILE_NAME, KIND_DEBUG_INFO);
 	if (b->block == BLOCK_CONSTANTS &&
@@ -59,13 +59,14 @@ bool compare_bitcode(struct referee *r, struct pair p)
 		ok = ok && (metadata_is_semantic(string)
 				    ? excuse_text(r, pair_at(p, string->text), TEXT_DATA,
 						  KIND_SOURCE_PATH)
-				    : excuse_debug_string(r, pair_at(p, string->text)));
+				    : excuse_debug_string(r, pair_at(p, string->text),
+							  metadata_kind(string)));
 	vec_each(string, &old.strings) {
 		if (ok && string->role == STRING_SOURCE_NAME)
 			ok = excuse_text(r, pair_at(p, string->text), TEXT_FILE_NAME,
 					 KIND_DEBUG_INFO);
 		if (ok && string->role == STRING_PRODUCER)
-			ok = excuse_debug_string(r, pair_at(p, string->text));
+			ok = excuse_debug_string(r, pair_at(p, string->text), KIND_COMPILER_ID);
 	}
 	if (ok) {
 		size_t from = (size_t)(old.stream.data - p.old.data), to = from + old.stream.len;
@@ -122,7 +123,7 @@ static bool compare_strings(struct referee *r, struct pair p, const struct spirv
 		!(op.code == OP_STRING && spirv_id(old, spirv_word(op, 1)).roles & ROLE_SEMANTIC);
 
 	excuse_zeros(r, pair_cut(tail, text.old.len, tail.old.len - text.old.len), KIND_LEFTOVER);
-	return is_debug ? excuse_debug_string(r, text)
+	return is_debug ? excuse_debug_string(r, text, spirv_text_kind(old, op))
 			: excuse_text(r, text, TEXT_DATA, KIND_SOURCE_PATH);
 }
 

@@ -52,21 +52,21 @@ static size_t next_difference(struct pair p, size_t at)
 }
 
 /* Text that became a mask. SPIR-V may lack the usual one, and uses a separator or a dot. */
-static bool became_mask(struct pair p, size_t at)
+static bool became_mask(struct pair p, size_t at, enum text_kind text)
 {
 	return is_one_of(p.new.data[at], "x/\\.") &&
-	       (p.old.data[at] >= ' ' || p.old.data[at] == '\t');
+	       p.old.data[at] >= (text == TEXT_DATA ? ' ' : 1);
 }
 
 /* The end of the masks from `at` on, stepping over printf conversions that stayed. */
-static size_t masks_end(struct pair p, size_t at)
+static size_t masks_end(struct pair p, size_t at, enum text_kind text)
 {
 	for (size_t len; at < p.old.len; at += len) {
 		len = p.new.data[at] == '%' ? 2 : 1;
 		while (len > 1 && len < 8 && at + len < p.old.len &&
 		       !is_masked(span_cut(p.new, at, len)))
 			len++;
-		if (len == 1 ? !became_mask(p, at)
+		if (len == 1 ? !became_mask(p, at, text)
 			     : at + len > p.old.len || !pair_equal(pair_cut(p, at, len)))
 			break;
 	}
@@ -75,7 +75,7 @@ static size_t masks_end(struct pair p, size_t at)
 
 static bool names_source(struct span after, struct span folders)
 {
-	after.len = min_size(span_string(after).len, NAME_MOST);
+	after = span_string(span_cut(after, 0, min_size(after.len, NAME_MOST)));
 	for (size_t len = 1; len <= after.len; len++)
 		if ((len == after.len || !is_alnum(after.data[len])) &&
 		    has_source_suffix(span_cut(after, 0, len)))
@@ -88,7 +88,7 @@ static void excuse_paths(const struct referee *r, struct pair p, enum text_kind 
 {
 	for (size_t at = 0, end; (at = next_difference(p, at)) < p.old.len;
 	     at = max_size(end, at + 1)) {
-		size_t last = end = masks_end(p, at);
+		size_t last = end = masks_end(p, at, text);
 		struct pair masks = pair_cut(p, at, end - at);
 
 		while (last > at && !(is_separator(p.old.data[last - 1]) &&
@@ -134,15 +134,19 @@ bool excuse_text(struct referee *r, struct pair p, enum text_kind text, enum kin
 	return !may_remove(r, KIND_MATCH) || excuse_redactions(r, p);
 }
 
-bool excuse_debug_string(struct referee *r, struct pair p)
+/* A checksum's digits become zeros, and what stands before them stays. */
+static bool only_masks_differ(struct pair p)
 {
-	bool is_compiler = span_has(p.old, "clang") || span_starts(p.old, "LLVM") ||
-			   (p.old.len && is_digit(p.old.data[0]));
-	bool is_flags = span_has(p.old, " -");
+	for (size_t i = 0; i < p.old.len; i++)
+		if (p.new.data[i] != p.old.data[i] && p.new.data[i] != MASK && p.new.data[i] != '0')
+			return false;
+	return true;
+}
 
-	if ((debug_string_is_masked(p.new) || debug_name_is_masked(p.new)) &&
-	    (may_remove(r, KIND_DEBUG_INFO) || (is_compiler && may_remove(r, KIND_COMPILER_ID)) ||
-	     (is_flags && may_remove(r, KIND_COMMAND_LINE))))
+bool excuse_debug_string(struct referee *r, struct pair p, enum kind kind)
+{
+	if (may_remove(r, kind) && ((debug_string_is_masked(p.new) && only_masks_differ(p)) ||
+				    debug_name_is_masked(p.new)))
 		excuse(p);
 	return excuse_text(r, p, TEXT_DATA, KIND_SOURCE_PATH);
 }

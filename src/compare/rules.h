@@ -55,8 +55,8 @@ enum text_kind {
 
 /* Excuses masked paths and redactions. `kind` is what a masked path counts as. */
 bool excuse_text(struct referee *r, struct pair p, enum text_kind text, enum kind kind);
-/* Excuses a debug string that was masked whole. */
-bool excuse_debug_string(struct referee *r, struct pair p);
+/* Excuses a debug string of this kind that was masked whole. */
+bool excuse_debug_string(struct referee *r, struct pair p, enum kind kind);
 /* Fails, naming the offset, unless the two are equal now. */
 bool settle(struct referee *r, struct pair p, const char *what);
 
