@@ -1,0 +1,218 @@
+"""LLVM bitcode and SPIR-V."""
+
+import re
+
+import pytest
+
+from support import formats as f
+from support import tool
+from support.capture import fixture
+from support.formats import patched
+from support.oracles import (BITCODE, assemble, assert_unreadable, compile_hip, copied, disassembled,
+                             kinds, leaks, lowered, obstacles, output_of, saved, scrubbed,
+                             spirv_text, unbundled)
+
+MODULE = fixture("module.bc")
+PATH = b"/home/private-lab/k.hip"
+MASKED = b"/xxxxxxxxxxxxxxxx/k.hip"
+TRIPLE = 'target triple = "amdgcn-amd-amdhsa"\n'
+
+
+def constant(data):
+    spelled = "".join(f"\\{byte:02X}" for byte in data)
+    return f'{TRIPLE}@text = addrspace(4) constant [{len(data)} x i8] c"{spelled}"\n'
+
+
+def constant_in(bitcode):
+    (spelled,) = re.findall(rb'@text = .* c"(.*)"', disassembled(bitcode))
+    return re.sub(rb"\\(\\|..)", lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]), spelled)
+
+
+@pytest.mark.parametrize("version", [14, 15, 16, 19, 22])
+def test_every_llvm_verifies_the_result_and_makes_the_same_code(tmp_path, version):
+    source = compile_hip(tmp_path, "checked", *BITCODE, "-O2", "-g3", "-gdwarf-5", "-gembed-source",
+                         "-fdebug-macro", "-grecord-command-line", "-frecord-command-line",
+                         version=version)
+    assert kinds(source) == {"debug-info", "compiler-id", "command-line", "source-path"}
+    old, new = source.read_bytes(), tool.scrub(source).read_bytes()
+    before, after = disassembled(old, version), disassembled(new, version)
+    (checksum, *_) = re.findall(rb'checksum: "(\w+)"', before)
+    for secret in (b"private-lab", b"clang version", b"Just enough of HIP", b"-gembed-source", checksum,
+                   b'name: "values"', b'name: "THREAD"'):
+        assert secret in before and secret not in after and secret not in new
+    assert len(new) == len(old) and lowered(new, version) == lowered(old, version)
+
+
+def test_the_report_counts_the_debug_names_that_stay(tmp_path):
+    source = copied(tmp_path, "module.bc")
+    report = tool.report("scrub", source, "-o", tmp_path / "out")
+    text = disassembled((tmp_path / "out").read_bytes())
+    assert report["remaining"]["debug_names"] >= len(set(re.findall(rb'linkageName: "_Z\w+', text))) > 0
+
+
+def test_kinds_are_kept_one_by_one(tmp_path):
+    text = disassembled(scrubbed(tmp_path, MODULE, "--keep", "source-path"))
+    assert all(b' c"' in line for line in text.splitlines() if leaks(line)) and leaks(text)
+    text = disassembled(scrubbed(tmp_path, MODULE, "--keep", "compiler-id"))
+    assert b"clang version" in text and b"private-lab" not in text
+
+
+def test_wrapped_bitcode(tmp_path):
+    new = scrubbed(tmp_path, f.wrapped_bitcode(MODULE, after=PATH))
+    assert new == f.wrapped_bitcode(scrubbed(tmp_path, MODULE), after=bytes(len(PATH)))
+    assert not leaks(disassembled(new))
+
+
+def test_modules_that_a_linker_joined(tmp_path):
+    new = scrubbed(tmp_path, 2 * (MODULE + bytes(4)))
+    for module in (new[:len(MODULE)], new[len(MODULE) + 4:-4]):
+        assert not leaks(disassembled(module)) and lowered(module) == lowered(MODULE)
+
+
+@pytest.mark.parametrize("text, masked", [
+    (PATH + b"\0", MASKED + b"\0"), (PATH, MASKED), (b"\0" + PATH + b"\0\0", b"\0" + MASKED + b"\0\0"),
+    ("/home/Zoë/k.h\0".encode(), b"/xxxxxxxxx/k.h\0"), (b"C:\\lab\\k.h\0", b"C:\\xxx\\k.h\0"),
+    (b"-cc1\0-triple\0amdgcn\0", bytes(20))])
+def test_string_constants_in_each_encoding(tmp_path, text, masked):
+    new = tool.scrub(assemble(tmp_path, constant(text))).read_bytes()
+    assert constant_in(new) == masked if any(masked) else b"zeroinitializer" in disassembled(new)
+
+
+def test_a_six_bit_string_is_redacted(tmp_path):
+    source = assemble(tmp_path, constant(b"made_by_acme\0"))
+    assert constant_in(tool.scrub(source, "--redact", "acme").read_bytes()) == b"made_by_xxxx\0"
+
+
+def test_code_inside_a_constant(tmp_path):
+    new = tool.scrub(assemble(tmp_path, constant(fixture("plain.hipfb")))).read_bytes()
+    assert constant_in(new) == scrubbed(tmp_path, fixture("plain.hipfb"))
+
+
+def test_names_of_types_and_values_may_be_masked(tmp_path):
+    source = assemble(tmp_path, TRIPLE + f'%"class.(lambda at {PATH.decode()}:1:2)" = type {{ i8 }}\n'
+                      f'@g = global %"class.(lambda at {PATH.decode()}:1:2)" zeroinitializer\n'
+                      "define i32 @f(i32 %acme_count) { ret i32 %acme_count }\n")
+    text = disassembled(tool.scrub(source, "--redact", "acme").read_bytes())
+    assert MASKED + b":1:2" in text and b"%xxxx_count" in text
+
+
+@pytest.mark.parametrize("line, why", [
+    (f'@"{PATH.decode()}" = global i8 0', "it is in a kernel or symbol name, which replay looks up"),
+    (f'module asm ".include \\22{PATH.decode()}\\22"', "it is in a bitcode record that the compiler reads")])
+def test_what_the_compiler_reads_is_never_masked(tmp_path, line, why):
+    assert obstacles(assemble(tmp_path, TRIPLE + line)) == {("source-path", why)}
+
+
+def test_a_debug_name_that_an_instruction_also_uses_stays(tmp_path):
+    source = assemble(tmp_path, TRIPLE + """
+        declare float @llvm.experimental.constrained.fadd.f32(float, float, metadata, metadata)
+        define float @f(float %a) strictfp {
+          %b = call float @llvm.experimental.constrained.fadd.f32(float %a, float %a,
+              metadata !"round.dynamic", metadata !"fpexcept.strict") strictfp
+          ret float %b
+        }
+        !types = !{!0}
+        !0 = !DIDerivedType(tag: DW_TAG_typedef, name: "round.dynamic", baseType: null)""")
+    assert b'metadata !"round.dynamic"' in disassembled(tool.scrub(source).read_bytes())
+
+
+def test_spirv_of_the_translator_translates_back(tmp_path):
+    source = copied(tmp_path, "shader.spv")
+    old, new = source.read_bytes(), tool.scrub(source).read_bytes()
+    assert leaks(spirv_text(old)) and not leaks(spirv_text(new) + new)
+    text = disassembled(output_of("llvm-spirv-15", "-r", "-o", "-", saved(tmp_path, new)), 15)
+    assert b"shader_kernel" in text and not leaks(text)
+
+
+def test_spirv_in_a_bundle_loses_its_constant_paths_and_command_line(tmp_path):
+    source = copied(tmp_path, "spirv_bundle.hipfb")
+    (old,), (new,) = (map(spirv_text, unbundled(path, 22).values())
+                      for path in (source, tool.scrub(source)))
+    assert b"-triple" in old and b"private-lab/kernels/checked.hip\0" in old
+    assert b"-triple" not in new and not leaks(new) and b"/checked.hip\0" in new
+    assert new[new.index(b"OpFunction "):new.rindex(b"OpFunctionEnd")] in old
+    assert re.findall(rb".*(?:OpEntryPoint|Linkage).*", new) == re.findall(
+        rb".*(?:OpEntryPoint|Linkage).*", old)
+
+
+def test_valid_spirv_stays_valid(tmp_path):
+    old = output_of("spirv-as", "--target-env", "spv1.3", "-o", "-", input=b"""
+        OpCapability Shader
+        OpExtension "SPV_KHR_non_semantic_info"
+        %debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"
+        %print = OpExtInstImport "NonSemantic.DebugPrintf"
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "a_kernel"
+        OpExecutionMode %main LocalSize 1 1 1
+        %file = OpString "/home/private-lab/k.comp"
+        %text = OpString "// private-lab wrote this"
+        %format = OpString "/home/private-lab/k.hip: %d"
+        OpSource GLSL 450 %file "// private-lab"
+        OpSourceContinued "// more of private-lab"
+        OpName %main "main"
+        OpMemberName %pair 0 "first"
+        OpModuleProcessed "clang version 19"
+        %void = OpTypeVoid
+        %int = OpTypeInt 32 0
+        %one = OpConstant %int 1
+        %pair = OpTypeStruct %int
+        %value = OpConstantComposite %pair %one
+        %type = OpTypeFunction %void
+        %source = OpExtInst %void %debug DebugSource %file %text
+        %main = OpFunction %void None %type
+        %entry = OpLabel
+        OpLine %file 1 1
+        %call = OpExtInst %void %print 1 %format %one
+        OpReturn
+        OpFunctionEnd""")
+    new = scrubbed(tmp_path, old)
+    for module in (old, new):
+        output_of("spirv-val", "-", input=module)
+    text = spirv_text(new)
+    assert not leaks(text) and MASKED + b": %d" in text and b'"a_kernel"' in text and b'"first"' in text
+
+
+def test_the_entry_point_of_debug_info_names_compiler_and_flags(tmp_path):
+    source = saved(tmp_path, f.spirv((11, 1, b"NonSemantic.Shader.DebugInfo.200"), (7, 2, b"cc 19"),
+                                     (7, 3, b"cc -O3"), (12, 9, 8, 1, 107, 0, 0, 2, 3)))
+    assert kinds(source) == {"compiler-id", "command-line"}
+    assert b"cc " not in tool.scrub(source).read_bytes()
+
+
+def test_a_module_with_no_x_is_masked_with_separators(tmp_path):
+    new = scrubbed(tmp_path, f.spirv(*f.spirv_array(PATH + b"\0")))
+    assert spirv_text(new).endswith(b"/" * 18 + b"k.hip\0")
+
+
+def test_an_array_that_is_continued(tmp_path):
+    *constants, (code, kind, result, *ids) = f.spirv_array(PATH + b"\0x")
+    assert scrubbed(tmp_path, f.spirv(*constants, (code, kind, result, *ids[:9]), (6091, *ids[9:]))) == f.spirv(
+        *constants, (code, kind, result, *(100 + c for c in MASKED[:9])),
+        (6091, *(100 + c for c in MASKED[9:] + b"\0x")))
+
+
+def test_an_array_whose_bytes_cannot_spell_a_mask_is_refused(tmp_path):
+    assert_unreadable(saved(tmp_path, f.spirv(*f.spirv_array(b"made by acme\0"))),
+                      "no room for its mask", "--redact", "acme")
+
+
+SHADER = fixture("shader.spv")
+DAMAGE = [
+    (MODULE[:1000], "damaged or cut short"),
+    (MODULE[:12 + 4 * MODULE[8]], "lacks its module"),
+    (MODULE + b"more", "damaged or cut short"),
+    (f.wrapped_bitcode(MODULE)[:12], "wrapper is damaged"),
+    (f.wrapped_bitcode(MODULE)[:-100], "wrapper is damaged"),
+    (patched(f.wrapped_bitcode(MODULE), 8, "<I", 4), "wrapper is damaged"),
+    (f.wrapped_bitcode(b"something else"), "no bitcode magic"),
+    (SHADER[:20], "header is damaged"),
+    (patched(SHADER, 12, "<I", 2**32 - 1), "header is damaged"),
+    (patched(SHADER, 22, "<H", 0), "instruction at byte 20"),
+    (patched(SHADER, 22, "<H", 60000), "instruction at byte 20"),
+    (SHADER + b"\1", "instruction at byte"),
+]
+
+
+@pytest.mark.parametrize("data, cause", DAMAGE, ids=[cause for _, cause in DAMAGE])
+def test_damage_is_unreadable(tmp_path, data, cause):
+    assert_unreadable(saved(tmp_path, data), cause)

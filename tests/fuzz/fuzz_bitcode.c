@@ -1,0 +1,7 @@
+/* LLVM bitcode, bare or wrapped. */
+#include "properties.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	return fuzz_code(data, size, 1 << CODE_BITCODE);
+}

@@ -1,0 +1,82 @@
+"""Writes each fuzz target's first inputs below a folder: the fixtures, and small files of the
+shapes that they lack."""
+
+import sys
+import tempfile
+import zlib
+from pathlib import Path
+
+from support import formats as f
+from support.capture import fixture, make_capture
+
+PATH = b"/home/private-lab/kernels/k.hip"
+TEXTS = [PATH, b"C:\\Users\\private lab\\k.cpp", b"\\\\server\\private-lab\\k.h",
+         b"../private-lab/k.h", b"lab/kernels/k.cu", b"/srv/private-lab/weights.bin",
+         b"void f(T) [T = (lambda at " + PATH + b":3:9)]", PATH + b":%d: %5.2f%% failed\n",
+         "/home/Zoë/模型 v2/k.hip".encode(), b"/usr/include/c++/12/vector", b"~/lab/%s/k.h",
+         b"clang version 19.1.7 (/src/llvm)", b"https://example.org/a/k.h"]
+
+
+def small_objects():
+    names = b"\0" + PATH + b"\0k.kd\0text\0"
+    symbols = (bytes(24) + f.symbol(1, 4) + f.symbol(len(PATH) + 2, 1, 1, 0, 8)
+               + f.symbol(len(PATH) + 7, 1, 1, 8, len(PATH) + 1))
+    yield f.elf(f.Section(".rodata", bytes(8) + PATH + bytes(9), flags=f.ALLOC),
+                f.Section(".strtab", names, f.STRTAB), f.Section(".symtab", symbols, f.SYMTAB, link=2),
+                f.Section(".rela.rodata", b"\x29" + bytes(23), f.RELA, link=3, info=1),
+                f.Section(".text", b"\0\0\x81\xbf", flags=f.ALLOC | f.EXECUTABLE),
+                f.Section(".comment", b"clang version 19\0"))
+    metadata = b"\x81\xadamdhsa.printf\x91\xd9%c1:0:" % (len(PATH) + 4) + PATH
+    yield f.elf(f.Section(".note", f.note(b"AMDGPU", 32, metadata) + f.note(b"GNU", 3, b"12345678"),
+                          f.NOTE, f.ALLOC))
+    function = PATH + b":helper\1kernel"
+    files = b"\x09/home/lab%c" % len(PATH) + PATH
+    table = b"\2%c\0" % len(files) + files
+    yield f.elf(f.Section("__llvm_prf_names", b"%c\0" % len(function) + function, flags=f.ALLOC),
+                f.Section("__llvm_covmap", bytes(4) + b"%c" % len(table) + bytes(7) + b"\6\0\0\0" + table),
+                f.Section("__llvm_covfun", bytes(32)),
+                f.Section(".zdebug_str", b"ZLIB" + bytes(7) + b"%c" % len(PATH) + zlib.compress(PATH)))
+    yield f.elf(f.Section(".hip_fatbin", f.bundle((f.GFX942, f.spirv((7, 1, PATH)))), flags=f.ALLOC))
+
+
+def small_containers():
+    code = f.elf(f.Section(".comment", b"clang version 19\0"), f.Section(".rodata", PATH + b"\0"))
+    plain = f.bundle((f.HOST, b""), (f.GFX942, code))
+    yield from (plain, f.ccob(plain, 1), f.ccob(plain, 2, "zlib"), f.ccob(code, 3))
+    yield f.ccob(plain, 2, "zlib", zlib.compress(plain, 0))
+    yield f.ccob(plain, stream=f.zstd(plain, "--no-check") + f.skippable(b"hidden"))
+    yield f.padded(f.ccob(plain), 512) + plain
+    yield f.ar((b"//", PATH + b"/\n"), (b"/0", code), (b"#1/8", b"a/b/c.o\0" + f.ccob(plain)))
+    yield f.offload_binary(code) * 2
+
+
+def captures():
+    for version in (3, 4, 5, 6, 12, 16, 17):
+        with tempfile.TemporaryDirectory() as folder:
+            root = make_capture(folder, ["debug.hsaco", "ccob2.hipfb", "shader.spv"], version)
+            yield [(root / name).read_bytes()
+                   for name in ("pid-700/events.bin", "pid-700/manifest.json", "manifest.json")]
+
+
+def seeds():
+    events, manifests, indexes = zip(*captures())
+    objects = ("assert.hsaco", "buildid.hsaco", "cmdline.hsaco", "coverage.hsaco", "zdebug.hsaco",
+               "relocatable.o")
+    return {
+        "elf": [*map(fixture, objects), *small_objects()],
+        "containers": [fixture("ccob2.hipfb"), fixture("ccob3.hipfb"), *small_containers()],
+        "bitcode": [fixture("module.bc"), f.wrapped_bitcode(fixture("module.bc"), PATH)],
+        "spirv": [fixture("shader.spv"), fixture("spirv_bundle.hipfb")[4096:],
+                  f.spirv((7, 5, PATH), (3, 3, 1, 5, b"text"), *f.spirv_array(PATH + b"\0")),
+                  f.spirv(*f.spirv_array(b"-cc1\0-triple\0spirv64\0"))],
+        "paths": [*TEXTS, b"\0".join(TEXTS)],
+        "manifest": [manifests[0], indexes[0], b'\xef\xbb\xbf{"\\u0075uid": ["\\ud83d\\ude00\\n", 1e3]}'],
+        "events": events,
+    }
+
+
+if __name__ == "__main__":
+    for target, inputs in seeds().items():
+        Path(sys.argv[1], target).mkdir(parents=True, exist_ok=True)
+        for number, data in enumerate(inputs):
+            Path(sys.argv[1], target, str(number)).write_bytes(data)
