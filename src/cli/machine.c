@@ -2,6 +2,7 @@
 
 #include "base/workers.h"
 
+#include <malloc.h>
 #include <sched.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -84,6 +85,11 @@ struct resources machine_resources(struct resources asked)
 	if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
 		most.threads = (unsigned)CPU_COUNT(&allowed);
 	apply_groups(&most);
+#ifdef M_ARENA_MAX
+	/* glibc reserves 64 MiB of address space for each thread's own heap. */
+	if (soft_limit(RLIMIT_AS) != RLIM_INFINITY)
+		mallopt(M_ARENA_MAX, 1);
+#endif
 	/* Half, since the page cache and other programs need room too. */
 	asked.memory =
 		asked.memory ? asked.memory : min_size(most.memory, soft_limit(RLIMIT_AS)) / 2;

@@ -116,7 +116,7 @@ void sarif_outcome(struct report *report, const struct outcome *outcome)
 	}
 	for (bool more = sarif && outcome->plan && plan_next_finding(outcome->plan, &cursor, &s);
 	     more;) {
-		struct group groups[KIND_COUNT * ACTION_COUNT] = { { { 0 } } };
+		struct group groups[(size_t)KIND_COUNT * ACTION_COUNT] = { { { 0 } } };
 
 		for (size_t file = s.file; more && s.file == file;
 		     more = plan_next_finding(outcome->plan, &cursor, &s)) {

@@ -264,7 +264,8 @@ void text_end(struct report *report, struct ending ending)
 	for (size_t verdict = COUNT_OF(counts); verdict--;) {
 		if (counts[verdict]) {
 			fprintf(report->out, "%s%s %s", separator,
-				label_count(counts[verdict]).text, verdict_name(verdict));
+				label_count(counts[verdict]).text,
+				verdict_name((enum verdict)verdict));
 			separator = ", ";
 		}
 	}

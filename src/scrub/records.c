@@ -46,24 +46,41 @@ static const char *why_read(const struct record *record, size_t at)
 	case FIELD_LABEL:
 	case FIELD_FILE_PATH:
 	case FIELD_UNREAD:
+	case FIELD_HARDWARE_ID:
 		return NULL;
 	default:
 		return IN_NUMBERS;
 	}
 }
 
+static const char *why_any_read(const struct record *record, struct range r)
+{
+	const char *why = NULL;
+
+	for (size_t at = r.from; !why && at < r.to; at++)
+		why = why_read(record, at);
+	return why;
+}
+
 static bool protects(void *record, struct range r, const char **why_ret)
 {
-	*why_ret = why_read(record, r.from);
-	if (!*why_ret)
-		*why_ret = why_read(record, r.to - 1);
+	*why_ret = why_any_read(record, r);
 	return true;
 }
 
-/* In a record of unknown layout, only what is known to be read is protected. */
+/* In a record of unknown layout, only the header and the known fields are protected. */
+static const char *why_known_read(const struct record *record, struct range r)
+{
+	for (size_t at = r.from; at < r.to; at++)
+		if ((at < RECORD_HEADER_SIZE || record_field_at(record, at)) &&
+		    why_read(record, at))
+			return why_read(record, at);
+	return NULL;
+}
+
 static bool protects_known(void *record, struct range r, const char **why_ret)
 {
-	*why_ret = record_field_at(record, r.from) ? why_read(record, r.from) : NULL;
+	*why_ret = why_known_read(record, r);
 	return true;
 }
 
@@ -135,7 +152,8 @@ static bool inspect_copies(struct inspection *ins, const struct needles *identif
 		    (in_numbers && needle->form == NEEDLE_BINARY && needle->len == BINARY_PCI_SIZE))
 			continue;
 
-		const char *why = type || in_numbers ? why_read(record, at) : NULL;
+		const char *why = (record->understood ? why_any_read : why_known_read)(
+			record, (struct range){ at, at + value.len });
 		struct sighting seen = { KIND_HARDWARE_ID,
 					 why ? REMEDY_NONE : REMEDY_SAFE,
 					 offset + at,

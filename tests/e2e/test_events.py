@@ -208,3 +208,8 @@ def test_records_after_the_trailer_are_scrubbed(process):
 def test_a_path_where_the_tables_expect_numbers_is_never_clean(process, call, size):
     process.record(call, size, {100: PATH})
     assert ("event-path", "fails") in refused(process.finish())
+
+
+def test_an_identifier_that_reaches_into_a_header_is_not_edited(process):
+    process.record(600, 64, {10: UUID})
+    assert ("hardware-id", "fails") in refused(process.finish(), "--keep=unknown-version")
