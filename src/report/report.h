@@ -35,6 +35,7 @@ struct report {
 	bool broken; /* something could not be written */
 	size_t outcomes;
 	VEC(struct batch_row) rows;
+	uint64_t name_bytes, argument_bytes, buffer_bytes; /* that stay, over the whole batch */
 	struct sarif *sarif;
 	struct arena text;
 };
@@ -53,6 +54,8 @@ bool report_end(struct report *report, struct ending ending);
 void text_outcome(struct report *report, const struct outcome *outcome);
 void text_findings(struct report *report, const struct plan *plan);
 void text_inventory(struct report *report, const struct outcome *outcome);
+void text_verdict(const struct report *r, enum verdict verdict, const char *words);
+void text_add_row(struct report *r, const struct outcome *o);
 void text_end(struct report *report, struct ending ending);
 void json_begin(struct report *report);
 void json_outcome(struct report *report, const struct outcome *outcome);

@@ -4,7 +4,7 @@
 
 #define FOLDERS_SHOWN 12
 
-static void put_verdict(const struct report *r, enum verdict verdict, const char *words)
+void text_verdict(const struct report *r, enum verdict verdict, const char *words)
 {
 	static const char *const colors[] = { "1;31", "1;31", "1;33", "1;32", "1;32" };
 
@@ -155,7 +155,7 @@ static void put_heading(const struct report *r, const struct outcome *o, const c
 	if (o->output)
 		fprintf(r->out, " -> %s", escaped(o->output).text);
 	fputs(": ", r->out);
-	put_verdict(r, o->verdict, words);
+	text_verdict(r, o->verdict, words);
 	fputc('\n', r->out);
 }
 
@@ -178,43 +178,13 @@ static void put_comparison(const struct report *r, const struct outcome *o)
 		fprintf(r->out, "  and %s more\n", label_count(c->differences - c->first.len).text);
 }
 
-static const char *row_detail(struct report *r, const struct outcome *o, struct error *err)
-{
-	const char *detail = o->error ? o->error : o->skipped ? headline(o) : "";
-
-	for (enum kind kind = 0; !o->error && !o->skipped && detail && kind < KIND_COUNT; kind++) {
-		uint64_t count = 0;
-
-		for (enum action action = 0; action < ACTION_COUNT; action++)
-			if (o->verdict < VERDICT_PASSES ? finding_is_open(o->plan, action)
-							: action_edits(action))
-				count += o->plan->tally.findings[kind][action].count;
-		if (count)
-			detail = arena_printf(&r->text, err, "%s%s%s %s", detail,
-					      *detail                       ? ", "
-					      : o->verdict < VERDICT_PASSES ? ""
-									    : "removed ",
-					      label_count(count).text, kind_table[kind].name);
-	}
-	return detail ? arena_copy(&r->text, span_of(detail), err) : NULL;
-}
-
-static void add_row(struct report *r, const struct outcome *o)
-{
-	struct error err;
-	struct batch_row row = { arena_copy(&r->text, span_of(o->input), &err),
-				 row_detail(r, o, &err), o->verdict };
-
-	r->broken |= !row.input || !row.detail || !vec_push(&r->rows, &err, row);
-}
-
 void text_outcome(struct report *report, const struct outcome *outcome)
 {
 	const struct plan *plan = outcome->plan;
 	bool passes = outcome->verdict >= VERDICT_PASSES;
 
 	if (report->batch)
-		add_row(report, outcome);
+		text_add_row(report, outcome);
 	/* Errors have gone to standard error already; a report file should tell of them too. */
 	if (outcome->error && !report->batch && report->out != stdout && report->out != stderr)
 		put_heading(report, outcome, escaped(outcome->error).text);
@@ -237,37 +207,4 @@ void text_outcome(struct report *report, const struct outcome *outcome)
 	}
 	if (report->batch)
 		fputc('\n', report->out);
-}
-
-void text_end(struct report *report, struct ending ending)
-{
-	size_t counts[VERDICT_CLEAN + 1] = { 0 }, width = 0;
-	const char *separator = ": ";
-
-	if (ending.error && report->out != stdout && report->out != stderr)
-		fprintf(report->out, "error: %s\n", escaped(ending.error).text);
-	if (!report->rows.len || (report->quiet && ending.verdict >= VERDICT_PASSES))
-		return;
-	vec_each(row, &report->rows)
-		width = min_size(60, max_size(width, strlen(row->input)));
-	vec_each(row, &report->rows) {
-		counts[row->verdict]++;
-		if (report->quiet && row->verdict >= VERDICT_PASSES)
-			continue;
-		put_verdict(report, row->verdict, verdict_name(row->verdict));
-		fprintf(report->out, "%*s%-*s%s%s\n",
-			(int)(11 - strlen(verdict_name(row->verdict))), "",
-			*row->detail ? (int)width : 0, escaped(row->input).text,
-			*row->detail ? "  " : "", escaped(row->detail).text);
-	}
-	fputs(label_of(report->rows.len, "capture", "captures").text, report->out);
-	for (size_t verdict = COUNT_OF(counts); verdict--;) {
-		if (counts[verdict]) {
-			fprintf(report->out, "%s%s %s", separator,
-				label_count(counts[verdict]).text,
-				verdict_name((enum verdict)verdict));
-			separator = ", ";
-		}
-	}
-	fputc('\n', report->out);
 }

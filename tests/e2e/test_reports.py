@@ -148,3 +148,7 @@ def test_hostile_names_stay_text(tmp_path, form):
 
 def test_a_short_summary_says_where_the_first_finding_is():
     assert "debug.hsaco, .comment at 0x" in run("check", FIXTURES / "debug.hsaco", code=1).stdout
+
+
+def test_a_batch_also_says_what_stays(capture):
+    assert "buffers (23.4 KiB)" in run("scrub", "-n", capture, capture / "pid-700", capture / "pid-701").stdout
