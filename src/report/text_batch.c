@@ -46,6 +46,10 @@ void text_end(struct report *report, struct ending ending)
 		fprintf(report->out, "error: %s\n", escaped(ending.error).text);
 	if (!report->rows.len || (report->quiet && ending.verdict >= VERDICT_PASSES))
 		return;
+	fprintf(report->out,
+		"Stays: kernel and symbol names (%s), kernel arguments (%s), buffers (%s)\n",
+		label_size(report->name_bytes).text, label_size(report->argument_bytes).text,
+		label_size(report->buffer_bytes).text);
 	vec_each(row, &report->rows)
 		width = min_size(60, max_size(width, strlen(row->input)));
 	vec_each(row, &report->rows) {
@@ -58,10 +62,6 @@ void text_end(struct report *report, struct ending ending)
 			*row->detail ? (int)width : 0, escaped(row->input).text,
 			*row->detail ? "  " : "", escaped(row->detail).text);
 	}
-	fprintf(report->out,
-		"Stays: kernel and symbol names (%s), kernel arguments (%s), buffers (%s)\n",
-		label_size(report->name_bytes).text, label_size(report->argument_bytes).text,
-		label_size(report->buffer_bytes).text);
 	fputs(label_of(report->rows.len, "capture", "captures").text, report->out);
 	for (size_t verdict = COUNT_OF(counts); verdict--;) {
 		if (counts[verdict]) {
