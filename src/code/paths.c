@@ -6,7 +6,6 @@
 
 /* Text this long does not arise by chance, so it needs no NUL at both ends to count as a string. */
 #define LONG_TEXT 16
-#define SHORTEST_OTHER_PATH 5
 #define SHORTEST_LONE_FOLDER 8
 #define NONE SIZE_MAX
 #define STANDARD_HEADERS "include/c++"
@@ -252,8 +251,11 @@ static bool is_legacy_path(struct span start)
 	return true;
 }
 
+/* `text` runs from one separator to the last. A mask may stand for any such folder. */
 static bool starts_usual_top_folder(struct span text)
 {
+	if (text.len > strlen("/tmp") && text.data[0] == '/' && is_masked(text))
+		return true;
 	for (size_t i = 0; i < COUNT_OF(usual_top_folders); i++)
 		if (span_starts(text, usual_top_folders[i]))
 			return true;
@@ -261,7 +263,7 @@ static bool starts_usual_top_folder(struct span text)
 }
 
 /* Walks back from the last separator of a path to its start. */
-static size_t path_start(struct span text, size_t floor, size_t separator, bool in_string)
+static size_t path_start(struct span text, size_t floor, size_t separator)
 {
 	size_t at = separator, rooted = NONE;
 
@@ -290,9 +292,23 @@ static size_t path_start(struct span text, size_t floor, size_t separator, bool 
 		first++;
 	bool may_be_numbers = start > 0 && start - at <= 1 && (after_noise || at == floor);
 	size_t doubtful = starts_string(text, at) ? 2 : 3;
-	if (!in_string && first < separator && starts_usual_top_folder(span_from(text, first)))
-		return first;
 	return may_be_numbers && first < separator && first - start <= doubtful ? first : start;
+}
+
+/* Number tables can end in printable bytes, which then seem to lead up to a path like /home/...
+ * In a whole string that can only be what is left of the last number, after a zero byte. */
+static size_t skip_numbers(struct span text, size_t start, size_t separator, bool in_string)
+{
+	size_t root = path_root(span_from(text, start));
+	bool from_slash = text.data[start] == '/';
+	size_t most = in_string || from_slash ? sizeof(float) - 1 : LONG_TEXT;
+
+	if (root > 1 || (from_slash && in_string))
+		return start;
+	for (size_t at = start; at < separator && at - start <= most; at++)
+		if (starts_usual_top_folder(span_cut(text, at, separator + 1 - at)))
+			return at;
+	return start;
 }
 
 /* Returns the end of the absolute path at `at`, which is `at` itself if it is none. */
@@ -338,6 +354,11 @@ struct finder {
 	void *context;
 };
 
+static bool offer(const struct finder *f, struct path path)
+{
+	return is_masked(span_range(f->bytes, path.secret)) || f->each(f->context, path);
+}
+
 /* Masking hides what told a standard header from any other file. */
 static bool is_masked_header(struct span path)
 {
@@ -362,12 +383,12 @@ static bool other_paths(const struct finder *f, size_t floor, size_t limit)
 		struct range whole = { at, end };
 		bool bounded = f->whole_string || is_whole_string(f->bytes, whole);
 
-		if (end - at < (bounded ? SHORTEST_OTHER_PATH : LONG_TEXT) ||
+		if (end - at < (bounded ? SHORTEST_PATH : LONG_TEXT) ||
 		    !is_utf8(span_range(text, whole)))
 			continue;
 		struct range secret = { at + path_root(span_range(text, whole)), end };
 		if (!is_masked_header(span_range(text, whole)) &&
-		    !f->each(f->context, (struct path){ whole, secret, false }))
+		    !offer(f, (struct path){ whole, secret, false }))
 			return false;
 		at = end - 1;
 	}
@@ -400,12 +421,13 @@ bool paths_in_run(struct span bytes, struct range run, path_fn *each, void *cont
 			at++;
 			continue;
 		}
-		struct range whole = { path_start(text, searched, at, f.whole_string), end };
+		size_t start = path_start(text, searched, at);
+		struct range whole = { skip_numbers(text, start, at, f.whole_string), end };
 		if (is_believable(&f, whole, at)) {
 			size_t root = whole.from + path_root(span_range(text, whole));
 			struct path path = { whole, { min_size(root, at), at }, true };
 
-			if (!other_paths(&f, floor, whole.from) || !each(context, path))
+			if (!other_paths(&f, floor, whole.from) || !offer(&f, path))
 				return false;
 			floor = end;
 		}

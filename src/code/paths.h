@@ -5,6 +5,7 @@
 #include "base/ranges.h"
 
 #define MASK 'x'
+#define SHORTEST_PATH 5
 
 struct path {
 	struct range whole;
@@ -25,8 +26,9 @@ struct range text_run(struct span bytes, size_t at);
 bool is_inside_string(struct span bytes, struct range r);
 
 typedef bool path_fn(void *context, struct path path);
-/* Calls `each` on the paths in a text run, left to right, until it returns false. The ends of
- * `bytes` count as the ends of a string. `each` may mask the path that it is given. */
+/* Calls `each` on the paths in a text run that are not masked yet, left to right, until it returns
+ * false. The ends of `bytes` count as the ends of a string. `each` may mask the path that it is
+ * given. */
 bool paths_in_run(struct span bytes, struct range run, path_fn *each, void *context);
 
 /* The length of the `/`, `\\`, `C:\`, `~/` or `../` that a path starts with. */

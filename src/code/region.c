@@ -54,29 +54,60 @@ struct path_search {
 	struct inspection *ins;
 	const struct region *region;
 	size_t base;
+	size_t staying[KIND_COUNT];
 };
+
+static struct sighting sighting_of(const struct path_search *search, struct path path)
+{
+	struct range whole = { search->base + path.whole.from, search->base + path.whole.to };
+	enum kind kind = path.source ? KIND_SOURCE_PATH : KIND_OTHER_PATH;
+
+	return sighting_in(search->region, search->region->host ? KIND_EVENT_PATH : kind, whole);
+}
 
 static bool on_path(void *context, struct path path)
 {
 	struct path_search *search = context;
 	const struct region *region = search->region;
-	struct range whole = { search->base + path.whole.from, search->base + path.whole.to };
 	struct range secret = { search->base + path.secret.from, search->base + path.secret.to };
-	enum kind kind = region->host  ? KIND_EVENT_PATH
-			 : path.source ? KIND_SOURCE_PATH
-				       : KIND_OTHER_PATH;
-	struct sighting seen = sighting_in(region, kind, whole);
+	struct sighting seen = sighting_of(search, path);
+	size_t edits = search->ins->edits;
 
-	if (is_masked(span_range(region->bytes, secret)))
-		return true;
-	seen.remedy = kind == KIND_OTHER_PATH || (region->host && region->loaded)
+	seen.remedy = seen.kind == KIND_OTHER_PATH || (region->host && region->loaded)
 			      ? REMEDY_ON_REQUEST
 			      : REMEDY_SAFE;
 	if (seen.remedy == REMEDY_ON_REQUEST)
 		seen.why = "the program may use it";
-	return inspection_add_folder(search->ins,
-				     span_cut(seen.value, 0, path_folders(seen.value).to)) &&
-	       offer_mask(search->ins, region, seen, secret);
+
+	bool ok = inspection_add_folder(search->ins,
+					span_cut(seen.value, 0, path_folders(seen.value).to)) &&
+		  offer_mask(search->ins, region, seen, secret);
+	search->staying[seen.kind] += search->ins->edits == edits;
+	return ok;
+}
+
+/* A mask can join odd text into something that now reads as a path. Masking that as well could
+ * eat into numbers, so it is left for the user to judge. */
+static bool on_path_after_masking(void *context, struct path path)
+{
+	struct path_search *search = context;
+	struct sighting seen = sighting_of(search, path);
+
+	if (search->staying[seen.kind]) {
+		search->staying[seen.kind]--;
+		return true;
+	}
+	seen.why = "it reads as a path only once the one beside it is masked";
+	return inspection_report_fixed(search->ins, seen);
+}
+
+static bool inspect_run(struct path_search *search, struct span bytes, struct range run)
+{
+	size_t edits = search->ins->edits;
+
+	return paths_in_run(bytes, run, on_path, search) &&
+	       (search->ins->edits == edits ||
+		paths_in_run(bytes, run, on_path_after_masking, search));
 }
 
 bool region_paths(struct inspection *ins, const struct region *region)
@@ -89,8 +120,9 @@ bool region_paths(struct inspection *ins, const struct region *region)
 
 		struct span bytes = span_range(region->bytes, object);
 		struct range run = text_run(bytes, at - object.from);
-		struct path_search search = { ins, region, object.from };
-		if (!paths_in_run(bytes, run, on_path, &search))
+
+		if (run.to - run.from >= SHORTEST_PATH &&
+		    !inspect_run(&(struct path_search){ ins, region, object.from }, bytes, run))
 			return false;
 		at = object.from + run.to;
 	}

@@ -86,7 +86,7 @@ static bool names_source(struct span after, struct span folders)
 static void excuse_paths(const struct referee *r, struct pair p, enum text_kind text,
 			 enum kind kind)
 {
-	for (size_t at = 0, end; (at = next_difference(p, at)) < p.old.len;
+	for (size_t at = 0, done = 0, end; (at = next_difference(p, at)) < p.old.len;
 	     at = max_size(end, at + 1)) {
 		size_t last = end = masks_end(p, at, text);
 		struct pair masks = pair_cut(p, at, end - at);
@@ -100,14 +100,20 @@ static void excuse_paths(const struct referee *r, struct pair p, enum text_kind 
 		    (text != TEXT_DATA || names_source(span_from(p.old, last), folders.old)))
 			excuse(folders);
 
+		/* What was a mask or a conversion already shows no difference. */
 		size_t start = at;
-		while (start && p.old.data[start - 1] == MASK)
+		while (start > done && !is_separator(p.old.data[start - 1]))
 			start--;
-		bool is_absolute = start && is_separator(p.old.data[start - 1]) && end - at > 2;
-		if ((is_absolute && (text == TEXT_HOST ? may_remove(r, kind)
-						       : asked_to_remove(r, KIND_OTHER_PATH))) ||
-		    (span_starts(masks.old, "clang version") && may_remove(r, KIND_COMPILER_ID)))
+		bool is_absolute = start > done && end - start > 2 &&
+				   is_masked(span_cut(p.new, start, end - start));
+		done = end;
+		if (is_absolute &&
+		    (text == TEXT_HOST ? may_remove(r, kind) : asked_to_remove(r, KIND_OTHER_PATH)))
 			excuse(masks);
+
+		size_t compiler = span_find(masks.old, span_of("clang version"));
+		if (may_remove(r, KIND_COMPILER_ID))
+			excuse(pair_cut(masks, compiler, masks.old.len - compiler));
 	}
 }
 

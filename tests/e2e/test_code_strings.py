@@ -128,6 +128,11 @@ def test_a_symbol_parts_a_table_from_the_string_after_it(tmp_path):
     assert sections_of(scrubbed(tmp_path, old))[".rodata"].data == b"ABCDEFGHxxxxxxxxxxx/k.hip\0"
 
 
+def test_a_path_that_masking_uncovers_is_left_to_the_user(tmp_path):
+    assert obstacles(saved(tmp_path, f.elf(rodata(b"/k.h]/k.h\0")))) == {
+        ("source-path", "it reads as a path only once the one beside it is masked")}
+
+
 def test_another_path_fails_until_the_user_decides(tmp_path):
     old = f.elf(rodata(b"/data/private-lab/weights.bin\0"))
     assert obstacles(saved(tmp_path, old)) == {("other-path", "the program may use it")}
