@@ -14,7 +14,7 @@ $(BUILD)/hrrscrub-faulty: $(OBJECTS) $(BUILD)/faults/shim.o
 
 check-e2e: $(BUILD)/hrrscrub-faulty
 
-# `make check` takes a sample. This takes every fault at every call, and prints the counts.
+# `make check` takes a sample. This takes every kill point and far more faults, and counts them.
 .PHONY: faults
 faults: all $(BUILD)/hrrscrub-faulty
 	rm -f $(BUILD)/faults/tally

@@ -57,14 +57,18 @@ static bool resume(const struct run *run, const struct job *job, struct plan *pl
 	return ok;
 }
 
-static bool mirror(struct inputs *inputs, const char *folder, struct job *job, struct error *err)
+static bool mirror(struct inputs *inputs, const char *folder, struct job *job, bool *exists_ret,
+		   struct error *err)
 {
 	struct stat st;
 
 	if (!(job->to.path = inputs_mirror(inputs, job->input, folder, err)))
 		return false;
 	job->to.like_input = true;
-	return lstat(job->to.path, &st) == 0 || job->purpose != PURPOSE_SCRUB ||
+	*exists_ret = lstat(job->to.path, &st) == 0;
+	if (!*exists_ret && errno != ENOENT)
+		return fail_errno(err, "%s", job->to.path);
+	return *exists_ret || job->purpose != PURPOSE_SCRUB ||
 	       (destination_check(&job->to, job->input, err) &&
 		folder_make_parents(job->to.path, err));
 }
@@ -83,9 +87,8 @@ static bool do_input(struct run *run, struct inputs *inputs, const struct found_
 	bool ok = !input->problem || fail(&err, ST_SYSTEM, "%s", input->problem);
 
 	if (ok && o->given[OPT_OUTPUT_DIR]) {
-		ok = mirror(inputs, o->given[OPT_OUTPUT_DIR], &job, &err);
+		ok = mirror(inputs, o->given[OPT_OUTPUT_DIR], &job, &outcome.skipped, &err);
 		outcome.output = job.to.path;
-		outcome.skipped = ok && access(job.to.path, F_OK) == 0;
 	} else if (purpose == PURPOSE_DRY_RUN && !job.to.path && !o->given[OPT_IN_PLACE]) {
 		job.to.path = DESTINATION_NOWHERE;
 	}

@@ -124,7 +124,12 @@ bool inputs_add(struct inputs *inputs, const char *path, bool recursive, const c
 
 	if (!inside)
 		return false;
-	if (recursive && stat(path, &st) == 0 && S_ISDIR(st.st_mode) &&
+	recursive &= strcmp(path, "-") != 0;
+	if (recursive && stat(path, &st) != 0) {
+		error_set_errno(err, "cannot examine");
+		return note_problem(&s, path);
+	}
+	if (recursive && S_ISDIR(st.st_mode) &&
 	    !layout_looks_like_capture(AT_FDCWD, inside, &is_capture, err))
 		return note_problem(&s, path);
 
@@ -133,8 +138,8 @@ bool inputs_add(struct inputs *inputs, const char *path, bool recursive, const c
 		return note_problem(&s, path);
 	if (!widen_base(inputs, is_capture ? path_parent(where) : span_of(where), err))
 		return false;
-	if (excluded)
-		(void)stat(excluded, &s.excluded);
+	if (excluded && stat(excluded, &s.excluded) != 0 && errno != ENOENT)
+		return fail_errno(err, "%s", excluded);
 	return is_capture ? add(inputs, path, false, NULL, err) : search_folder(&s, path);
 }
 

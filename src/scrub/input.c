@@ -95,7 +95,9 @@ static bool check_overlapping_runs(const struct plan *plan, struct error *err)
 					     *process->folder ? process->folder : "..")
 			    : -1;
 
-		ok = ok && (fd < 0 || lock_now(fd, LOCK_SH, err) || fail_in(err, "%s", tree->name));
+		ok = ok && ((fd >= 0 ? lock_now(fd, LOCK_SH, err)
+				     : errno == EACCES || fail_errno(err, "cannot lock")) ||
+			    fail_in(err, "%s", tree->name));
 		io_drop(&fd);
 	}
 	return ok;

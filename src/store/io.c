@@ -3,6 +3,7 @@
 #include "base/activity.h"
 
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 
@@ -13,6 +14,16 @@
 static bool again(long result)
 {
 	return result < 0 && errno == EINTR && !activity_interrupted();
+}
+
+/* A parent may hand over a pipe that does not block. */
+static bool again_when_ready(long result, int fd, short events)
+{
+	struct pollfd pipe = { fd, events };
+
+	if (result < 0 && errno == EAGAIN && (result = poll(&pipe, 1, -1)) > 0)
+		return true;
+	return again(result);
 }
 
 int io_open(int dir, const char *path, int flags)
@@ -67,7 +78,7 @@ bool io_read(int fd, struct span into, size_t *got_ret)
 
 		if (got > 0)
 			*got_ret += (size_t)got;
-		else if (!again(got))
+		else if (!again_when_ready(got, fd, POLLIN))
 			return got == 0;
 	}
 	return true;
@@ -98,7 +109,7 @@ static bool write_all(int fd, off_t offset, struct span bytes)
 
 		if (put >= 0)
 			done += (size_t)put;
-		else if (!again(put))
+		else if (!again_when_ready(put, fd, POLLOUT))
 			return false;
 	}
 	return true;

@@ -11,9 +11,12 @@
 /* The heading is followed by four NUL-terminated fields for each step. */
 #define HEADING "hrrscrub journal 1\n"
 
-bool journal_exists(const struct workdir *work)
+bool journal_absent(const struct workdir *work, struct error *err)
 {
-	return faccessat(work->fd, JOURNAL_NAME, F_OK, 0) == 0 || errno != ENOENT;
+	if (faccessat(work->fd, JOURNAL_NAME, F_OK, 0) == 0)
+		return fail(err, ST_REFUSED,
+			    "another run was interrupted here just now; run again");
+	return errno == ENOENT || fail_errno(err, "cannot examine %s", work->name);
 }
 
 void journal_free(struct journal *journal)

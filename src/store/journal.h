@@ -21,7 +21,8 @@ struct journal {
 	struct arena text;
 };
 
-bool journal_exists(const struct workdir *work);
+/* Fails if there is one, which only a recovery may touch. */
+bool journal_absent(const struct workdir *work, struct error *err);
 bool journal_add(struct journal *journal, const struct tree *tree, enum step_type type,
 		 const char *staged, const char *path, struct error *err);
 bool journal_write(const struct journal *journal, struct workdir *work, struct error *err);

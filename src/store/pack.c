@@ -138,8 +138,9 @@ static bool write_header(struct packer *p, const char *path, const struct entry 
 		archive_entry_copy_symlink(member, origin->source);
 
 	/* A warning is about spelling a name in the locale, and the name is written as it is. */
-	bool ok = archive_entry_pathname(member) &&
-		  archive_write_header(p->archive, member) >= ARCHIVE_WARN;
+	int result = archive_entry_pathname(member) ? archive_write_header(p->archive, member)
+						    : ARCHIVE_FATAL;
+	bool ok = result == ARCHIVE_OK || result == ARCHIVE_WARN;
 	archive_entry_free(member);
 	p->inside_member = ok && size;
 	return (ok && !p->stopped) || library_failed(p);

@@ -24,7 +24,11 @@ bool destination_check(const struct destination *to, const char *input, struct e
 	if (lstat(to->path, &st) == 0)
 		return fail(err, ST_REFUSED, "%s exists already; remove it or choose another name",
 			    to->path);
-	if (is_dash(input) || stat(input, &st) != 0 || !S_ISDIR(st.st_mode))
+	if (is_dash(input))
+		return true;
+	if (stat(input, &st) != 0)
+		return fail_errno(err, "%s", input);
+	if (!S_ISDIR(st.st_mode))
 		return true;
 
 	const char *output = path_resolve(&arena, to->path, err);

@@ -34,9 +34,7 @@ static bool make_ready(struct stash *stash, struct error *err)
 		return true;
 	if (!workdir_claim(stash->work, err))
 		return fail_in(err, "%s", stash->name);
-	if (journal_exists(stash->work))
-		error_set(err, ST_REFUSED, "another run was interrupted here just now; run again");
-	else if (workdir_clear(stash->work, err))
+	if (journal_absent(stash->work, err) && workdir_clear(stash->work, err))
 		return true;
 	workdir_abandon(stash->work);
 	return fail_in(err, "%s", stash->name);

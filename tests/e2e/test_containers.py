@@ -40,7 +40,7 @@ def expected(capture):
     *(f"bsdtar c --{filter} -f - cap > in" for filter in ("gzip", "zstd", "xz", "bzip2")),
     "tar cf in ./cap", "tar cf in -C cap .", "cd cap; tar cf ../in *", "tar cPf in $PWD/cap",
     "tar cf in -b 1 cap", "tar cf in -b 2048 cap", "tar cf in cap cap/pid-700",
-    "tar cf in --hard-dereference cap cap", "tar cf in --label=backup cap",
+    "tar cf in --hard-dereference cap cap", "ln -s pid-700 cap/link; tar cf in cap cap", "tar cf in --label=backup cap",
     "tar cf in --format=pax --pax-option=comment=note cap",
     "tar cf in --listed-incremental=state cap",
     "mkdir -p a/b; mv cap a/b; tar cf in a", "find cap -type f | sort -r | tar cf in -T -",
@@ -149,6 +149,28 @@ def test_a_zip_from_windows(tmp_path, capture, expected, separator):
             archive.writestr(member, data, zipfile.ZIP_DEFLATED if data else zipfile.ZIP_STORED)
             member.external_attr = 0x20 if data else 0x10
     assert scrubbed(tmp_path / "in.zip") == expected
+
+
+def test_a_zip_with_64_bit_sizes_and_offsets(tmp_path, capture, expected, monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 1000)
+    with zipfile.ZipFile(tmp_path / "in.zip", "w") as archive:
+        for name, data in files_of(capture).items():
+            archive.writestr(name, data)
+    assert b"PK\6\6" in (tmp_path / "in.zip").read_bytes()
+    assert scrubbed(tmp_path / "in.zip") == expected
+
+
+def test_pipes_that_do_not_block(tmp_path):
+    capture = small_capture(tmp_path / "cap", buffer_size=400_000)
+
+    def unblock():
+        os.set_blocking(0, False)
+        os.set_blocking(1, False)
+
+    result = run("scrub", "-", "-o", "-", "--archive-format=tar", text=False, preexec_fn=unblock,
+                 input=pack(capture, tmp_path / "in.tar").read_bytes())
+    (tmp_path / "out.tar").write_bytes(result.stdout)
+    assert contents(tmp_path / "out.tar") == scrubbed(capture)
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

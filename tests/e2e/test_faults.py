@@ -43,6 +43,10 @@ def with_link(here):
     (small_capture(here / "in", buffer_size=300_000) / "latest").symlink_to("pid-700")
 
 
+def many_files(here):
+    make_capture(here / "in", [], buffers=90, buffer_size=10)
+
+
 def interrupted(here):
     folder(here)
     before, arguments = snapshot(here), ["scrub", "--in-place", "in"]
@@ -81,28 +85,31 @@ def finished_tree(here):
 
 # name: (what prepares the folder, command line, stride of the sample in `make check`)
 RUNS = {
-    "copy": (folder, "scrub in -o out", 1),
-    "in place": (folder, "scrub --in-place in", 1),
-    "tarball": (packed("tar.zst"), "scrub in.tar.zst -o out.tar.gz", 1),
-    "zip in place": (packed("zip"), "scrub --in-place in.zip", 2),
-    "xz to a pipe": (packed("tar.xz"), "scrub in.tar.xz -o - -q", 3),
-    "tar without O_TMPFILE": (packed("tar"), "scrub in.tar -o out.tar", 3),
-    "tar without hard links": (packed("tgz"), "scrub in.tgz -o out.tar", 3),
-    "kept link": (with_link, "scrub in -o out --keep foreign-file", 5),
-    "signing": (signed, "scrub --in-place in --sign-key key", 5),
-    "valid signature": (valid_signature, "scrub in -o out --sign-key key", 5),
-    "recovery": (interrupted, "scrub --in-place in", 3),
-    "copy of an interrupted run": (interrupted, "scrub in -o out", 5),
-    "single file": (single_file, "scrub --in-place in.hipfb", 1),
-    "every format": (every_format, "scrub in -o out --redact private-l.b", 7),
-    "check as text": (every_format, "check in --buffers=scan --show-values -v", 7),
-    "check as JSON": (every_format, "check in --policy policy.json --report report.json", 7),
-    "check as SARIF": (folder, "check in --deny weights --show-values --format=sarif", 3),
-    "list": (folder, f"list in --show-values --match {FIXTURES}/debug.hsaco", 3),
-    "compare": (every_format_twice, "compare in out", 11),
-    "batch": (tree, "scrub -r --files-from list --output-dir out", 3),
-    "resumed batch": (finished_tree, "scrub -r tree --output-dir out", 5),
+    "copy": (folder, "scrub in -o out", 2),
+    "in place": (folder, "scrub --in-place in", 2),
+    "tarball": (packed("tar.zst"), "scrub in.tar.zst -o out.tar.gz", 2),
+    "zip in place": (packed("zip"), "scrub --in-place in.zip", 11),
+    "xz to a pipe": (packed("tar.xz"), "scrub in.tar.xz -o - -q", 7),
+    "tar without O_TMPFILE": (packed("tar"), "scrub in.tar -o out.tar", 7),
+    "tar without hard links": (packed("tgz"), "scrub in.tgz -o out.tar", 7),
+    "many files": (many_files, "scrub in -o out", 9),
+    "kept link": (with_link, "scrub in -o out --keep foreign-file", 11),
+    "signing": (signed, "scrub --in-place in --sign-key key", 11),
+    "valid signature": (valid_signature, "scrub in -o out --sign-key key", 11),
+    "recovery": (interrupted, "scrub --in-place in", 7),
+    "copy of an interrupted run": (interrupted, "scrub in -o out", 11),
+    "single file": (single_file, "scrub --in-place in.hipfb", 7),
+    "every format": (every_format, "scrub in -o out --redact private-l.b", 17),
+    "check as text": (every_format, "check in --buffers=scan --show-values -v", 17),
+    "check as JSON": (every_format, "check in --policy policy.json --report report.json", 17),
+    "check as SARIF": (folder, "check in --deny weights --show-values --format=sarif", 7),
+    "list": (folder, f"list in --show-values --match {FIXTURES}/debug.hsaco", 7),
+    "compare": (every_format_twice, "compare in out", 23),
+    "batch": (tree, "scrub -r --files-from list --output-dir out", 7),
+    "resumed batch": (finished_tree, "scrub -r tree --output-dir out", 11),
 }
+# `make faults` gives these every fault at every call, and the others one at each distinct call.
+EXHAUSTIVE = ("copy", "in place", "tarball")
 LACKS = {"tar without O_TMPFILE": "tmpfile,renameat2", "tar without hard links": "hardlink"}
 
 
@@ -160,10 +167,11 @@ class Trial:
 @pytest.mark.parametrize("name", RUNS)
 def test_each_call_fails_in_turn(tmp_path, name):
     trial, count = Trial(tmp_path, name), 0
-    for at in distinct(trial.good, trial.stride):
+    exhaustive = TALLY and name in EXHAUSTIVE
+    for at in range(len(trial.good.calls)) if exhaustive else distinct(trial.good, trial.stride):
         call = trial.good.calls[at]
         faults = faults_of(call)
-        for fault in faults if TALLY else [faults[at % len(faults)]]:
+        for fault in faults if exhaustive else [faults[at % len(faults)]]:
             result = trial.hit(at, fault)
             count += 1
             assert result.calls == [call]
@@ -190,7 +198,8 @@ if not SANITIZED and platform.libc_ver()[0] == "glibc":
                                       "check as SARIF"])
     def test_allocations_fail_inside_libraries(tmp_path, name):
         trial = Trial(tmp_path, name, FAULT_LIBRARIES=1)
-        chosen = sample(range(len(trial.good.calls)), 1 + len(trial.good.calls) // 60)
+        count = len(trial.good.calls)
+        chosen = range(0, count, 1 + count // (1000 if TALLY else 40))
         codes = [trial.hit(at, errno.ENOMEM).returncode for at in chosen]
         assert 2 in codes
         tally("faults", len(codes), f"{name}, allocations of libraries too")

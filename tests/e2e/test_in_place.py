@@ -141,6 +141,26 @@ def test_a_lock_that_is_held_elsewhere(capture, locked, line):
     assert snapshot(capture.parent) == before
 
 
+def test_a_work_folder_that_is_a_link_is_not_used(capture):
+    (capture.parent / ".out.hrrscrub-tmp").symlink_to("cap")
+    before = snapshot(capture.parent)
+    assert "hrrscrub-tmp" in run("scrub", capture, "-o", capture.parent / "out", code=2).stderr
+    assert snapshot(capture.parent) == before
+
+
+if os.geteuid() == 0:  # nobody else can make another user's files
+    def test_a_work_folder_of_another_user_is_not_used(capture):
+        (capture.parent / ".out.hrrscrub-tmp").mkdir()
+        os.chown(capture.parent / ".out.hrrscrub-tmp", NOBODY, NOBODY)
+        assert "another user" in run("scrub", capture, "-o", capture.parent / "out", code=2).stderr
+
+    def test_a_file_whose_owner_cannot_be_kept_stops_the_run(capture):
+        os.chown(capture / "pid-701" / "events.bin", NOBODY, NOBODY)
+        before = snapshot(capture)
+        assert "mode and owner" in run_unprivileged("scrub", "--in-place", capture, code=2).stderr
+        assert snapshot(capture) == before
+
+
 @pytest.mark.parametrize("folder", [".", "pid-701", "pid-701/blobs", "pid-701/code_objects"])
 def test_a_read_only_folder_stops_the_run_before_it_changes_anything(capture, folder):
     (capture / folder).chmod(0o500)

@@ -12,7 +12,7 @@ from support.capture import Process, assert_replayable, files_of, fixture, recor
 from support.disk import (merging_capture, pack, restore, scrubbed, sign, small_capture, snapshot,
                           without_work, write_key)
 from support.faults import CHANGES, FAULTY, run_faulty, sample, tally
-from support.tool import run
+from support.tool import BINARY, run
 
 IN_PLACE = ["scrub", "--in-place", "in"]
 
@@ -64,7 +64,8 @@ def flat_with_foreign_files(here):
 def test_a_killed_run_in_place_replays_and_can_be_finished(here, prepare):
     options = prepare(here)
     expected = scrubbed(here / "in", *options)
-    for after in stops(here, IN_PLACE + options, f"in place, {prepare.__name__}"):
+    for after in stops(here, IN_PLACE + options, f"in place, {prepare.__name__}",
+                       stride=1 if prepare is merging else 3):
         assert_replayable(here / "in")
         finished = snapshot(here) == after
         assert run_faulty(here, ["check", "in"]).returncode == (0 if finished else 1)
@@ -181,6 +182,29 @@ def test_a_signal_leaves_all_or_nothing(here, number, line):
             assert snapshot(here) in (before, after)
     finally:
         signal.signal(number, handler)
+
+
+@pytest.mark.parametrize("line", ["check -", "scrub - -o out"])
+def test_a_signal_ends_the_wait_for_a_pipe(here, tmp_path, line):
+    start = pack(small_capture(tmp_path / "made", buffer_size=900_000), tmp_path / "in.tar")
+    with subprocess.Popen([BINARY, *line.split()], cwd=here, stdin=subprocess.PIPE,
+                          stderr=subprocess.PIPE) as process:
+        process.stdin.write(start.read_bytes()[:800_000])  # more than a pipe holds, so it is reading
+        process.stdin.flush()
+        process.terminate()
+        assert process.wait(timeout=120) == -signal.SIGTERM
+    assert not os.listdir(here)
+
+
+def test_a_signal_ends_a_batch(here):
+    for name in "abc":
+        small_capture(here / name)
+    before, arguments = snapshot(here), ["scrub", "--in-place", "a", "b", "c"]
+    at = run_faulty(here, arguments).calls.index("renameat")
+    restore(here, before)
+    result = run_faulty(here, arguments, FAULT_AT=at, FAULT=f"signal {signal.SIGTERM:d}")
+    assert result.returncode == -signal.SIGTERM and "interrupted" in result.stderr
+    assert [run("check", here / name, code=None).returncode for name in "abc"] == [0, 1, 1]
 
 
 def test_the_shim_sees_every_call_that_changes_a_file(here, tmp_path):

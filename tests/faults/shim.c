@@ -192,7 +192,7 @@ WRAP(open, int, (const char *path, int flags, ...))
 	va_start(rest, flags);
 	mode_t mode = mode_argument(flags, rest);
 	va_end(rest);
-	return __wrap_openat(AT_FDCWD, path, flags, mode);
+	return fails("open_report") ? -1 : __real_openat(AT_FDCWD, path, flags, mode);
 }
 
 /* Linux releases the descriptor even when it reports an error. */

@@ -23,7 +23,7 @@ def faults_of(call):
     """What can go wrong with a call, as values for FAULT."""
     if call in ALLOCATIONS:
         return [errno.ENOMEM]
-    full = [errno.ENOSPC, errno.EDQUOT] if call in CHANGES | {"close", "fclose"} else []
+    full = [errno.ENOSPC, errno.EDQUOT] if call in CHANGES | {"close", "fclose", "open_report"} else []
     return [errno.EIO, errno.EINTR, *full, *(["short"] if call in TRANSFERS else [])]
 
 
@@ -37,9 +37,7 @@ def sample(cases, stride=1):
 
 
 def distinct(result, stride):
-    """The numbers of the calls to hit: unless all are wanted, one for each place in the code."""
-    if TALLY:
-        return range(len(result.calls))
+    """The numbers of the calls to hit: one for each way of getting there."""
     last = {place: at for at, place in enumerate(zip(result.calls, result.stacks))}
     return sample(sorted(last.values()), 1 if COVERAGE else stride)
 
