@@ -9,7 +9,7 @@ from support import tool
 from support.capture import fixture
 from support.formats import patched
 from support.oracles import (BITCODE, assemble, assert_unreadable, compile_hip, copied, disassembled,
-                             kinds, leaks, lowered, obstacles, output_of, saved, scrubbed,
+                             kinds, leaks, llvm, lowered, obstacles, output_of, saved, scrubbed,
                              spirv_text, unbundled)
 
 MODULE = fixture("module.bc")
@@ -83,9 +83,31 @@ def test_a_six_bit_string_is_redacted(tmp_path):
     assert constant_in(tool.scrub(source, "--redact", "acme").read_bytes()) == b"made_by_xxxx\0"
 
 
-def test_code_inside_a_constant(tmp_path):
-    new = tool.scrub(assemble(tmp_path, constant(fixture("plain.hipfb")))).read_bytes()
-    assert constant_in(new) == scrubbed(tmp_path, fixture("plain.hipfb"))
+@pytest.mark.parametrize("name", ["plain.hipfb", "debug.hsaco", "module.bc", "shader.spv", "library.a"])
+def test_code_inside_a_constant(tmp_path, name):
+    new = tool.scrub(assemble(tmp_path, constant(fixture(name)))).read_bytes()
+    assert constant_in(new) == scrubbed(tmp_path, fixture(name))
+
+
+@pytest.mark.parametrize("method", ["zstd", "zlib"])
+def test_a_compressed_bundle_inside_a_constant(tmp_path, method):
+    source = assemble(tmp_path, constant(f.ccob(fixture("plain.hipfb"), 2, method)))
+    assert not leaks(f.open_ccob(constant_in(tool.scrub(source).read_bytes()))[2])
+
+
+@pytest.mark.parametrize("magic", [b"\x7fELF", b"CCOB", b"CCOB\2\0\0\0", b"BC\xc0\xde",
+                                   b"\xde\xc0\x17\x0b", b"\3\2\x23\7"])
+def test_a_constant_that_only_starts_like_code_is_data(tmp_path, magic):
+    table = magic + bytes(range(128, 192))
+    assert constant_in(tool.scrub(assemble(tmp_path, constant(table))).read_bytes()) == table
+
+
+def test_lists_of_ids_are_no_paths(tmp_path):
+    globals_ = "".join(f"@g{i} = global i8 0\n" for i in range(128))
+    members = ", ".join(f"ptr @g{byte}" for byte in b"/data/weights")
+    source = assemble(tmp_path, f"{TRIPLE}{globals_}@list = global [13 x ptr] [{members}]")
+    assert b"op0=47 op1=100" in llvm("llvm-bcanalyzer", "--dump", source)
+    assert kinds(source) == {"compiler-id"}
 
 
 def test_names_of_types_and_values_may_be_masked(tmp_path):

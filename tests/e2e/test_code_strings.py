@@ -66,7 +66,7 @@ class TestEveryWayToAPath:
         old, new = source.read_bytes(), tool.scrub(source).read_bytes()
         assert leaks(disassembled(old, version))
         assert_folder_is_gone(disassembled(new, version), tmp_path)
-        assert lowered(new, version).keys() == lowered(old, version).keys()
+        assert lowered(new, version) == lowered(old, version)
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O3"])
@@ -126,6 +126,11 @@ def test_a_path_that_cannot_be_masked_fails(tmp_path, data, why):
 def test_a_symbol_parts_a_table_from_the_string_after_it(tmp_path):
     old = with_symbols(b"t\0", f.symbol(1, 1, 1, 0, 8), data=b"ABCDEFGHprivate-lab/k.hip\0")
     assert sections_of(scrubbed(tmp_path, old))[".rodata"].data == b"ABCDEFGHxxxxxxxxxxx/k.hip\0"
+
+
+def test_a_standard_header_keeps_its_name(tmp_path):
+    old = f.elf(rodata(b"/opt/private-lab/include/c++/12/array\0"))
+    assert scrubbed(tmp_path, old) == old.replace(b"opt/private-lab/include/c++/12", b"x" * 30)
 
 
 def test_a_path_that_masking_uncovers_is_left_to_the_user(tmp_path):

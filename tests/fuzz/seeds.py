@@ -8,6 +8,7 @@ from pathlib import Path
 
 from support import formats as f
 from support.capture import fixture, make_capture
+from support.oracles import llvm
 
 PATH = b"/home/private-lab/kernels/k.hip"
 TEXTS = [PATH, b"C:\\Users\\private lab\\k.cpp", b"\\\\server\\private-lab\\k.h",
@@ -50,6 +51,14 @@ def small_containers():
     yield f.offload_binary(code) * 2
 
 
+def small_modules():
+    path = PATH.decode()
+    for text in (f'source_filename = "{path}"\n@s = constant [{len(path) + 1} x i8] c"{path}\\00"',
+                 f'!llvm.ident = !{{!0}}\n!f = !{{!1}}\n!0 = !{{!"clang version 19"}}\n'
+                 f'!1 = !DIFile(filename: "{path}", directory: "/home/lab")'):
+        yield llvm("llvm-as", input=text.encode(), version=14)
+
+
 def captures():
     for version in (3, 4, 5, 6, 12, 16, 17):
         with tempfile.TemporaryDirectory() as folder:
@@ -65,7 +74,8 @@ def seeds():
     return {
         "elf": [*map(fixture, objects), *small_objects()],
         "containers": [fixture("ccob2.hipfb"), fixture("ccob3.hipfb"), *small_containers()],
-        "bitcode": [fixture("module.bc"), f.wrapped_bitcode(fixture("module.bc"), PATH)],
+        "bitcode": [fixture("module.bc"), f.wrapped_bitcode(fixture("module.bc"), PATH),
+                    *small_modules()],
         "spirv": [fixture("shader.spv"), fixture("spirv_bundle.hipfb")[4096:],
                   f.spirv((7, 5, PATH), (3, 3, 1, 5, b"text"), *f.spirv_array(PATH + b"\0")),
                   f.spirv(*f.spirv_array(b"-cc1\0-triple\0spirv64\0"))],
