@@ -168,7 +168,7 @@ static bool walk_records(struct walk *w, size_t file)
 			return false;
 		if (!p.old.len && !p.new.len)
 			return compare_ends(w) || note_difference(s, s->old, file);
-		s->result->records++;
+		s->result->records += p.old.len && !record_is_trailer(p.old);
 		if (compare_record(w, p, false))
 			continue;
 		error_prefix(s->err, "record %zu (call %u)", number,
