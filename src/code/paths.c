@@ -7,6 +7,7 @@
 /* Text this long does not arise by chance, so it needs no NUL at both ends to count as a string. */
 #define LONG_TEXT 16
 #define SHORTEST_LONE_FOLDER 8
+#define LONGEST_CONVERSION 32
 #define NONE SIZE_MAX
 #define STANDARD_HEADERS "include/c++"
 
@@ -356,6 +357,7 @@ struct finder {
 
 static bool offer(const struct finder *f, struct path path)
 {
+	path.secret = outside_conversions(f->bytes, path.secret);
 	return is_masked(span_range(f->bytes, path.secret)) || f->each(f->context, path);
 }
 
@@ -400,6 +402,8 @@ static bool is_believable(const struct finder *f, struct range whole, size_t sep
 	struct span path = span_range(f->bytes, whole);
 	struct span name = span_cut(f->bytes, separator, whole.to - separator);
 
+	if (!has_source_suffix(span_from(name, 1)) && !span_has(path, STANDARD_HEADERS))
+		return false;
 	if (!is_utf8(name) || (!path_root(path) && span_has(name, " ")))
 		return false;
 	return path.len >= LONG_TEXT || f->whole_string ||
@@ -437,8 +441,7 @@ bool paths_in_run(struct span bytes, struct range run, path_fn *each, void *cont
 	return other_paths(&f, floor, run.to);
 }
 
-/* The length of the printf conversion that `text` starts with, or 0. */
-static size_t conversion_length(struct span text)
+size_t conversion_length(struct span text)
 {
 	size_t len = 1;
 
@@ -453,6 +456,24 @@ static size_t conversion_length(struct span text)
 	for (size_t i = 0; i < 2 && len < text.len && is_one_of(text.data[len], "hlLjzt"); i++)
 		len++;
 	return len < text.len && is_one_of(text.data[len], "diouxXfFeEgGaAcspn") ? len + 1 : 0;
+}
+
+struct range outside_conversions(struct span bytes, struct range r)
+{
+	size_t floor = r.from - min_size(r.from, LONGEST_CONVERSION), at = r.from;
+
+	while (at > floor && bytes.data[at - 1] != '%')
+		at--;
+	while (at > floor && bytes.data[at - 1] == '%')
+		at--;
+	for (size_t len; at < r.to; at += len) {
+		len = max_size(conversion_length(span_from(bytes, at)), 1);
+		if (at < r.from)
+			r.from = min_size(max_size(r.from, at + len), r.to);
+		else if (at + len > r.to)
+			r.to = at;
+	}
+	return r;
 }
 
 void mask_text(struct span text)

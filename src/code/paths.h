@@ -37,6 +37,10 @@ size_t path_root(struct span path);
 struct range path_folders(struct span name);
 bool has_source_suffix(struct span name);
 
+/* The length of the printf conversion that `text`, which is not empty, starts with, or 0. */
+size_t conversion_length(struct span text);
+/* `r` without the parts of printf conversions that start before it or end after it. */
+struct range outside_conversions(struct span bytes, struct range r);
 /* Overwrites all but printf conversions. */
 void mask_text(struct span text);
 /* Whether only masks, separators, dots and printf conversions are left. */

@@ -217,6 +217,9 @@ static bool settle(struct inspection *ins, const struct region *region, const st
 	    (hit->where.to > object.to ||
 	     !is_inside_string(span_range(region->bytes, object), within)))
 		seen.why = "it is in data that is no string";
+	struct range maskable = outside_conversions(region->bytes, hit->where);
+	if (!seen.why && region->loaded && maskable.to - maskable.from < original.len)
+		seen.why = "it cuts into a printf conversion";
 	if (!seen.why && !hit->redact)
 		seen.why = "a --deny pattern hits it; --redact would mask it";
 	return seen.why ? inspection_report_fixed(ins, seen)

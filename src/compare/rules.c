@@ -62,12 +62,8 @@ static bool became_mask(struct pair p, size_t at, enum text_kind text)
 static size_t masks_end(struct pair p, size_t at, enum text_kind text)
 {
 	for (size_t len; at < p.old.len; at += len) {
-		len = p.new.data[at] == '%' ? 2 : 1;
-		while (len > 1 && len < 8 && at + len < p.old.len &&
-		       !is_masked(span_cut(p.new, at, len)))
-			len++;
-		if (len == 1 ? !became_mask(p, at, text)
-			     : at + len > p.old.len || !pair_equal(pair_cut(p, at, len)))
+		len = max_size(conversion_length(span_from(p.new, at)), 1);
+		if (len == 1 ? !became_mask(p, at, text) : !pair_equal(pair_cut(p, at, len)))
 			break;
 	}
 	return at;
@@ -80,7 +76,7 @@ static bool names_source(struct span after, struct span folders)
 		if ((len == after.len || !is_alnum(after.data[len])) &&
 		    has_source_suffix(span_cut(after, 0, len)))
 			return true;
-	return span_has(folders, "include/c++");
+	return span_has(folders, "/c++");
 }
 
 static void excuse_paths(const struct referee *r, struct pair p, enum text_kind text,

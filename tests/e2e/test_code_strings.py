@@ -174,6 +174,11 @@ def test_a_hit_that_goes_with_its_folder_is_no_obstacle(tmp_path):
     assert not leaks(scrubbed(tmp_path, fixture("library.a"), "--deny", "private-lab"))
 
 
+def test_a_printf_conversion_is_never_redacted(tmp_path):
+    source = saved(tmp_path, f.elf(rodata(b"took %seconds\0")))
+    assert obstacles(source, "--redact", "seconds") == {("match", "it cuts into a printf conversion")}
+
+
 def test_numbers_are_never_redacted(tmp_path):
     source = saved(tmp_path, f.elf(rodata(b"\x01\x9aacme\xf2\x02")))
     assert obstacles(source, "--redact", "acme") == {("match", "it is in data that is no string")}

@@ -53,7 +53,7 @@ static struct span block_of(const struct bits *content, uint8_t bytes[64])
 	size_t at = 96;
 
 	memset(bytes, 0, 64);
-	memcpy(bytes, "BC\xc0\xde", 4);
+	put_le(bytes, 4, 0xdec04342);
 	put_le(bytes + 4, 4, 1 | 8 << 2 | 4 << 10);
 	for (; content->width; content++)
 		for (unsigned i = 0; i < content->width; i++, at++)

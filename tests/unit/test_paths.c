@@ -39,6 +39,8 @@ static const struct example source_paths[] = {
 	{ "cc -I/home/lab/k.h", "cc -I/xxxxxxxx/k.h" },
 	{ "/home/%s/lab%-5.2f/k.hip:%d\n", "/xxxxx%sxxxx%-5.2f/k.hip:%d\n" },
 	{ "/home/100%%/%llu/k.hip", "/xxxxxxxx%%x%llu/k.hip" },
+	{ "%*dlab/k.hip", "%*dxxx/k.hip" },
+	{ "%%*dlab/k.hip", "%%*xxxx/k.hip" },
 	{ "/home/5%/k.hip", "/xxxxxxx/k.hip" },
 	{ "/home/lab/k.hip\\72%d\\n", "/xxxxxxxx/k.hip\\72%d\\n" },
 };
@@ -52,6 +54,7 @@ static const struct example other_paths[] = {
 	{ "~/lab/notes", "~/xxxxxxxxx" },
 	{ "cannot open /data/lab now", "cannot open /xxxxxxxx now" },
 	{ "/data/run%d/out", "/xxxxxxxx%dxxxx" },
+	{ "/data/lab/%.*s", "/xxxxxxxxx%.*s" },
 	{ "PATH=/aa/bb:/cc/dd", "PATH=/xxxxx:/xxxxx" },
 };
 
@@ -78,6 +81,7 @@ static const char *const no_paths[] = {
 	"/xxx/k.h",
 	"/xxxxxxxxxx",
 	"lab/weights.bin",
+	"include/c++/?c/h",
 };
 
 /* Returns the kinds that were found. */
