@@ -83,7 +83,9 @@ static bool open_libarchive(struct decoder *d)
 	if (result != ARCHIVE_OK)
 		return fail(d->err, ST_SYSTEM, "this build of libarchive cannot read xz or bzip2");
 	return (archive_read_support_format_raw(d->state) == ARCHIVE_OK &&
-		archive_read_open(d->state, d, NULL, feed_libarchive, NULL) == ARCHIVE_OK &&
+		archive_read_set_callback_data(d->state, d) == ARCHIVE_OK &&
+		archive_read_set_read_callback(d->state, feed_libarchive) == ARCHIVE_OK &&
+		archive_read_open1(d->state) == ARCHIVE_OK &&
 		archive_read_next_header(d->state, &only) == ARCHIVE_OK) ||
 	       library_failed(d);
 }

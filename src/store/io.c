@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 
 #define SMALLEST_HOLE (32 * KIB)
+#define WAIT_STEP_MS 200
 #define NO_REPLACE 1 /* RENAME_NOREPLACE, which old C libraries lack */
 
 /* A signal that asks to stop must end a wait on a pipe; any other is no reason to. */
@@ -16,14 +17,21 @@ static bool again(long result)
 	return result < 0 && errno == EINTR && !activity_interrupted();
 }
 
-/* A parent may hand over a pipe that does not block. */
-static bool again_when_ready(long result, int fd, short events)
+/* Waits in short steps: a signal that came just before the call, or that another thread took,
+ * would not end a wait in read(). This also serves a pipe that was handed over non-blocking. */
+static bool ready(int fd, short events)
 {
-	struct pollfd pipe = { fd, events };
+	struct pollfd wanted = { fd, events };
 
-	if (result < 0 && errno == EAGAIN && (result = poll(&pipe, 1, -1)) > 0)
-		return true;
-	return again(result);
+	for (int result; (result = poll(&wanted, 1, WAIT_STEP_MS)) <= 0;) {
+		if (result < 0 && errno != EINTR)
+			return false;
+		if (activity_interrupted()) {
+			errno = EINTR;
+			return false;
+		}
+	}
+	return true;
 }
 
 int io_open(int dir, const char *path, int flags)
@@ -74,11 +82,13 @@ bool io_close(int *fd)
 bool io_read(int fd, struct span into, size_t *got_ret)
 {
 	for (*got_ret = 0; *got_ret < into.len;) {
-		ssize_t got = read(fd, into.data + *got_ret, into.len - *got_ret);
+		ssize_t got = ready(fd, POLLIN)
+				      ? read(fd, into.data + *got_ret, into.len - *got_ret)
+				      : -1;
 
 		if (got > 0)
 			*got_ret += (size_t)got;
-		else if (!again_when_ready(got, fd, POLLIN))
+		else if (got == 0 || (errno != EAGAIN && !again(got)))
 			return got == 0;
 	}
 	return true;
@@ -104,12 +114,13 @@ static bool write_all(int fd, off_t offset, struct span bytes)
 {
 	for (size_t done = 0; done < bytes.len;) {
 		struct span rest = span_from(bytes, done);
-		ssize_t put = offset < 0 ? write(fd, rest.data, rest.len)
-					 : pwrite(fd, rest.data, rest.len, offset + (off_t)done);
+		ssize_t put = offset >= 0 ? pwrite(fd, rest.data, rest.len, offset + (off_t)done)
+			      : ready(fd, POLLOUT) ? write(fd, rest.data, rest.len)
+						   : -1;
 
 		if (put >= 0)
 			done += (size_t)put;
-		else if (!again_when_ready(put, fd, POLLOUT))
+		else if (!(errno == EAGAIN && offset < 0) && !again(put))
 			return false;
 	}
 	return true;

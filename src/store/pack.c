@@ -11,6 +11,7 @@
 /* The output is the same for any number of workers, as long as this is. */
 #define ZSTD_JOB_SIZE (4 * MIB)
 #define ZSTD_WORKERS_MOST 32
+#define PADDING_MOST (16 * MIB)
 #define WRITEBACK_STEP (8 * MIB)
 
 struct packer {
@@ -20,7 +21,8 @@ struct packer {
 	ZSTD_CCtx *zstd; /* libarchive would write no checksum */
 	struct buf packed;
 	uint64_t unsynced;
-	bool inside_member, stopped;
+	uint64_t member_left;
+	bool stopped;
 	struct error *err;
 };
 
@@ -62,11 +64,12 @@ static la_ssize_t on_write(struct archive *archive, void *context, const void *d
 	struct span bytes = { (uint8_t *)(uintptr_t)data, len };
 
 	(void)archive;
-	/* Once stopped, the trailers that libarchive writes on the way out go nowhere. */
-	if (p->stopped || (p->zstd ? compress(p, bytes, ZSTD_e_continue) : put(p, bytes)))
-		return (la_ssize_t)len;
-	p->stopped = true;
-	return -1;
+	/* libarchive is never told of a failure: its zip writer would keep a pointer into the data
+	 * that it was given, and read it when it is freed. Once stopped, its output goes nowhere.
+	 */
+	if (!p->stopped && !(p->zstd ? compress(p, bytes, ZSTD_e_continue) : put(p, bytes)))
+		p->stopped = true;
+	return (la_ssize_t)len;
 }
 
 static bool library_failed(struct packer *p)
@@ -142,30 +145,25 @@ static bool write_header(struct packer *p, const char *path, const struct entry 
 						    : ARCHIVE_FATAL;
 	bool ok = result == ARCHIVE_OK || result == ARCHIVE_WARN;
 	archive_entry_free(member);
-	p->inside_member = ok && size;
+	p->member_left = ok ? size : 0;
 	return (ok && !p->stopped) || library_failed(p);
 }
 
-struct member_data {
-	struct packer *packer;
-	uint64_t size;
-};
-
 static bool write_data(void *context, struct span chunk, uint64_t offset, struct error *err)
 {
-	const struct member_data *member = context;
-	struct packer *p = member->packer;
+	struct packer *p = context;
 
+	(void)offset;
 	(void)err;
 	activity_advance(chunk.len);
-	p->inside_member = offset + chunk.len < member->size;
-	return archive_write_data(p->archive, chunk.data, chunk.len) == (la_ssize_t)chunk.len ||
+	p->member_left -= chunk.len;
+	return (archive_write_data(p->archive, chunk.data, chunk.len) == (la_ssize_t)chunk.len &&
+		!p->stopped) ||
 	       library_failed(p);
 }
 
 static bool write_item(struct packer *p, const struct item *item)
 {
-	struct member_data member = { p, item_size(item) };
 	struct reader reader;
 
 	if (item->origin->type != ENTRY_FILE)
@@ -173,8 +171,8 @@ static bool write_item(struct packer *p, const struct item *item)
 	if (!item_open(p->sink, item, &reader, p->err))
 		return false;
 
-	bool ok = write_header(p, item->path, item->origin, member.size) &&
-		  reader_stream(&reader, 0, write_data, &member, p->err);
+	bool ok = write_header(p, item->path, item->origin, item_size(item)) &&
+		  reader_stream(&reader, 0, write_data, p, p->err);
 	return reader_close(&reader, ok, p->err);
 }
 
@@ -184,7 +182,7 @@ static void spoil(struct packer *p)
 	static const struct entry file = { .type = ENTRY_FILE };
 	struct error first = *p->err;
 
-	if (p->sink->packing == PACKING_TAR && !p->inside_member && !p->stopped)
+	if (p->sink->packing == PACKING_TAR && !p->member_left && !p->stopped)
 		(void)write_header(p, "INCOMPLETE", &file, MIB);
 	*p->err = first;
 	p->stopped = true;
@@ -207,6 +205,10 @@ bool pack(const struct sink *sink, const struct items *items, int fd, unsigned t
 	     ((archive_write_close(p.archive) == ARCHIVE_OK && !p.stopped) || library_failed(&p)) &&
 	     (!p.zstd || compress(&p, (struct span){ 0 }, ZSTD_e_end));
 	p.stopped = true;
+	/* Closing would first compress zeros for the rest of the member. Not closing leaks a
+	 * little. */
+	if (p.member_left > PADDING_MOST)
+		archive_write_fail(p.archive);
 	archive_write_free(p.archive);
 	ZSTD_freeCCtx(p.zstd);
 	buf_free(&p.packed);

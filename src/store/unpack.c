@@ -217,10 +217,13 @@ static bool open_archive(struct unpacker *u)
 				  archive_read_set_options(u->archive,
 							   "tar:read_concatenated_archives") ==
 					  ARCHIVE_OK;
-	if (!ok)
+	/* archive_read_open2 would go on, and crash, if the first of these failed. */
+	if (!ok || archive_read_set_callback_data(u->archive, u) != ARCHIVE_OK ||
+	    archive_read_set_read_callback(u->archive, on_read) != ARCHIVE_OK ||
+	    archive_read_set_skip_callback(u->archive, on_skip) != ARCHIVE_OK)
 		return fail_memory(u->err);
 	u->position = 0;
-	if (archive_read_open2(u->archive, u, NULL, on_read, on_skip, NULL) == ARCHIVE_OK)
+	if (archive_read_open1(u->archive) == ARCHIVE_OK)
 		return true;
 	/* Under a tarball's name it is damage, which a search must report and not pass over. */
 	if (u->spooling && u->tree->packing != PACKING_TAR && u->err->status == ST_OK &&

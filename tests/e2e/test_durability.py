@@ -1,6 +1,7 @@
 """Syncs, poor file systems, tight limits, and inputs that change during the run."""
 
 import os
+import random
 import re
 import resource
 import subprocess
@@ -212,3 +213,14 @@ def test_a_reader_that_has_gone(here):
                             stderr=subprocess.PIPE, text=True, check=False)
     os.close(writing)
     assert result.returncode == 2 and "Broken pipe" in result.stderr
+
+
+def test_a_failed_write_inside_a_huge_member_does_not_compress_the_rest(here):
+    blob = next(path for path in here.rglob("*.blob") if path.read_bytes().startswith(b"weights"))
+    blob.write_bytes(random.Random(1).randbytes(1 << 20))
+    os.truncate(blob, 1 << 40)
+    # Giving up on an archive leaks a little inside libarchive.
+    result = run("scrub", "in", "-o", "out.tgz", cwd=here, code=2,
+                 preexec_fn=limit(resource.RLIMIT_FSIZE, 200_000),
+                 env=os.environ | {"LSAN_OPTIONS": "detect_leaks=0"})
+    assert "File too large" in result.stderr and os.listdir(here) == ["in"]

@@ -5,6 +5,7 @@ import json
 import os
 import platform
 import re
+import signal
 
 import pytest
 from support.capture import FIXTURES, assert_replayable, make_capture
@@ -139,6 +140,9 @@ class Trial:
         if result.returncode == self.good.returncode:
             assert result.stdout == self.good.stdout, context
             assert without_work(self.now) == without_work(self.after), context
+        elif result.returncode == -signal.SIGSEGV and "FAULT_LIBRARIES" in self.settings:
+            # libarchive 3.6 and zstd 1.5 use a few allocations unchecked. That must act as a kill.
+            self.assert_nothing_lost(context)
         else:
             assert result.returncode == 2, context
             assert re.search(r"^hrrscrub: \S", result.stderr, re.M), context
@@ -201,5 +205,6 @@ if not SANITIZED and platform.libc_ver()[0] == "glibc":
         count = len(trial.good.calls)
         chosen = range(0, count, 1 + count // (1000 if TALLY else 40))
         codes = [trial.hit(at, errno.ENOMEM).returncode for at in chosen]
-        assert 2 in codes
-        tally("faults", len(codes), f"{name}, allocations of libraries too")
+        crashes = codes.count(-signal.SIGSEGV)
+        assert crashes < codes.count(2)
+        tally("faults", len(codes), f"{name}, allocations of libraries too ({crashes} crashed)")

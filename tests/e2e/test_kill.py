@@ -215,7 +215,7 @@ def test_the_shim_sees_every_call_that_changes_a_file(here, tmp_path):
                                      "ASAN_OPTIONS": "detect_leaks=0"})
     trace = (tmp_path / "trace").read_text().split(str(tmp_path / "log"))[1]
     trace = trace[:trace.rindex('".hrrscrub-work", AT_REMOVEDIR')]
-    reading = re.compile(r"(p?read|.*stat|.*access|close|fcntl|flock|getd|getcwd|mmap|writev|lseek|"
+    reading = re.compile(r"(p?read|p?poll|.*stat|.*access|close|fcntl|flock|getd|getcwd|mmap|writev|lseek|"
                          r"ioctl.*TCGETS|open.*O_RDONLY)")
     same = {"openat": "create", "pwrite64": "pwrite", "renameat2": "renameat"}
     traced = collections.Counter(same.get(line.split("(")[0], line.split("(")[0])
