@@ -7,6 +7,7 @@
 /* Text this long does not arise by chance, so it needs no NUL at both ends to count as a string. */
 #define LONG_TEXT 16
 #define SHORTEST_LONE_FOLDER 8
+#define LONGEST_NAME 255
 #define LONGEST_CONVERSION 32
 #define NONE SIZE_MAX
 #define STANDARD_HEADERS "include/c++"
@@ -182,7 +183,7 @@ static size_t source_name_end(struct span text, size_t separator, bool any_suffi
 		bool folder = c == '/' || (c == '\\' && text.data[separator] == '\\');
 		struct span name = span_cut(text, separator + 1, at - separator - 1);
 
-		if (folder || (c == ' ' && !name.len))
+		if (folder || (c == ' ' && !name.len) || name.len > LONGEST_NAME)
 			return NONE;
 		if ((!is_plain_name_byte(c) || full_stop) &&
 		    (has_source_suffix(name) || (any_suffix && name.len)))
@@ -402,7 +403,8 @@ static bool is_believable(const struct finder *f, struct range whole, size_t sep
 	struct span path = span_range(f->bytes, whole);
 	struct span name = span_cut(f->bytes, separator, whole.to - separator);
 
-	if (!has_source_suffix(span_from(name, 1)) && !span_has(path, STANDARD_HEADERS))
+	if (!has_source_suffix(span_from(name, 1)) &&
+	    !span_has(span_cut(path, 0, path.len - name.len), STANDARD_HEADERS))
 		return false;
 	if (!is_utf8(name) || (!path_root(path) && span_has(name, " ")))
 		return false;

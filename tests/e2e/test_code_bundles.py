@@ -108,7 +108,8 @@ def test_concatenated_bundles_stay_where_they_are(tmp_path, clean):
         piece, new = new[:len(part)], new[len(part):]
         if part.startswith(b"CCOB"):
             version = part[4]
-            size = struct.unpack_from("<I", piece, 8)[0] if version > 1 else len(piece.rstrip(b"\0"))
+            (total,) = struct.unpack_from("<I", piece, 8)
+            size = total if version > 1 else len(piece.rstrip(b"\0"))
             assert f.open_ccob(piece[:size])[::2] == (version, clean) and not any(piece[size:])
         else:
             assert piece == f.padded(clean, 4096)
@@ -141,7 +142,8 @@ def test_an_entry_is_named_only_if_its_id_is_a_target(tmp_path):
     source = saved(tmp_path, f.bundle((f.GFX942, CODE), (b"acme", CODE), (b"hip acme", CODE)))
     assert {x["entry"] for x in findings(source)} == {f.GFX942.decode(), "member 2", "member 3"}
     assert "(hidden)" in {x["entry"] for x in findings(source, "--deny", "gfx942")}
-    assert ("match", "it is in a table that the loader reads") in obstacles(source, "--redact", "acme")
+    assert ("match", "it is in a table that the loader reads") in obstacles(
+        source, "--redact", "acme")
 
 
 def test_bitcode_in_a_bundle(tmp_path):

@@ -38,7 +38,8 @@ def names(text):
 
 
 def files(table, version=6):
-    return Section("__llvm_covmap", f.padded(struct.pack("<4I", 0, len(table), 0, version) + table, 8))
+    return Section("__llvm_covmap",
+                   f.padded(struct.pack("<4I", 0, len(table), 0, version) + table, 8))
 
 
 def test_file_names_are_masked_and_records_follow_their_hash(tmp_path):
@@ -46,7 +47,8 @@ def test_file_names_are_masked_and_records_follow_their_hash(tmp_path):
     new = scrubbed(tmp_path, old)
     assert loaded(new) == loaded(old)
     before, after = (file_table(sections_of(data)["__llvm_covmap"].data) for data in (old, new))
-    assert leaks(inflated(before)) and not leaks(inflated(after)) and b"/scale.hip" in inflated(after)
+    assert leaks(inflated(before)) and not leaks(inflated(after))
+    assert b"/scale.hip" in inflated(after)
     records = sections_of(old)["__llvm_covfun"].data
     assert md5(before) in records
     assert sections_of(new)["__llvm_covfun"].data == records.replace(md5(before), md5(after))
@@ -55,9 +57,11 @@ def test_file_names_are_masked_and_records_follow_their_hash(tmp_path):
 @pytest.mark.parametrize("version", [19, 22])
 def test_llvm_cov_reports_the_same_functions(tmp_path, version):
     source = compile_hip(tmp_path, "checked", *BARE, "-O2", *COVERAGE, version=version)
-    llvm("llvm-profdata", "merge", saved(tmp_path, b"", "empty.proftext"), "-o", tmp_path / "counts",
+    llvm("llvm-profdata", "merge", saved(tmp_path, b"", "empty.proftext"),
+         "-o", tmp_path / "counts",
          version=version)
-    old, new = (llvm("llvm-cov", "export", "--format=lcov", f"--instr-profile={tmp_path}/counts", path,
+    old, new = (llvm("llvm-cov", "export", "--format=lcov",
+                     f"--instr-profile={tmp_path}/counts", path,
                      version=version) for path in (source, tool.scrub(source)))
     folder = bytes(tmp_path / "private-lab")[1:]
     assert b"a_kernel" in new and new == old.replace(folder, b"x" * len(folder)) != old
@@ -85,7 +89,8 @@ def test_counter_symbols_that_spell_the_folder_are_never_called_clean(tmp_path, 
     code = llvm("llc", "-filetype=obj", "-relocation-model=pic", module, "-o", "-", version=version)
     for source in (module, saved(tmp_path, code)):
         assert re.search(rb"__profc_[^\0]*private.lab", source.read_bytes())
-        assert any(kind == "source-path" and "symbol name" in why for kind, why in obstacles(source))
+        assert any(kind == "source-path" and "symbol name" in why
+                   for kind, why in obstacles(source))
         tool.scrub(source, "--keep", "source-path")
 
 

@@ -164,7 +164,8 @@ def test_an_old_style_compressed_section_is_searched_and_removed(tmp_path):
     source = saved(tmp_path, f.elf(Section(".zdebug_str", packed)))
     assert obstacles(source, "--keep", "debug-info", "--redact", "private") == {
         ("match", "it is in a compressed debug section")}
-    assert not any(sections_of(tool.scrub(source, "--deny", "private").read_bytes())[".zdebug_str"].data)
+    new = tool.scrub(source, "--deny", "private").read_bytes()
+    assert not any(sections_of(new)[".zdebug_str"].data)
 
 
 def test_a_damaged_compressed_section_matters_only_if_it_stays(tmp_path):

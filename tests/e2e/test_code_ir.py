@@ -8,9 +8,9 @@ from support import formats as f
 from support import tool
 from support.capture import fixture
 from support.formats import patched
-from support.oracles import (BITCODE, assemble, assert_unreadable, compile_hip, copied, disassembled,
-                             kinds, leaks, llvm, lowered, obstacles, output_of, saved, scrubbed,
-                             spirv_text, unbundled)
+from support.oracles import (BITCODE, assemble, assert_unreadable, compile_hip, copied,
+                             disassembled, kinds, leaks, llvm, lowered, obstacles, output_of, saved,
+                             scrubbed, spirv_text, unbundled)
 
 MODULE = fixture("module.bc")
 PATH = b"/home/private-lab/k.hip"
@@ -25,7 +25,8 @@ def constant(data):
 
 def constant_in(bitcode):
     (spelled,) = re.findall(rb'@text = .* c"(.*)"', disassembled(bitcode))
-    return re.sub(rb"\\(\\|..)", lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]), spelled)
+    return re.sub(rb"\\(\\|..)", lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]),
+                  spelled)
 
 
 @pytest.mark.parametrize("version", [14, 15, 16, 19, 22])
@@ -37,7 +38,8 @@ def test_every_llvm_verifies_the_result_and_makes_the_same_code(tmp_path, versio
     old, new = source.read_bytes(), tool.scrub(source).read_bytes()
     before, after = disassembled(old, version), disassembled(new, version)
     (checksum, *_) = re.findall(rb'checksum: "(\w+)"', before)
-    for secret in (b"private-lab", b"clang version", b"Just enough of HIP", b"-gembed-source", checksum,
+    for secret in (b"private-lab", b"clang version", b"Just enough of HIP", b"-gembed-source",
+                   checksum,
                    b'name: "values"', b'name: "THREAD"'):
         assert secret in before and secret not in after and secret not in new
     assert len(new) == len(old) and lowered(new, version) == lowered(old, version)
@@ -47,7 +49,8 @@ def test_the_report_counts_the_debug_names_that_stay(tmp_path):
     source = copied(tmp_path, "module.bc")
     report = tool.report("scrub", source, "-o", tmp_path / "out")
     text = disassembled((tmp_path / "out").read_bytes())
-    assert report["remaining"]["debug_names"] >= len(set(re.findall(rb'linkageName: "_Z\w+', text))) > 0
+    staying = set(re.findall(rb'linkageName: "_Z\w+', text))
+    assert report["remaining"]["debug_names"] >= len(staying) > 0
 
 
 def test_kinds_are_kept_one_by_one(tmp_path):
@@ -70,7 +73,8 @@ def test_modules_that_a_linker_joined(tmp_path):
 
 
 @pytest.mark.parametrize("text, masked", [
-    (PATH + b"\0", MASKED + b"\0"), (PATH, MASKED), (b"\0" + PATH + b"\0\0", b"\0" + MASKED + b"\0\0"),
+    (PATH + b"\0", MASKED + b"\0"), (PATH, MASKED),
+    (b"\0" + PATH + b"\0\0", b"\0" + MASKED + b"\0\0"),
     ("/home/Zoë/k.h\0".encode(), b"/xxxxxxxxx/k.h\0"), (b"C:\\lab\\k.h\0", b"C:\\xxx\\k.h\0"),
     (b"-cc1\0-triple\0amdgcn\0", bytes(20))])
 def test_string_constants_in_each_encoding(tmp_path, text, masked):
@@ -83,7 +87,8 @@ def test_a_six_bit_string_is_redacted(tmp_path):
     assert constant_in(tool.scrub(source, "--redact", "acme").read_bytes()) == b"made_by_xxxx\0"
 
 
-@pytest.mark.parametrize("name", ["plain.hipfb", "debug.hsaco", "module.bc", "shader.spv", "library.a"])
+@pytest.mark.parametrize("name",
+                         ["plain.hipfb", "debug.hsaco", "module.bc", "shader.spv", "library.a"])
 def test_code_inside_a_constant(tmp_path, name):
     new = tool.scrub(assemble(tmp_path, constant(fixture(name)))).read_bytes()
     assert constant_in(new) == scrubbed(tmp_path, fixture(name))
@@ -111,7 +116,8 @@ def test_lists_of_ids_are_no_paths(tmp_path):
 
 
 def test_names_of_types_and_values_may_be_masked(tmp_path):
-    source = assemble(tmp_path, TRIPLE + f'%"class.(lambda at {PATH.decode()}:1:2)" = type {{ i8 }}\n'
+    source = assemble(tmp_path, TRIPLE +
+                      f'%"class.(lambda at {PATH.decode()}:1:2)" = type {{ i8 }}\n'
                       f'@g = global %"class.(lambda at {PATH.decode()}:1:2)" zeroinitializer\n'
                       "define i32 @f(i32 %acme_count) { ret i32 %acme_count }\n")
     text = disassembled(tool.scrub(source, "--redact", "acme").read_bytes())
@@ -119,8 +125,10 @@ def test_names_of_types_and_values_may_be_masked(tmp_path):
 
 
 @pytest.mark.parametrize("line, why", [
-    (f'@"{PATH.decode()}" = global i8 0', "it is in a kernel or symbol name, which replay looks up"),
-    (f'module asm ".include \\22{PATH.decode()}\\22"', "it is in a bitcode record that the compiler reads")])
+    (f'@"{PATH.decode()}" = global i8 0',
+     "it is in a kernel or symbol name, which replay looks up"),
+    (f'module asm ".include \\22{PATH.decode()}\\22"',
+     "it is in a bitcode record that the compiler reads")])
 def test_what_the_compiler_reads_is_never_masked(tmp_path, line, why):
     assert obstacles(assemble(tmp_path, TRIPLE + line)) == {("source-path", why)}
 
@@ -191,7 +199,8 @@ def test_valid_spirv_stays_valid(tmp_path):
     for module in (old, new):
         output_of("spirv-val", "-", input=module)
     text = spirv_text(new)
-    assert not leaks(text) and MASKED + b": %d" in text and b'"a_kernel"' in text and b'"first"' in text
+    assert not leaks(text) and MASKED + b": %d" in text
+    assert b'"a_kernel"' in text and b'"first"' in text
 
 
 def test_the_entry_point_of_debug_info_names_compiler_and_flags(tmp_path):
@@ -208,7 +217,8 @@ def test_a_module_with_no_x_is_masked_with_separators(tmp_path):
 
 def test_an_array_that_is_continued(tmp_path):
     *constants, (code, kind, result, *ids) = f.spirv_array(PATH + b"\0x")
-    assert scrubbed(tmp_path, f.spirv(*constants, (code, kind, result, *ids[:9]), (6091, *ids[9:]))) == f.spirv(
+    old = f.spirv(*constants, (code, kind, result, *ids[:9]), (6091, *ids[9:]))
+    assert scrubbed(tmp_path, old) == f.spirv(
         *constants, (code, kind, result, *(100 + c for c in MASKED[:9])),
         (6091, *(100 + c for c in MASKED[9:] + b"\0x")))
 

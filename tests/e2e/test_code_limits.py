@@ -95,7 +95,8 @@ def test_heaps_of_coverage_records(tmp_path):
     tool.run("compare", "-j1", source, tmp_path / "out", preexec_fn=confined)
 
 
-@pytest.mark.parametrize("unit", [b"/", b"/a", b" /aa", b"a\\", b"a/k.h ", b"/aa:", b"/a%0", b"(/x.y"])
+@pytest.mark.parametrize("unit",
+                         [b"/", b"/a", b" /aa", b"a\\", b"a/k.h ", b"/aa:", b"/a%0", b"(/x.y"])
 def test_one_long_string_of_separators(tmp_path, unit):
     source = saved(tmp_path, f.elf(Section(".rodata", unit * 200000 + b"/k.h\0", flags=f.ALLOC)))
     options = ("-j1", "--remove", "other-path")

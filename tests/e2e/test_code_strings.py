@@ -6,9 +6,9 @@ from support import formats as f
 from support import tool
 from support.capture import fixture
 from support.formats import Section, sections_of
-from support.oracles import (BARE, BITCODE, SPIRV, Comgr, compile_hip, copied, disassembled, findings,
-                             instructions, leaks, llvm, loaded, lowered, obstacles, saved, scrubbed,
-                             spirv_text)
+from support.oracles import (BARE, BITCODE, SPIRV, Comgr, compile_hip, copied, disassembled,
+                             findings, instructions, leaks, llvm, loaded, lowered, obstacles, saved,
+                             scrubbed, spirv_text)
 
 PATH = b"/home/private-lab/k.hip\0"
 IN_NAME = "it is in a kernel or symbol name, which replay looks up"
@@ -176,7 +176,8 @@ def test_a_hit_that_goes_with_its_folder_is_no_obstacle(tmp_path):
 
 def test_a_printf_conversion_is_never_redacted(tmp_path):
     source = saved(tmp_path, f.elf(rodata(b"took %seconds\0")))
-    assert obstacles(source, "--redact", "seconds") == {("match", "it cuts into a printf conversion")}
+    assert obstacles(source, "--redact", "seconds") == {
+        ("match", "it cuts into a printf conversion")}
 
 
 def test_numbers_are_never_redacted(tmp_path):

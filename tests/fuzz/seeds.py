@@ -23,7 +23,8 @@ def small_objects():
     symbols = (bytes(24) + f.symbol(1, 4) + f.symbol(len(PATH) + 2, 1, 1, 0, 8)
                + f.symbol(len(PATH) + 7, 1, 1, 8, len(PATH) + 1))
     yield f.elf(f.Section(".rodata", bytes(8) + PATH + bytes(9), flags=f.ALLOC),
-                f.Section(".strtab", names, f.STRTAB), f.Section(".symtab", symbols, f.SYMTAB, link=2),
+                f.Section(".strtab", names, f.STRTAB),
+                f.Section(".symtab", symbols, f.SYMTAB, link=2),
                 f.Section(".rela.rodata", b"\x29" + bytes(23), f.RELA, link=3, info=1),
                 f.Section(".text", b"\0\0\x81\xbf", flags=f.ALLOC | f.EXECUTABLE),
                 f.Section(".comment", b"clang version 19\0"))
@@ -34,10 +35,13 @@ def small_objects():
     files = b"\x09/home/lab%c" % len(PATH) + PATH
     table = b"\2%c\0" % len(files) + files
     yield f.elf(f.Section("__llvm_prf_names", b"%c\0" % len(function) + function, flags=f.ALLOC),
-                f.Section("__llvm_covmap", bytes(4) + b"%c" % len(table) + bytes(7) + b"\6\0\0\0" + table),
+                f.Section("__llvm_covmap",
+                          bytes(4) + b"%c" % len(table) + bytes(7) + b"\6\0\0\0" + table),
                 f.Section("__llvm_covfun", bytes(32)),
-                f.Section(".zdebug_str", b"ZLIB" + bytes(7) + b"%c" % len(PATH) + zlib.compress(PATH)))
-    yield f.elf(f.Section(".hip_fatbin", f.bundle((f.GFX942, f.spirv((7, 1, PATH)))), flags=f.ALLOC))
+                f.Section(".zdebug_str",
+                          b"ZLIB" + bytes(7) + b"%c" % len(PATH) + zlib.compress(PATH)))
+    yield f.elf(f.Section(".hip_fatbin", f.bundle((f.GFX942, f.spirv((7, 1, PATH)))),
+                          flags=f.ALLOC))
 
 
 def small_containers():
@@ -80,7 +84,8 @@ def seeds():
                   f.spirv((7, 5, PATH), (3, 3, 1, 5, b"text"), *f.spirv_array(PATH + b"\0")),
                   f.spirv(*f.spirv_array(b"-cc1\0-triple\0spirv64\0"))],
         "paths": [*TEXTS, b"\0".join(TEXTS)],
-        "manifest": [manifests[0], indexes[0], b'\xef\xbb\xbf{"\\u0075uid": ["\\ud83d\\ude00\\n", 1e3]}'],
+        "manifest": [manifests[0], indexes[0],
+                     b'\xef\xbb\xbf{"\\u0075uid": ["\\ud83d\\ude00\\n", 1e3]}'],
         "events": events,
     }
 

@@ -64,7 +64,7 @@ def note(owner, kind, content):
 
 def sections_of(data):
     """By name, for a file with fewer than 65,280 sections."""
-    (table,), (count, names) = struct.unpack_from("<Q", data, 40), struct.unpack_from("<HH", data, 60)
+    table, count, names = struct.unpack_from("<Q12xHH", data, 40)
     rows = [struct.unpack_from("<IIQQQQII", data, table + 64 * i) for i in range(count)]
     found = {}
     for i, (name_at, kind, flags, _, offset, size, link, info) in enumerate(rows):

@@ -129,7 +129,8 @@ class Comgr:
     Handle = ctypes.c_uint64
 
     class Lookup(ctypes.Structure):
-        _fields_ = [("isa", ctypes.c_char_p), ("size", ctypes.c_size_t), ("offset", ctypes.c_uint64)]
+        _fields_ = [("isa", ctypes.c_char_p), ("size", ctypes.c_size_t),
+                    ("offset", ctypes.c_uint64)]
 
     def __init__(self, content, kind=EXECUTABLE):
         self.library, self.content = ctypes.CDLL("libamd_comgr.so.2"), content
