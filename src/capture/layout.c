@@ -181,7 +181,7 @@ static struct place place_within(const char *path, bool is_process)
 	if (path_within(path, span_of(WORKDIR_IN_PLACE)))
 		return (struct place){ .role = ROLE_LEFTOVER };
 	if (!folder.len)
-		return (struct place){ .role = top_role(name, is_process) };
+		return (struct place){ .role = (uint8_t)top_role(name, is_process) };
 	if (!is_process)
 		return (struct place){ .role = ROLE_FOREIGN };
 	if (span_is(folder, "regions") && span_ends(name, ".hrrr"))
@@ -189,11 +189,12 @@ static struct place place_within(const char *path, bool is_process)
 	if (span_is(folder, "blobs") && is_shard(name))
 		return (struct place){ .role = ROLE_SHARD };
 	if (span_is(folder, "code_objects"))
-		return (struct place){ .role = stored_role(name, STORE_CODE_OBJECTS,
-							   (struct span){ 0 }),
+		return (struct place){ .role = (uint8_t)stored_role(name, STORE_CODE_OBJECTS,
+								    (struct span){ 0 }),
 				       .store = STORE_CODE_OBJECTS };
 	if (span_is(without_last_part(folder), "blobs") && is_shard(last_part(folder)))
-		return (struct place){ .role = stored_role(name, STORE_BLOBS, last_part(folder)) };
+		return (struct place){ .role = (uint8_t)stored_role(name, STORE_BLOBS,
+								    last_part(folder)) };
 	return (struct place){ .role = ROLE_FOREIGN };
 }
 
