@@ -1,11 +1,8 @@
 #include "capture/layout.h"
 
 #include "base/text.h"
-#include "store/folder.h"
 #include "store/reader.h"
 #include "store/workdir.h"
-
-#include <stdio.h>
 
 #define HASH_DIGITS (2 * HASH_SIZE)
 
@@ -32,104 +29,6 @@ bool is_process_name(struct span name)
 	return span_starts(name, "pid-") &&
 	       parse_decimal(span_cut(name, 4, previous - 4), &number) &&
 	       (previous == name.len || parse_decimal(span_from(name, previous + 6), &number));
-}
-
-static bool exists(int dir, const char *folder, const char *name)
-{
-	char path[PATH_MAX];
-	struct stat st;
-
-	snprintf(path, sizeof path, "%s/%s", folder, name);
-	return fstatat(dir, path, &st, AT_SYMLINK_NOFOLLOW) == 0 ||
-	       (errno != ENOENT && errno != ENOTDIR);
-}
-
-bool layout_looks_like_capture(int dir, const char *path, bool *verdict_ret, struct error *err)
-{
-	struct strings names = { 0 };
-	struct arena scratch = { 0 };
-	bool ok = folder_names(dir, path, &scratch, &names, err);
-	int stores = 0;
-
-	*verdict_ret = false;
-	for (size_t i = 0; ok && i < names.len; i++) {
-		const char *name = names.at[i], *inner;
-
-		stores += strcmp(name, "blobs") == 0 || strcmp(name, "code_objects") == 0;
-		*verdict_ret |= strcmp(name, EVENTS_NAME) == 0 || stores == STORE_COUNT;
-		if (is_process_name(span_of(name)) &&
-		    (ok = (inner = path_join(&scratch, path, name, err))))
-			*verdict_ret |=
-				exists(dir, inner, EVENTS_NAME) || exists(dir, inner, "blobs");
-	}
-	free(names.at);
-	arena_free(&scratch);
-	return ok;
-}
-
-static struct span last_part(struct span path)
-{
-	size_t at = path.len;
-
-	while (at && path.data[at - 1] != '/')
-		at--;
-	return span_from(path, at);
-}
-
-static struct span without_last_part(struct span path)
-{
-	return span_cut(path, 0, path.len - min_size(path.len, last_part(path).len + 1));
-}
-
-/* `tar c pid-7` and `tar c capture` differ in whether the folder above has a member of its own. */
-static bool was_sent_alone(const struct tree *tree, struct span root, struct span process)
-{
-	bool process_listed = !root.len;
-
-	vec_each(entry, &tree->entries) {
-		struct span path = span_of(entry->path);
-
-		if (span_equal(path, process))
-			process_listed |= !entry->implied;
-		else if (span_equal(path, root) ? !entry->implied
-						: span_equal(path_parent(entry->path), root) &&
-							  !span_starts(last_part(path), "._") &&
-							  !span_is(last_part(path), "__MACOSX"))
-			return false;
-	}
-	return process_listed && (root.len || !tree->lists_top);
-}
-
-bool layout_find_root(struct tree *tree, struct error *err)
-{
-	struct span root = { NULL, SIZE_MAX }, process = { 0 };
-	bool several = false;
-
-	vec_each(entry, &tree->entries) {
-		if (strcmp(path_base(entry->path), EVENTS_NAME) != 0)
-			continue;
-
-		struct span folder = path_parent(entry->path);
-		struct span top =
-			is_process_name(last_part(folder)) ? without_last_part(folder) : folder;
-		if (top.len < root.len) {
-			root = top;
-			process = folder;
-		}
-	}
-	if (!root.data)
-		return fail(err, ST_NOT_CAPTURE, "%s: not a capture: it holds no " EVENTS_NAME,
-			    tree->name);
-	vec_each(entry, &tree->entries)
-		several |= strcmp(path_base(entry->path), EVENTS_NAME) == 0 &&
-			   !path_within(entry->path, root);
-	if (several)
-		return fail(err, ST_REFUSED,
-			    "%s: holds several captures; unpack it and use --recursive",
-			    tree->name);
-	tree_reroot(tree,
-		    process.len > root.len && was_sent_alone(tree, root, process) ? process : root);
-	return true;
 }
 
 /* <final>.tmp, <final>.<pid>.tmp and <final>.<6 characters>.tmp */
@@ -192,9 +91,9 @@ static struct place place_within(const char *path, bool is_process)
 		return (struct place){ .role = (uint8_t)stored_role(name, STORE_CODE_OBJECTS,
 								    (struct span){ 0 }),
 				       .store = STORE_CODE_OBJECTS };
-	if (span_is(without_last_part(folder), "blobs") && is_shard(last_part(folder)))
+	if (span_is(span_parent(folder), "blobs") && is_shard(span_base(folder)))
 		return (struct place){ .role = (uint8_t)stored_role(name, STORE_BLOBS,
-								    last_part(folder)) };
+								    span_base(folder)) };
 	return (struct place){ .role = ROLE_FOREIGN };
 }
 

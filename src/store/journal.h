@@ -28,6 +28,9 @@ bool journal_add(struct journal *journal, const struct tree *tree, enum step_typ
 bool journal_write(const struct journal *journal, struct workdir *work, struct error *err);
 /* Does the steps that are not done yet, in order, and then removes the work folder. */
 bool journal_finish(const struct journal *journal, struct workdir *work, struct error *err);
+/* Reads the journal of the work folder `work`. Its paths are relative to *folder_ret. */
+bool journal_load(const struct tree *tree, const struct entry *work, struct journal *journal,
+		  const char **folder_ret, struct error *err);
 void journal_free(struct journal *journal);
 
 /* Finishes or discards the interrupted runs in a folder tree, which must then be listed again

@@ -3,6 +3,20 @@
 #include <errno.h>
 #include <limits.h>
 
+struct span span_base(struct span path)
+{
+	size_t at = path.len;
+
+	while (at && path.data[at - 1] != '/')
+		at--;
+	return span_from(path, at);
+}
+
+struct span span_parent(struct span path)
+{
+	return span_cut(path, 0, path.len - min_size(path.len, span_base(path).len + 1));
+}
+
 const char *path_base(const char *path)
 {
 	const char *slash = strrchr(path, '/');
@@ -12,9 +26,7 @@ const char *path_base(const char *path)
 
 struct span path_parent(const char *path)
 {
-	const char *slash = strrchr(path, '/');
-
-	return span_cut(span_of(path), 0, slash ? (size_t)(slash - path) : 0);
+	return span_parent(span_of(path));
 }
 
 bool path_within(const char *path, struct span folder)

@@ -7,6 +7,9 @@
 const char *path_base(const char *path);
 /* What comes before the last slash; empty if there is none. */
 struct span path_parent(const char *path);
+/* The same two, of a part of a path. */
+struct span span_base(struct span path);
+struct span span_parent(struct span path);
 /* Whether `path` is `folder` or lies below it. Everything lies below "". */
 bool path_within(const char *path, struct span folder);
 /* With a slash between them, unless `folder` is empty. */
