@@ -5,19 +5,23 @@ PYTHON ?= /usr/bin/python3
 PYTEST = PYTHONDONTWRITEBYTECODE=1 HRRSCRUB=$(BUILD)/hrrscrub \
 	$(PYTHON) -m pytest -q -p no:cacheprovider -n auto $(PYTEST_FLAGS)
 
+E2E ?= tests/e2e
+# Between them, these reach every step that runs on several threads.
+THREADED := layouts policy properties signing in_place containers command_line
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all
 
 .PHONY: check check-e2e check-sanitized check-threads coverage
 check: check-unit check-e2e
 
 check-e2e: all
-	$(PYTEST) tests/e2e
+	$(PYTEST) $(E2E)
 
 check-sanitized:
 	$(MAKE) check BUILD=$(BUILD)/asan FORTIFY= CFLAGS='$(SANITIZE) -fsanitize=address,undefined'
 
 check-threads:
-	$(MAKE) check-e2e BUILD=$(BUILD)/tsan FORTIFY= CFLAGS='$(SANITIZE) -fsanitize=thread'
+	$(MAKE) check-e2e BUILD=$(BUILD)/tsan FORTIFY= CFLAGS='$(SANITIZE) -fsanitize=thread' \
+		E2E="$(THREADED:%=tests/e2e/test_%.py)"
 
 coverage:
 	rm -f $(BUILD)/coverage/src/*/*.gcda
@@ -27,7 +31,7 @@ coverage:
 
 .PHONY: lint check-mutants
 lint:
-	scripts/lint $(OWN_CPPFLAGS) -std=c11 $(WARNINGS)
+	scripts/lint $(OWN_CPPFLAGS) -Itests -std=c11 $(WARNINGS)
 
 check-mutants:
 	scripts/try-mutants $(BUILD)/mutant
