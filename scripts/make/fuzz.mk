@@ -1,6 +1,7 @@
 # make fuzz runs each target for FUZZ_SECONDS; -j runs several at once, and FUZZ_TARGETS picks some.
 # An input that fails is left in $(BUILD)/fuzz/failures/. Once the fault is fixed, it belongs in
-# tests/fuzz/regressions/, named TARGET-WHAT. make fuzz-replay runs those and the seeds once.
+# tests/fuzz/regressions/ as TARGET-WHAT.zst, compressed so that packaging tools do not trip over
+# damaged ELF. Those join the seeds, and make fuzz-replay runs every seed once.
 
 FUZZ_CC ?= clang-14
 FUZZ_SECONDS ?= 600
@@ -16,6 +17,8 @@ fuzz-build:
 	$(MAKE) $(FUZZ_TARGETS:%=$(FUZZ_DIR)/fuzz_%) BUILD=$(FUZZ_DIR) CC=$(FUZZ_CC) FORTIFY= \
 		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link,address,undefined'
 	PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=tests/e2e $(PYTHON) tests/fuzz/seeds.py $(FUZZ_DIR)/seeds
+	$(foreach t,$(FUZZ_TARGETS),$(foreach f,$(wildcard tests/fuzz/regressions/$t-*.zst),\
+		zstd -qdf --output-dir-flat $(FUZZ_DIR)/seeds/$t $f &&)) true
 
 .PRECIOUS: $(BUILD)/%.o
 $(BUILD)/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(BUILD)/tests/fuzz/properties.o $(CORE_OBJECTS)
@@ -30,7 +33,6 @@ fuzz-run-%: fuzz-build
 
 fuzz-replay-%: fuzz-build
 	@$(FUZZ_DIR)/fuzz_$* $(FUZZ_LIMITS) $(FUZZ_DIR)/seeds/$*/* \
-		$(wildcard tests/fuzz/regressions/$*-*) \
 		2>$(FUZZ_DIR)/$*.log || { tail -n 40 $(FUZZ_DIR)/$*.log; exit 1; }
 	@echo "$*: $$(grep -c '^Executed' $(FUZZ_DIR)/$*.log) inputs replayed"
 
