@@ -70,7 +70,7 @@ bool commit_folder(struct sink *sink, const struct items *items, unsigned thread
 	if (!build(sink, items, threads, err) || !tree_unchanged(sink->tree, err))
 		return false;
 	activity_begin("syncing", 0);
-	if (!workdir_sync(&sink->work, items->len, err) || !activity_continue(err))
+	if (!workdir_sync(&sink->work, items->len, threads, err) || !activity_continue(err))
 		return fail_in(err, "%s", sink->name);
 	if (!io_rename_new(sink->work.fd, RESULT, sink->parent_fd, sink->base))
 		return fail_errno(err, "cannot create %s", sink->name);

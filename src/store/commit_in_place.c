@@ -79,14 +79,15 @@ static bool check_unchanged(const struct tree *tree, const struct journal *journ
 	return true;
 }
 
-bool commit_in_place(struct sink *sink, const struct items *items, struct error *err)
+bool commit_in_place(struct sink *sink, const struct items *items, unsigned threads,
+		     struct error *err)
 {
 	struct journal journal = { 0 };
 	bool ok = plan_steps(sink, items, &journal, err) && check_access(sink, &journal, err);
 
 	activity_begin("syncing", 0);
-	ok = ok && ((workdir_sync(&sink->work, sink->stash.next, err) && activity_continue(err) &&
-		     check_unchanged(sink->tree, &journal, err) &&
+	ok = ok && ((workdir_sync(&sink->work, sink->stash.next, threads, err) &&
+		     activity_continue(err) && check_unchanged(sink->tree, &journal, err) &&
 		     journal_write(&journal, &sink->work, err)) ||
 		    fail_in(err, "%s", sink->name));
 	/* From here on a signal waits: the quickest way to a tidy capture is forward. */

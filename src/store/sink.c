@@ -140,7 +140,7 @@ bool sink_commit(struct sink *sink, const struct items *items, unsigned threads,
 	if (sink->type != TREE_FOLDER)
 		return commit_file(sink, items, threads, err);
 	return stash_ready(&sink->stash, err) &&
-	       (sink->in_place ? commit_in_place(sink, items, err)
+	       (sink->in_place ? commit_in_place(sink, items, threads, err)
 			       : commit_folder(sink, items, threads, err));
 }
 

@@ -74,7 +74,8 @@ void items_sort(struct items *items);
 bool commit_folder(struct sink *sink, const struct items *items, unsigned threads,
 		   struct error *err);
 bool commit_file(struct sink *sink, const struct items *items, unsigned threads, struct error *err);
-bool commit_in_place(struct sink *sink, const struct items *items, struct error *err);
+bool commit_in_place(struct sink *sink, const struct items *items, unsigned threads,
+		     struct error *err);
 /* Gives a new file the mode and owner of the one that it stands in for. */
 bool adopt_attributes(int fd, const struct entry *origin);
 

@@ -1,5 +1,6 @@
 #include "store/workdir.h"
 
+#include "base/workers.h"
 #include "store/folder.h"
 #include "store/tree.h"
 
@@ -96,7 +97,21 @@ static bool syncfs_reports_errors(void)
 	return major > 5 || (major == 5 && *rest && strtoul(rest + 1, NULL, 10) >= 8);
 }
 
-static bool sync_each(struct workdir *work, struct error *err)
+static bool sync_entry(struct task task, struct error *err)
+{
+	const struct tree *tree = task.context;
+	const struct entry *entry = &tree->entries.at[task.index];
+
+	if (entry->type > ENTRY_FOLDER || strcmp(entry->path, LOCK_NAME) == 0)
+		return true;
+
+	int fd = io_open(tree->input_fd, entry->path, O_RDONLY);
+	bool ok = (fd >= 0 && io_sync(fd)) || fail_errno(err, "cannot sync");
+	io_drop(&fd);
+	return ok;
+}
+
+static bool sync_each(struct workdir *work, unsigned threads, struct error *err)
 {
 	struct tree tree = TREE_EMPTY;
 	struct limits limits = { .most[LIMIT_MEMBERS] = UINT64_MAX };
@@ -104,27 +119,20 @@ static bool sync_each(struct workdir *work, struct error *err)
 	tree.name = work->name;
 	tree.input_fd = work->fd;
 
-	bool ok = folder_list(&tree, &limits, err);
-	vec_each(entry, &tree.entries) {
-		if (!ok || entry->type > ENTRY_FOLDER || strcmp(entry->path, LOCK_NAME) == 0)
-			continue;
-
-		int fd = io_open(work->fd, entry->path, O_RDONLY);
-		ok = (fd >= 0 && io_sync(fd)) || fail_errno(err, "cannot sync");
-		io_drop(&fd);
-	}
+	bool ok = folder_list(&tree, &limits, err) &&
+		  workers_run(threads, tree.entries.len, sync_entry, NULL, &tree, err);
 	tree.input_fd = -1;
 	tree_close(&tree);
 	return ok && (io_sync(work->fd) || fail_errno(err, "cannot sync"));
 }
 
-bool workdir_sync(struct workdir *work, size_t file_count, struct error *err)
+bool workdir_sync(struct workdir *work, size_t file_count, unsigned threads, struct error *err)
 {
 	if (file_count <= FEW_FILES)
-		return sync_each(work, err);
+		return sync_each(work, threads, err);
 	if (syncfs(work->fd) != 0)
 		return fail_errno(err, "cannot sync");
-	return syncfs_reports_errors() || sync_each(work, err);
+	return syncfs_reports_errors() || sync_each(work, threads, err);
 }
 
 bool workdir_remove(struct workdir *work, struct error *err)

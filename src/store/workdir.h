@@ -25,7 +25,7 @@ struct workdir workdir_beside(int parent, const char *output_name);
 bool workdir_claim(struct workdir *work, struct error *err);
 bool workdir_clear(struct workdir *work, struct error *err);
 /* Makes everything that was written below it durable. */
-bool workdir_sync(struct workdir *work, size_t file_count, struct error *err);
+bool workdir_sync(struct workdir *work, size_t file_count, unsigned threads, struct error *err);
 /* Removes it if it was claimed. */
 bool workdir_remove(struct workdir *work, struct error *err);
 /* Lets go of it, and leaves it for the next run. */
