@@ -7,7 +7,7 @@ PYTEST = PYTHONDONTWRITEBYTECODE=1 HRRSCRUB=$(BUILD)/hrrscrub \
 
 E2E ?= tests/e2e
 # Between them, these reach every step that runs on several threads.
-THREADED := layouts policy properties signing in_place containers command_line
+THREADED := many_bundles layouts policy properties signing in_place containers command_line
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all
 
 .PHONY: check check-e2e check-sanitized check-threads coverage

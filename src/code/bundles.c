@@ -70,9 +70,9 @@ static bool repack(struct walk *w, const struct ccob *ccob, struct span plain, b
 	size_t old_len = ccob_len(ccob), room = old_len + span_zeros(span_from(rest, old_len));
 	bool may_resize = w->file && room == rest.len;
 	struct ccob_fit fit = { may_resize ? SIZE_MAX : room, !may_resize && old_len == rest.len,
-				much_zeroed };
+				much_zeroed, may_resize && !w->at ? ins->seal_room : 0 };
 
-	if (!ccob_pack(&ins->work->codec, ccob, plain, fit, packed, ins->err))
+	if (!ccob_pack(&ins->work->codec, ccob, plain, fit, packed, &ins->unsealed, ins->err))
 		return false;
 	if (!packed->len) {
 		error_set(ins->err, ST_CORRUPT, "the scrubbed bundle does not fit its old place");

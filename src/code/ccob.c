@@ -5,6 +5,9 @@
 #define HASH_SIZE 8
 /* A masked path can cost a tiny bundle more than 5%, and no effort wins that back. */
 #define SMALL_GROWTH 32
+/* How far back EFFORT_QUICK looks, and what zstd needs beside that to decompress in pieces. */
+#define QUICK_WINDOW (2 * MIB)
+#define DECODER_MEMORY (512 * KIB)
 
 /* Widths of the total size and payload size fields, by version. */
 static const size_t total_width[] = { 0, 0, 4, 8 }, payload_width[] = { 0, 4, 4, 8 };
@@ -57,30 +60,41 @@ static bool fits(const struct ccob *like, struct ccob_fit fit, size_t len)
 	       fit.room - len >= ZSTD_PADDING_MIN;
 }
 
-static bool write_header(const struct ccob *like, struct span plain, struct span packed,
-			 struct error *err)
+/* Long matching may look back over the whole payload. A sealer would then have to hold it all,
+ * and would win no time. */
+static bool suits_sealer(enum effort effort, size_t plain_len, size_t packed_len, size_t room)
+{
+	return (effort == EFFORT_QUICK || plain_len <= QUICK_WINDOW) &&
+	       packed_len + min_size(plain_len, QUICK_WINDOW) + DECODER_MEMORY <= room;
+}
+
+static void write_header(const struct ccob *like, struct span plain, struct span packed)
 {
 	uint8_t *at = packed.data;
-	uint64_t hash;
 
-	if (!md5_prefix(plain, &hash, err))
-		return false;
 	put_le(at, 4, le32((const uint8_t *)"CCOB"));
 	put_le(at + 4, 2, like->version);
 	put_le(at + 6, 2, like->stream.method);
 	put_le(at += 8, total_width[like->version], packed.len);
-	put_le(at += total_width[like->version], payload_width[like->version], plain.len);
-	put_le(at + payload_width[like->version], HASH_SIZE, hash);
-	return true;
+	put_le(at + total_width[like->version], payload_width[like->version], plain.len);
+}
+
+void ccob_set_hash(struct span packed, uint64_t hash)
+{
+	unsigned version = le16(packed.data + 4);
+
+	put_le(packed.data + 8 + total_width[version] + payload_width[version], HASH_SIZE, hash);
 }
 
 bool ccob_pack(struct codec *codec, const struct ccob *like, struct span plain, struct ccob_fit fit,
-	       struct buf *packed_ret, struct error *err)
+	       struct buf *packed_ret, bool *unsealed_ret, struct error *err)
 {
 	enum method method = like->stream.method;
 	enum effort effort = fit.much_zeroed && method == METHOD_ZSTD ? EFFORT_QUICK : EFFORT_USUAL;
 	size_t aim = ccob_len(like) + max_size(ccob_len(like) / 20, SMALL_GROWTH);
+	uint64_t hash = 0;
 
+	*unsealed_ret = false;
 	for (;; effort++) {
 		if (!stream_pack(codec, method, effort, plain, like->header_len, packed_ret, err))
 			return false;
@@ -100,5 +114,11 @@ bool ccob_pack(struct codec *codec, const struct ccob *like, struct span plain, 
 		packed_ret->len = fit.room;
 		stream_pad(method, span_from(buf_span(packed_ret), len));
 	}
-	return write_header(like, plain, buf_span(packed_ret), err);
+	*unsealed_ret = method == METHOD_ZSTD &&
+			suits_sealer(effort, plain.len, packed_ret->len, fit.seal_room);
+	if (!*unsealed_ret && !md5_prefix(plain, &hash, err))
+		return false;
+	write_header(like, plain, buf_span(packed_ret));
+	ccob_set_hash(buf_span(packed_ret), hash);
+	return true;
 }

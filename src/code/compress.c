@@ -134,6 +134,27 @@ bool stream_pack(struct codec *codec, enum method method, enum effort effort, st
 	return true;
 }
 
+bool frame_unpack_piece(struct codec *codec, struct span *frame, struct span *piece,
+			bool *ended_ret, struct error *err)
+{
+	ZSTD_inBuffer in = { frame->data, frame->len, 0 };
+	ZSTD_outBuffer out = { piece->data, piece->len, 0 };
+
+	if (!codec->unpacker && !(codec->unpacker = ZSTD_createDCtx()))
+		return fail_memory(err);
+	for (*ended_ret = false; !*ended_ret && out.pos < out.size;) {
+		size_t left = ZSTD_decompressStream(codec->unpacker, &out, &in);
+
+		if (ZSTD_isError(left))
+			return fail(err, ST_SYSTEM, "cannot decompress: %s",
+				    ZSTD_getErrorName(left));
+		*ended_ret = !left;
+	}
+	*frame = span_from(*frame, in.pos);
+	piece->len = out.pos;
+	return true;
+}
+
 void stream_pad(enum method method, struct span room)
 {
 	span_fill(room, 0);

@@ -31,8 +31,12 @@ struct inspection {
 	bool dry;
 	const kind_set *accepted; /* per image, from an earlier pass; may be NULL */
 	size_t accepted_len;
+	/* A file that is one compressed bundle may leave its MD5 to a sealer, if it would hold no
+	 * more memory there than this. */
+	size_t seal_room;
 
 	/* Results: */
+	bool unsealed; /* it did */
 	size_t edits;
 	uint64_t zeroed;
 

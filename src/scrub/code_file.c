@@ -25,6 +25,7 @@ static bool run(struct judge *j, struct findings *found, bool dry)
 
 	j->ins = inspection_start(&j->plan->job.policy->rules, &j->desk->work, found, j->err);
 	j->ins.dry = dry;
+	j->ins.seal_room = j->desk->seal_room;
 	j->ins.accepted = j->accepted.at;
 	j->ins.accepted_len = j->accepted.len;
 
@@ -129,6 +130,7 @@ static bool judge(struct judge *j, struct findings *found, bool *is_code_ret)
 	struct file_plan *file = &j->plan->files[j->file];
 	bool is_data = file->uses & USED_AS_DATA;
 
+	j->desk->unsealed = false;
 	if ((j->plan->job.policy->acceptances.len && !find_acceptances(j)) ||
 	    !run(j, found, is_data || !plan_edits(j->plan)))
 		return false;
@@ -146,6 +148,7 @@ static bool judge(struct judge *j, struct findings *found, bool *is_code_ret)
 		return true;
 	}
 	file->fate = j->ins.edits ? FATE_CHANGED : FATE_COPIED;
+	j->desk->unsealed = j->ins.unsealed;
 	return !j->ins.edits || !plan_edits(j->plan) || is_blocked(found) || verify(j, found);
 }
 

@@ -8,6 +8,8 @@
 struct desk {
 	struct workspace work;
 	struct buf file;
+	size_t seal_room; /* set by the caller, and */
+	bool unsealed;    /* by code_file_judge: as in struct inspection */
 };
 
 /* desk->file holds the file, and comes out scrubbed if the fate is FATE_CHANGED and the plan

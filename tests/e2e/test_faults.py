@@ -8,11 +8,12 @@ import re
 import signal
 
 import pytest
-from support.capture import FIXTURES, assert_replayable, make_capture
+from support.capture import FIXTURES, Process, assert_replayable, make_capture
 from support.disk import (merging_capture, pack, restore, shell, sign, small_capture, snapshot,
                           without_work, write_key)
 from support.faults import (ALLOCATIONS, CHANGES, TALLY, distinct, faults_of, is_harmless,
                             run_faulty, sample, tally)
+from support.formats import Section, ccob, elf
 from support.tool import SANITIZED, run
 
 
@@ -46,6 +47,13 @@ def with_link(here):
 
 def many_files(here):
     make_capture(here / "in", [], buffers=90, buffer_size=10)
+
+
+def many_bundles(here):
+    process = Process(here / "in" / "pid-700")
+    for number in range(6):
+        process.fat_binary(ccob(elf(Section(".debug_str", b"x" * 40_000 * number + b"y"))))
+    process.finish()
 
 
 def interrupted(here):
@@ -94,6 +102,7 @@ RUNS = {
     "tar without O_TMPFILE": (packed("tar"), "scrub in.tar -o out.tar", 7),
     "tar without hard links": (packed("tgz"), "scrub in.tgz -o out.tar", 7),
     "many files": (many_files, "scrub in -o out", 9),
+    "many bundles": (many_bundles, "scrub in -o out", 7),
     "kept link": (with_link, "scrub in -o out --keep foreign-file", 11),
     "signing": (signed, "scrub --in-place in --sign-key key", 11),
     "valid signature": (valid_signature, "scrub in -o out --sign-key key", 11),

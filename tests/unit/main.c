@@ -40,7 +40,7 @@ int main(int argc, char **argv)
 		{ "paths", add_path_tests },    { "hash", add_hash_tests },
 		{ "json", add_json_tests },     { "text", add_text_tests },
 		{ "search", add_search_tests }, { "bitstream", add_bitstream_tests },
-		{ "damage", add_damage_tests },
+		{ "damage", add_damage_tests }, { "md5", add_md5_tests },
 	};
 
 	if (argc != 2) {

@@ -1,0 +1,72 @@
+"""Captures with enough compressed bundles that their MD5s are computed side by side."""
+
+import random
+
+import pytest
+
+from support import formats as f
+from support import tool
+from support.capture import (Process, assert_replayable, content_hash, files_of, hash_name,
+                             references_of)
+from support.disk import contents
+
+KIB = 1024
+# Around the ends of MD5's blocks and of the pieces that are decompressed, and past zstd's window.
+SIZES = [*(base + offset for base in (2 * KIB, 32 * KIB, 64 * KIB) for offset in (-9, -8, -1, 0, 1)),
+         *[300 * KIB] * 8, 2048 * KIB, 2049 * KIB]
+
+
+def payload(noise, size, debug_size):
+    """A bundle of exactly `size` bytes."""
+    debug = (b"private-lab " * debug_size)[:debug_size]
+    code = f.elf(f.Section(".text", noise.randbytes(size // 8), flags=f.ALLOC | f.EXECUTABLE),
+                 f.Section(".debug_str", debug))
+    made = f.bundle((f.GFX942, code))
+    assert len(made) <= size
+    return made.ljust(size, b"\0")
+
+
+@pytest.fixture(name="capture", scope="module")
+def capture_of_two_ranks(tmp_path_factory):
+    noise, root = random.Random(3), tmp_path_factory.mktemp("many") / "capture"
+    bundles = [f.ccob(payload(noise, size, noise.choice([12, size // 2])), 1 + number % 3)
+               for number, size in enumerate(SIZES)]
+    bundles.append(f.ccob(payload(noise, 9000, 4000), method="zlib"))
+    for pid in 700, 701:
+        process = Process(root / f"pid-{pid}", pid)
+        for bundle in bundles:
+            process.fat_binary(bundle)
+        process.finish()
+    return root
+
+
+@pytest.fixture(name="result", scope="module")
+def scrubbed_on_one_thread(capture):
+    tool.run("scrub", capture, "-o", capture.with_name("result"), "-j1")
+    return capture.with_name("result")
+
+
+def test_each_bundle_has_its_own_md5_and_name(capture, result):
+    sizes = []
+    for path, _ in references_of(result / "pid-701"):
+        _, _, plain = f.open_ccob(path.read_bytes())
+        assert b"private-lab" not in plain
+        assert path.stem == hash_name(content_hash(path.read_bytes()))
+        sizes.append(len(plain))
+    assert sizes == [*SIZES, 9000]
+    assert_replayable(result)
+    tool.run("compare", capture, result)
+
+
+@pytest.mark.parametrize("options", ["-j2", "-j3", "-j64", "-j2 --memory-limit=1M"])
+@pytest.mark.parametrize("output", ["out", "out.tar"])
+def test_the_bytes_do_not_depend_on_what_is_hashed_together(tmp_path, capture, result, options,
+                                                            output):
+    tool.run("scrub", capture, "-o", tmp_path / output, *options.split())
+    assert contents(tmp_path / output) == files_of(result)
+
+
+def test_a_dry_run_reports_the_same_findings(tmp_path, capture):
+    dry, real = (tool.report("scrub", capture, "-o", tmp_path / "out", "-j1", *more)["findings"]
+                 for more in (["--dry-run"], []))
+    assert [finding | {"action": "removed"} for finding in dry] == real != []
