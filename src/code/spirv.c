@@ -27,18 +27,32 @@ bool spirv_is_likely(struct span head)
 	       le32(head.data + 16) == 0;
 }
 
+/* Mangled names tie debug info together across modules. */
+static bool is_link_name(unsigned roles, struct span text)
+{
+	return !(roles & ROLE_FILE) && span_starts(text, "_Z");
+}
+
+/* The translator passes argument types in strings that no instruction refers to. */
+static bool is_read_by_compiler(unsigned roles, struct span text)
+{
+	return roles & ROLE_SEMANTIC || is_link_name(roles, text) ||
+	       (!roles && span_starts(text, "kernel_arg_"));
+}
+
 static bool inspect_string(struct reader *r, struct region *text, struct spirv_op op)
 {
 	unsigned roles = spirv_id(&r->module, spirv_word(op, 1)).roles;
 	struct inspection *ins = r->ins;
-	/* Mangled names tie debug info together across modules. */
-	bool is_link_name = !(roles & ROLE_FILE) && span_starts(text->bytes, "_Z");
 
-	/* The translator passes argument types in strings that no instruction refers to. */
-	if (roles & ROLE_SEMANTIC || is_link_name || span_starts(text->bytes, "kernel_arg_")) {
-		inspection_image(ins)->debug_names += is_link_name;
+	if (is_read_by_compiler(roles, text->bytes)) {
 		text->looked_up = IN_NAME;
-		return region_inspect(ins, text);
+		if (!region_inspect(ins, text))
+			return false;
+		inspection_image(ins)->debug_names += is_link_name(roles, text->bytes);
+		/* If its start was masked as a folder, it only looked like such a string. */
+		if (is_read_by_compiler(roles, text->bytes))
+			return true;
 	}
 	if (roles == ROLE_DEBUG)
 		return debug_name_inspect(ins, &r->names, text->bytes, text->offset);

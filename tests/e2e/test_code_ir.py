@@ -210,6 +210,23 @@ def test_the_entry_point_of_debug_info_names_compiler_and_flags(tmp_path):
     assert b"cc " not in tool.scrub(source).read_bytes()
 
 
+DEBUG_SET = (11, 1, b"OpenCL.DebugInfo.100")
+USES = {"source file": [(3, 3, 0, 2)], "variable": [(12, 9, 8, 1, 26, 2)], "nothing": []}
+
+
+@pytest.mark.parametrize("text, used_by", [
+    (b"kernel_arg_falcon.hip", "source file"), (b"kernel_arg_falcon", "variable"),
+    (b"kernel_arg_lab/kernels/falcon.hip", "nothing"), (b"_Zlab/kernels/falcon.hip", "variable")])
+def test_a_debug_string_that_starts_like_one_that_the_compiler_reads(tmp_path, text, used_by):
+    source = saved(tmp_path, f.spirv(DEBUG_SET, (7, 2, text), *USES[used_by]))
+    assert b"falcon" not in tool.scrub(source).read_bytes()
+
+
+def test_the_translators_argument_types_stay(tmp_path):
+    module = f.spirv((7, 2, b"kernel_arg_type.a_kernel.float*,int,"))
+    assert scrubbed(tmp_path, module) == module
+
+
 def test_a_module_with_no_x_is_masked_with_separators(tmp_path):
     new = scrubbed(tmp_path, f.spirv(*f.spirv_array(PATH + b"\0")))
     assert spirv_text(new).endswith(b"/" * 18 + b"k.hip\0")
