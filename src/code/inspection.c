@@ -65,6 +65,7 @@ bool inspection_report(struct inspection *ins, struct sighting seen, bool *edit_
 	finding.action = (uint8_t)action;
 	*edit_ret = action_edits(action);
 	ins->edits += *edit_ret;
+	ins->staying += !*edit_ret;
 	return findings_add(ins->found, finding, ins->err);
 }
 

@@ -36,8 +36,8 @@ struct inspection {
 	size_t seal_room;
 
 	/* Results: */
-	bool unsealed; /* it did */
-	size_t edits;
+	bool unsealed;         /* it did */
+	size_t edits, staying; /* findings that call for an edit, and the others */
 	uint64_t zeroed;
 
 	/* Where the readers are: */

@@ -111,14 +111,6 @@ static bool inspect_field(struct inspection *ins, const struct record *record,
 								 : REMEDY_ON_REQUEST) &&
 		       region_unowned(ins, span_from(whole, region.bytes.len),
 				      region.offset + region.bytes.len, KIND_LEFTOVER);
-	case FIELD_NAME:
-	case FIELD_ARGUMENT:
-	case FIELD_UNREAD:
-		/* A pointer or a pair of floats is too short to be told from a path. */
-		if (whole.len <= 8 || !record->understood)
-			return true;
-		region.fixed = why_read(record, field->at);
-		return region_paths(ins, &region);
 	default:
 		return true;
 	}
@@ -134,6 +126,29 @@ static bool inspect_numbers(struct inspection *ins, const struct record *record,
 		if (!field_is_hash(field))
 			return true;
 	return region_paths(ins, &body);
+}
+
+/* Looks wherever a path is not known to be. */
+static bool search_paths(struct inspection *ins, struct record *record, uint64_t offset)
+{
+	struct guard guard = { NULL, protects_known, record };
+	struct region unknown = { record->bytes, offset, .loaded = true, .host = true,
+				  .guard = &guard };
+
+	if (!record->understood)
+		return region_paths(ins, &unknown);
+	vec_each(field, &record->fields) {
+		bool may_be_text = field->type == FIELD_NAME || field->type == FIELD_ARGUMENT ||
+				   field->type == FIELD_UNREAD;
+
+		/* A pointer or a pair of floats is too short to be told from a path. */
+		if (may_be_text && field->len > 8 &&
+		    !region_paths(ins, &(struct region){ field_bytes(record, field),
+							 offset + field->at, .host = true,
+							 .fixed = why_read(record, field->at) }))
+			return false;
+	}
+	return inspect_numbers(ins, record, offset);
 }
 
 static bool inspect_copies(struct inspection *ins, const struct needles *identifiers,
@@ -168,22 +183,32 @@ static bool inspect_copies(struct inspection *ins, const struct needles *identif
 	return true;
 }
 
+static bool search_paths_and_copies(struct inspection *ins, const struct needles *identifiers,
+				    struct record *record, uint64_t offset)
+{
+	size_t staying = ins->staying;
+
+	if (!search_paths(ins, record, offset))
+		return false;
+
+	bool path_stays = ins->staying > staying;
+	size_t edits = ins->edits;
+	/* A zeroed copy ends the text before it, which may then read as a path. Where one stays
+	 * already, the policy has spoken on paths, and a second search would count it twice. */
+	return inspect_copies(ins, identifiers, record, offset) &&
+	       (ins->edits == edits || path_stays || search_paths(ins, record, offset));
+}
+
 bool record_inspect(struct inspection *ins, const struct needles *identifiers,
 		    struct record *record, uint64_t offset)
 {
-	struct guard for_patterns = { NULL, protects, record },
-		     for_paths = { NULL, protects_known, record };
-	struct region whole = { record->bytes, offset, .host = true, .guard = &for_patterns };
-	struct region unknown = { record->bytes, offset, .loaded = true, .host = true,
-				  .guard = &for_paths };
+	struct guard guard = { NULL, protects, record };
+	struct region whole = { record->bytes, offset, .host = true, .guard = &guard };
 	struct hits hits = { 0 };
 	bool ok = hits_gather(ins, record->bytes, &hits);
 
 	vec_each(field, &record->fields)
 		ok = ok && inspect_field(ins, record, field, offset);
-	ok = ok &&
-	     (record->understood ? inspect_numbers(ins, record, offset)
-				 : region_paths(ins, &unknown)) &&
-	     inspect_copies(ins, identifiers, record, offset);
+	ok = ok && search_paths_and_copies(ins, identifiers, record, offset);
 	return hits_settle(ins, &whole, &hits, ok);
 }

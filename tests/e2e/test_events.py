@@ -141,6 +141,23 @@ def test_kernel_arguments_are_never_changed(process, value, kind):
     assert records_of(scrub(process.folder, "--keep", kind))[0] == process.records[0]
 
 
+@pytest.mark.parametrize("call, size, options", [
+    (11, 1525, []), (600, 1525, ["--keep=unknown-version", "--remove=event-path"])])
+def test_a_path_that_ends_at_an_identifier_is_found_once_that_is_zeroed(process, call, size, options):
+    process.record(552, 64)
+    process.record(call, size, {900: b"private-lab/kernels/k.hip" + UUID})
+    found = report("check", process.finish(), *options, code=1)["findings"]
+    assert [(f["kind"], f["size"]) for f in found if f["kind"] == "event-path"] == [("event-path", 25)]
+    result = scrub(process.folder, *options)
+    assert records_of(result)[1][900:941] == b"x" * 19 + b"/k.hip" + bytes(16)
+
+
+def test_a_kept_path_beside_an_identifier_is_listed_once(process):
+    process.record(11, 1525, {900: UUID, 1000: PATH})
+    found = report("check", process.finish(), "--keep=event-path", code=1)["findings"]
+    assert [f["action"] for f in found if f["kind"] == "event-path"] == ["kept"]
+
+
 def test_identifiers_are_found_in_stack_bytes_and_labels(process):
     process.record(11, 1525, {900: UUID.upper(), 1000: PATH})
     process.link_data(fixture("shader.spv"), b"gpu-" + UUID.hex().encode())
