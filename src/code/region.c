@@ -4,6 +4,7 @@
 
 /* Zeroing less than this is cheaper than asking whether it matters. */
 #define LARGE_EDIT (4 * KIB)
+#define CUTS_CONVERSION "it cuts into a printf conversion"
 
 static struct sighting sighting_in(const struct region *region, enum kind kind, struct range r)
 {
@@ -147,6 +148,13 @@ bool region_folders(struct inspection *ins, const struct region *region, enum ki
 	       offer_mask(ins, region, seen, folders);
 }
 
+static bool cuts_conversion(struct span bytes, struct range r)
+{
+	struct range maskable = outside_conversions(bytes, r);
+
+	return maskable.from != r.from || maskable.to != r.to;
+}
+
 static bool compiler_strings(struct inspection *ins, const struct region *region)
 {
 	struct span needle = span_of("clang version ");
@@ -163,7 +171,12 @@ static bool compiler_strings(struct inspection *ins, const struct region *region
 		struct sighting seen = sighting_in(region, KIND_COMPILER_ID, text);
 		seen.remedy = region->loaded ? REMEDY_ON_REQUEST : REMEDY_SAFE;
 		seen.why = region->loaded ? "it is in loaded data" : NULL;
-		if (!offer_mask(ins, region, seen, text))
+
+		bool cuts = cuts_conversion(region->bytes, text);
+		if (cuts)
+			seen.why = CUTS_CONVERSION;
+		if (!(cuts ? inspection_report_fixed(ins, seen)
+			   : offer_mask(ins, region, seen, text)))
 			return false;
 		at = text.to;
 	}
@@ -217,9 +230,8 @@ static bool settle(struct inspection *ins, const struct region *region, const st
 	    (hit->where.to > object.to ||
 	     !is_inside_string(span_range(region->bytes, object), within)))
 		seen.why = "it is in data that is no string";
-	struct range maskable = outside_conversions(region->bytes, hit->where);
-	if (!seen.why && region->loaded && maskable.to - maskable.from < original.len)
-		seen.why = "it cuts into a printf conversion";
+	if (!seen.why && region->loaded && cuts_conversion(region->bytes, hit->where))
+		seen.why = CUTS_CONVERSION;
 	if (!seen.why && !hit->redact)
 		seen.why = "a --deny pattern hits it; --redact would mask it";
 	return seen.why ? inspection_report_fixed(ins, seen)

@@ -153,6 +153,12 @@ def test_a_compiler_string_in_loaded_data_goes_only_on_request(tmp_path):
         b"clang version 19.1", b"x" * 18)
 
 
+def test_a_compiler_string_that_starts_inside_a_conversion_is_not_masked(tmp_path):
+    source = saved(tmp_path, f.elf(rodata(b"%clang version 19.1\0")))
+    assert obstacles(source, "--remove", "compiler-id") == {
+        ("compiler-id", "it cuts into a printf conversion")}
+
+
 @pytest.mark.parametrize("name, read", [
     ("assert.hsaco", bytes), ("ccob2.hipfb", lambda data: f.open_ccob(data)[2]),
     ("module.bc", disassembled), ("spirv_bundle.hipfb", lambda data: spirv_text(data[4096:]))])
