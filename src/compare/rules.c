@@ -91,11 +91,6 @@ static void excuse_paths(const struct referee *r, struct pair p, enum text_kind 
 				      p.new.data[last - 1] == p.old.data[last - 1]))
 			last--;
 
-		struct pair folders = pair_cut(p, at, last - at);
-		if (may_remove(r, kind) &&
-		    (text != TEXT_DATA || names_source(span_from(p.old, last), folders.old)))
-			excuse(folders);
-
 		/* What was a mask or a conversion already shows no difference. */
 		size_t start = at;
 		while (start > done && !is_separator(p.old.data[start - 1]))
@@ -103,6 +98,12 @@ static void excuse_paths(const struct referee *r, struct pair p, enum text_kind 
 		bool is_absolute = start > done && end - start > 2 &&
 				   is_masked(span_cut(p.new, start, end - start));
 		done = end;
+
+		/* Excusing puts the old text back, so it comes after every look at the masks. */
+		struct pair folders = pair_cut(p, at, last - at);
+		if (may_remove(r, kind) &&
+		    (text != TEXT_DATA || names_source(span_from(p.old, last), folders.old)))
+			excuse(folders);
 		if (is_absolute &&
 		    (text == TEXT_HOST ? may_remove(r, kind) : asked_to_remove(r, KIND_OTHER_PATH)))
 			excuse(masks);

@@ -232,6 +232,12 @@ def test_a_module_with_no_x_is_masked_with_separators(tmp_path):
     assert spirv_text(new).endswith(b"/" * 18 + b"k.hip\0")
 
 
+def test_compare_accepts_two_paths_in_a_string_that_are_masked_with_separators(tmp_path):
+    source = saved(tmp_path, f.spirv(*f.spirv_array(b"/srv/private-lab/data*lab/k.hip\0")))
+    new = tool.scrub(source, "--remove", "other-path").read_bytes()
+    assert spirv_text(new).endswith(b"/" * 21 + b"*////k.hip\0")
+
+
 def test_an_array_that_is_continued(tmp_path):
     *constants, (code, kind, result, *ids) = f.spirv_array(PATH + b"\0x")
     old = f.spirv(*constants, (code, kind, result, *ids[:9]), (6091, *ids[9:]))
