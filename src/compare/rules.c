@@ -58,13 +58,20 @@ static bool became_mask(struct pair p, size_t at, enum text_kind text)
 	       p.old.data[at] >= (text == TEXT_DATA ? ' ' : 1);
 }
 
-/* The end of the masks from `at` on, stepping over printf conversions that stayed. */
+/* The end of the masks from `at` on, stepping over printf conversions that stayed, but for one
+ * such as "%.c" that ends a source file's name. */
 static size_t masks_end(struct pair p, size_t at, enum text_kind text)
 {
+	bool in_name = false; /* nothing has changed since a separator */
+
 	for (size_t len; at < p.old.len; at += len) {
 		len = max_size(conversion_length(span_from(p.new, at)), 1);
-		if (len == 1 ? !became_mask(p, at, text) : !pair_equal(pair_cut(p, at, len)))
+
+		struct pair step = pair_cut(p, at, len);
+		if (len == 1 ? !became_mask(p, at, text)
+			     : !pair_equal(step) || (in_name && has_source_suffix(step.old)))
 			break;
+		in_name = pair_equal(step) && (in_name || is_separator(step.old.data[0]));
 	}
 	return at;
 }

@@ -153,6 +153,14 @@ def test_a_compiler_string_in_loaded_data_goes_only_on_request(tmp_path):
         b"clang version 19.1", b"x" * 18)
 
 
+@pytest.mark.parametrize("text, masked", [
+    (b"lab/%.c\\n", b"xxx/%.c\\n"), (b"lab/%.c\\srv/data", b"xxx/%.c\\xxxxxxxx"),
+    (b"/lab/%.f/run/k.h", b"/xxxx%.fxxxx/k.h")])
+def test_compare_accepts_a_conversion_that_reads_as_a_source_name(tmp_path, text, masked):
+    source = saved(tmp_path, f.elf(rodata(text + b"\0")))
+    assert masked + b"\0" in tool.scrub(source, "--remove", "other-path").read_bytes()
+
+
 def test_a_compiler_string_that_starts_inside_a_conversion_is_not_masked(tmp_path):
     source = saved(tmp_path, f.elf(rodata(b"%clang version 19.1\0")))
     assert obstacles(source, "--remove", "compiler-id") == {
