@@ -12,18 +12,24 @@
 /* Lists, stacks and zstd's tables, which the budget does not count. */
 #define MEMORY_RESERVED (64 * MIB)
 
+/* `text` is all zeros, and stays a string: an empty one if the file cannot be read. */
+static void read_text(const char *path, char *text, size_t size)
+{
+	int fd = io_open(AT_FDCWD, path, O_RDONLY);
+	size_t got;
+
+	if (fd < 0 || !io_read(fd, (struct span){ (uint8_t *)text, size - 1 }, &got))
+		text[0] = '\0';
+	io_drop(&fd);
+}
+
 /* The file's first two numbers. "max" and a missing file give 0. */
 static void read_numbers(const char *group, const char *name, uint64_t numbers_ret[2])
 {
 	char path[PATH_MAX + 64], text[64] = "", *rest;
-	size_t got;
 
 	snprintf(path, sizeof path, "/sys/fs/cgroup%s/%s", group, name);
-
-	int fd = io_open(AT_FDCWD, path, O_RDONLY);
-	if (fd < 0 || !io_read(fd, (struct span){ (uint8_t *)text, sizeof text - 1 }, &got))
-		text[0] = '\0';
-	io_drop(&fd);
+	read_text(path, text, sizeof text);
 	numbers_ret[0] = strtoull(text, &rest, 10);
 	numbers_ret[1] = strtoull(rest, NULL, 10);
 }
@@ -49,12 +55,8 @@ static void apply_group(char *group, struct resources *most)
 static void apply_groups(struct resources *most)
 {
 	char text[4096] = "", group[PATH_MAX], *rest;
-	int fd = io_open(AT_FDCWD, "/proc/self/cgroup", O_RDONLY);
-	size_t got;
 
-	if (fd < 0 || !io_read(fd, (struct span){ (uint8_t *)text, sizeof text - 1 }, &got))
-		text[0] = '\0';
-	io_drop(&fd);
+	read_text("/proc/self/cgroup", text, sizeof text);
 	for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
 		const char *first_version = strstr(line, ":memory:");
 
