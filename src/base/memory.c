@@ -37,6 +37,22 @@ void sort_array(void *items, size_t count, size_t size, int (*order)(const void 
 		qsort(items, count, size, order);
 }
 
+size_t first_from(const void *key, const void *items, size_t count, size_t size,
+		  int (*order)(const void *, const void *))
+{
+	size_t low = 0, high = count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (order((const char *)items + middle * size, key) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 bool buf_reset(struct buf *b, size_t len, struct error *err)
 {
 	if (len > b->cap || !b->data) {

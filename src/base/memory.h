@@ -27,7 +27,11 @@ bool vec_grow(void *items, size_t *cap, size_t need, size_t size, struct error *
 	for (__typeof__(*(v)->at) *(item) = (v)->at; (item) && (item) < (v)->at + (v)->len; \
 	     (item)++)
 #define vec_sort(v, order) sort_array((v)->at, (v)->len, sizeof *(v)->at, order)
+#define vec_first_from(v, key, order) first_from(key, (v)->at, (v)->len, sizeof *(v)->at, order)
 
+/* In a sorted array, the index of the first item that is not below `key`, or `count`. */
+size_t first_from(const void *key, const void *items, size_t count, size_t size,
+		  int (*order)(const void *, const void *));
 /* qsort, but an empty array may be NULL. */
 void sort_array(void *items, size_t count, size_t size, int (*order)(const void *, const void *));
 

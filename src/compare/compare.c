@@ -94,15 +94,12 @@ static int by_identity(const void *a, const void *b)
 static bool find_orphan(struct pairing *p, size_t old_file)
 {
 	struct orphan key = orphan_of(p->s->old, old_file);
-	struct orphan *like = p->orphans.len ? bsearch(&key, p->orphans.at, p->orphans.len,
-						       sizeof key, by_identity)
-					     : NULL;
 
-	while (like && like > p->orphans.at && by_identity(like - 1, &key) == 0)
-		like--;
 	error_set(p->s->err, ST_CORRUPT, "has no counterpart with the same instructions");
-	for (; like && like < p->orphans.at + p->orphans.len && by_identity(like, &key) == 0;
-	     like++) {
+	for (size_t i = vec_first_from(&p->orphans, &key, by_identity);
+	     i < p->orphans.len && by_identity(&p->orphans.at[i], &key) == 0; i++) {
+		const struct orphan *like = &p->orphans.at[i];
+
 		if (compare_files(p, old_file, like->file))
 			return p->claimed[like->file] = true;
 		if (p->s->err->status != ST_CORRUPT)

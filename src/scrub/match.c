@@ -40,12 +40,10 @@ static int by_key(const void *a, const void *b)
 
 static void offer(struct matcher_state *m, const struct key *key, const char *path)
 {
-	struct key *found =
-		m->keys.len ? bsearch(key, m->keys.at, m->keys.len, sizeof *key, by_key) : NULL;
+	for (size_t i = vec_first_from(&m->keys, key, by_key);
+	     i < m->keys.len && by_key(&m->keys.at[i], key) == 0; i++) {
+		const struct key *found = &m->keys.at[i];
 
-	while (found && found > m->keys.at && by_key(found - 1, key) == 0)
-		found--;
-	for (; found && found < m->keys.at + m->keys.len && by_key(found, key) == 0; found++) {
 		if (found->listed->basis < key->basis) {
 			found->listed->basis = key->basis;
 			found->listed->match = path;
