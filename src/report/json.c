@@ -24,7 +24,6 @@ void json_begin(struct report *report)
 static void count_file(const struct plan *plan, size_t file, struct verify_counts *c)
 {
 	const struct findings *parts[] = { plan->files[file].code, plan->files[file].found };
-	bool scrubbed = plan->job.purpose == PURPOSE_SCRUB && plan->verdict >= VERDICT_PASSES;
 	bool in_blobs = plan->capture.places[file].store == STORE_BLOBS;
 	kind_set kinds = 0;
 
@@ -32,7 +31,7 @@ static void count_file(const struct plan *plan, size_t file, struct verify_count
 		for (size_t n = 0; parts[i] && n < parts[i]->list.len; n++) {
 			const struct finding *f = &parts[i]->list.at[n];
 
-			if (scrubbed && action_edits(f->action))
+			if (plan_goes_ahead(plan) && action_edits(f->action))
 				continue;
 			kinds |= KIND_BIT(f->kind);
 			c->hardware_ids += f->kind == KIND_HARDWARE_ID ? f->count : 0;

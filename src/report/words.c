@@ -51,14 +51,9 @@ struct line finding_place(const struct plan *plan, const struct sighted *s)
 	return escaped(raw.text);
 }
 
-static bool edits_are_done(const struct plan *plan)
-{
-	return plan->job.purpose == PURPOSE_SCRUB && plan->verdict >= VERDICT_PASSES;
-}
-
 const char *finding_state(const struct plan *plan, enum action action)
 {
-	return action_edits(action) && !edits_are_done(plan) ? "found" : action_name(action);
+	return action_edits(action) && !plan_goes_ahead(plan) ? "found" : action_name(action);
 }
 
 bool finding_is_open(const struct plan *plan, enum action action)

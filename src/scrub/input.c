@@ -6,11 +6,6 @@
 
 #include <sys/file.h>
 
-static bool is_in_place(const struct job *job)
-{
-	return job->purpose >= PURPOSE_DRY_RUN && !job->to.path;
-}
-
 static bool check_single_file(struct plan *plan, struct error *err)
 {
 	const struct tree *tree = &plan->capture.tree;
@@ -63,7 +58,8 @@ static bool list(struct plan *plan, struct error *err)
 	/* `check` must judge a half-finished capture as it is; a copy should come out as it will
 	 * be. */
 	if (plan_edits(plan) &&
-	    !(job->purpose == PURPOSE_SCRUB && is_in_place(job) && tree->type == TREE_FOLDER) &&
+	    !(job->purpose == PURPOSE_SCRUB && plan_is_in_place(plan) &&
+	      tree->type == TREE_FOLDER) &&
 	    !journals_preview(tree, err))
 		return false;
 	return layout_read(&plan->capture, err);
@@ -73,7 +69,7 @@ static bool list(struct plan *plan, struct error *err)
 static bool lock(struct plan *plan, struct error *err)
 {
 	const struct tree *tree = &plan->capture.tree;
-	bool exclusive = plan->job.purpose == PURPOSE_SCRUB && is_in_place(&plan->job);
+	bool exclusive = plan->job.purpose == PURPOSE_SCRUB && plan_is_in_place(plan);
 
 	if (exclusive && !S_ISDIR(tree->input_stat.st_mode) && !S_ISREG(tree->input_stat.st_mode))
 		return fail(err, ST_REFUSED, "%s: a pipe or device cannot be scrubbed in place",
@@ -111,9 +107,9 @@ bool open_input(struct plan *plan, struct error *err)
 
 	if ((plan_edits(plan) && !destination_check(&job->to, job->input, err)) ||
 	    !tree_open(tree, job->input, err) || !lock(plan, err) || !list(plan, err) ||
-	    (!job->assume_stopped && !liveness_check(&plan->capture, is_in_place(job), err)))
+	    (!job->assume_stopped && !liveness_check(&plan->capture, plan_is_in_place(plan), err)))
 		return false;
-	if (job->purpose != PURPOSE_SCRUB || !is_in_place(job) || tree->type != TREE_FOLDER)
+	if (job->purpose != PURPOSE_SCRUB || !plan_is_in_place(plan) || tree->type != TREE_FOLDER)
 		return true;
 	if (!check_overlapping_runs(plan, err) || !journals_recover(tree, &recovered, err))
 		return false;

@@ -18,7 +18,7 @@ static bool inspect_foreign(struct plan *plan, size_t file, const char *why, str
 {
 	const struct entry *entry = plan_entry(plan, file);
 	struct sighting seen = { KIND_FOREIGN_FILE, REMEDY_SAFE, .why = why };
-	bool in_place = plan_edits(plan) && !plan->job.to.path;
+	bool in_place = plan_is_in_place(plan);
 
 	if (in_place) {
 		seen.remedy = REMEDY_ON_REQUEST;

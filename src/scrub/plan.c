@@ -60,7 +60,7 @@ bool plan_run(const struct job *job, struct plan *plan_ret, struct error *err)
 		  inspect(plan, err);
 	if (ok)
 		take_tally(plan);
-	if (ok && job->purpose == PURPOSE_SCRUB && plan->verdict >= VERDICT_PASSES)
+	if (ok && plan_goes_ahead(plan))
 		ok = name_changed_files(plan, err) && rewrite_events(plan, err) &&
 		     rewrite_manifests(plan, err) && publish(plan, err);
 	sink_close(&plan->sink);

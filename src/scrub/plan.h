@@ -142,4 +142,15 @@ static inline bool plan_edits(const struct plan *plan)
 	return plan->job.purpose >= PURPOSE_DRY_RUN;
 }
 
+static inline bool plan_is_in_place(const struct plan *plan)
+{
+	return plan_edits(plan) && !plan->job.to.path;
+}
+
+/* Whether the edits are for real: this is a scrub, and nothing stands in its way. */
+static inline bool plan_goes_ahead(const struct plan *plan)
+{
+	return plan->job.purpose == PURPOSE_SCRUB && plan->verdict >= VERDICT_PASSES;
+}
+
 #endif
