@@ -52,6 +52,17 @@ const struct kind_info kind_table[KIND_COUNT] = {
 				   "an events.bin version, call or layout that the tables lack",
 				   "no compiler flag; a newer hrrscrub may know it", ACTION_FAILS,
 				   ACTION_UNCHECKED, false },
+	[KIND_UNKNOWN_SECTION] = { "unknown-section",
+				   "a section that is not loaded, and that no loader or linker "
+				   "reads",
+				   "no compiler flag; llvm-objcopy --remove-section takes it out",
+				   ACTION_REMOVED, ACTION_FAILS, true },
+	[KIND_BUFFER] = { "buffer", "the program's data: uploads, expected downloads and snapshots",
+			  "no compiler flag; HRR records it while capturing", ACTION_REMOVED,
+			  ACTION_FAILS, true },
+	[KIND_UNUSED] = { "unused", "code, GPU targets and files that this replay never needs",
+			  "no compiler flag; HRR stores all code that the program registers",
+			  ACTION_LEFT_OUT, ACTION_FAILS, true },
 };
 
 const char *action_name(enum action action)

@@ -1,8 +1,8 @@
 /* `scrub` and `check`, over one input or many. One bad capture does not stop the rest. */
 #include "base/activity.h"
+#include "cli/discover.h"
 #include "cli/progress.h"
 #include "cli/run.h"
-#include "scrub/discover.h"
 #include "store/folder.h"
 
 static bool gather(struct options *o, struct inputs *inputs, struct error *err)

@@ -2,7 +2,7 @@
 #ifndef CLI_MACHINE_H
 #define CLI_MACHINE_H
 
-#include "scrub/plan.h"
+#include "engine/plan.h"
 
 /* Fills in whatever is 0 in `asked`, and lowers the threads to what the open-file limit allows. */
 struct resources machine_resources(struct resources asked);

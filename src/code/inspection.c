@@ -21,16 +21,6 @@ void workspace_free(struct workspace *work)
 	buf_free(&work->packed);
 }
 
-enum action rules_decide(const struct rules *rules, enum kind kind, enum remedy remedy)
-{
-	if (rules->keep & KIND_BIT(kind))
-		return ACTION_KEPT;
-	if (remedy == REMEDY_SAFE ||
-	    (remedy == REMEDY_ON_REQUEST && rules->remove & KIND_BIT(kind)))
-		return kind_table[kind].removal;
-	return kind_table[kind].otherwise;
-}
-
 static const char *shown_value(struct inspection *ins, struct span value)
 {
 	value = span_from(value, span_zeros(value));

@@ -7,13 +7,7 @@
 #include "base/finding.h"
 #include "base/pattern.h"
 #include "code/compress.h"
-
-struct rules {
-	kind_set keep, remove;
-	struct patterns patterns;
-	struct limits limits;
-	bool want_values, want_folders, want_targets;
-};
+#include "policy/rules.h"
 
 /* One thread's memory, kept from file to file; valid when zeroed. */
 struct workspace {
@@ -61,7 +55,6 @@ struct sighting {
 	const char *why;
 };
 
-enum action rules_decide(const struct rules *rules, enum kind kind, enum remedy remedy);
 /* Records a finding. If *edit_ret is true the caller must make its edit. */
 bool inspection_report(struct inspection *ins, struct sighting seen, bool *edit_ret);
 /* Records something that the reader cannot edit. */

@@ -2,7 +2,7 @@
 #ifndef COMPARE_COMPARE_H
 #define COMPARE_COMPARE_H
 
-#include "scrub/plan.h"
+#include "engine/plan.h"
 
 /* Comparing goes on after a difference, but only so many are described. */
 #define DIFFERENCES_KEPT 20

@@ -1,6 +1,6 @@
 /* The same records in the same order. A hash may differ if it names the counterpart of what it
  * named, and a size with it; identifiers may become zeros, and paths masks. */
-#include "scrub/records.h"
+#include "engine/records.h"
 #include "capture/hash_net.h"
 #include "compare/session.h"
 

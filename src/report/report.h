@@ -3,7 +3,7 @@
 #define REPORT_REPORT_H
 
 #include "compare/compare.h"
-#include "scrub/inventory.h"
+#include "list/inventory.h"
 
 #include <stdio.h>
 

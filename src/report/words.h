@@ -3,7 +3,7 @@
 #define REPORT_WORDS_H
 
 #include "base/text.h"
-#include "scrub/inventory.h"
+#include "list/inventory.h"
 
 const char *verdict_name(enum verdict verdict);
 const char *match_basis_name(enum match_basis basis);

@@ -1,6 +1,6 @@
 /* The framing of events.bin, the fields of its records, and the edits to them. */
+#include "engine/records.h"
 #include "properties.h"
-#include "scrub/records.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

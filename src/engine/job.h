@@ -1,0 +1,41 @@
+/* One input, and what is to be done with it. */
+#ifndef ENGINE_JOB_H
+#define ENGINE_JOB_H
+
+#include "capture/signing.h"
+#include "policy/policy.h"
+#include "store/sink.h"
+
+struct resources {
+	unsigned threads;
+	uint64_t memory; /* for code files being worked on */
+};
+
+enum purpose {
+	PURPOSE_IDENTIFY, /* only far enough for plan_identity */
+	PURPOSE_CHECK,
+	PURPOSE_DRY_RUN,
+	PURPOSE_SCRUB,
+};
+
+struct job {
+	const struct policy *policy;
+	struct resources resources;
+	enum purpose purpose;
+	const char *input;
+	struct destination to;
+	bool assume_stopped;
+	const struct signing_key *key; /* may be NULL */
+};
+
+static inline bool job_edits(const struct job *job)
+{
+	return job->purpose == PURPOSE_DRY_RUN || job->purpose == PURPOSE_SCRUB;
+}
+
+static inline bool job_is_in_place(const struct job *job)
+{
+	return job_edits(job) && !job->to.path;
+}
+
+#endif

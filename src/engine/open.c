@@ -1,0 +1,118 @@
+#include "engine/open.h"
+
+#include "capture/liveness.h"
+#include "code/code.h"
+#include "store/journal.h"
+
+#include <sys/file.h>
+
+static bool check_single_file(const struct job *job, struct capture *capture, struct error *err)
+{
+	const struct tree *tree = &capture->tree;
+	struct buf head = { 0 };
+	bool ok = tree_load(tree, tree->entries.at, CODE_HEAD_SIZE, &head, err);
+
+	if (ok && !code_format_of(buf_span(&head)))
+		ok = packing_of_name(tree->name, NULL)
+			     ? fail(err, ST_CORRUPT,
+				    "%s: damaged: it does not start like a tar or zip archive",
+				    tree->name)
+			     : fail(err, ST_NOT_CAPTURE,
+				    "%s: not a capture, an archive of one, or GPU code",
+				    tree->name);
+	else if (ok && job_edits(job) && code_is_host_program(buf_span(&head)))
+		ok = fail(err, ST_REFUSED, "%s: a host program can be checked, but not scrubbed",
+			  tree->name);
+	else if (ok && job->key)
+		ok = fail(err, ST_REFUSED, "%s: only a capture can be signed", tree->name);
+	buf_free(&head);
+	return ok;
+}
+
+static bool check_folder(const struct tree *tree, struct error *err)
+{
+	bool is_capture;
+
+	if (!layout_looks_like_capture(tree->input_fd, "", &is_capture, err))
+		return fail_in(err, "%s", tree->name);
+	return is_capture || fail(err, ST_NOT_CAPTURE,
+				  "%s: not a capture: no " EVENTS_NAME
+				  " here or in a pid-N folder (--recursive searches below)",
+				  tree->name);
+}
+
+static bool list(const struct job *job, struct capture *capture, struct error *err)
+{
+	struct tree *tree = &capture->tree;
+	struct listing_rules rules = { &job->policy->rules.limits, NULL, EVENTS_NAME };
+
+	rules.spool_folder = destination_spool_folder(
+		job->purpose == PURPOSE_SCRUB ? &job->to : NULL, job->input, &tree->text, err);
+	if (!rules.spool_folder || (tree->type == TREE_FOLDER && !check_folder(tree, err)) ||
+	    !tree_list(tree, &rules, err))
+		return false;
+	if (tree->type == TREE_FILE ? !check_single_file(job, capture, err)
+				    : tree->type == TREE_PACKED && !layout_find_root(tree, err))
+		return false;
+	/* `check` must judge a half-finished capture as it is; a copy should come out as it will
+	 * be. */
+	if (job_edits(job) &&
+	    !(job->purpose == PURPOSE_SCRUB && job_is_in_place(job) && tree->type == TREE_FOLDER) &&
+	    !journals_preview(tree, err))
+		return false;
+	return layout_read(capture, err);
+}
+
+/* Readers share the lock, so that none of them sees an in-place run halfway. */
+static bool lock(const struct job *job, struct capture *capture, struct error *err)
+{
+	const struct tree *tree = &capture->tree;
+	bool exclusive = job->purpose == PURPOSE_SCRUB && job_is_in_place(job);
+
+	if (exclusive && !S_ISDIR(tree->input_stat.st_mode) && !S_ISREG(tree->input_stat.st_mode))
+		return fail(err, ST_REFUSED, "%s: a pipe or device cannot be scrubbed in place",
+			    tree->name);
+	if (strcmp(job->input, "-") == 0 ||
+	    lock_now(tree->input_fd, exclusive ? LOCK_EX : LOCK_SH, err))
+		return true;
+	return fail_in(err, "%s", tree->name);
+}
+
+/* A run on a whole capture and one on a pid-N folder of it lock different folders. */
+static bool check_overlapping_runs(const struct capture *capture, struct error *err)
+{
+	const struct tree *tree = &capture->tree;
+	bool ok = true;
+
+	vec_each(process, &capture->processes) {
+		int fd = ok ? io_open_folder(tree->input_fd,
+					     *process->folder ? process->folder : "..")
+			    : -1;
+
+		ok = ok && ((fd >= 0 ? lock_now(fd, LOCK_SH, err)
+				     : errno == EACCES || fail_errno(err, "cannot lock")) ||
+			    fail_in(err, "%s", tree->name));
+		io_drop(&fd);
+	}
+	return ok;
+}
+
+bool open_input(const struct job *job, struct capture *capture_ret, bool *recovered_ret,
+		struct error *err)
+{
+	struct capture *capture = capture_ret;
+	struct tree *tree = &capture->tree;
+
+	*capture = CAPTURE_EMPTY;
+	*recovered_ret = false;
+	if ((job_edits(job) && !destination_check(&job->to, job->input, err)) ||
+	    !tree_open(tree, job->input, err) || !lock(job, capture, err) ||
+	    !list(job, capture, err) ||
+	    (!job->assume_stopped && !liveness_check(capture, job_is_in_place(job), err)))
+		return false;
+	if (job->purpose != PURPOSE_SCRUB || !job_is_in_place(job) || tree->type != TREE_FOLDER)
+		return true;
+	if (!check_overlapping_runs(capture, err) || !journals_recover(tree, recovered_ret, err))
+		return false;
+	return !*recovered_ret || list(job, capture, err);
+}

@@ -1,0 +1,11 @@
+#include "policy/rules.h"
+
+enum action rules_decide(const struct rules *rules, enum kind kind, enum remedy remedy)
+{
+	if (rules->keep & KIND_BIT(kind))
+		return ACTION_KEPT;
+	if (remedy == REMEDY_SAFE ||
+	    (remedy == REMEDY_ON_REQUEST && rules->remove & KIND_BIT(kind)))
+		return kind_table[kind].removal;
+	return kind_table[kind].otherwise;
+}
