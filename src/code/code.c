@@ -2,7 +2,7 @@
 
 #include "code/bitcode.h"
 #include "code/bundles.h"
-#include "code/elf_inspect.h"
+#include "code/elf/inspect.h"
 #include "code/members.h"
 #include "code/region.h"
 #include "code/spirv.h"

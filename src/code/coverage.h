@@ -2,7 +2,7 @@
 #ifndef CODE_COVERAGE_H
 #define CODE_COVERAGE_H
 
-#include "code/elf.h"
+#include "code/elf/elf.h"
 #include "code/region.h"
 
 #define COVERAGE_FILES_SECTION "__llvm_covmap"

@@ -2,7 +2,7 @@
  * bytes that nothing owns. In data, text may be masked. Instructions, descriptors, relocated
  * bytes, names and tables never differ. */
 #include "code/coverage.h"
-#include "code/elf_symbols.h"
+#include "code/elf/symbols.h"
 #include "compare/rules.h"
 
 struct comparison {

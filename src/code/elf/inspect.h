@@ -2,7 +2,7 @@
 #ifndef CODE_ELF_INSPECT_H
 #define CODE_ELF_INSPECT_H
 
-#include "code/elf.h"
+#include "code/elf/elf.h"
 #include "code/inspection.h"
 
 bool elf_inspect(struct inspection *ins, struct span bytes);

@@ -2,7 +2,7 @@
 #ifndef CODE_ELF_SYMBOLS_H
 #define CODE_ELF_SYMBOLS_H
 
-#include "code/elf.h"
+#include "code/elf/elf.h"
 
 struct elf_symbol {
 	struct span name;

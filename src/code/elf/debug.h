@@ -2,7 +2,7 @@
 #ifndef CODE_ELF_DEBUG_H
 #define CODE_ELF_DEBUG_H
 
-#include "code/elf.h"
+#include "code/elf/elf.h"
 #include "code/region.h"
 
 /* `whole` describes the section. */

@@ -1,10 +1,10 @@
-#include "code/elf_inspect.h"
+#include "code/elf/inspect.h"
 
 #include "code/code.h"
 #include "code/coverage.h"
-#include "code/elf_debug.h"
-#include "code/elf_notes.h"
-#include "code/elf_symbols.h"
+#include "code/elf/debug.h"
+#include "code/elf/notes.h"
+#include "code/elf/symbols.h"
 
 #define IN_CODE "it is among the instructions"
 #define IN_TABLE "it is in a table that the loader reads"

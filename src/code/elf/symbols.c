@@ -1,4 +1,4 @@
-#include "code/elf_symbols.h"
+#include "code/elf/symbols.h"
 
 #define STT_AMDGPU_HSA_KERNEL 10 /* code object version 2 */
 #define RELOCATION_WIDTH 8

@@ -1,4 +1,4 @@
-#include "code/elf.h"
+#include "code/elf/elf.h"
 
 #define FILE_HEADER_SIZE 64
 #define SEGMENT_HEADER_SIZE 56

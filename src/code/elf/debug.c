@@ -1,4 +1,4 @@
-#include "code/elf_debug.h"
+#include "code/elf/debug.h"
 
 #include "code/paths.h"
 

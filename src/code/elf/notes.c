@@ -1,4 +1,4 @@
-#include "code/elf_notes.h"
+#include "code/elf/notes.h"
 
 #include "base/text.h"
 
