@@ -22,7 +22,8 @@ bool vec_grow(void *items, size_t *cap, size_t need, size_t size, struct error *
 
 #define vec_reserve(v, need, err) vec_grow(&(v)->at, &(v)->cap, need, sizeof *(v)->at, err)
 #define vec_push(v, err, ...) \
-	(vec_reserve(v, (v)->len + 1, err) && ((v)->at[(v)->len++] = (__VA_ARGS__), true))
+	(((v)->len < (v)->cap || vec_reserve(v, (v)->len + 1, err)) && \
+	 ((v)->at[(v)->len++] = (__VA_ARGS__), true))
 #define vec_each(item, v) \
 	for (__typeof__(*(v)->at) *(item) = (v)->at; (item) && (item) < (v)->at + (v)->len; \
 	     (item)++)

@@ -36,27 +36,6 @@ size_t span_until_hole(struct span s, size_t min_hole)
 	return s.len;
 }
 
-struct span cursor_take(struct cursor *c, size_t len)
-{
-	if (len > c->rest.len) {
-		c->overrun = true;
-		c->rest.len = len = 0;
-	}
-	struct span taken = span_cut(c->rest, 0, len);
-	c->rest = span_from(c->rest, len);
-	return taken;
-}
-
-uint64_t cursor_le(struct cursor *c, size_t width)
-{
-	struct span bytes = cursor_take(c, width);
-	uint64_t value = 0;
-
-	for (size_t i = 0; i < bytes.len; i++)
-		value |= (uint64_t)bytes.data[i] << 8 * i;
-	return value;
-}
-
 uint64_t cursor_uleb(struct cursor *c)
 {
 	uint64_t value = 0;

@@ -2,20 +2,17 @@
 
 #include <stdlib.h>
 
-#define DATA(at) \
-	{ \
-		at, 16, FIELD_DATA \
-	}
-#define MODULE(at) \
-	{ \
-		at, 16, FIELD_CODE_OBJECT \
-	}
-#define ID(at, len) \
-	{ \
-		at, len, FIELD_HARDWARE_ID \
-	}
-
 /* clang-format off */
+
+#define FIELD(offset, length, kind) { .at = (offset), .len = (length), .type = (kind) }
+#define ID(offset, length) FIELD(offset, length, FIELD_HARDWARE_ID)
+#define NAME(offset, purpose) { .at = (offset), .len = 256, .type = FIELD_NAME, .use = (purpose) }
+#define HASH(offset, kind, purpose, length_at) \
+	{ .at = (offset), .len = 16, .type = (kind), .use = (purpose), .size_at = (length_at) }
+#define UPLOAD(offset) HASH(offset, FIELD_DATA, USE_UPLOAD, 0)
+#define EXPECTED(offset) HASH(offset, FIELD_DATA, USE_EXPECTED, 0)
+#define MODULE(offset) HASH(offset, FIELD_CODE_OBJECT, USE_MODULE, 0)
+#define NO_FIELDS { { 0 } }
 
 /* scripts/derive-version writes a row from HRR's hrr_api_args.h. */
 static const struct version versions[] = {
@@ -40,68 +37,70 @@ const struct layout call_layouts[] = {
 	/* hipChooseDevice: uuid, luid, PCI bus, device and domain, and multiGpuBoardGroupID, which
 	 * is a copy of the PCI device number */
 	{ 11, 1525, SHAPE_FIXED, { ID(308, 16), ID(324, 8), ID(636, 12), ID(712, 4),
-				   { 52, 1472, FIELD_UNREAD } } },
+				   FIELD(52, 256, FIELD_DEVICE_NAME), FIELD(1212, 256, FIELD_DEVICE_NAME),
+				   FIELD(832, 380, FIELD_RESERVED), FIELD(52, 1472, FIELD_UNREAD) } },
 	/* hipChooseDeviceR0000: PCI domain, bus and device */
-	{ 12, 845, SHAPE_FIXED, { ID(416, 12), { 52, 792, FIELD_UNREAD } } },
-	{ 72, 212, SHAPE_FIXED, { DATA(180), DATA(196) } }, /* hipDrvMemcpy2DUnaligned */
-	{ 73, 268, SHAPE_FIXED, { DATA(236), DATA(252) } }, /* hipDrvMemcpy3D */
-	{ 74, 276, SHAPE_FIXED, { DATA(244), DATA(260) } }, /* hipDrvMemcpy3DAsync */
-	{ 124, 274, SHAPE_GRAPH_NODE }, /* hipGraphAddKernelNode */
-	{ 130, 253, SHAPE_FIXED, { DATA(237) } }, /* hipGraphAddMemcpyNodeToSymbol */
-	{ 147, 125, SHAPE_GRAPH_NODE }, /* hipGraphExecKernelNodeSetParams */
-	{ 151, 104, SHAPE_FIXED, { DATA(88) } }, /* hipGraphExecMemcpyNodeSetParamsToSymbol */
-	{ 165, 117, SHAPE_GRAPH_NODE }, /* hipGraphKernelNodeSetParams */
-	{ 166, 52, SHAPE_SNAPSHOTS }, /* hipGraphLaunch */
-	{ 173, 96, SHAPE_FIXED, { DATA(80) } }, /* hipGraphMemcpyNodeSetParamsToSymbol */
-	{ 198, 72, SHAPE_FIXED, { DATA(56) } }, /* hipHostRegister */
-	{ 205, 117, SHAPE_FIXED, { { 52, 64, FIELD_IPC_HANDLE } } }, /* hipIpcGetMemHandle */
-	{ 206, 108, SHAPE_FIXED, { { 44, 64, FIELD_IPC_HANDLE } } }, /* hipIpcOpenEventHandle */
-	{ 207, 112, SHAPE_FIXED, { { 44, 64, FIELD_IPC_HANDLE } } }, /* hipIpcOpenMemHandle */
-	{ 210, 90, SHAPE_LAUNCH }, /* hipLaunchByPtr */
-	{ 211, 90, SHAPE_LAUNCH }, /* hipLaunchCooperativeKernel */
-	{ 214, 90, SHAPE_LAUNCH }, /* hipLaunchKernel */
-	{ 259, 80, SHAPE_FIXED, { DATA(64) } }, /* hipMemcpy */
-	{ 260, 120, SHAPE_FIXED, { DATA(88), DATA(104) } }, /* hipMemcpy2D */
-	{ 261, 128, SHAPE_FIXED, { DATA(96), DATA(112) } }, /* hipMemcpy2DAsync */
-	{ 266, 236, SHAPE_FIXED, { DATA(204), DATA(220) } }, /* hipMemcpy3D */
-	{ 267, 244, SHAPE_FIXED, { DATA(212), DATA(228) } }, /* hipMemcpy3DAsync */
-	{ 268, 88, SHAPE_FIXED, { DATA(72) } }, /* hipMemcpyAsync */
-	{ 272, 76, SHAPE_FIXED, { DATA(60) } }, /* hipMemcpyDtoH */
-	{ 273, 84, SHAPE_FIXED, { DATA(68) } }, /* hipMemcpyDtoHAsync */
-	{ 278, 76, SHAPE_FIXED, { DATA(60) } }, /* hipMemcpyHtoD */
-	{ 279, 84, SHAPE_FIXED, { DATA(68) } }, /* hipMemcpyHtoDAsync */
-	{ 280, 212, SHAPE_FIXED, { DATA(180), DATA(196) } }, /* hipMemcpyParam2D */
-	{ 281, 220, SHAPE_FIXED, { DATA(188), DATA(204) } }, /* hipMemcpyParam2DAsync */
-	{ 287, 88, SHAPE_FIXED, { DATA(72) } }, /* hipMemcpyWithStream */
-	{ 306, 90, SHAPE_LAUNCH }, /* hipModuleLaunchCooperativeKernel */
-	{ 308, 90, SHAPE_LAUNCH }, /* hipModuleLaunchKernel */
+	{ 12, 845, SHAPE_FIXED, { ID(416, 12), FIELD(52, 256, FIELD_DEVICE_NAME),
+				  FIELD(448, 256, FIELD_DEVICE_NAME), FIELD(52, 792, FIELD_UNREAD) } },
+	{ 72, 212, SHAPE_FIXED, { UPLOAD(180), EXPECTED(196) } }, /* hipDrvMemcpy2DUnaligned */
+	{ 73, 268, SHAPE_FIXED, { UPLOAD(236), EXPECTED(252) } }, /* hipDrvMemcpy3D */
+	{ 74, 276, SHAPE_FIXED, { UPLOAD(244), EXPECTED(260) } }, /* hipDrvMemcpy3DAsync */
+	{ 124, 274, SHAPE_GRAPH_NODE, NO_FIELDS }, /* hipGraphAddKernelNode */
+	{ 130, 253, SHAPE_FIXED, { UPLOAD(237) } }, /* hipGraphAddMemcpyNodeToSymbol */
+	{ 147, 125, SHAPE_GRAPH_NODE, NO_FIELDS }, /* hipGraphExecKernelNodeSetParams */
+	{ 151, 104, SHAPE_FIXED, { UPLOAD(88) } }, /* hipGraphExecMemcpyNodeSetParamsToSymbol */
+	{ 165, 117, SHAPE_GRAPH_NODE, NO_FIELDS }, /* hipGraphKernelNodeSetParams */
+	{ 166, 52, SHAPE_SNAPSHOTS, NO_FIELDS }, /* hipGraphLaunch */
+	{ 173, 96, SHAPE_FIXED, { UPLOAD(80) } }, /* hipGraphMemcpyNodeSetParamsToSymbol */
+	{ 198, 72, SHAPE_FIXED, { UPLOAD(56) } }, /* hipHostRegister */
+	{ 205, 117, SHAPE_FIXED, { FIELD(52, 64, FIELD_IPC_HANDLE) } }, /* hipIpcGetMemHandle */
+	{ 206, 108, SHAPE_FIXED, { FIELD(44, 64, FIELD_IPC_HANDLE) } }, /* hipIpcOpenEventHandle */
+	{ 207, 112, SHAPE_FIXED, { FIELD(44, 64, FIELD_IPC_HANDLE) } }, /* hipIpcOpenMemHandle */
+	{ 210, 90, SHAPE_LAUNCH, NO_FIELDS }, /* hipLaunchByPtr */
+	{ 211, 90, SHAPE_LAUNCH, NO_FIELDS }, /* hipLaunchCooperativeKernel */
+	{ 214, 90, SHAPE_LAUNCH, NO_FIELDS }, /* hipLaunchKernel */
+	{ 259, 80, SHAPE_COPY, { UPLOAD(64) } }, /* hipMemcpy */
+	{ 260, 120, SHAPE_FIXED, { UPLOAD(88), EXPECTED(104) } }, /* hipMemcpy2D */
+	{ 261, 128, SHAPE_FIXED, { UPLOAD(96), EXPECTED(112) } }, /* hipMemcpy2DAsync */
+	{ 266, 236, SHAPE_FIXED, { UPLOAD(204), EXPECTED(220) } }, /* hipMemcpy3D */
+	{ 267, 244, SHAPE_FIXED, { UPLOAD(212), EXPECTED(228) } }, /* hipMemcpy3DAsync */
+	{ 268, 88, SHAPE_COPY, { UPLOAD(72) } }, /* hipMemcpyAsync */
+	{ 272, 76, SHAPE_FIXED, { EXPECTED(60) } }, /* hipMemcpyDtoH */
+	{ 273, 84, SHAPE_FIXED, { EXPECTED(68) } }, /* hipMemcpyDtoHAsync */
+	{ 278, 76, SHAPE_FIXED, { UPLOAD(60) } }, /* hipMemcpyHtoD */
+	{ 279, 84, SHAPE_FIXED, { UPLOAD(68) } }, /* hipMemcpyHtoDAsync */
+	{ 280, 212, SHAPE_FIXED, { UPLOAD(180), EXPECTED(196) } }, /* hipMemcpyParam2D */
+	{ 281, 220, SHAPE_FIXED, { UPLOAD(188), EXPECTED(204) } }, /* hipMemcpyParam2DAsync */
+	{ 287, 88, SHAPE_COPY, { UPLOAD(72) } }, /* hipMemcpyWithStream */
+	{ 306, 90, SHAPE_LAUNCH, NO_FIELDS }, /* hipModuleLaunchCooperativeKernel */
+	{ 308, 90, SHAPE_LAUNCH, NO_FIELDS }, /* hipModuleLaunchKernel */
 	{ 309, 72, SHAPE_FIXED, { MODULE(52) } }, /* hipModuleLoad */
 	{ 310, 72, SHAPE_FIXED, { MODULE(52) } }, /* hipModuleLoadData */
 	{ 311, 92, SHAPE_FIXED, { MODULE(72) } }, /* hipModuleLoadDataEx */
-	{ 329, 321, SHAPE_FIXED, { { 60, 256, FIELD_ARGUMENT } } }, /* hipSetupArgument */
-	{ 388, 90, SHAPE_LAUNCH }, /* hipExtModuleLaunchKernel */
-	{ 395, 236, SHAPE_FIXED, { DATA(204), DATA(220) } }, /* hipMemcpy3D_spt */
-	{ 403, 244, SHAPE_FIXED, { DATA(212), DATA(228) } }, /* hipMemcpy3DAsync_spt */
-	{ 418, 90, SHAPE_LAUNCH }, /* hipLaunchCooperativeKernel_spt */
-	{ 419, 90, SHAPE_LAUNCH }, /* hipLaunchKernel_spt */
-	{ 420, 52, SHAPE_SNAPSHOTS }, /* hipGraphLaunch_spt */
-	{ 442, 329, SHAPE_FIXED, { { 72, 256, FIELD_NAME } } }, /* hipGetProcAddress */
-	{ 464, 250, SHAPE_OPEN_ENDED }, /* hipGraphAddBatchMemOpNode */
-	{ 466, 93, SHAPE_OPEN_ENDED }, /* hipGraphBatchMemOpNodeSetParams */
-	{ 467, 101, SHAPE_OPEN_ENDED }, /* hipGraphExecBatchMemOpNodeSetParams */
-	{ 468, 759, SHAPE_FIXED, { { 92, 256, FIELD_LABEL }, { 743, 16, FIELD_CODE_BLOB, 56 } } }, /* hipLinkAddData */
-	{ 469, 727, SHAPE_FIXED, { { 76, 256, FIELD_FILE_PATH } } }, /* hipLinkAddFile */
-	{ 474, 90, SHAPE_LAUNCH }, /* hipLaunchKernelExC */
-	{ 475, 90, SHAPE_LAUNCH }, /* hipDrvLaunchKernelEx */
+	{ 329, 321, SHAPE_FIXED, { FIELD(60, 256, FIELD_ARGUMENT) } }, /* hipSetupArgument */
+	{ 388, 90, SHAPE_LAUNCH, NO_FIELDS }, /* hipExtModuleLaunchKernel */
+	{ 395, 236, SHAPE_FIXED, { UPLOAD(204), EXPECTED(220) } }, /* hipMemcpy3D_spt */
+	{ 403, 244, SHAPE_FIXED, { UPLOAD(212), EXPECTED(228) } }, /* hipMemcpy3DAsync_spt */
+	{ 418, 90, SHAPE_LAUNCH, NO_FIELDS }, /* hipLaunchCooperativeKernel_spt */
+	{ 419, 90, SHAPE_LAUNCH, NO_FIELDS }, /* hipLaunchKernel_spt */
+	{ 420, 52, SHAPE_SNAPSHOTS, NO_FIELDS }, /* hipGraphLaunch_spt */
+	{ 442, 329, SHAPE_FIXED, { NAME(72, USE_NONE) } }, /* hipGetProcAddress */
+	{ 464, 250, SHAPE_OPEN_ENDED, NO_FIELDS }, /* hipGraphAddBatchMemOpNode */
+	{ 466, 93, SHAPE_OPEN_ENDED, NO_FIELDS }, /* hipGraphBatchMemOpNodeSetParams */
+	{ 467, 101, SHAPE_OPEN_ENDED, NO_FIELDS }, /* hipGraphExecBatchMemOpNodeSetParams */
+	{ 468, 759, SHAPE_FIXED, { FIELD(92, 256, FIELD_LABEL), HASH(743, FIELD_CODE_BLOB, USE_LINK_INPUT, 56) } }, /* hipLinkAddData */
+	{ 469, 727, SHAPE_FIXED, { FIELD(76, 256, FIELD_FILE_PATH) } }, /* hipLinkAddFile */
+	{ 474, 90, SHAPE_LAUNCH, NO_FIELDS }, /* hipLaunchKernelExC */
+	{ 475, 90, SHAPE_LAUNCH, NO_FIELDS }, /* hipDrvLaunchKernelEx */
 	/* One fork stores the code of this call; elsewhere its record is 52 bytes. */
 	{ 486, 72, SHAPE_FIXED, { MODULE(52) } }, /* hipModuleLoadFatBinary */
-	{ 506, 329, SHAPE_FIXED, { { 72, 256, FIELD_NAME } } }, /* hipGetProcAddress_spt */
+	{ 506, 329, SHAPE_FIXED, { NAME(72, USE_NONE) } }, /* hipGetProcAddress_spt */
 };
 
 const struct layout fat_binary_layout =
-	{ 0, FAT_BINARY_SIZE, SHAPE_FIXED, { { 40, 16, FIELD_CODE_BLOB, 56 } } };
+	{ 0, FAT_BINARY_SIZE, SHAPE_FIXED, { HASH(40, FIELD_CODE_BLOB, USE_FAT_BINARY, 56) } };
 const struct layout register_var_layout =
-	{ 0, REGISTER_VAR_SIZE, SHAPE_FIXED, { { 84, 256, FIELD_NAME } } };
+	{ 0, REGISTER_VAR_SIZE, SHAPE_FIXED, { NAME(84, USE_VARIABLE) } };
 
 /* Record lengths of the runtime calls, by id. */
 static const uint16_t runtime_sizes[] = {

@@ -29,21 +29,48 @@ enum field_type {
 	FIELD_DATA,        /* of a buffer in blobs/ */
 	FIELD_HARDWARE_ID,
 	FIELD_IPC_HANDLE,
-	FIELD_LABEL,     /* a path that replay only passes on */
-	FIELD_FILE_PATH, /* a path that replay may open */
-	FIELD_NAME,      /* replay looks it up */
-	FIELD_ARGUMENT,  /* the program's own data */
-	FIELD_UNREAD,    /* may hold stack bytes, and has no effect on replay */
+	FIELD_LABEL,       /* a path that replay only passes on */
+	FIELD_FILE_PATH,   /* a path that replay may open */
+	FIELD_NAME,        /* replay looks it up */
+	FIELD_ARGUMENT,    /* the program's own data */
+	FIELD_UNREAD,      /* device properties, of which the runtime compares only some numbers */
+	FIELD_DEVICE_NAME, /* a string among those; stack bytes if the program left it unset */
+	FIELD_RESERVED,    /* among those too: zeros, or stack bytes */
 };
+
+/* What a record wants of the file or the name in a field. */
+enum use {
+	USE_NONE,
+	USE_FAT_BINARY,
+	USE_MODULE,
+	USE_LINK_INPUT,
+	USE_LAUNCH,
+	USE_GRAPH_NODE,
+	USE_VARIABLE,
+	USE_UPLOAD, /* any input but a snapshot */
+	USE_SNAPSHOT,
+	USE_EXPECTED, /* a download is compared with it */
+	USE_UNKNOWN,  /* a file's hash stands in a field of unknown meaning */
+	USE_IN_TAIL,  /* or behind the last whole record */
+};
+
+typedef uint16_t use_set;
+#define USE_BIT(use) ((use_set)(1 << (use)))
+#define USES_OF_KERNELS (USE_BIT(USE_LAUNCH) | USE_BIT(USE_GRAPH_NODE))
+#define USES_OF_CODE \
+	(USE_BIT(USE_FAT_BINARY) | USE_BIT(USE_MODULE) | USE_BIT(USE_LINK_INPUT) | USES_OF_KERNELS)
+#define USES_OF_INPUT (USE_BIT(USE_UPLOAD) | USE_BIT(USE_SNAPSHOT))
+#define USES_OF_DATA (USES_OF_INPUT | USE_BIT(USE_EXPECTED))
 
 struct field {
 	uint32_t at, len;
-	uint8_t type;
+	uint8_t type, use;
 	uint16_t size_at; /* of the u64 that holds a named file's length, or 0 */
 };
 
 enum shape {
 	SHAPE_FIXED,
+	SHAPE_COPY, /* fixed; a parameter says whether its buffer is an upload */
 	SHAPE_LAUNCH,
 	SHAPE_GRAPH_NODE, /* `size` is that of the part before the kernel's name */
 	SHAPE_SNAPSHOTS,  /* `size` is that of the part before them */

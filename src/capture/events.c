@@ -1,37 +1,38 @@
 #include "capture/events.h"
 
+#include "base/activity.h"
+
 #include <xxhash.h>
 
 #define MAGIC "EHRR"
-#define TRAILER_ID 0xffff
-#define LENGTH_AT 26
+#define KNOWN_FLAGS 0x3
+#define SMALLEST_PIECE (2 * MIB)
 /* New calls go in just before the compiler calls, a few with each version. */
 #define FAT_ID_CANDIDATES 1024
+#define FAT_ID_DRIFT 16
 /* Threads write a little out of order. */
 #define SEQUENCE_DRIFT 65536
 
-bool record_is_trailer(struct span record)
+void trailer_make(uint64_t sequence, uint64_t records, uint8_t trailer_ret[TRAILER_SIZE])
 {
-	return record_id(record) == TRAILER_ID && record.len == TRAILER_SIZE &&
-	       span_ends(record, "HEOF");
+	static const uint8_t magic[4] = { 'H', 'E', 'O', 'F' };
+
+	memset(trailer_ret, 0, TRAILER_SIZE);
+	put_le(trailer_ret, 2, TRAILER_ID);
+	put_le(trailer_ret + 2, 8, sequence);
+	put_le(trailer_ret + RECORD_LENGTH_AT, 4, TRAILER_SIZE);
+	put_le(trailer_ret + RECORD_HEADER_SIZE, 8, records);
+	memcpy(trailer_ret + TRAILER_SIZE - sizeof magic, magic, sizeof magic);
 }
 
 static size_t stated_length(struct span bytes)
 {
-	return le32(bytes.data + LENGTH_AT);
+	return le32(bytes.data + RECORD_LENGTH_AT);
 }
 
 static bool length_is_sound(size_t len)
 {
 	return len >= RECORD_HEADER_SIZE && len <= RECORD_SIZE_MAX;
-}
-
-struct span record_take(struct span *batch)
-{
-	struct span record = span_cut(*batch, 0, stated_length(*batch));
-
-	*batch = span_from(*batch, record.len);
-	return record;
 }
 
 bool records_open(const struct events *events, struct record_stream *stream_ret, struct error *err)
@@ -70,9 +71,32 @@ bool records_close(struct record_stream *stream, bool ok, struct error *err)
 	return reader_close(&stream->reader, ok, err);
 }
 
+bool records_stream(const struct events *events, size_t piece, chunk_fn *each, void *context,
+		    struct error *err)
+{
+	struct record_stream stream;
+	bool ok = true;
+
+	if (!records_open(events, &stream, err))
+		return false;
+	stream.offset = piece ? events->piece_ends[piece - 1] : stream.offset;
+	stream.end = events->piece_ends[piece];
+	while (ok && (ok = records_next(&stream, err)) && stream.batch.len) {
+		ok = each(context, stream.batch, stream.offset, err) ||
+		     reader_blame(&stream.reader, err);
+		activity_advance(stream.batch.len);
+	}
+	if (ok && stream.offset != stream.end) {
+		error_set(err, ST_SYSTEM, "changed while it was being read");
+		ok = reader_blame(&stream.reader, err);
+	}
+	return records_close(&stream, ok, err);
+}
+
 /* Evidence, by id, for which call is __hipRegisterFatBinary. */
 struct fat_votes {
 	uint8_t seen[FAT_ID_CANDIDATES], found[FAT_ID_CANDIDATES], refuted[FAT_ID_CANDIDATES];
+	uint8_t doubted[FAT_ID_CANDIDATES]; /* where the hash would be, something else stands */
 };
 
 static void vote(const struct events *e, struct span record, struct fat_votes *votes)
@@ -87,8 +111,10 @@ static void vote(const struct events *e, struct span record, struct fat_votes *v
 	}
 
 	uint64_t size = le64(record.data + fat_binary_layout.fields[0].size_at);
-	size_t entry = process_find(e->process, size ? STORE_BLOBS : STORE_CODE_OBJECTS,
-				    hash_at(record.data + fat_binary_layout.fields[0].at));
+	struct hash hash = hash_at(record.data + fat_binary_layout.fields[0].at);
+	size_t entry = process_find(e->process, size ? STORE_BLOBS : STORE_CODE_OBJECTS, hash);
+
+	votes->doubted[slot] |= entry == SIZE_MAX && hash.lo != hash.hi;
 	votes->seen[slot] = true;
 	if (entry != SIZE_MAX)
 		(!size || e->tree->entries.at[entry].size == size ? votes->found
@@ -107,26 +133,50 @@ static unsigned elect(const struct events *e, const struct fat_votes *votes)
 	for (unsigned slot = 0; slot < FAT_ID_CANDIDATES; slot++)
 		if (votes->found[slot] && !votes->refuted[slot])
 			return first + slot;
+	/* The records of kpack libraries, and of a capture without contents, name no file. */
+	for (unsigned i = 1; e->known && !e->old_numbering && i <= FAT_ID_DRIFT; i++) {
+		unsigned slot = e->known->last_fat_id + i - first;
+
+		if (votes->seen[slot] && !votes->refuted[slot] && !votes->doubted[slot])
+			return first + slot;
+	}
 	return 0;
+}
+
+static void note_record(struct events *e, struct span record, uint64_t offset)
+{
+	e->identity = XXH3_64bits_withSeed(record.data, RECORD_HEADER_SIZE, e->identity);
+	if (record_is_trailer(record)) {
+		e->trailer_at = e->has_trailer ? e->trailer_at : offset;
+		e->has_trailer = true;
+		return;
+	}
+	if (!e->records++ || record_sequence(record) < e->first_sequence)
+		e->first_sequence = record_sequence(record);
+	e->last_sequence = max_size(e->last_sequence, record_sequence(record));
+	e->old_numbering |= record_id(record) == OLD_FAT_BINARY_ID && record.len == FAT_BINARY_SIZE;
 }
 
 static bool walk(struct events *e, struct record_stream *stream, struct error *err)
 {
-	struct fat_votes votes = { { 0 } };
+	size_t piece_len = max_size(SMALLEST_PIECE, stream->end / EVENTS_PIECES_MOST + 1);
+	struct fat_votes votes = { 0 };
 
 	do {
 		if (!records_next(stream, err))
 			return false;
+
+		uint64_t offset = stream->offset;
 		for (struct span rest = stream->batch; rest.len;) {
 			struct span record = record_take(&rest);
 
-			e->identity =
-				XXH3_64bits_withSeed(record.data, RECORD_HEADER_SIZE, e->identity);
-			e->has_trailer |= record_is_trailer(record);
-			e->records += !record_is_trailer(record);
-			e->old_numbering |= record_id(record) == OLD_FAT_BINARY_ID &&
-					    record.len == FAT_BINARY_SIZE;
+			note_record(e, record, offset);
 			vote(e, record, &votes);
+			offset += record.len;
+		}
+		if (stream->batch.len) {
+			e->piece_count += e->piece_count * piece_len <= stream->offset;
+			e->piece_ends[e->piece_count - 1] = offset;
 		}
 	} while (stream->batch.len);
 	e->whole_len = stream->offset;
@@ -199,8 +249,10 @@ static bool read_header(struct events *e, const struct reader *reader, struct er
 		error_set(err, ST_CORRUPT, "damaged header: the magic number is not HRR's");
 	else if ((e->version = le16(header + 4)) < OLDEST_VERSION)
 		error_set(err, ST_CORRUPT, "damaged header: there is no version %u", e->version);
-	else
+	else {
+		e->has_unknown_flag = le16(header + 6) & ~KNOWN_FLAGS;
 		return true;
+	}
 	return reader_blame(reader, err);
 }
 
@@ -210,7 +262,11 @@ bool events_survey(const struct tree *tree, const struct process *process,
 	struct events *e = events_ret;
 	struct record_stream stream;
 
-	*e = (struct events){ tree, process, .whole_len = process->events->size };
+	*e = (struct events){ .tree = tree,
+			      .process = process,
+			      .whole_len = process->events->size };
+	if (!e->whole_len)
+		return true;
 	if (!records_open(e, &stream, err))
 		return false;
 

@@ -8,15 +8,45 @@
 
 #define EVENTS_HEADER_SIZE 8
 #define RECORD_HEADER_SIZE 32
+#define RECORD_LENGTH_AT 26
 #define TRAILER_SIZE 44
+#define TRAILER_ID 0xffff
+#define TRAILER_MAGIC "HEOF"
 #define RECORD_SIZE_MAX (64 * MIB)
+#define EVENTS_PIECES_MOST 64
 
 static inline unsigned record_id(struct span record)
 {
 	return le16(record.data);
 }
 
-bool record_is_trailer(struct span record);
+static inline uint64_t record_sequence(struct span record)
+{
+	return le64(record.data + 2);
+}
+
+/* For the calls that record a result. */
+static inline bool record_failed(struct span record)
+{
+	return le32(record.data + RECORD_HEADER_SIZE) != 0;
+}
+
+static inline bool record_is_trailer(struct span record)
+{
+	return record_id(record) == TRAILER_ID && record.len == TRAILER_SIZE &&
+	       span_ends(record, TRAILER_MAGIC);
+}
+
+/* Takes the first record off a batch. */
+static inline struct span record_take(struct span *batch)
+{
+	struct span record = span_cut(*batch, 0, le32(batch->data + RECORD_LENGTH_AT));
+
+	*batch = span_from(*batch, record.len);
+	return record;
+}
+
+void trailer_make(uint64_t sequence, uint64_t records, uint8_t trailer_ret[TRAILER_SIZE]);
 
 enum tail {
 	TAIL_NONE,
@@ -28,14 +58,20 @@ enum tail {
 struct events {
 	const struct tree *tree;
 	const struct process *process;
-	unsigned version;
+	unsigned version; /* 0 for an empty file: a writer that was killed before its first flush */
+	bool has_unknown_flag;
 	const struct version *known; /* NULL if the version is newer than the table */
 	bool old_numbering;
-	unsigned fat_id; /* of __hipRegisterFatBinary; 0 if no record shows it */
-	uint64_t records;
-	uint64_t whole_len; /* where the whole records end */
+	unsigned fat_id;  /* of __hipRegisterFatBinary; 0 if no record shows it */
+	uint64_t records; /* without trailers */
+	uint64_t first_sequence, last_sequence; /* of those */
+	uint64_t whole_len;                     /* where the whole records end */
 	enum tail tail;
 	bool has_trailer;
+	uint64_t trailer_at; /* of the first; replay ignores what follows */
+	/* The whole records in runs of about equal length, so that threads can share them. */
+	uint64_t piece_ends[EVENTS_PIECES_MOST];
+	size_t piece_count;
 	uint64_t identity; /* over the record headers, which scrubbing does not change */
 };
 
@@ -55,8 +91,10 @@ bool records_open(const struct events *events, struct record_stream *stream_ret,
 /* Makes stream->batch the next run of whole records, which the caller may edit; it is empty when
  * there is none. */
 bool records_next(struct record_stream *stream, struct error *err);
-/* Takes the first record off a batch. */
-struct span record_take(struct span *batch);
 bool records_close(struct record_stream *stream, bool ok, struct error *err);
+
+/* Feeds one piece to `each` in batches of whole records, which it may edit. */
+bool records_stream(const struct events *events, size_t piece, chunk_fn *each, void *context,
+		    struct error *err);
 
 #endif

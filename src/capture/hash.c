@@ -19,9 +19,19 @@ static uint64_t power(uint64_t base, size_t exponent)
 	return result;
 }
 
+struct hash hash_of_zeros(uint64_t len)
+{
+	return (struct hash){ BASIS * power(PRIME, len), PRIME * power(BASIS, len) };
+}
+
 struct hash content_hash(struct span bytes)
 {
-	uint64_t lo = BASIS, hi = PRIME;
+	return hash_continue(hash_of_zeros(0), bytes);
+}
+
+struct hash hash_continue(struct hash so_far, struct span bytes)
+{
+	uint64_t lo = so_far.lo, hi = so_far.hi;
 
 	for (size_t at = 0; at < bytes.len;) {
 		size_t len = min_size(WORD, bytes.len - at);

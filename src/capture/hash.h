@@ -15,6 +15,9 @@ struct hash_name {
 };
 
 struct hash content_hash(struct span bytes);
+/* The hash of what gave `so_far`, followed by `bytes`. */
+struct hash hash_continue(struct hash so_far, struct span bytes);
+struct hash hash_of_zeros(uint64_t len);
 struct hash_name hash_name(struct hash hash);
 /* Exactly 32 lowercase digits, as replay spells them. */
 bool hash_parse(struct span text, struct hash *hash_ret);

@@ -50,7 +50,7 @@ static bool add_serial(struct needles *needles, struct span text, struct error *
 
 static bool add_pci(struct needles *needles, struct span text, struct error *err)
 {
-	struct cursor c = { text };
+	struct cursor c = { .rest = text };
 	uint64_t part[3];
 	char spelled[3][64];
 	uint8_t binary[4 * 4];

@@ -9,26 +9,31 @@
 static const struct {
 	const char *key;
 	enum meaning meaning; /* of its value */
+	enum manifest_key fact;
 } known_keys[] = {
-	{ "pci", MEANING_PCI },
-	{ "uuid", MEANING_UUID },
-	{ "luid", MEANING_LUID },
-	{ "blob_count", MEANING_BLOB_COUNT },
-	{ "capture_mode", MEANING_REPLAY_TEXT },
-	{ "comgr_version", MEANING_REPLAY_TEXT },
-	{ "gcn_arch_name", MEANING_REPLAY_TEXT },
-	{ "hip_runtime_version", MEANING_REPLAY_TEXT },
+	{ "pci", MEANING_PCI, KEY_OTHER },
+	{ "uuid", MEANING_UUID, KEY_OTHER },
+	{ "luid", MEANING_LUID, KEY_OTHER },
+	{ "blob_count", MEANING_BLOB_COUNT, KEY_BLOB_COUNT },
+	{ "capture_mode", MEANING_REPLAY_TEXT, KEY_OTHER },
+	{ "comgr_version", MEANING_REPLAY_TEXT, KEY_OTHER },
+	{ "device_count", MEANING_TEXT, KEY_DEVICE_COUNT },
+	{ "event_count", MEANING_TEXT, KEY_EVENT_COUNT },
+	{ "gcn_arch_name", MEANING_REPLAY_TEXT, KEY_ARCH_NAME },
+	{ "hip_runtime_version", MEANING_REPLAY_TEXT, KEY_OTHER },
+	{ "owner_pid", MEANING_TEXT, KEY_OWNER_PID },
+	{ "parent_pid", MEANING_TEXT, KEY_PARENT_PID },
+	{ "pid", MEANING_TEXT, KEY_PID },
 };
 
 static const char *const plain_keys[] = {
+	"capture_consent",
 	"captured_device_count",
 	"clock_rate_khz",
 	"complete",
 	"compute_capability",
 	"compute_mode",
-	"device_count",
 	"devices",
-	"event_count",
 	"host_snapshot_chunks",
 	"host_snapshots",
 	"host_snapshots_unordered",
@@ -44,9 +49,6 @@ static const char *const plain_keys[] = {
 	"multi_processor_count",
 	"name",
 	"ordinal",
-	"owner_pid",
-	"parent_pid",
-	"pid",
 	"processes",
 	"properties",
 	"runtime",
@@ -61,10 +63,10 @@ struct parser {
 	struct manifest *manifest;
 	struct json_scan scan;
 	enum meaning next_value;
-	bool next_is_pid;
+	enum manifest_key next_key;
 	unsigned free_form_depth; /* of the keys inside FREE_FORM_KEY, or 0 */
 	size_t object_start;      /* the first token of the index entry being read */
-	uint64_t pid;
+	struct index_row row;
 	struct error *err;
 };
 
@@ -72,12 +74,14 @@ static bool add(struct parser *p, enum meaning meaning, struct range where, stru
 {
 	char *copy = arena_copy(&p->manifest->text, text, p->err);
 
-	return copy && vec_push(&p->manifest->tokens, p->err,
-				(struct token){ meaning,
-						where,
-						{ (uint8_t *)copy, text.len },
-						p->scan.cut,
-						UINT64_MAX });
+	return copy &&
+	       vec_push(&p->manifest->tokens, p->err,
+			(struct token){ .meaning = meaning,
+					.key = p->scan.token == JSON_KEY ? KEY_OTHER : p->next_key,
+					.where = where,
+					.text = { (uint8_t *)copy, text.len },
+					.cut = p->scan.cut,
+					.pid = UINT64_MAX });
 }
 
 static bool on_key(struct parser *p)
@@ -89,7 +93,7 @@ static bool on_key(struct parser *p)
 
 	bool known = p->scan.cut || p->scan.depth == p->free_form_depth;
 	p->next_value = MEANING_TEXT;
-	p->next_is_pid = span_is(key, "pid");
+	p->next_key = KEY_OTHER;
 	if (span_is(key, FREE_FORM_KEY))
 		p->free_form_depth = p->scan.depth + 1;
 	for (size_t i = 0; i < COUNT_OF(plain_keys); i++)
@@ -98,6 +102,7 @@ static bool on_key(struct parser *p)
 		if (key.len == strlen(known_keys[i].key) &&
 		    strncasecmp((const char *)key.data, known_keys[i].key, key.len) == 0) {
 			p->next_value = known_keys[i].meaning;
+			p->next_key = known_keys[i].fact;
 			known = true;
 		}
 	}
@@ -120,23 +125,34 @@ static bool on_nested_identifier(struct parser *p)
 static bool on_word(struct parser *p)
 {
 	struct span word = span_range(p->scan.source, p->scan.where);
-	bool keeps_meaning = p->next_value >= MEANING_BLOB_COUNT;
+	bool keeps_meaning =
+		p->next_value == MEANING_BLOB_COUNT || meaning_is_identifier(p->next_value);
 
-	if (p->next_is_pid && !parse_decimal(word, &p->pid))
-		p->pid = UINT64_MAX;
+	if (p->next_key == KEY_PID && !parse_decimal(word, &p->row.pid))
+		p->row.pid = UINT64_MAX;
+	if (p->next_key == KEY_PARENT_PID && !parse_decimal(word, &p->row.parent_pid))
+		p->row.parent_pid = UINT64_MAX;
 	return add(p, keeps_meaning ? p->next_value : MEANING_NUMBER, p->scan.where, word);
 }
 
 /* The pid of an index entry may come after its count, once `jq -S` has sorted the keys. */
-static void on_bracket(struct parser *p)
+static bool on_bracket(struct parser *p)
 {
 	struct manifest *m = p->manifest;
+	struct index_row row = p->row;
+	bool ends_row = p->scan.token != JSON_OPEN && p->scan.depth > 1 && row.pid != UINT64_MAX;
 
-	for (size_t i = p->object_start;
-	     p->scan.token != JSON_OPEN && p->scan.depth > 1 && i < m->tokens.len; i++)
-		m->tokens.at[i].pid = p->pid;
+	for (size_t i = p->object_start; ends_row && i < m->tokens.len; i++)
+		m->tokens.at[i].pid = row.pid;
 	p->object_start = m->tokens.len;
-	p->pid = UINT64_MAX;
+	p->row = (struct index_row){ .where = p->scan.where,
+				     .pid = UINT64_MAX,
+				     .parent_pid = UINT64_MAX };
+	/* A row that holds a container of its own, or is cut short, has no bounds to give. */
+	if (!ends_row || p->scan.token != JSON_CLOSE || p->scan.source.data[row.where.from] != '{')
+		return true;
+	row.where.to = p->scan.where.to;
+	return vec_push(&m->rows, p->err, row);
 }
 
 static bool on_token(struct parser *p)
@@ -150,18 +166,20 @@ static bool on_token(struct parser *p)
 			 p->scan.where, buf_span(&p->scan.text));
 	else if (p->scan.token == JSON_WORD)
 		ok = on_word(p);
-	else if (p->scan.token == JSON_OPEN && p->next_value >= MEANING_PCI)
+	else if (p->scan.token == JSON_OPEN && meaning_is_identifier(p->next_value))
 		ok = on_nested_identifier(p);
 	else
-		on_bracket(p);
+		ok = on_bracket(p);
 	p->next_value = MEANING_TEXT;
-	p->next_is_pid = false;
+	p->next_key = KEY_OTHER;
 	return ok;
 }
 
 bool manifest_parse(struct manifest *manifest, struct error *err)
 {
-	struct parser p = { manifest, .next_value = MEANING_TEXT, .pid = UINT64_MAX, .err = err };
+	struct parser p = {
+		.manifest = manifest, .next_value = MEANING_TEXT, .row.pid = UINT64_MAX, .err = err
+	};
 	bool ok;
 
 	json_scan_start(&p.scan, buf_span(&manifest->source));
@@ -187,6 +205,7 @@ void manifest_free(struct manifest *manifest)
 {
 	buf_free(&manifest->source);
 	free(manifest->tokens.at);
+	free(manifest->rows.at);
 	arena_free(&manifest->text);
 	*manifest = (struct manifest){ 0 };
 }

@@ -14,23 +14,43 @@ enum meaning {
 	MEANING_REPLAY_TEXT, /* one that it does */
 	MEANING_NUMBER,
 	MEANING_BLOB_COUNT,
-	MEANING_PCI, /* from here on: the whole value of that key, whatever its type */
+	MEANING_PCI, /* these three: the whole value of that key, whatever its type */
 	MEANING_UUID,
 	MEANING_LUID,
 };
 
+/* The keys whose values are facts that a scrub uses or corrects. */
+enum manifest_key {
+	KEY_OTHER,
+	KEY_PID,
+	KEY_PARENT_PID,
+	KEY_OWNER_PID,
+	KEY_EVENT_COUNT,
+	KEY_BLOB_COUNT,
+	KEY_DEVICE_COUNT,
+	KEY_ARCH_NAME,
+};
+
 struct token {
 	enum meaning meaning;
+	enum manifest_key key; /* of a value */
 	struct range where;
 	struct span text; /* decoded; for a value that is no string, as written */
 	bool cut;         /* the file ends inside it */
-	uint64_t pid;     /* of a blob count in the root's index; else UINT64_MAX */
+	uint64_t pid;     /* of a token in a row of the root's index; else UINT64_MAX */
+};
+
+/* A process in the root's index. */
+struct index_row {
+	struct range where;       /* braces included */
+	uint64_t pid, parent_pid; /* the latter is UINT64_MAX if it is not stated */
 };
 
 /* Valid when zeroed. */
 struct manifest {
 	struct buf source;
 	VEC(struct token) tokens;
+	VEC(struct index_row) rows;
 	size_t parsed;       /* bytes before a syntax error, or all */
 	const char *problem; /* that error, or NULL */
 	struct arena text;
@@ -42,9 +62,14 @@ bool manifest_load(const struct tree *tree, const struct entry *entry, const str
 bool manifest_parse(struct manifest *manifest, struct error *err);
 void manifest_free(struct manifest *manifest);
 
+static inline bool meaning_is_identifier(enum meaning meaning)
+{
+	return meaning == MEANING_PCI || meaning == MEANING_UUID || meaning == MEANING_LUID;
+}
+
 static inline bool token_is_identifier(const struct token *token)
 {
-	return token->meaning >= MEANING_PCI;
+	return meaning_is_identifier(token->meaning);
 }
 
 /* Whether an identifier's value is something other than "" or null. */

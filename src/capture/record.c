@@ -5,6 +5,8 @@
 #define LAUNCH_NAME_AT 40
 #define LAUNCH_GEOMETRY_SIZE 28
 #define ARGUMENT_WITH_POINTERS 3
+#define COPY_KIND_AT 60
+#define DEVICE_TO_HOST 2
 /* In the old numbering: about where the IPC calls stand, and the most ids that there were. */
 #define OLD_IPC_FIRST 205
 #define OLD_IPC_LAST 235
@@ -27,18 +29,31 @@ size_t field_target(const struct events *events, const struct record *record,
 			    hash_at(record->bytes.data + field->at));
 }
 
-static void add(struct parser *p, struct field field)
+size_t field_reference(const struct events *events, const struct field *field, struct hash hash)
+{
+	size_t file = process_find(events->process, field_store(field), hash);
+
+	if (file != SIZE_MAX || field->type == FIELD_DATA)
+		return file;
+	return process_find(events->process,
+			    field_store(field) == STORE_BLOBS ? STORE_CODE_OBJECTS : STORE_BLOBS,
+			    hash);
+}
+
+static inline void add(struct parser *p, struct field field)
 {
 	p->ok = p->ok && vec_push(&p->record->fields, p->err, field);
 }
 
-static void take(struct parser *p, size_t len, enum field_type type)
+static inline void take(struct parser *p, size_t len, enum field_type type, enum use use)
 {
 	struct span bytes = cursor_take(&p->c, len);
 
 	if (bytes.len)
-		add(p, (struct field){ (uint32_t)(bytes.data - p->record->bytes.data),
-				       (uint32_t)len, (uint8_t)type });
+		add(p, (struct field){ .at = (uint32_t)(bytes.data - p->record->bytes.data),
+				       .len = (uint32_t)len,
+				       .type = (uint8_t)type,
+				       .use = (uint8_t)use });
 }
 
 static void take_arguments(struct parser *p, size_t count)
@@ -46,7 +61,7 @@ static void take_arguments(struct parser *p, size_t count)
 	for (; count && !p->c.overrun; count--) {
 		uint64_t kind = cursor_le(&p->c, 1);
 
-		take(p, cursor_le(&p->c, 2), FIELD_ARGUMENT);
+		take(p, cursor_le(&p->c, 2), FIELD_ARGUMENT, USE_NONE);
 		if (kind == ARGUMENT_WITH_POINTERS)
 			cursor_take(&p->c, 2 * cursor_le(&p->c, 2));
 		p->c.overrun |= kind > ARGUMENT_WITH_POINTERS;
@@ -57,7 +72,7 @@ static void take_snapshots(struct parser *p, size_t count)
 {
 	for (; count && !p->c.overrun; count--) {
 		cursor_take(&p->c, SNAPSHOT_HASH_AT);
-		take(p, HASH_SIZE, FIELD_DATA);
+		take(p, HASH_SIZE, FIELD_DATA, USE_SNAPSHOT);
 		cursor_take(&p->c, SNAPSHOT_SIZE - SNAPSHOT_HASH_AT - HASH_SIZE);
 	}
 }
@@ -65,10 +80,11 @@ static void take_snapshots(struct parser *p, size_t count)
 static bool parse_kernel(struct parser *p, const struct layout *layout)
 {
 	bool is_launch = layout->shape == SHAPE_LAUNCH;
+	enum use use = is_launch ? USE_LAUNCH : USE_GRAPH_NODE;
 
 	cursor_take(&p->c, is_launch ? LAUNCH_NAME_AT : layout->size);
-	take(p, cursor_le(&p->c, 2), FIELD_NAME);
-	take(p, HASH_SIZE, FIELD_CODE_OBJECT);
+	take(p, cursor_le(&p->c, 2), FIELD_NAME, use);
+	take(p, HASH_SIZE, FIELD_CODE_OBJECT, use);
 	cursor_take(&p->c, is_launch ? LAUNCH_GEOMETRY_SIZE : 0);
 
 	size_t arguments = cursor_le(&p->c, 2), snapshots = cursor_le(&p->c, is_launch ? 2 : 0);
@@ -76,7 +92,7 @@ static bool parse_kernel(struct parser *p, const struct layout *layout)
 	take_snapshots(p, snapshots);
 	/* Launch attributes follow, or in one fork the raw argument buffer. */
 	if (is_launch && !span_is_zero(p->c.rest))
-		take(p, p->c.rest.len, FIELD_ARGUMENT);
+		take(p, p->c.rest.len, FIELD_ARGUMENT, USE_NONE);
 	return !p->c.overrun && (is_launch || !p->c.rest.len);
 }
 
@@ -94,6 +110,9 @@ static bool parse_fixed(struct parser *p, const struct layout *layout)
 			continue;
 		if (layout == &fat_binary_layout && !le64(bytes.data + f->size_at))
 			field.type = FIELD_CODE_OBJECT;
+		if (layout->shape == SHAPE_COPY &&
+		    le32(bytes.data + COPY_KIND_AT) == DEVICE_TO_HOST)
+			field.use = USE_EXPECTED;
 		add(p, field);
 	}
 	/* Older writers end the record before what was later appended to it. */
@@ -107,7 +126,7 @@ static bool parse_as(struct parser *p, const struct layout *layout)
 {
 	size_t len = p->record->bytes.len;
 
-	p->c = (struct cursor){ p->record->bytes };
+	p->c = (struct cursor){ .rest = p->record->bytes };
 	switch (layout->shape) {
 	case SHAPE_LAUNCH:
 		return parse_kernel(p, layout) || len < layout->size;
@@ -155,7 +174,7 @@ static bool is_launch_shaped(struct parser *p)
 {
 	static const struct layout launch = { .shape = SHAPE_LAUNCH };
 
-	p->c = (struct cursor){ p->record->bytes };
+	p->c = (struct cursor){ .rest = p->record->bytes };
 	if (!parse_kernel(p, &launch) || !p->ok || p->record->fields.at[0].type != FIELD_NAME)
 		return false;
 
@@ -166,20 +185,26 @@ static bool is_launch_shaped(struct parser *p)
 	return true;
 }
 
-/* Without ids, a hash is believed only if it names a file. */
+static bool repeats_a_field(const struct field *fields, size_t count, const struct field *field)
+{
+	for (size_t i = 0; i < count; i++)
+		if (fields[i].at == field->at && fields[i].type == field->type)
+			return true;
+	return false;
+}
+
+/* Without ids, a hash is believed only if it names a file. Where an upload and a download are of
+ * one length the download comes first, and replayers of that time skip either without a hash. */
 static void drop_unresolved(struct parser *p)
 {
 	struct record *record = p->record;
 	size_t kept = 0;
 
-	vec_each(field, &record->fields) {
-		bool repeated = kept && record->fields.at[kept - 1].at == field->at &&
-				record->fields.at[kept - 1].type == field->type;
-
-		if (!repeated &&
-		    (!field_is_hash(field) || field_target(p->events, record, field) != SIZE_MAX))
+	vec_each(field, &record->fields)
+		if (field->type == FIELD_ARGUMENT ||
+		    (!repeats_a_field(record->fields.at, kept, field) &&
+		     (!field_is_hash(field) || field_target(p->events, record, field) != SIZE_MAX)))
 			record->fields.at[kept++] = *field;
-	}
 	record->fields.len = kept;
 }
 
@@ -200,6 +225,7 @@ static bool parse_by_shape(struct parser *p)
 	for (const struct layout *layout = call_layouts; layout < call_layouts + call_layout_count;
 	     layout++) {
 		enum field_type first = layout->fields[0].type;
+		bool is_fixed = layout->shape == SHAPE_FIXED || layout->shape == SHAPE_COPY;
 		size_t had = record->fields.len;
 
 		if (layout->shape == SHAPE_GRAPH_NODE && copies &&
@@ -208,8 +234,8 @@ static bool parse_by_shape(struct parser *p)
 				fits = true;
 			else
 				record->fields.len = had;
-		} else if (layout->shape == SHAPE_FIXED && layout->size == record->bytes.len &&
-			   (copies || first <= FIELD_DATA) &&
+		} else if (is_fixed && layout->size == record->bytes.len &&
+			   (copies || field_is_hash(layout->fields)) &&
 			   (first != FIELD_IPC_HANDLE ||
 			    (id >= OLD_IPC_FIRST && id <= OLD_IPC_LAST))) {
 			fits = parse_as(p, layout);
@@ -222,7 +248,7 @@ static bool parse_by_shape(struct parser *p)
 bool record_parse(const struct events *events, struct span bytes, struct record *record,
 		  struct error *err)
 {
-	struct parser p = { events, record, .ok = true, .err = err };
+	struct parser p = { .events = events, .record = record, .ok = true, .err = err };
 
 	record->bytes = bytes;
 	record->fields.len = 0;

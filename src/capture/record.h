@@ -16,7 +16,8 @@ bool record_parse(const struct events *events, struct span bytes, struct record 
 
 static inline bool field_is_hash(const struct field *field)
 {
-	return field->type >= FIELD_CODE_OBJECT && field->type <= FIELD_DATA;
+	return field->type == FIELD_CODE_OBJECT || field->type == FIELD_CODE_BLOB ||
+	       field->type == FIELD_DATA;
 }
 
 static inline enum store field_store(const struct field *field)
@@ -32,5 +33,7 @@ static inline struct span field_bytes(const struct record *record, const struct 
 /* The tree entry that a hash field names, or SIZE_MAX. */
 size_t field_target(const struct events *events, const struct record *record,
 		    const struct field *field);
+/* The same, but a field that names code finds it in either store. */
+size_t field_reference(const struct events *events, const struct field *field, struct hash hash);
 
 #endif

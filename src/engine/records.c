@@ -45,6 +45,8 @@ static const char *why_read(const struct record *record, size_t at)
 		return IN_ARGUMENT;
 	case FIELD_LABEL:
 	case FIELD_FILE_PATH:
+	case FIELD_DEVICE_NAME:
+	case FIELD_RESERVED:
 	case FIELD_UNREAD:
 	case FIELD_HARDWARE_ID:
 		return NULL;

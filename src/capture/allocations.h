@@ -1,0 +1,13 @@
+/* The memory that a process was given. Replay puts each allocation at its recorded address, so a
+ * pointer that is stored in a buffer stays valid. */
+#ifndef CAPTURE_ALLOCATIONS_H
+#define CAPTURE_ALLOCATIONS_H
+
+#include "base/ranges.h"
+#include "capture/events.h"
+
+/* Whether the record is of an allocation that succeeded. The range excludes its end. */
+bool record_allocation(const struct events *events, struct span record,
+		       struct range *addresses_ret);
+
+#endif

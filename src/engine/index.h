@@ -1,0 +1,120 @@
+/* The second stage: what a capture consists of, and every reference from a record to a file. */
+#ifndef ENGINE_INDEX_H
+#define ENGINE_INDEX_H
+
+#include "base/needles.h"
+#include "base/table.h"
+#include "capture/record.h"
+#include "policy/policy.h"
+
+#define NO_FILE SIZE_MAX
+
+/* All the fields of a process's records that hold one hash for one use. */
+struct reference {
+	struct hash hash;
+	uint8_t use, type; /* as in struct field */
+	size_t file;       /* an entry of the tree, or NO_FILE if the capture lacks it */
+	uint64_t count;    /* in records that stay; 0 if only records behind the cut hold it */
+	uint64_t offset;   /* of the first */
+};
+
+/* A kernel or device variable that replay looks up, with the code that its records name. */
+struct lookup {
+	struct span name;
+	struct hash code; /* none for a variable, and from early writers */
+	uint8_t use;      /* USE_LAUNCH, USE_GRAPH_NODE or USE_VARIABLE */
+	uint64_t count;
+	uint64_t offset; /* of the name in the first record */
+};
+
+struct unknown_call {
+	unsigned id;
+	struct range first; /* its first record */
+};
+
+/* What --until makes of one log. */
+struct log_cut {
+	bool drops_records;
+	uint64_t last; /* the last sequence number that stays */
+};
+
+/* Unless it says otherwise, each field describes only the records that stay. */
+struct log_index {
+	struct events events; /* the whole file; zeroed if there is none or the process goes */
+	struct log_cut cut;
+	VEC(struct reference) references;       /* by hash, then use and type */
+	VEC(struct lookup) lookups;             /* by offset */
+	VEC(struct unknown_call) unknown_calls; /* by offset */
+	struct ranges allocations;              /* joined */
+	uint64_t records, argument_bytes, name_bytes;
+	uint64_t piece_bytes[EVENTS_PIECES_MOST];
+	uint64_t missing_files;  /* references to files that the capture lacks */
+	bool lacks_contents;     /* it looks like a metadata-only capture */
+	uint64_t identity;       /* over the record headers, which scrubbing does not change */
+	struct span last_kernel; /* of the launch with the highest sequence number; may be empty */
+	uint64_t last_launch;    /* that number */
+	struct table names;
+};
+
+struct process_index {
+	uint64_t pid;        /* from its folder's name or its manifest; else UINT64_MAX */
+	bool goes;           /* --process does not name it */
+	struct strings gpus; /* as in "gfx942:xnack-", sorted; empty unless all are known */
+	struct log_index log;
+};
+
+struct file_index {
+	use_set uses;     /* by records that stay */
+	use_set cut_uses; /* by records behind the cut */
+	bool has_twin;    /* a blob whose hash also names a code object */
+};
+
+struct index {
+	const struct capture *capture;
+	struct process_index *processes; /* one for each of the capture's */
+	struct file_index *files;        /* one for each of the tree's entries */
+	struct needles identifiers;      /* every spelling of the GPUs' serials and addresses */
+	struct strings unknown_keys;     /* in manifests */
+	struct arena text;
+};
+
+/* Reads the manifests and the logs. Of the policy it uses the limits and the cut. `capture`
+ * outlives the index, which needs index_free either way. */
+bool index_take(const struct capture *capture, const struct policy *policy, unsigned threads,
+		struct index *index_ret, struct error *err);
+void index_free(struct index *index);
+
+/* Whether a record of the log, which starts at `offset`, is before the cut. */
+static inline bool record_stays(const struct log_index *log, struct span record, uint64_t offset)
+{
+	if (!log->cut.drops_records)
+		return true;
+	return record_sequence(record) <= log->cut.last &&
+	       (!log->events.has_trailer || offset < log->events.trailer_at);
+}
+
+/* NULL if no record holds that hash for that use. */
+const struct reference *index_reference(const struct log_index *log, struct hash hash,
+					const struct field *field);
+
+static inline size_t index_file_count(const struct index *index)
+{
+	return index->capture->tree.entries.len;
+}
+
+static inline const struct entry *index_entry(const struct index *index, size_t file)
+{
+	return &index->capture->tree.entries.at[file];
+}
+
+static inline size_t index_file(const struct index *index, const struct entry *entry)
+{
+	return (size_t)(entry - index->capture->tree.entries.at);
+}
+
+static inline struct place index_place(const struct index *index, size_t file)
+{
+	return index->capture->places[file];
+}
+
+#endif
