@@ -71,6 +71,15 @@ bool records_close(struct record_stream *stream, bool ok, struct error *err)
 	return reader_close(&stream->reader, ok, err);
 }
 
+bool tail_open(const struct events *events, struct reader *reader_ret, struct error *err)
+{
+	if (!reader_open(events->tree, events->process->events, reader_ret, err))
+		return false;
+	reader_ret->base += events->whole_len;
+	reader_ret->size -= events->whole_len;
+	return true;
+}
+
 bool records_stream(const struct events *events, size_t piece, chunk_fn *each, void *context,
 		    struct error *err)
 {

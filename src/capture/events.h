@@ -93,6 +93,8 @@ bool records_open(const struct events *events, struct record_stream *stream_ret,
 bool records_next(struct record_stream *stream, struct error *err);
 bool records_close(struct record_stream *stream, bool ok, struct error *err);
 
+/* Opens the bytes after the last whole record as if they were a file. */
+bool tail_open(const struct events *events, struct reader *reader_ret, struct error *err);
 /* Feeds one piece to `each` in batches of whole records, which it may edit. */
 bool records_stream(const struct events *events, size_t piece, chunk_fn *each, void *context,
 		    struct error *err);

@@ -23,12 +23,13 @@ static bool is_distinctive(const uint8_t *hash)
 bool hash_net_build(struct hash_net *net, const struct process *process, struct error *err)
 {
 	size_t files = process->stores[STORE_BLOBS].len + process->stores[STORE_CODE_OBJECTS].len;
-	unsigned bits = 10;
+	unsigned bits = 15;
 
 	while (((size_t)1 << bits) < files * WORD * BITS_PER_WORD)
 		bits++;
-	*net = (struct hash_net){ process, alloc_array((size_t)1 << (bits - 3), 1, err),
-				  64 - bits };
+	*net = (struct hash_net){ .process = process,
+				  .filter = alloc_array((size_t)1 << (bits - 3), 1, err),
+				  .shift = 64 - bits };
 	for (size_t store = 0; net->filter && store < STORE_COUNT; store++) {
 		vec_each(stored, &process->stores[store]) {
 			uint8_t bytes[HASH_SIZE];
@@ -66,6 +67,20 @@ size_t hash_net_find(const struct hash_net *net, struct span bytes, size_t from)
 				return at;
 	}
 	return bytes.len;
+}
+
+size_t hash_net_next_stray(const struct hash_net *net, const struct record *record, size_t from)
+{
+	vec_each(field, &record->fields) {
+		if (!field_is_hash(field) || field->at + HASH_SIZE <= from)
+			continue;
+
+		size_t at = hash_net_find(net, span_cut(record->bytes, 0, field->at), from);
+		if (at < field->at)
+			return at;
+		from = field->at + HASH_SIZE;
+	}
+	return hash_net_find(net, record->bytes, from);
 }
 
 void hash_net_free(struct hash_net *net)

@@ -187,6 +187,7 @@ bool manifest_parse(struct manifest *manifest, struct error *err)
 		ok = json_scan_next(&p.scan, err) && on_token(&p);
 	while (ok && p.scan.token != JSON_END);
 	manifest->parsed = ok ? manifest->source.len : p.scan.where.from;
+	manifest->is_whole = ok && !p.scan.cut;
 	json_scan_free(&p.scan);
 	return ok || (err->status == ST_CORRUPT &&
 		      (manifest->problem = arena_copy(&manifest->text, span_of(err->text), err)));

@@ -51,6 +51,7 @@ struct manifest {
 	struct buf source;
 	VEC(struct token) tokens;
 	VEC(struct index_row) rows;
+	bool is_whole;       /* it parses, and is not cut short */
 	size_t parsed;       /* bytes before a syntax error, or all */
 	const char *problem; /* that error, or NULL */
 	struct arena text;

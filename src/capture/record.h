@@ -30,6 +30,14 @@ static inline struct span field_bytes(const struct record *record, const struct 
 	return span_cut(record->bytes, field->at, field->len);
 }
 
+/* A kernel's name fills its field; any other ends in a NUL. */
+static inline struct span field_name(const struct record *record, const struct field *field)
+{
+	struct span bytes = field_bytes(record, field);
+
+	return USE_BIT(field->use) & USES_OF_KERNELS ? bytes : span_string(bytes);
+}
+
 /* The tree entry that a hash field names, or SIZE_MAX. */
 size_t field_target(const struct events *events, const struct record *record,
 		    const struct field *field);

@@ -4,7 +4,7 @@
 
 #include "base/needles.h"
 #include "base/table.h"
-#include "capture/record.h"
+#include "capture/hash_net.h"
 #include "policy/policy.h"
 
 #define NO_FILE SIZE_MAX
@@ -12,7 +12,7 @@
 /* All the fields of a process's records that hold one hash for one use. */
 struct reference {
 	struct hash hash;
-	uint8_t use, type; /* as in struct field */
+	uint8_t use, type; /* as in struct field; a hash that stands in no field has no type */
 	size_t file;       /* an entry of the tree, or NO_FILE if the capture lacks it */
 	uint64_t count;    /* in records that stay; 0 if only records behind the cut hold it */
 	uint64_t offset;   /* of the first */
@@ -35,6 +35,7 @@ struct unknown_call {
 /* What --until makes of one log. */
 struct log_cut {
 	bool drops_records;
+	bool extended; /* past the number asked for, to the end of a stream capture */
 	uint64_t last; /* the last sequence number that stays */
 };
 
@@ -42,6 +43,8 @@ struct log_cut {
 struct log_index {
 	struct events events; /* the whole file; zeroed if there is none or the process goes */
 	struct log_cut cut;
+	bool tail_stays; /* there is one, and neither the rules nor the cut take it away */
+	struct hash_net net;
 	VEC(struct reference) references;       /* by hash, then use and type */
 	VEC(struct lookup) lookups;             /* by offset */
 	VEC(struct unknown_call) unknown_calls; /* by offset */
@@ -53,7 +56,7 @@ struct log_index {
 	uint64_t identity;       /* over the record headers, which scrubbing does not change */
 	struct span last_kernel; /* of the launch with the highest sequence number; may be empty */
 	uint64_t last_launch;    /* that number */
-	struct table names;
+	struct arena names;
 };
 
 struct process_index {
@@ -74,11 +77,10 @@ struct index {
 	struct process_index *processes; /* one for each of the capture's */
 	struct file_index *files;        /* one for each of the tree's entries */
 	struct needles identifiers;      /* every spelling of the GPUs' serials and addresses */
-	struct strings unknown_keys;     /* in manifests */
 	struct arena text;
 };
 
-/* Reads the manifests and the logs. Of the policy it uses the limits and the cut. `capture`
+/* Reads the manifests and the logs. The policy says only which records count. `capture`
  * outlives the index, which needs index_free either way. */
 bool index_take(const struct capture *capture, const struct policy *policy, unsigned threads,
 		struct index *index_ret, struct error *err);
@@ -92,6 +94,16 @@ static inline bool record_stays(const struct log_index *log, struct span record,
 	return record_sequence(record) <= log->cut.last &&
 	       (!log->events.has_trailer || offset < log->events.trailer_at);
 }
+
+/* A metadata-only capture has a flag, and one reserved value in both halves of each hash. Which
+ * flag and which value is not known. */
+static inline bool reference_lacks_content(const struct log_index *log, const struct reference *r)
+{
+	return log->events.has_unknown_flag && r->file == NO_FILE && r->hash.lo == r->hash.hi;
+}
+
+/* What the bytes after the last whole record are, if there are any. */
+struct finding tail_finding(const struct events *events);
 
 /* NULL if no record holds that hash for that use. */
 const struct reference *index_reference(const struct log_index *log, struct hash hash,

@@ -1,0 +1,210 @@
+#include "engine/index.h"
+
+#include "base/text.h"
+#include "base/workers.h"
+#include "capture/manifest.h"
+#include "capture/stream_captures.h"
+#include "engine/log_index.h"
+
+#include <inttypes.h>
+
+static bool add_text(struct index *index, struct strings *list, struct span text, struct error *err)
+{
+	const char *copy = arena_copy(&index->text, text, err);
+
+	return copy && vec_push(list, err, copy);
+}
+
+static bool learn_process(struct index *index, struct process_index *process,
+			  const struct manifest *manifest, struct error *err)
+{
+	uint64_t devices = 0, number;
+
+	vec_each(token, &manifest->tokens) {
+		bool is_number = parse_decimal(token->text, &number);
+
+		if (token->key == KEY_PID && is_number && process->pid == UINT64_MAX &&
+		    token->pid == UINT64_MAX)
+			process->pid = number;
+		if (token->key == KEY_DEVICE_COUNT && is_number)
+			devices = number;
+		if (token->key == KEY_ARCH_NAME &&
+		    !add_text(index, &process->gpus, token->text, err))
+			return false;
+	}
+	if (!manifest->is_whole || process->gpus.len < devices)
+		process->gpus.len = 0;
+	strings_sort_unique(&process->gpus);
+	return true;
+}
+
+static bool learn_manifest(struct index *index, size_t file, const struct manifest *manifest,
+			   struct error *err)
+{
+	uint32_t process = index_place(index, file).process;
+
+	return manifest_identifiers(manifest, &index->identifiers, err) &&
+	       (process == NO_PROCESS ||
+		learn_process(index, &index->processes[process], manifest, err));
+}
+
+static bool learn_manifests(struct index *index, const struct limits *limits, struct error *err)
+{
+	const struct tree *tree = &index->capture->tree;
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < index_file_count(index); i++) {
+		struct manifest manifest = { 0 };
+
+		if (index_place(index, i).role != ROLE_MANIFEST)
+			continue;
+		ok = manifest_load(tree, index_entry(index, i), limits, &manifest, err) &&
+		     (learn_manifest(index, i, &manifest, err) ||
+		      tree_blame(tree, index_entry(index, i), err));
+		manifest_free(&manifest);
+	}
+	return ok;
+}
+
+/* An earlier process of the same pid, in pid-N.prev-n, is another process. */
+static bool has_pid(const struct index *index, size_t process, uint64_t pid)
+{
+	return index->processes[process].pid == pid &&
+	       !strstr(index->capture->processes.at[process].folder, ".prev-");
+}
+
+static bool choose_processes(struct index *index, const struct cut *cut, struct error *err)
+{
+	size_t count = index->capture->processes.len;
+
+	for (size_t i = 0; i < count; i++)
+		index->processes[i].goes = cut->processes.len > 0;
+	vec_each(pid, &cut->processes) {
+		bool found = false;
+
+		for (size_t i = 0; i < count; i++) {
+			if (has_pid(index, i, *pid)) {
+				index->processes[i].goes = false;
+				found |= index->capture->processes.at[i].events != NULL;
+			}
+		}
+		if (count && !found)
+			return fail(err, ST_REFUSED,
+				    "%s: has no process %" PRIu64
+				    "; `hrrscrub list --processes` shows those that it has",
+				    index->capture->tree.name, *pid);
+	}
+	return true;
+}
+
+static bool place_cut(struct log_index *log, const struct cut *cut, struct error *err)
+{
+	const struct events *events = &log->events;
+
+	if (!cut->has_until || !events->records || events->last_sequence <= cut->until)
+		return true;
+	if (!first_place_to_end(events, cut->until, &log->cut.last, err))
+		return false;
+	log->cut.drops_records = log->cut.last < events->last_sequence;
+	log->cut.extended = log->cut.last > cut->until;
+	return true;
+}
+
+struct surveying {
+	struct index *index;
+	const struct policy *policy;
+};
+
+static bool survey_log(struct task task, struct error *err)
+{
+	const struct surveying *s = task.context;
+	const struct capture *capture = s->index->capture;
+	const struct process *process = &capture->processes.at[task.index];
+	struct log_index *log = &s->index->processes[task.index].log;
+
+	if (!process->events || s->index->processes[task.index].goes)
+		return true;
+	if (!events_survey(&capture->tree, process, &log->events, err) ||
+	    !place_cut(log, &s->policy->cut, err) || !hash_net_build(&log->net, process, err))
+		return false;
+
+	struct finding tail = tail_finding(&log->events);
+	log->tail_stays = log->events.tail && !log->cut.drops_records &&
+			  !action_edits(rules_decide(&s->policy->rules, tail.kind, tail.remedy));
+	return true;
+}
+
+struct finding tail_finding(const struct events *events)
+{
+	bool torn = events->tail == TAIL_TORN;
+
+	return (struct finding){ .kind = torn ? KIND_LEFTOVER : KIND_UNREADABLE,
+				 .remedy = torn ? REMEDY_SAFE : REMEDY_ON_REQUEST,
+				 .offset = events->whole_len,
+				 .size = events->process->events->size - events->whole_len,
+				 .why = torn ? "an incomplete last record"
+					     : "records behind a corrupt length" };
+}
+
+static void note_use(struct index *index, size_t file, const struct reference *reference)
+{
+	if (file == NO_FILE)
+		return;
+
+	struct file_index *uses = &index->files[file];
+	*(reference->count ? &uses->uses : &uses->cut_uses) |= USE_BIT(reference->use);
+}
+
+static void note_uses(struct index *index, size_t number)
+{
+	const struct process *process = &index->capture->processes.at[number];
+
+	vec_each(reference, &index->processes[number].log.references) {
+		note_use(index, reference->file, reference);
+		if (!reference->type)
+			note_use(index, process_find(process, STORE_BLOBS, reference->hash),
+				 reference);
+	}
+	vec_each(object, &process->stores[STORE_CODE_OBJECTS]) {
+		size_t twin = process_find(process, STORE_BLOBS, object->hash);
+
+		if (twin != NO_FILE)
+			index->files[twin].has_twin = true;
+	}
+}
+
+bool index_take(const struct capture *capture, const struct policy *policy, unsigned threads,
+		struct index *index_ret, struct error *err)
+{
+	struct index *index = index_ret;
+	struct surveying surveying = { .index = index, .policy = policy };
+	size_t processes = capture->processes.len;
+
+	*index = (struct index){ .capture = capture };
+	if (!(index->processes = alloc_array(processes, sizeof *index->processes, err)) ||
+	    !(index->files = alloc_array(index_file_count(index), sizeof *index->files, err)))
+		return false;
+	for (size_t i = 0; i < processes; i++)
+		index->processes[i].pid = capture->processes.at[i].pid;
+	if (!learn_manifests(index, &policy->rules.limits, err) ||
+	    !choose_processes(index, &policy->cut, err) ||
+	    !workers_run(threads, processes, survey_log, NULL, &surveying, err) ||
+	    !index_logs(index, threads, err))
+		return false;
+	for (size_t i = 0; i < processes; i++)
+		note_uses(index, i);
+	return true;
+}
+
+void index_free(struct index *index)
+{
+	for (size_t i = 0; index->processes && i < index->capture->processes.len; i++) {
+		free(index->processes[i].gpus.at);
+		log_index_free(&index->processes[i].log);
+	}
+	free(index->processes);
+	free(index->files);
+	needles_free(&index->identifiers);
+	arena_free(&index->text);
+	*index = (struct index){ 0 };
+}
