@@ -1,8 +1,8 @@
 /* Shares the code files among the threads, and stashes what becomes of them. */
 #include "base/activity.h"
+#include "base/budget.h"
 #include "base/workers.h"
 #include "code/sealer.h"
-#include "engine/budget.h"
 #include "engine/candidates.h"
 #include "engine/code_file.h"
 #include "engine/steps.h"

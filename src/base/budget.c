@@ -1,4 +1,4 @@
-#include "engine/budget.h"
+#include "base/budget.h"
 
 void budget_take(struct budget *budget, uint64_t bytes)
 {

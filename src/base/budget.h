@@ -1,6 +1,6 @@
 /* Holds threads back so that the files they work on fit in memory together. */
-#ifndef ENGINE_BUDGET_H
-#define ENGINE_BUDGET_H
+#ifndef BASE_BUDGET_H
+#define BASE_BUDGET_H
 
 #include <pthread.h>
 #include <stdbool.h>
