@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <strings.h>
+
 const struct limit_info limit_table[LIMIT_COUNT] = {
 	[LIMIT_BUNDLE_SIZE] = { "max-bundle-size", "bytes in a code file, stored or decompressed",
 				16 * GIB },
@@ -14,6 +16,21 @@ const struct limit_info limit_table[LIMIT_COUNT] = {
 	[LIMIT_MANIFEST_SIZE] = { "max-manifest-size", "bytes in a manifest", 16 * MIB },
 	[LIMIT_MATCH_STEPS] = { "max-match-steps", "steps for one pattern match", 10000000 },
 };
+
+bool parse_size(const char *text, uint64_t *value_ret)
+{
+	static const char units[] = "kmgt";
+	size_t digits = strspn(text, "0123456789");
+	const char *unit = text[digits] ? strchr(units, text[digits] | 0x20) : NULL,
+		   *rest = text + digits + (unit != NULL);
+	unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
+
+	if (!parse_decimal(span_cut(span_of(text), 0, digits), value_ret) ||
+	    *value_ret >> (62 - shift))
+		return false;
+	*value_ret <<= shift;
+	return !*rest || strcasecmp(rest, "B") == 0 || (unit && strcasecmp(rest, "iB") == 0);
+}
 
 struct limits limits_default(void)
 {

@@ -33,6 +33,8 @@ struct limit_info {
 
 extern const struct limit_info limit_table[LIMIT_COUNT];
 
+/* A number with an optional K, M, G or T, which are powers of 1024. */
+bool parse_size(const char *text, uint64_t *value_ret);
 struct limits limits_default(void);
 /* Fails with ST_LIMIT, naming the option, if `amount` is past the limit. */
 bool limit_check(const struct limits *limits, enum limit limit, uint64_t amount, struct error *err);

@@ -9,7 +9,8 @@ bool patterns_add(struct patterns *set, const char *source, bool redact, struct 
 {
 	if (!*source)
 		return fail(err, ST_REFUSED, "the pattern is empty");
-	if (!vec_reserve(set, set->len + 1, err))
+	source = arena_copy(&set->text, span_of(source), err);
+	if (!source || !vec_reserve(set, set->len + 1, err))
 		return false;
 	pcre2_compile_context *context = pcre2_compile_context_create(NULL);
 	if (!context)
@@ -29,7 +30,7 @@ bool patterns_add(struct patterns *set, const char *source, bool redact, struct 
 	}
 	/* Without the JIT, pcre2_match interprets the pattern: slower, with the same result. */
 	(void)pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
-	set->at[set->len++] = (struct pattern){ code, redact };
+	set->at[set->len++] = (struct pattern){ .code = code, .source = source, .redact = redact };
 	return true;
 }
 
@@ -38,6 +39,7 @@ void patterns_free(struct patterns *set)
 	vec_each(pattern, set)
 		pcre2_code_free(pattern->code);
 	free(set->at);
+	arena_free(&set->text);
 	*set = (struct patterns){ 0 };
 }
 
@@ -103,6 +105,49 @@ bool pattern_find(const struct pattern *pattern, struct matcher *matcher,
 	if (end < hit_ret->to &&
 	    match(pattern, matcher, span_cut(subject, 0, end), hit_ret->from, options) >= 0)
 		*hit_ret = last_hit(matcher);
+	return true;
+}
+
+bool patterns_search(const struct patterns *set, struct matcher *matcher,
+		     const struct limits *limits, struct haystack subject,
+		     struct pattern_hits *hits, struct error *err)
+{
+	hits->len = 0;
+	for (size_t i = 0; i < set->len; i++) {
+		struct pattern_hit hit = { .where.to = subject.from, .pattern = i };
+
+		for (;;) {
+			if (!pattern_find(&set->at[i], matcher, limits, subject.bytes, hit.where.to,
+					  subject.cuts, &hit.where, err))
+				return false;
+			if (hit.where.from == subject.bytes.len)
+				break;
+			if (!vec_push(hits, err, hit))
+				return false;
+		}
+	}
+	return true;
+}
+
+bool patterns_match(const struct patterns *set, struct matcher *matcher,
+		    const struct limits *limits, struct span bytes, bool *matches_ret,
+		    struct error *err)
+{
+	struct pattern_hits hits = { 0 };
+	bool ok = patterns_search(set, matcher, limits, (struct haystack){ .bytes = bytes }, &hits,
+				  err);
+
+	*matches_ret = hits.len;
+	free(hits.at);
+	return ok;
+}
+
+bool patterns_may_match(const struct patterns *set, struct matcher *matcher, struct span bytes,
+			bool *may_ret, struct error *err)
+{
+	(void)matcher;
+	(void)err;
+	*may_ret = set->len && bytes.len;
 	return true;
 }
 

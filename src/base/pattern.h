@@ -8,12 +8,15 @@
 
 struct pattern {
 	void *code;
+	const char *source; /* a secret: shown only under --show-values */
+	const char *name;   /* from a policy file, and safe to show; may be NULL */
 	bool redact;
 };
 
 struct patterns {
 	struct pattern *at;
 	size_t len, cap;
+	struct arena text;
 };
 
 /* The error does not quote the pattern, which is a secret. */
@@ -27,6 +30,36 @@ struct matcher {
 
 /* A piece of a longer subject says so, lest `^` and `$` match at its cut ends. */
 enum { MATCH_CUT_START = 1, MATCH_CUT_END = 2 };
+
+struct pattern_hit {
+	struct range where;
+	size_t pattern; /* its index in the set; reports count from 1 */
+};
+
+struct pattern_hits {
+	struct pattern_hit *at;
+	size_t len, cap;
+};
+
+struct haystack {
+	struct span bytes;
+	size_t from; /* no hit starts before this, but a lookbehind sees what is there */
+	unsigned cuts;
+};
+
+/* Replaces the content of `hits` with the hits of all patterns, ordered by pattern and then by
+ * place. The hits of one pattern do not overlap, and none is empty. */
+bool patterns_search(const struct patterns *set, struct matcher *matcher,
+		     const struct limits *limits, struct haystack subject,
+		     struct pattern_hits *hits, struct error *err);
+/* Whether patterns_search would find anything. */
+bool patterns_match(const struct patterns *set, struct matcher *matcher,
+		    const struct limits *limits, struct span bytes, bool *matches_ret,
+		    struct error *err);
+/* A quick test of a large span. If *may_ret is false, then no search of any part of it, cut out
+ * anywhere, finds anything. */
+bool patterns_may_match(const struct patterns *set, struct matcher *matcher, struct span bytes,
+			bool *may_ret, struct error *err);
 
 /* Finds the first hit at or after `from`. hit_ret->from is subject.len if there is none. */
 bool pattern_find(const struct pattern *pattern, struct matcher *matcher,

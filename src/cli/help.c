@@ -26,7 +26,7 @@ void help_overview(FILE *out)
 	      "replays.\n\nCommands:\n",
 	      out);
 	for (enum command command = 0; command < COMMAND_COUNT; command++)
-		fprintf(out, "  %-9s%s\n", command_table[command].name,
+		fprintf(out, "  %-11s%s\n", command_table[command].name,
 			command_table[command].summary);
 	fprintf(out,
 		"\nExample: hrrscrub scrub capture.hrr -o clean.tar.zst\n\n%s"
@@ -37,12 +37,13 @@ void help_overview(FILE *out)
 static void put_option(enum option option)
 {
 	struct option_info info = option_info(option);
+	const struct limit_info *limit = option_limit(option);
 	char letter[] = { '-', info.letter, ',', '\0' }, name[64];
 
 	snprintf(name, sizeof name, "--%s %s", info.name, info.argument ? info.argument : "");
-	printf("  %-4s%-25s%s", info.letter ? letter : "", name, info.help);
-	if (option >= OPT_FIRST_LIMIT) {
-		uint64_t most = limit_table[option - OPT_FIRST_LIMIT].by_default;
+	printf("  %-4s%-26s%s", info.letter ? letter : "", name, info.help);
+	if (limit) {
+		uint64_t most = limit->by_default;
 
 		printf(" (%s)",
 		       (strstr(info.name, "size") ? label_size(most) : label_count(most)).text);
@@ -52,20 +53,22 @@ static void put_option(enum option option)
 
 void help_command(enum command command)
 {
-	printf("Usage: hrrscrub %s [OPTION]... %s\nhrrscrub %s: %s.\n"
-	       "INPUT is a capture, one pid-N folder, a tar or zip of either, a code file, or "
-	       "-.\n\nOptions:\n",
-	       command_table[command].name, command_table[command].usage,
-	       command_table[command].name, command_table[command].summary);
+	const struct command_info *info = &command_table[command];
+
+	printf("Usage: hrrscrub %s [OPTION]... %s\nhrrscrub %s: %s.\n%s\n\nOptions:\n", info->name,
+	       info->usage, info->name, info->summary, info->details);
 	for (enum option option = 0; option < OPT_COUNT; option++) {
+		if (!option_applies(option, command))
+			continue;
 		if (option == OPT_FIRST_LIMIT)
 			puts("\nLimits (K, M, G and T are powers of 1024):");
-		if (option_info(option).commands & 1u << command)
-			put_option(option);
+		put_option(option);
 	}
-	puts("\nKinds:");
-	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-		printf("  %-17s%s\n", kind_table[kind].name, kind_table[kind].meaning);
+	if (option_applies(OPT_KEEP, command)) {
+		puts("\nKinds:");
+		for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+			printf("  %-17s%s\n", kind_table[kind].name, kind_table[kind].meaning);
+	}
 	printf("\n%s", exit_status);
 }
 

@@ -41,15 +41,20 @@ static int flushed(void)
 
 static int run_command(enum command command, char **argv)
 {
-	static bool (*const commands[])(struct run *,
-					struct error *) = { command_batch, command_batch,
-							    command_list, command_compare };
+	static bool (*const commands[COMMAND_COUNT])(struct run *, struct error *) = {
+		[COMMAND_SCRUB] = command_batch,
+		[COMMAND_CHECK] = command_batch,
+		[COMMAND_LIST] = command_list,
+		[COMMAND_COMPARE] = command_compare,
+	};
 	struct error err, later;
 	struct options options;
 	struct run run;
 	bool ok = options_parse(command, argv, &options, &err);
 	int code;
 
+	if (ok && !options.given[OPT_HELP] && !commands[command])
+		ok = fail(&err, ST_REFUSED, "this build lacks that command");
 	if (options.given[OPT_HELP]) {
 		help_command(command);
 		code = flushed();
@@ -65,7 +70,7 @@ static int dispatch(char **argv)
 {
 	bool wants_help =
 		!strcmp(*argv, "--help") || !strcmp(*argv, "-h") || !strcmp(*argv, "help");
-	struct guess guess = { wants_help && argv[1] ? argv[1] : *argv };
+	struct guess guess = { .typed = wants_help && argv[1] ? argv[1] : *argv };
 	struct error err;
 
 	if (strcmp(*argv, "--version") == 0 || strcmp(*argv, "-V") == 0) {
@@ -90,7 +95,7 @@ static int dispatch(char **argv)
 	guess_offer(&guess, "--version");
 	error_set(&err, ST_REFUSED, "unknown command '%s'%s", guess.typed,
 		  guess.best ? guess_hint(&guess, "").text
-			     : "; the commands are scrub, check, list and compare");
+			     : "; 'hrrscrub --help' lists the commands");
 	print_error(err.text);
 	return EXIT_ERROR;
 }

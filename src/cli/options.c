@@ -3,30 +3,25 @@
 #include "base/text.h"
 #include "base/workers.h"
 #include "cli/machine.h"
-
-#include <strings.h>
+#include "cli/usage.h"
+#include "policy/choices.h"
 
 struct parser {
 	struct options *o;
 	char **next;
-	bool in_matches; /* operands after --match are more paths for it */
+	struct choices choices;     /* laid over the policy files once those are read */
+	struct strings *more_paths; /* operands after --match or --except are more paths for it */
 	struct error *err;
 };
 
-bool parse_size(const char *text, uint64_t *value_ret)
-{
-	static const char units[] = "kmgt";
-	size_t digits = strspn(text, "0123456789");
-	const char *unit = text[digits] ? strchr(units, text[digits] | 0x20) : NULL,
-		   *rest = text + digits + (unit != NULL);
-	unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
-
-	if (!parse_decimal(span_cut(span_of(text), 0, digits), value_ret) ||
-	    *value_ret >> (62 - shift))
-		return false;
-	*value_ret <<= shift;
-	return !*rest || strcasecmp(rest, "B") == 0 || (unit && strcasecmp(rest, "iB") == 0);
-}
+static const char *const format_words[] = { [FORMAT_TEXT] = "text",
+					    [FORMAT_JSON] = "json",
+					    [FORMAT_SARIF] = "sarif",
+					    [FORMAT_HTML] = "html",
+					    NULL };
+static const char *const color_words[] = {
+	[COLOR_AUTO] = "auto", [COLOR_ALWAYS] = "always", [COLOR_NEVER] = "never", NULL
+};
 
 static bool parse_number(const char *text, uint64_t most, uint64_t *value_ret, struct error *err)
 {
@@ -37,64 +32,87 @@ static bool parse_number(const char *text, uint64_t most, uint64_t *value_ret, s
 	       fail(err, ST_REFUSED, "it can be at most %s", label_count(most).text);
 }
 
-/* The enums that this fills are in the order of their three words. */
-static bool parse_word(const char *text, const char *const words[3], unsigned *index_ret,
-		       struct error *err)
+static bool parse_limit(struct parser *p, enum option option, const char *text)
 {
-	struct guess guess = { .typed = text };
+	enum limit limit = (enum limit)(option_limit(option) - limit_table);
 
-	for (unsigned i = 0; i < 3; i++) {
-		if (strcmp(text, words[i]) == 0) {
-			*index_ret = i;
-			return true;
-		}
-		guess_offer(&guess, words[i]);
-	}
-	return fail(err, ST_REFUSED, "'%s' is not %s, %s or %s%s", text, words[0], words[1],
-		    words[2], guess_hint(&guess, "").text);
+	return parse_number(text, limit == LIMIT_NESTING ? NESTING_CEILING : UINT64_MAX,
+			    &p->o->policy.rules.limits.most[limit], p->err);
 }
 
-static bool parse_kinds(struct options *o, const char *list, bool remove, struct error *err)
+static bool parse_kinds(struct parser *p, const char *list, enum kind_choice choice)
 {
 	for (size_t len;; list += len + 1) {
 		list += strspn(list, " ");
+		len = strcspn(list, ",");
 
-		const char *name = arena_copy(
-			&o->text, span_cut(span_of(list), 0, len = strcspn(list, ",")), err);
-		if (!name || !choices_add(&o->choices, name, remove, err))
+		const char *name = arena_copy(&p->o->text, span_cut(span_of(list), 0, len), p->err);
+		if (!name || !choices_add_kind(&p->choices, name, choice, p->err))
 			return false;
 		if (!list[len])
 			return true;
 	}
 }
 
+static bool check_name(const char *name, struct error *err)
+{
+	return *name || fail(err, ST_REFUSED, "the name is empty");
+}
+
+/* A second name must not silently displace the first. */
+static bool check_only_name(const char *name, bool repeated, struct error *err)
+{
+	return repeated ? fail(err, ST_REFUSED, "it is given twice") : check_name(name, err);
+}
+
 static bool apply(struct parser *p, enum option option, const char *value)
 {
-	static const char *const buffers[] = { "auto", "skip", "scan" },
-				 *const formats[] = { "text", "json", "sarif" },
-				 *const colors[] = { "auto", "always", "never" };
 	struct options *o = p->o;
 	struct error *err = p->err;
 	bool repeated = o->given[option] != NULL;
 	uint64_t number = 0;
 
 	o->given[option] = value;
+	if (option_limit(option))
+		return parse_limit(p, option, value);
 	switch (option) {
 	case OPT_KEEP:
+		return parse_kinds(p, value, CHOICE_KEEP);
 	case OPT_REMOVE:
-		return parse_kinds(o, value, option == OPT_REMOVE, err);
+		return parse_kinds(p, value, CHOICE_REMOVE);
+	case OPT_ACCEPT:
+		return parse_kinds(p, value, CHOICE_ACCEPT);
 	case OPT_DENY:
 	case OPT_REDACT:
 		return patterns_add(&o->policy.rules.patterns, value, option == OPT_REDACT, err);
-	case OPT_MATCH:
-		p->in_matches = true;
-		return vec_push(&o->matches, err, value);
+	case OPT_RENAME:
+		return patterns_add(&o->policy.renames, value, false, err);
 	case OPT_BUFFERS:
-		return parse_word(value, buffers, &o->policy.buffers, err);
+		return choices_set_buffers(&p->choices, value, err);
+	case OPT_KEEP_BUFFERS_BELOW:
+		return choices_set_keep_below(&p->choices, value, err);
+	case OPT_PROCESS:
+		return choices_add_process(&p->choices, value, err);
+	case OPT_UNTIL:
+		return choices_set_until(&p->choices, value, err);
+	case OPT_MAP:
+		p->choices.map_path = value;
+		return check_only_name(value, repeated, err);
+	case OPT_MATCH:
+	case OPT_EXCEPT:
+		p->more_paths = option == OPT_MATCH ? &o->matches : &o->excepts;
+		return vec_push(p->more_paths, err, value);
+	case OPT_POLICY:
+		return check_name(value, err) && vec_push(&o->policy_paths, err, value);
+	case OPT_REPORT:
+		return check_name(value, err) &&
+		       vec_push(&o->reports, err, (struct report_request){ .path = value });
+	case OPT_REASON:
+		return acceptance_check_reason(value, err) && check_only_name(value, repeated, err);
 	case OPT_FORMAT:
-		return parse_word(value, formats, &o->format, err);
+		return word_parse(value, format_words, &o->format, err);
 	case OPT_COLOR:
-		return parse_word(value, colors, &o->color, err);
+		return word_parse(value, color_words, &o->color, err);
 	case OPT_ARCHIVE_FORMAT:
 		return packing_parse(value, &o->packing, err);
 	case OPT_JOBS:
@@ -105,57 +123,65 @@ static bool apply(struct parser *p, enum option option, const char *value)
 	case OPT_MEMORY_LIMIT:
 		return parse_number(value, UINT64_MAX, &o->resources.memory, err);
 	default:
-		if (option >= OPT_FIRST_LIMIT)
-			return parse_number(
-				value,
-				option - OPT_FIRST_LIMIT == LIMIT_NESTING ? NESTING_CEILING
-									  : UINT64_MAX,
-				&o->policy.rules.limits.most[option - OPT_FIRST_LIMIT], err);
-		/* What is left names a file, and a second one must not silently displace the first.
-		 */
-		return !option_info(option).argument || (*value && !repeated) ||
-		       fail(err, ST_REFUSED, repeated ? "it is given twice" : "the name is empty");
+		return !option_info(option).argument || check_only_name(value, repeated, err);
 	}
+}
+
+static bool next_is_one_of(const struct parser *p, const char *const *words)
+{
+	struct error ignored;
+	unsigned index;
+
+	return *p->next && word_parse(*p->next, words, &index, &ignored);
 }
 
 /* `attached` is what follows "=" or the option's letter, or NULL. */
 static bool take(struct parser *p, enum option option, const char *attached)
 {
-	struct option_info info = option_info(option);
+	if (!option_applies(option, p->o->command))
+		return fail(p->err, ST_REFUSED, "--%s does not apply to '%s'",
+			    option_info(option).name, command_table[p->o->command].name);
+	/* `list` takes a mode too, so that one set of options serves every command. */
+	if (option == OPT_BUFFER_VIEW && (attached || next_is_one_of(p, buffer_mode_words)))
+		option = OPT_BUFFERS;
+	if (option == OPT_COLOR && !attached && !next_is_one_of(p, color_words))
+		attached = "always";
 
-	if (!(info.commands & 1u << p->o->command))
-		return fail(p->err, ST_REFUSED, "--%s does not apply to '%s'", info.name,
-			    command_table[p->o->command].name);
+	struct option_info info = option_info(option);
+	const char *value = attached ? attached : "";
 	if (!info.argument && attached)
 		return fail(p->err, ST_REFUSED, "--%s takes no argument", info.name);
-	if (option == OPT_COLOR && !attached &&
-	    !(*p->next && (!strcmp(*p->next, "auto") || !strcmp(*p->next, "always") ||
-			   !strcmp(*p->next, "never"))))
-		attached = "always";
-	if (info.argument && !attached && !*p->next)
-		return fail(p->err, ST_REFUSED, "--%s needs an argument: %s", info.name,
-			    info.argument);
-	return apply(p, option,
-		     !info.argument ? ""
-		     : attached     ? attached
-				    : *p->next++) ||
-	       fail_in(p->err, "--%s", info.name);
+	if (info.argument && !attached) {
+		if (!*p->next)
+			return fail(p->err, ST_REFUSED, "--%s needs an argument: %s", info.name,
+				    info.argument);
+		value = *p->next++;
+	}
+	return apply(p, option, value) || fail_in(p->err, "--%s", info.name);
 }
 
 static bool long_option(struct parser *p, const char *word)
 {
 	const char *equals = strchr(word, '=');
-	struct guess guess = { arena_copy(&p->o->text,
-					  span_cut(span_of(word), 0, strcspn(word, "=")), p->err) };
+	struct guess guess = { .typed = arena_copy(&p->o->text,
+						   span_cut(span_of(word), 0, strcspn(word, "=")),
+						   p->err) };
+	enum option named = OPT_COUNT;
 
 	if (!guess.typed)
 		return false;
 	for (enum option option = 0; option < OPT_COUNT; option++) {
-		if (strcmp(guess.typed, option_info(option).name) == 0)
-			return take(p, option, equals ? equals + 1 : NULL);
-		if (option_info(option).commands & 1u << p->o->command)
+		bool applies = option_applies(option, p->o->command);
+
+		/* Two options may share a name if no command has both. */
+		if (strcmp(guess.typed, option_info(option).name) == 0 &&
+		    (applies || named == OPT_COUNT))
+			named = option;
+		if (applies)
 			guess_offer(&guess, option_info(option).name);
 	}
+	if (named != OPT_COUNT)
+		return take(p, named, equals ? equals + 1 : NULL);
 	return fail(p->err, ST_REFUSED, "unknown option '--%s'%s", guess.typed,
 		    guess_hint(&guess, "--").text);
 }
@@ -181,6 +207,7 @@ static bool short_options(struct parser *p, const char *letters)
 static bool parse_words(struct parser *p)
 {
 	struct error *first = p->err, later;
+	struct strings *operands = &p->o->operands;
 	bool only_operands = false;
 
 	while (*p->next) {
@@ -188,8 +215,7 @@ static bool parse_words(struct parser *p)
 		bool ok = true;
 
 		if (only_operands || word[0] != '-' || !word[1])
-			ok = vec_push(p->in_matches && p->o->operands.len ? &p->o->matches
-									  : &p->o->operands,
+			ok = vec_push(p->more_paths && operands->len ? p->more_paths : operands,
 				      p->err, word);
 		else if (strcmp(word, "--") == 0)
 			only_operands = true;
@@ -204,90 +230,103 @@ static bool parse_words(struct parser *p)
 	return ok;
 }
 
-static const char *scrub_conflict(const struct options *o)
+static enum format format_of_name(const char *path, enum format otherwise)
 {
-	const char *const *given = o->given;
-	int destinations = !!given[OPT_OUTPUT] + !!given[OPT_IN_PLACE] + !!given[OPT_OUTPUT_DIR];
+	struct span name = span_of(path);
 
-	if (destinations > 1 || (!destinations && !given[OPT_DRY_RUN]))
-		return "say where the result goes, with one of -o, --in-place and --output-dir";
-	if (given[OPT_OUTPUT] &&
-	    (o->operands.len > 1 || given[OPT_RECURSIVE] || given[OPT_FILES_FROM]))
-		return "-o takes one INPUT; for several, use --output-dir or --in-place";
-	if (given[OPT_BASE] && !given[OPT_OUTPUT_DIR])
-		return "--base goes with --output-dir";
-	if (given[OPT_ARCHIVE_FORMAT] && !given[OPT_OUTPUT])
-		return "--archive-format goes with -o";
-	if (o->packing && packing_of_name(given[OPT_OUTPUT], NULL) &&
-	    packing_of_name(given[OPT_OUTPUT], NULL) != o->packing)
-		return "--archive-format contradicts the name of OUTPUT";
-	return NULL;
+	if (span_ends(name, ".sarif") || span_ends(name, ".sarif.json"))
+		return FORMAT_SARIF;
+	if (span_ends(name, ".json"))
+		return FORMAT_JSON;
+	if (span_ends(name, ".html") || span_ends(name, ".htm"))
+		return FORMAT_HTML;
+	return span_ends(name, ".txt") ? FORMAT_TEXT : otherwise;
 }
 
-static const char *conflict(const struct options *o)
+/* A format that the command lacks becomes text, in which the error is then reported. */
+static bool check_format(struct options *o, enum format *format, struct error *err)
 {
-	size_t from_stdin = (o->given[OPT_FILES_FROM] && !strcmp(o->given[OPT_FILES_FROM], "-")) +
-			    (o->given[OPT_POLICY] && !strcmp(o->given[OPT_POLICY], "-"));
+	const char *name = *format == FORMAT_SARIF ? "SARIF" : "HTML";
 
-	vec_each(operand, &o->operands)
-		from_stdin += strcmp(*operand, "-") == 0;
-	if (from_stdin > 1)
-		return "standard input can be read only once";
-	if (o->command == COMMAND_COMPARE && o->operands.len != 2)
-		return "'compare' takes two captures: ORIGINAL and SCRUBBED";
-	if (!o->operands.len && !o->given[OPT_FILES_FROM])
-		return "no INPUT is given";
-	if (o->command == COMMAND_LIST && o->operands.len > 1)
-		return "'list' takes one INPUT";
-	if (o->given[OPT_NULL] && !o->given[OPT_FILES_FROM])
-		return "-0 goes with --files-from";
-	return o->command == COMMAND_SCRUB ? scrub_conflict(o) : NULL;
-}
-
-static bool settle_format(struct options *o, struct error *err)
-{
-	struct span report = span_of(o->given[OPT_REPORT] ? o->given[OPT_REPORT] : "");
-
-	if (!o->given[OPT_FORMAT])
-		o->format = span_ends(report, ".sarif") || span_ends(report, ".sarif.json")
-				    ? FORMAT_SARIF
-			    : span_ends(report, ".json") ? FORMAT_JSON
-							 : FORMAT_TEXT;
-	if (o->format != FORMAT_SARIF || o->command <= COMMAND_CHECK)
+	o->digest |= *format == FORMAT_HTML;
+	if (command_has_findings(o->command) || *format == FORMAT_TEXT || *format == FORMAT_JSON)
 		return true;
-	o->format = FORMAT_TEXT;
-	return fail(err, ST_REFUSED, "SARIF reports findings, so it is for 'scrub' and 'check'");
+	*format = FORMAT_TEXT;
+	return fail(err, ST_REFUSED, "%s reports findings, so it is for 'scrub' and 'check'", name);
+}
+
+/* --format outranks the name of a single report. Among several, it is for those whose names do
+ * not tell. */
+static bool settle_formats(struct options *o, struct error *err)
+{
+	bool forced = o->given[OPT_FORMAT] && o->reports.len == 1, ok = true;
+
+	o->digest = o->given[OPT_DIGEST];
+	vec_each(report, &o->reports) {
+		report->format = forced ? o->format : format_of_name(report->path, o->format);
+		ok &= check_format(o, &report->format, err);
+	}
+	if (o->reports.len)
+		o->format = o->reports.at[0].format;
+	return check_format(o, &o->format, err) && ok;
+}
+
+static bool refuse_conflict(const struct options *o, const char *conflict, struct error *err)
+{
+	return !conflict || fail(err, ST_REFUSED, "%s; try 'hrrscrub %s --help'", conflict,
+				 command_table[o->command].name);
+}
+
+static bool settle_policy(struct options *o, const struct choices *choices, struct error *err)
+{
+	struct rules *rules = &o->policy.rules;
+
+	vec_each(path, &o->policy_paths)
+		if (!policy_load(&o->policy, *path, err))
+			return false;
+	if (!policy_choose(&o->policy, choices, err))
+		return false;
+	rules->want_values = o->given[OPT_SHOW_VALUES];
+	rules->want_folders = rules->want_values || o->policy.buffers == BUFFERS_SCAN;
+	rules->want_targets = o->command == COMMAND_LIST;
+	return refuse_conflict(o, usage_policy_conflict(o), err);
+}
+
+static bool settle(struct options *o, const struct choices *choices, struct error *err)
+{
+	if (!refuse_conflict(o, usage_conflict(o), err) || !settle_policy(o, choices, err))
+		return false;
+	if (o->given[OPT_SIGN_KEY] && !signing_key_load(o->given[OPT_SIGN_KEY], &o->key, err))
+		return false;
+	o->resources = machine_resources(o->resources);
+	return true;
 }
 
 bool options_parse(enum command command, char **argv, struct options *options_ret,
 		   struct error *err)
 {
 	struct options *o = options_ret;
-	struct rules *rules = &o->policy.rules;
+	struct parser parser = { .o = o, .next = argv, .err = err };
 
-	*o = (struct options){ command, .policy = policy_default() };
+	*o = (struct options){ .command = command, .policy = policy_default() };
 
-	bool ok = parse_words(&(struct parser){ o, argv, .err = err });
-	if (!settle_format(o, err) || !ok || o->given[OPT_HELP])
-		return o->given[OPT_HELP];
-	if (conflict(o))
-		return fail(err, ST_REFUSED, "%s; try 'hrrscrub %s --help'", conflict(o),
-			    command_table[command].name);
-	if ((o->given[OPT_POLICY] && !policy_load(&o->policy, o->given[OPT_POLICY], err)) ||
-	    (o->given[OPT_SIGN_KEY] && !signing_key_load(o->given[OPT_SIGN_KEY], &o->key, err)))
-		return false;
-	policy_choose(&o->policy, o->choices);
-	rules->want_values = o->given[OPT_SHOW_VALUES];
-	rules->want_folders = rules->want_values || o->policy.buffers == BUFFERS_SCAN;
-	rules->want_targets = command == COMMAND_LIST;
-	o->resources = machine_resources(o->resources);
-	return true;
+	bool ok = parse_words(&parser);
+	ok &= settle_formats(o, err);
+	if (o->given[OPT_HELP])
+		ok = true;
+	else if (ok)
+		ok = settle(o, &parser.choices, err);
+	choices_free(&parser.choices);
+	return ok;
 }
 
 void options_free(struct options *options)
 {
 	free(options->operands.at);
 	free(options->matches.at);
+	free(options->excepts.at);
+	free(options->policy_paths.at);
+	free(options->reports.at);
 	policy_free(&options->policy);
 	arena_free(&options->text);
 	explicit_bzero(&options->key, sizeof options->key);

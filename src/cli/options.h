@@ -3,21 +3,28 @@
 #define CLI_OPTIONS_H
 
 #include "cli/option_table.h"
+#include "policy/policy.h"
 #include "report/report.h"
 
 enum color { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 
+struct report_request {
+	const char *path; /* "-" for the screen */
+	enum format format;
+};
+
 struct options {
 	enum command command;
 	const char *given[OPT_COUNT]; /* the last argument; "" for a flag; NULL if it is absent */
-	struct strings operands, matches;
+	struct strings operands, matches, excepts, policy_paths;
+	VEC(struct report_request) reports; /* one for each --report */
 	struct policy policy;
-	struct choices choices;
 	struct resources resources;
 	struct signing_key key;
 	enum packing packing;
-	enum format format;
+	enum format format; /* of the first report, or of the screen if there is none */
 	enum color color;
+	bool digest; /* asked for, or implied by an HTML report */
 	struct arena text;
 };
 
@@ -26,7 +33,5 @@ struct options {
 bool options_parse(enum command command, char **argv, struct options *options_ret,
 		   struct error *err);
 void options_free(struct options *options);
-/* A number with an optional K, M, G or T, which are powers of 1024. */
-bool parse_size(const char *text, uint64_t *value_ret);
 
 #endif

@@ -2,9 +2,8 @@
 #ifndef POLICY_POLICY_H
 #define POLICY_POLICY_H
 
+#include "policy/acceptance.h"
 #include "policy/rules.h"
-
-#include <stdatomic.h>
 
 enum buffer_mode {
 	BUFFERS_AUTO, /* read only if there are patterns */
@@ -12,12 +11,8 @@ enum buffer_mode {
 	BUFFERS_SCAN,
 };
 
-struct acceptance {
-	enum kind kind;
-	struct digest fingerprint;
-	const char *reason;
-	atomic_bool used;
-};
+/* The name of each mode, then NULL. */
+extern const char *const buffer_mode_words[];
 
 /* The part of a capture that is wanted. Zeroed, it is all of it. */
 struct cut {
@@ -28,7 +23,7 @@ struct cut {
 
 struct policy {
 	struct rules rules;
-	VEC(struct acceptance) acceptances;
+	struct acceptances acceptances;
 	enum buffer_mode buffers;
 	uint64_t keep_buffers_below; /* inputs shorter than this are not withheld */
 	struct cut cut;
@@ -37,17 +32,10 @@ struct policy {
 	struct arena text;
 };
 
-struct choices {
-	kind_set keep, remove;
-};
-
-/* Adds one kind to a set. Refuses a kind that has no removal, or that is in the other set. */
-bool choices_add(struct choices *choices, const char *name, bool remove, struct error *err);
-/* Lays `choices` over what the policy says so far. */
-void policy_choose(struct policy *policy, struct choices choices);
-bool policy_load(struct policy *policy, const char *path, struct error *err);
-
 struct policy policy_default(void);
+/* Lays a policy file over what the policy says so far. */
+bool policy_load(struct policy *policy, const char *path, struct error *err);
+/* The acceptance in force for that image's fingerprint, or NULL. */
 struct acceptance *policy_acceptance(const struct policy *policy, const struct image *image,
 				     enum kind kind);
 void policy_free(struct policy *policy);

@@ -1,7 +1,7 @@
 /* Reads a policy file. docs/policy.md describes the format. */
 #include "base/json_scan.h"
 #include "base/text.h"
-#include "policy/policy.h"
+#include "policy/choices.h"
 #include "store/io.h"
 
 #include <jansson.h>
@@ -97,7 +97,9 @@ static bool read_list(struct loader *l, size_t key, json_t *list)
 		if (key == KEY_ACCEPT)
 			ok = read_acceptance(l, value);
 		else if (key <= KEY_REMOVE)
-			ok = ok && choices_add(&l->choices, text, key == KEY_REMOVE, l->err);
+			ok = ok && choices_add_kind(&l->choices, text,
+						    key == KEY_REMOVE ? CHOICE_REMOVE : CHOICE_KEEP,
+						    l->err);
 		else
 			ok = ok && patterns_add(&l->policy->rules.patterns, text, key == KEY_REDACT,
 						l->err);
@@ -123,8 +125,7 @@ static bool read_root(struct loader *l, json_t *root)
 		if (!find_key(l, key, keys, &index) || !read_list(l, index, value))
 			return false;
 	}
-	policy_choose(l->policy, l->choices);
-	return true;
+	return policy_choose(l->policy, &l->choices, l->err);
 }
 
 static struct position locate(struct span text, size_t token)

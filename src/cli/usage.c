@@ -1,0 +1,124 @@
+#include "cli/usage.h"
+
+static const char *scrub_conflict(const struct options *o)
+{
+	const char *const *given = o->given;
+	int destinations = !!given[OPT_OUTPUT] + !!given[OPT_IN_PLACE] + !!given[OPT_OUTPUT_DIR];
+
+	if (destinations > 1 || (!destinations && !given[OPT_DRY_RUN]))
+		return "say where the result goes, with one of -o, --in-place and --output-dir";
+	if (given[OPT_OUTPUT] &&
+	    (o->operands.len > 1 || given[OPT_RECURSIVE] || given[OPT_FILES_FROM]))
+		return "-o takes one INPUT; for several, use --output-dir or --in-place";
+	if (given[OPT_BASE] && !given[OPT_OUTPUT_DIR])
+		return "--base goes with --output-dir";
+	if (given[OPT_ARCHIVE_FORMAT] && !given[OPT_OUTPUT])
+		return "--archive-format goes with -o";
+	if (o->packing && packing_of_name(given[OPT_OUTPUT], NULL) &&
+	    packing_of_name(given[OPT_OUTPUT], NULL) != o->packing)
+		return "--archive-format contradicts the name of OUTPUT";
+	return NULL;
+}
+
+static const char *extract_conflict(const struct options *o)
+{
+	if (o->operands.len > 1)
+		return "'extract' takes one INPUT";
+	if (!o->given[OPT_KERNEL] && !o->given[OPT_FILE])
+		return "say which code object, with --kernel or --file";
+	if (!o->given[OPT_OUTPUT])
+		return "say where the code object goes, with -o";
+	return NULL;
+}
+
+static const char *translate_conflict(const struct options *o)
+{
+	if (o->operands.len)
+		return "'translate' reads standard input, and takes no operand";
+	return o->given[OPT_MAP] ? NULL : "'translate' needs --map FILE";
+}
+
+static bool is_dash(const char *name)
+{
+	return name && strcmp(name, "-") == 0;
+}
+
+static size_t count_dashes(const struct strings *names)
+{
+	size_t count = 0;
+
+	vec_each(name, names)
+		count += is_dash(*name);
+	return count;
+}
+
+static bool has_repeated_report(const struct options *o)
+{
+	for (size_t i = 0; i < o->reports.len; i++)
+		for (size_t k = 0; k < i; k++)
+			if (strcmp(o->reports.at[i].path, o->reports.at[k].path) == 0)
+				return true;
+	return false;
+}
+
+const char *usage_conflict(const struct options *o)
+{
+	const char *const *given = o->given;
+	size_t from_stdin = count_dashes(&o->operands) + count_dashes(&o->policy_paths) +
+			    is_dash(given[OPT_FILES_FROM]);
+
+	if (is_dash(given[OPT_MAP]))
+		return "--map needs the name of a file";
+	if (o->command == COMMAND_TRANSLATE)
+		return translate_conflict(o);
+	if (from_stdin > 1)
+		return "standard input can be read only once";
+	if (o->command == COMMAND_COMPARE && o->operands.len != 2)
+		return "'compare' takes two captures: ORIGINAL and SCRUBBED";
+	if (!o->operands.len && !given[OPT_FILES_FROM])
+		return "no INPUT is given";
+	if (o->command == COMMAND_LIST && o->operands.len > 1)
+		return "'list' takes one INPUT";
+	if (given[OPT_NULL] && !given[OPT_FILES_FROM])
+		return "-0 goes with --files-from";
+	if (has_repeated_report(o))
+		return "--report names the same file twice";
+	if (given[OPT_WRITE_ACCEPT] && !given[OPT_REASON])
+		return "--write-accept needs --reason TEXT";
+	if (given[OPT_REASON] && !given[OPT_WRITE_ACCEPT])
+		return "--reason goes with --write-accept";
+	if (is_dash(given[OPT_WRITE_ACCEPT]))
+		return "--write-accept needs the name of a file";
+	if (o->command == COMMAND_EXTRACT)
+		return extract_conflict(o);
+	return o->command == COMMAND_SCRUB ? scrub_conflict(o) : NULL;
+}
+
+static const char *in_place_conflict(const struct policy *policy)
+{
+	if (rules_remove(&policy->rules, KIND_BUFFER))
+		return "--remove buffer does not work in place, since the data would be lost; "
+		       "write a copy with -o";
+	if (policy->cut.processes.len)
+		return "--process does not work in place, since the other processes would be "
+		       "lost; write a copy with -o";
+	if (policy->cut.has_until)
+		return "--until does not work in place, since the later records would be lost; "
+		       "write a copy with -o";
+	if (policy->renames.len)
+		return "--rename does not work in place; write a copy with -o";
+	return NULL;
+}
+
+const char *usage_policy_conflict(const struct options *o)
+{
+	const struct policy *policy = &o->policy;
+
+	if (o->given[OPT_IN_PLACE] && in_place_conflict(policy))
+		return in_place_conflict(policy);
+	if (policy->renames.len && !policy->map_path && option_applies(OPT_MAP, o->command))
+		return "--rename needs --map FILE, to keep the real names in";
+	if (policy->keep_buffers_below && !rules_remove(&policy->rules, KIND_BUFFER))
+		return "--keep-buffers-below goes with --remove buffer";
+	return NULL;
+}

@@ -1,0 +1,46 @@
+/* Findings that the user has reviewed, and lets stand. */
+#ifndef POLICY_ACCEPTANCE_H
+#define POLICY_ACCEPTANCE_H
+
+#include "base/finding.h"
+#include "base/pattern.h"
+
+#include <stdatomic.h>
+
+/* What an acceptance knows its findings by. */
+enum acceptance_form {
+	ACCEPT_FINGERPRINT, /* all of one kind in one build of one image */
+	ACCEPT_PATTERN,     /* any whose value a pattern hits */
+	ACCEPT_DIGEST,      /* any with one value, which the policy file does not reveal */
+};
+
+struct acceptance {
+	enum kind kind;
+	enum acceptance_form form;
+	struct digest fingerprint;
+	struct patterns value; /* holds one pattern */
+	const char *reason;
+	const char *place;   /* "FILE:LINE", which is safe to show */
+	const char *expires; /* the last day, as 2027-06-01, or NULL */
+	bool lapsed;         /* that day is over: it accepts nothing, and reports say why */
+	atomic_bool used;    /* whoever applies it, or reports its lapse, sets this */
+};
+
+struct acceptances {
+	struct acceptance *at;
+	size_t len, cap;
+};
+
+/* The lookups are safe among threads. They give an acceptance in force if one fits, else a lapsed
+ * one that fits, else NULL. */
+struct acceptance *acceptance_of_fingerprint(const struct acceptances *list, enum kind kind,
+					     struct digest fingerprint);
+/* `value` is the whole text that was found. No acceptance fits an empty one. */
+bool acceptance_of_value(const struct acceptances *list, struct matcher *matcher,
+			 const struct limits *limits, enum kind kind, struct span value,
+			 struct acceptance **found_ret, struct error *err);
+
+bool acceptance_check_reason(const char *reason, struct error *err);
+void acceptances_free(struct acceptances *list);
+
+#endif
