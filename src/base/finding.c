@@ -19,10 +19,21 @@ bool findings_add(struct findings *found, struct finding finding, struct error *
 	return vec_push(&found->list, err, finding);
 }
 
+bool findings_add_folder(struct findings *found, struct span folder, struct error *err)
+{
+	struct table *table = &found->folder_table;
+	size_t known = table->keys.len, number;
+
+	if (!table_add(table, folder, &number, err))
+		return false;
+	return number < known ||
+	       vec_push(&found->folders, err, (const char *)table->keys.at[number].data);
+}
+
 bool findings_unclean(const struct findings *found)
 {
 	vec_each(finding, &found->list)
-		if (finding->action < ACTION_KEPT)
+		if (action_blocks(finding->action) || action_edits(finding->action))
 			return true;
 	return false;
 }
@@ -32,6 +43,7 @@ void findings_free(struct findings *found)
 	free(found->list.at);
 	free(found->images.at);
 	free(found->folders.at);
+	table_free(&found->folder_table);
 	arena_free(&found->text);
 	*found = (struct findings){ 0 };
 }

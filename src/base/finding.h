@@ -3,7 +3,7 @@
 #define BASE_FINDING_H
 
 #include "base/kind.h"
-#include "base/memory.h"
+#include "base/table.h"
 
 #define NO_IMAGE UINT32_MAX
 
@@ -23,6 +23,10 @@ struct finding {
 	const char *section;   /* safe to show; NULL if there is none */
 	const char *why;       /* what it is, or why it stays; may be NULL */
 	const char *value;     /* only under --show-values */
+	const char *symbol;    /* the kernel or symbol that holds it; only under --show-values */
+	/* What accepted it, or would have if it had not lapsed; NULL if nothing did. */
+	const struct acceptance *acceptance;
+	uint32_t pattern; /* 1 + the index of the pattern that hit, or 0 */
 	uint32_t image;
 	uint32_t count; /* above 1 where like findings were folded into one */
 	uint8_t kind, action, remedy;
@@ -46,7 +50,8 @@ struct image {
 struct findings {
 	VEC(struct finding) list;
 	VEC(struct image) images;
-	struct strings folders; /* build folders, gathered only on request */
+	struct strings folders;    /* build folders, gathered only on request */
+	struct table folder_table; /* holds their text */
 	struct arena text;
 };
 
@@ -54,6 +59,8 @@ struct findings {
 #define FINDINGS_LOCATED 20000
 
 bool findings_add(struct findings *found, struct finding finding, struct error *err);
+/* Copies it, unless it is there already. */
+bool findings_add_folder(struct findings *found, struct span folder, struct error *err);
 /* Whether anything would be edited or would stop a scrub. */
 bool findings_unclean(const struct findings *found);
 void findings_free(struct findings *found);

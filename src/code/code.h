@@ -1,9 +1,11 @@
-/* The dispatcher: tells code formats apart by content and hands each to its reader. Containers
- * hand their members back to it. */
+/* The table of code formats, and a walk through a file's containers to every image in them. The
+ * walk reads only: it changes no byte, does no I/O and knows no policy. */
 #ifndef CODE_CODE_H
 #define CODE_CODE_H
 
-#include "code/inspection.h"
+#include "base/edit.h"
+#include "base/finding.h"
+#include "code/compress.h"
 
 enum code_format {
 	CODE_UNKNOWN,
@@ -19,18 +21,81 @@ enum code_format {
 #define CODE_HEAD_SIZE 64
 
 enum code_format code_format_of(struct span head);
+/* "elf", "bitcode", "spirv", "unknown", or a container's. */
+const char *code_format_name(enum code_format format);
 /* Stricter than a magic number: whether a file that no record names deserves reading as code. */
 bool code_is_likely(struct span head);
 /* Whether it is an ELF file for a CPU. */
 bool code_is_host_program(struct span head);
 
-/* Inspects a whole file, whose length changes if it ends in a compressed bundle. */
-bool code_inspect_file(struct inspection *ins, struct buf *file);
-/* Inspects only the GPU code inside a host program or library. */
-bool code_inspect_host_program(struct inspection *ins, struct span file);
-/* For containers: inspects a member, which keeps its length. What does not parse is reported as
- * `unreadable`. `entry` may be NULL. */
-bool code_inspect_member(struct inspection *ins, struct span bytes, const char *container,
-			 const char *entry);
+/* Zeroed, it is no section. A name can hold a kernel's, so only a well-known one is shown. */
+struct section_label {
+	const char *name;
+	const char *public_name; /* the well-known literal that `name` is or starts with, or NULL */
+	size_t number;
+};
+
+/* What a reader learns of an image as a whole. */
+struct image_facts {
+	struct span target, build_id; /* may be empty */
+	struct digest code_hash;      /* over the instructions; only if regions are wanted */
+	uint64_t name_bytes, debug_names;
+	bool for_gpu, coverage;
+};
+
+/* An image or a container. Code that does not parse is an image of format CODE_UNKNOWN. */
+struct code_part {
+	enum code_format format;
+	bool is_image;
+	struct span bytes;
+	const struct code_part *parent; /* NULL for the file itself */
+	const char *container;          /* "none", "bundle", "ccob v2 zstd", "ELF section"... */
+	/* What the nearest container calls it: a bundle entry's id, a section, or only a number. */
+	struct span id;
+	struct section_label section;
+	size_t number;
+	struct image_facts facts;          /* complete when the part is left */
+	const struct bundle_place *bundle; /* if it is one bundle of a fat binary, else NULL */
+};
+
+enum symbol_type {
+	SYMBOL_KERNEL,
+	SYMBOL_VARIABLE,
+};
+
+struct region;
+
+/* Each function may be NULL. One that returns false has set the error, and ends the walk; its
+ * status must not be ST_CORRUPT. Parts nest: regions and symbols are of the innermost one. */
+struct code_visitor {
+	bool (*enter)(void *context, const struct code_part *part);
+	bool (*region)(void *context, const struct region *region);
+	/* A kernel or a variable that the image defines. */
+	bool (*symbol)(void *context, enum symbol_type type, struct span name);
+	/* The part's bytes are not read after this. */
+	bool (*leave)(void *context, const struct code_part *part);
+	/* False passes over a bundle's entry, but never over all of a bundle's GPU entries. */
+	bool (*wants_entry)(void *context, struct span id);
+	/* Told, before each unpacking, how many unpacked bytes the walk will then hold. */
+	bool (*will_hold)(void *context, uint64_t bytes);
+	void *context;
+	bool wants_debug_text; /* compressed debug sections are unpacked */
+	bool embedded_only;    /* the file is a host program: only the GPU code in it is read */
+};
+
+/* One thread's memory, kept from file to file; valid when zeroed. */
+struct code_memory {
+	struct codec codec;
+	struct buf payload;
+};
+
+bool code_walk(struct span file, const struct code_visitor *visitor, const struct limits *limits,
+	       struct code_memory *memory, struct error *err);
+void code_memory_free(struct code_memory *memory);
+
+/* Turns the edits that lie in an image's decoded texts into edits of its own bytes, and appends
+ * those. Fails with ST_CORRUPT if an edited text does not fit its old place. */
+bool code_encode(const struct code_part *image, const struct limits *limits,
+		 struct code_memory *memory, struct edits *edits, struct error *err);
 
 #endif

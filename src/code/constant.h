@@ -2,7 +2,7 @@
 #ifndef CODE_CONSTANT_H
 #define CODE_CONSTANT_H
 
-#include "code/region.h"
+#include "code/inspect_region.h"
 
 /* Whether it is the compiler's own arguments with NULs between them, as -fembed-bitcode and
  * HIP's SPIR-V target store them. */

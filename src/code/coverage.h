@@ -3,7 +3,7 @@
 #define CODE_COVERAGE_H
 
 #include "code/elf/elf.h"
-#include "code/region.h"
+#include "code/inspect_region.h"
 
 #define COVERAGE_FILES_SECTION "__llvm_covmap"
 #define COVERAGE_NAMES_SECTION "__llvm_prf_names"

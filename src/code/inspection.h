@@ -6,7 +6,7 @@
 
 #include "base/finding.h"
 #include "base/pattern.h"
-#include "code/compress.h"
+#include "code/code.h"
 #include "policy/rules.h"
 
 /* One thread's memory, kept from file to file; valid when zeroed. */
@@ -71,5 +71,10 @@ bool inspection_add_kernel(struct inspection *ins, struct span name);
 bool inspection_add_folder(struct inspection *ins, struct span folder);
 /* A copy of a name from the input, or "(hidden)" if a pattern hits it. NULL on error. */
 const char *inspection_label(struct inspection *ins, struct span name);
+
+bool code_inspect_file(struct inspection *ins, struct buf *file);
+bool code_inspect_host_program(struct inspection *ins, struct span file);
+bool code_inspect_member(struct inspection *ins, struct span bytes, const char *container,
+			 const char *entry);
 
 #endif

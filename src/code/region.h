@@ -1,64 +1,91 @@
-/* Looks for paths, compiler strings and the user's patterns in a stretch of bytes. Every format
- * reader describes its contents as regions and leaves the text to this file. */
+/* What readers yield: a stretch of bytes, and what is known of it. */
 #ifndef CODE_REGION_H
 #define CODE_REGION_H
 
-#include "code/inspection.h"
+#include "base/edit.h"
+#include "base/ranges.h"
+#include "code/code.h"
 
-/* What a reader knows about the layout inside a region. Offsets are within the region. */
-struct guard {
-	/* Narrows *r, which comes in as the whole region, to the object around `at`. May be NULL.
-	 */
-	bool (*object)(void *context, size_t at, struct range *r);
+enum region_role {
+	/* Searched for paths and patterns: */
+	REGION_DATA,         /* may hold strings and numbers alike; `map` may prove which */
+	REGION_STRING,       /* proven to be one string, from its first byte to its last */
+	REGION_NAMES,        /* of symbols, types or values; holds no compiler string */
+	REGION_INSTRUCTIONS, /* never change */
+	/* Searched for patterns only: */
+	REGION_NUMBERS,    /* proven to be no text */
+	REGION_UNREADABLE, /* did not parse, for the reason in `why` */
+	/* Known to be one thing, of the region's `kind`: */
+	REGION_FILE_NAME,    /* its folders are masked */
+	REGION_FOLDER_NAME,  /* it is masked */
+	REGION_BUILD_INFO,   /* debug section, ident, build ID, unknown section: it is zeroed */
+	REGION_PADDING,      /* nothing owns it: anything but zeros is zeroed */
+	REGION_ARGUMENTS,    /* a compiler's, each ended by a NUL: the plain switches stay */
+	REGION_DEBUG_STRING, /* only debuggers read it: it is masked, and a checksum stays hex */
+	REGION_DEBUG_NAME,   /* the same, but it must stay distinct from the image's others */
+};
+
+enum proof {
+	PROOF_NONE,
+	PROOF_STRING,
+	PROOF_NUMBERS,
+};
+
+/* A symbol's bytes, or what lies between two places that something refers to. */
+struct region_object {
+	struct range range;
+	enum proof proof;
+};
+
+/* What a reader can work out about the inside of a region. It is asked only where a detector has
+ * seen something, so it may be built on first use. Ranges are within the region. Any of the
+ * functions may be NULL. */
+struct region_map {
+	/* Narrows *object, which comes in as the whole region, to the one that holds `at`. */
+	bool (*object)(void *context, size_t at, struct region_object *object);
 	/* Sets *why_ret if `r` must not change. */
 	bool (*protects)(void *context, struct range r, const char **why_ret);
+	/* Sets *name_ret if a kernel or another symbol holds `at`. */
+	bool (*symbol)(void *context, size_t at, struct span *name_ret);
 	void *context;
+};
+
+/* Text that an image holds in another encoding: compressed, in bits, or as one id a character. It
+ * gets offsets of its own past the image's end, so that its edits are like any others. */
+struct decoded {
+	struct span text;
+	uint64_t offset;
+	uint64_t stored_at;  /* in the image; this is what reports show */
+	size_t edits_before; /* private to reading.c */
 };
 
 struct region {
 	struct span bytes;
 	uint64_t offset;
-	bool decoded;             /* from another encoding, so `offset` is only where that starts */
-	bool loaded;              /* the program can read it, and it may hold numbers */
-	bool host;                /* of a record or manifest: its paths are `event-path` */
-	bool no_compiler_strings; /* not worth searching for them */
-	const char *fixed;        /* why no byte may change, or NULL */
-	const char *looked_up;    /* why only paths may change, or NULL */
-	const struct guard *guard; /* may be NULL */
+	enum region_role role;
+	enum kind kind;                /* for the roles that are one thing */
+	const struct decoded *decoded; /* the text that holds it; NULL if the image itself does */
+	struct section_label section;
+	bool loaded; /* the program or replay can read it, so removing it whole takes --remove */
+	bool host;   /* it is of a record or a manifest, so its paths are `event-path` */
+	const char *fixed;            /* why no byte may change, or NULL */
+	const char *looked_up;        /* why only paths may change, or NULL */
+	const char *why;              /* what a report says of it as a whole; may be NULL */
+	const struct region_map *map; /* may be NULL */
+	/* What goes with its removal as a whole, such as a section header's new type; may be NULL.
+	 */
+	const struct edits *with;
 };
 
-bool region_inspect(struct inspection *ins, const struct region *region);
-/* A region that is known to be one file's name: all its folders are masked. */
-bool region_inspect_name(struct inspection *ins, const struct region *region, enum kind kind,
-			 enum remedy remedy);
+/* The same knowledge, of `bytes` that lie within the region. A map does not carry over. */
+static inline struct region region_part(const struct region *whole, struct span bytes)
+{
+	struct region part = *whole;
 
-/* The steps of the above, for readers with edits of their own. */
-bool region_paths(struct inspection *ins, const struct region *region);
-bool region_folders(struct inspection *ins, const struct region *region, enum kind kind,
-		    enum remedy remedy);
-
-struct hit {
-	struct range where;
-	size_t value_at;
-	bool redact;
-};
-
-/* Pattern hits are gathered before a region's other edits and settled after them, so that a hit
- * that went with something else counts as removed. */
-struct hits {
-	VEC(struct hit) list;
-	struct buf values;
-};
-
-bool hits_gather(struct inspection *ins, struct span bytes, struct hits *hits);
-/* Frees `hits`. With `ok` false it does only that, and returns false. */
-bool hits_settle(struct inspection *ins, const struct region *region, struct hits *hits, bool ok);
-
-/* Reports the whole region as one finding. If the rules say so, overwrites it with `fill` and
- * sets *edited_ret, which may be NULL. */
-bool region_strip(struct inspection *ins, const struct region *region, struct sighting seen,
-		  uint8_t fill, bool *edited_ret);
-/* Bytes that no structure accounts for, and that no loader reads: any but zeros are removed. */
-bool region_unowned(struct inspection *ins, struct span bytes, uint64_t offset, enum kind kind);
+	part.bytes = bytes;
+	part.offset += bytes.len ? (size_t)(bytes.data - whole->bytes.data) : 0;
+	part.map = NULL;
+	return part;
+}
 
 #endif

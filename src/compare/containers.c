@@ -1,10 +1,10 @@
 /* Containers keep their tables and their members' places; a compressed bundle keeps its version
  * and method, and states its sizes and MD5 exactly. */
 #include "base/crypto.h"
-#include "code/bundles.h"
-#include "code/ccob.h"
+#include "code/bundle/fat_binary.h"
+#include "code/bundle/ccob.h"
 #include "code/code.h"
-#include "code/members.h"
+#include "code/bundle/members.h"
 #include "compare/rules.h"
 
 static bool compare_member(struct referee *r, struct pair p, const struct member *member,

@@ -1,8 +1,8 @@
 /* In bitcode and SPIR-V only strings differ: debug strings may be masked whole, and other text as
  * in ELF data. No instruction differs, and nothing moves. */
-#include "code/bitcode.h"
-#include "code/bitcode_ids.h"
-#include "code/spirv.h"
+#include "code/bitcode/bitcode.h"
+#include "code/bitcode/ids.h"
+#include "code/spirv/spirv.h"
 #include "compare/rules.h"
 
 static bool excuse_record(struct referee *r, const struct bitstream *b, struct pair text)

@@ -1,7 +1,7 @@
 #include "engine/candidates.h"
 
 #include "base/workers.h"
-#include "code/bundles.h"
+#include "code/bundle/fat_binary.h"
 #include "code/code.h"
 #include "engine/code_file.h"
 

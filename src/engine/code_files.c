@@ -2,7 +2,7 @@
 #include "base/activity.h"
 #include "base/budget.h"
 #include "base/workers.h"
-#include "code/sealer.h"
+#include "code/bundle/sealer.h"
 #include "engine/candidates.h"
 #include "engine/code_file.h"
 #include "engine/steps.h"

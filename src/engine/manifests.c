@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "capture/manifest.h"
 #include "code/paths.h"
-#include "code/region.h"
+#include "code/inspect_region.h"
 #include "engine/steps.h"
 
 #include <inttypes.h>

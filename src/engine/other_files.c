@@ -1,5 +1,5 @@
 /* Everything in a capture that is neither code, records, a manifest nor a buffer. */
-#include "code/region.h"
+#include "code/inspect_region.h"
 #include "engine/steps.h"
 
 #define REGIONS_MAGIC "HRRR"

@@ -1,7 +1,7 @@
 #include "engine/records.h"
 
 #include "code/paths.h"
-#include "code/region.h"
+#include "code/inspect_region.h"
 
 #define IN_NAME "it is in a kernel or symbol name, which replay looks up"
 #define IN_ARGUMENT "it is in a kernel's arguments"

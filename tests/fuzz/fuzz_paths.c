@@ -1,6 +1,6 @@
 /* Path recognition, on bytes taken as loaded data. */
 #include "code/paths.h"
-#include "code/region.h"
+#include "code/inspect_region.h"
 #include "compare/rules.h"
 #include "properties.h"
 

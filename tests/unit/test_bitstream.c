@@ -1,5 +1,5 @@
 /* The bitstream reader, on streams that LLVM would never write. */
-#include "code/bitstream.h"
+#include "code/bitcode/bitstream.h"
 #include "unit.h"
 
 struct bits {

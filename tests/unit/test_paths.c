@@ -1,6 +1,6 @@
 /* The rule that docs/paths.md states. */
 #include "code/paths.h"
-#include "code/region.h"
+#include "code/inspect_region.h"
 #include "fuzz/properties.h"
 #include "unit.h"
 

@@ -3,7 +3,7 @@
 #define CODE_ELF_DEBUG_H
 
 #include "code/elf/elf.h"
-#include "code/region.h"
+#include "code/inspect_region.h"
 
 /* `whole` describes the section. */
 bool elf_debug_strip(struct inspection *ins, const struct elf *elf,

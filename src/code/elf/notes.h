@@ -3,7 +3,7 @@
 #define CODE_ELF_NOTES_H
 
 #include "code/elf/elf.h"
-#include "code/region.h"
+#include "code/inspect_region.h"
 
 /* `whole` describes the section. */
 bool elf_notes_inspect(struct inspection *ins, const struct elf_section *section,

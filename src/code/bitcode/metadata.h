@@ -3,7 +3,7 @@
 #ifndef CODE_BITCODE_METADATA_H
 #define CODE_BITCODE_METADATA_H
 
-#include "code/bitstream.h"
+#include "code/bitcode/bitstream.h"
 #include "code/inspection.h"
 
 struct metadata_string {

@@ -1,9 +1,9 @@
-#include "code/bundles.h"
+#include "code/bundle/fat_binary.h"
 
-#include "code/ccob.h"
+#include "code/bundle/ccob.h"
 #include "code/code.h"
-#include "code/members.h"
-#include "code/region.h"
+#include "code/bundle/members.h"
+#include "code/inspect_region.h"
 
 struct walk {
 	struct inspection *ins;

@@ -1,5 +1,5 @@
 /* The first pass over SPIR-V: proves that it parses to its end, and learns what its ids are. */
-#include "code/spirv.h"
+#include "code/spirv/spirv.h"
 
 /* The specification's limit on ids. A module that is larger may go past it. */
 #define USUAL_BOUND 4194304

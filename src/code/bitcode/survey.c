@@ -1,7 +1,7 @@
 /* The first pass over bitcode: proves that it parses to its end, and learns what its strings are.
  */
-#include "code/bitcode.h"
-#include "code/bitcode_ids.h"
+#include "code/bitcode/bitcode.h"
+#include "code/bitcode/ids.h"
 
 enum { CALL_SPIR_KERNEL = 76, CALL_AMDGPU_KERNEL = 91 };
 /* Where the header of the linker's symbol table has an offset and a size. */

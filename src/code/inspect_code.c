@@ -1,11 +1,11 @@
 #include "code/code.h"
 
-#include "code/bitcode.h"
-#include "code/bundles.h"
+#include "code/bitcode/bitcode.h"
+#include "code/bundle/fat_binary.h"
 #include "code/elf/inspect.h"
-#include "code/members.h"
-#include "code/region.h"
-#include "code/spirv.h"
+#include "code/bundle/members.h"
+#include "code/inspect_region.h"
+#include "code/spirv/spirv.h"
 
 struct format {
 	bool (*probe)(struct span head);

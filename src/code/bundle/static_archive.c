@@ -1,6 +1,6 @@
 /* ar archives, in the GNU and BSD variants. */
 #include "base/text.h"
-#include "code/members.h"
+#include "code/bundle/members.h"
 
 #define MAGIC "!<arch>\n"
 #define HEADER_SIZE 60

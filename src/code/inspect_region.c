@@ -1,4 +1,4 @@
-#include "code/region.h"
+#include "code/inspect_region.h"
 
 #include "code/paths.h"
 

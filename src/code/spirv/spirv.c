@@ -1,4 +1,4 @@
-#include "code/spirv.h"
+#include "code/spirv/spirv.h"
 
 #include "code/code.h"
 #include "code/constant.h"

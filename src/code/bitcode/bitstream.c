@@ -1,4 +1,4 @@
-#include "code/bitstream.h"
+#include "code/bitcode/bitstream.h"
 
 #define MAGIC "BC\xc0\xde"
 #define WRAPPER_MAGIC "\xde\xc0\x17\x0b"

@@ -1,4 +1,4 @@
-#include "code/ccob.h"
+#include "code/bundle/ccob.h"
 
 #include "base/crypto.h"
 

@@ -2,7 +2,7 @@
 #ifndef CODE_BITCODE_H
 #define CODE_BITCODE_H
 
-#include "code/bitcode_metadata.h"
+#include "code/bitcode/metadata.h"
 
 bool bitcode_probe(struct span head);
 bool bitcode_is_likely(struct span head);

@@ -1,7 +1,7 @@
-#include "code/sealer.h"
+#include "code/bundle/sealer.h"
 
 #include "base/activity.h"
-#include "code/ccob.h"
+#include "code/bundle/ccob.h"
 
 /* Whole MD5 blocks; small enough that the pieces of all lanes stay in the cache. */
 #define PIECE (32 * KIB)

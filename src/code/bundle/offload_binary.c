@@ -1,6 +1,6 @@
 /* What LLVM's new offload driver puts in .llvm.offloading: one binary after another, each with a
  * header, an entry, a string table and an image. */
-#include "code/members.h"
+#include "code/bundle/members.h"
 
 #define HEADER_SIZE 32
 #define ENTRY_SIZE 40

@@ -1,6 +1,6 @@
-#include "code/bitcode.h"
+#include "code/bitcode/bitcode.h"
 
-#include "code/bitcode_ids.h"
+#include "code/bitcode/ids.h"
 #include "code/constant.h"
 
 #define IN_SYMBOL "it is in a kernel or symbol name, which replay looks up"

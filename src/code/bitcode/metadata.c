@@ -1,6 +1,6 @@
-#include "code/bitcode_metadata.h"
+#include "code/bitcode/metadata.h"
 
-#include "code/bitcode_ids.h"
+#include "code/bitcode/ids.h"
 #include "code/constant.h"
 
 enum {

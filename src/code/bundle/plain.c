@@ -1,5 +1,5 @@
 /* The plain offload bundle: a count, then an offset, a size and an id for each entry. */
-#include "code/members.h"
+#include "code/bundle/members.h"
 
 #define SMALLEST_ENTRY 24
 

@@ -1,8 +1,8 @@
-#include "code/members.h"
+#include "code/bundle/members.h"
 
 #include "base/text.h"
 #include "code/code.h"
-#include "code/region.h"
+#include "code/inspect_region.h"
 
 bool members_add(struct members *members, size_t from, size_t len, enum member_role role,
 		 struct error *err)

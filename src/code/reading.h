@@ -1,0 +1,55 @@
+/* What a format's reader is given, and how it yields what it finds. A reader is a pure function of
+ * reading->part.bytes. It first proves that they parse, and may fail with ST_CORRUPT until it
+ * calls reading_begin; damage that it meets later goes to reading_unreadable. */
+#ifndef CODE_READING_H
+#define CODE_READING_H
+
+#include "code/region.h"
+
+struct reading {
+	struct code_part part; /* the reader fills in part.facts */
+	const struct code_visitor *visitor;
+	const struct limits *limits;
+	struct code_memory *memory;
+	struct error *err;
+	/* NULL but under code_encode, which reads an image again and wants no regions. */
+	struct edits *edits;
+
+	/* Private: */
+	bool begun;
+	unsigned depth;
+	uint64_t held;        /* unpacked bytes of the compressed bundles around it */
+	uint64_t *unpacked;   /* by the outermost of those and all inside it */
+	uint64_t decoded_len; /* of all texts so far */
+	size_t sorted_edits, next_edit;
+};
+
+bool reading_begin(struct reading *r);
+
+static inline bool reading_wants_regions(const struct reading *r)
+{
+	return r->visitor->region != NULL;
+}
+
+bool reading_region(struct reading *r, const struct region *region);
+/* Yields the ST_CORRUPT error at hand as a REGION_UNREADABLE like `where`. Any other error stays
+ * one. */
+bool reading_unreadable(struct reading *r, const struct region *where);
+/* Yields bytes of the part that nothing owns, as `leftover`. */
+bool reading_padding(struct reading *r, struct span bytes);
+bool reading_symbol(struct reading *r, enum symbol_type type, struct span name);
+/* Hands bytes of the part back to the dispatcher. Of `member`, set bytes, container, and id,
+ * section or number if it has one. */
+bool reading_member(struct reading *r, struct code_part member);
+
+/* Gives a text its offsets. The same texts must come in the same order under code_encode, except
+ * for those that are not `writable`, whose edits lead to nothing. */
+struct decoded reading_decode(struct reading *r, struct span text, uint64_t stored_at,
+			      bool writable);
+/* All of a decoded text, as REGION_DATA. */
+struct region region_of_decoded(const struct decoded *decoded);
+/* Call it when done with a text. If edits lie in it, *edited_ret is its edited copy, and the reader
+ * appends to r->edits what stores that. Otherwise *edited_ret comes out empty. */
+bool reading_edited(struct reading *r, const struct decoded *decoded, struct buf *edited_ret);
+
+#endif

@@ -1,0 +1,76 @@
+/* Detectors turn regions into detections: findings that no policy has judged yet, each with the
+ * edits that would remove it. They change no byte. */
+#ifndef DETECT_DETECT_H
+#define DETECT_DETECT_H
+
+#include "base/pattern.h"
+#include "base/table.h"
+#include "code/region.h"
+
+struct detector {
+	const struct patterns *patterns;
+	const struct limits *limits;
+	struct matcher *matcher; /* this thread's */
+	bool want_values, want_folders;
+	struct error *err;
+};
+
+struct detection {
+	enum kind kind;
+	enum remedy remedy;
+	uint64_t offset, size; /* as edits count */
+	const char *why;       /* a literal, or text that outlives the findings; may be NULL */
+	uint32_t pattern;      /* 1 + the index of the pattern that hit, or 0 */
+	bool unlisted;         /* its edits belong to a finding that another detection reports */
+	bool required; /* it is no finding, and its edits are made whatever the policy says */
+
+	/* Set by detections_add: */
+	uint64_t reported_at;
+	const char *section, *symbol;
+	struct range value; /* in `values` */
+	size_t first_edit;  /* its edits end where those of the next detection start */
+};
+
+/* Those of one image, record or file, which are decided together. Valid when zeroed. */
+struct detections {
+	VEC(struct detection) list;
+	struct edits edits;
+	struct buf values;
+	struct table folders; /* build folders, if they are wanted */
+	struct table labels;  /* the texts that `section` and `symbol` point to */
+	size_t debug_names;   /* met so far */
+	bool debug_names_listed;
+};
+
+/* Everything that the region's role calls for: its contents, then the patterns. */
+bool detect_region(const struct detector *d, const struct region *region, struct detections *found);
+/* The two halves of that, for a caller whose patterns span several regions. A hit in bytes that
+ * another detection's edit changes goes with that edit, in whichever order they are found. */
+bool detect_contents(const struct detector *d, const struct region *region,
+		     struct detections *found);
+bool detect_patterns(const struct detector *d, const struct region *region,
+		     struct detections *found);
+
+/* Adds a detection. All that is appended to found->edits until the next one is its removal.
+ * `region` gives its section and symbol, and may be NULL; `value` is copied, and may be empty. */
+bool detections_add(const struct detector *d, const struct region *region,
+		    struct detection detection, struct span value, struct detections *found);
+/* A detection of the bytes `r` of a region, without a remedy. */
+struct detection detection_in(const struct region *region, enum kind kind, struct range r);
+/* Adds a detection from detection_in, with the edits that mask the bytes `secret` but for printf
+ * conversions. If those bytes must not change, it loses its remedy and says why. */
+bool detections_add_mask(const struct detector *d, const struct region *region,
+			 struct detection detection, struct range secret, struct detections *found);
+/* Notes a build folder, if those are wanted. */
+bool detections_add_folder(const struct detector *d, struct span folder, struct detections *found);
+
+/* Sets *why_ret to why the bytes `r` must not change, or to NULL. */
+bool region_protects(const struct region *region, struct range r, const char **why_ret);
+/* The object that holds `at`, by the region's role and map. */
+bool region_object_at(const struct region *region, size_t at, struct region_object *object_ret);
+
+/* Empties them and keeps their memory. */
+void detections_clear(struct detections *found);
+void detections_free(struct detections *found);
+
+#endif

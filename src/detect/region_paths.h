@@ -1,0 +1,13 @@
+/* The paths in a region. docs/paths.md states the rule. */
+#ifndef DETECT_REGION_PATHS_H
+#define DETECT_REGION_PATHS_H
+
+#include "detect/detect.h"
+
+/* For the roles that are searched. */
+bool detect_paths(const struct detector *d, const struct region *region, struct detections *found);
+/* For REGION_FILE_NAME and REGION_FOLDER_NAME. */
+bool detect_folders(const struct detector *d, const struct region *region,
+		    struct detections *found);
+
+#endif

@@ -1,0 +1,53 @@
+/* One loaded code file, from its bytes to its findings and its scrubbed bytes. Each image is read,
+ * searched, decided and edited in turn, and the bundles around it are then packed again. */
+#ifndef ENGINE_CODE_PASS_H
+#define ENGINE_CODE_PASS_H
+
+#include "detect/detect.h"
+#include "policy/policy.h"
+
+/* Adds detections of its own to an image's, before they are decided. */
+struct image_hook {
+	bool (*detect)(void *context, const struct detector *d, const struct code_part *image,
+		       struct detections *found);
+	void *context;
+};
+
+struct code_request {
+	const struct policy *policy;
+	bool edit;         /* else the file stays as it is */
+	bool host_program; /* only the GPU code in it is read; none gives no images */
+	/* An entry whose id it refuses is `unused`: not read, and left out. May be NULL. */
+	bool (*entry_is_needed)(const void *context, struct span id);
+	const void *entry_context;
+	const struct image_hook *hook; /* may be NULL */
+	uint64_t memory;               /* what it may hold, the file included; 0 for no bound */
+	/* A file that is one compressed bundle may leave its MD5 to a sealer, if it would hold no
+	 * more memory there than this. */
+	size_t seal_room;
+};
+
+/* One thread's memory, kept from file to file; valid when zeroed. */
+struct code_scratch {
+	struct code_memory walk;
+	struct matcher matcher;
+	struct buf packed;
+};
+
+struct code_outcome {
+	struct findings found; /* with the images and the build folders; the caller frees it */
+	bool changed;          /* or would be, if it were asked to edit */
+	bool unsealed;         /* the bundle's MD5 is still zero: pass the file to sealer_add */
+	/* If not 0, request->memory is too little, and all else is empty. Reserve this much, load
+	 * the file again and repeat. */
+	uint64_t memory_needed;
+};
+
+/* An `unreadable` finding that is left out has no edit: the caller drops the whole file. */
+bool code_pass(const struct code_request *request, struct code_scratch *scratch, struct buf *file,
+	       struct code_outcome *outcome_ret, struct error *err);
+/* What to reserve at first for a file of `size` bytes that starts with `head`. */
+uint64_t code_pass_memory(struct span head, uint64_t size, const struct limits *limits);
+void code_scratch_free(struct code_scratch *scratch);
+
+#endif

@@ -1,0 +1,16 @@
+/* Lets the policy decide a group of detections. */
+#ifndef ENGINE_RESOLVE_H
+#define ENGINE_RESOLVE_H
+
+#include "detect/detect.h"
+#include "policy/policy.h"
+
+struct detector detector_for(const struct rules *rules, struct matcher *matcher, struct error *err);
+
+/* Appends a finding to `found` for each detection, and to `edits` all that is to be applied.
+ * `image` is their place in found->images, or NO_IMAGE. The acceptances that it uses are marked. */
+bool resolve_detections(const struct policy *policy, struct matcher *matcher,
+			const struct detections *detections, uint32_t image, struct findings *found,
+			struct edits *edits, struct error *err);
+
+#endif
