@@ -13,6 +13,9 @@ bool findings_add(struct findings *found, struct finding finding, struct error *
 		if (like->kind == finding.kind && like->action == finding.action) {
 			like->count += like->count < UINT32_MAX;
 			like->size += finding.size;
+			if (memcmp(&like->value_digest, &finding.value_digest,
+				   sizeof finding.value_digest))
+				like->value_len = 0;
 			return true;
 		}
 	}

@@ -24,9 +24,11 @@ struct finding {
 	const char *why;       /* what it is, or why it stays; may be NULL */
 	const char *value;     /* only under --show-values */
 	const char *symbol;    /* the kernel or symbol that holds it; only under --show-values */
-	/* What accepted it, or would have if it had not lapsed; NULL if nothing did. */
-	const struct acceptance *acceptance;
-	uint32_t pattern; /* 1 + the index of the pattern that hit, or 0 */
+	/* For an acceptance that reveals no value. Only of what blocks; never shown. */
+	struct digest value_digest;
+	uint32_t value_len;  /* 0 if it has no value, or several */
+	uint32_t acceptance; /* 1 + the index of the one that fits, in force or lapsed, or 0 */
+	uint32_t pattern;    /* 1 + the index of the pattern that hit, or 0 */
 	uint32_t image;
 	uint32_t count; /* above 1 where like findings were folded into one */
 	uint8_t kind, action, remedy;

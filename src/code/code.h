@@ -68,6 +68,8 @@ struct region;
 /* Each function may be NULL. One that returns false has set the error, and ends the walk; its
  * status must not be ST_CORRUPT. Parts nest: regions and symbols are of the innermost one. */
 struct code_visitor {
+	/* Before any byte of a part is parsed; it may yet turn out to be unreadable. */
+	bool (*prepare)(void *context, const struct code_part *part);
 	bool (*enter)(void *context, const struct code_part *part);
 	bool (*region)(void *context, const struct region *region);
 	/* A kernel or a variable that the image defines. */

@@ -46,7 +46,7 @@ bool reading_member(struct reading *r, struct code_part member);
  * for those that are not `writable`, whose edits lead to nothing. */
 struct decoded reading_decode(struct reading *r, struct span text, uint64_t stored_at,
 			      bool writable);
-/* All of a decoded text, as REGION_DATA. */
+/* All of a decoded text, as REGION_NUMBERS. */
 struct region region_of_decoded(const struct decoded *decoded);
 /* Call it when done with a text. If edits lie in it, *edited_ret is its edited copy, and the reader
  * appends to r->edits what stores that. Otherwise *edited_ret comes out empty. */

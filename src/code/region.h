@@ -8,13 +8,13 @@
 
 enum region_role {
 	/* Searched for paths and patterns: */
-	REGION_DATA,         /* may hold strings and numbers alike; `map` may prove which */
-	REGION_STRING,       /* proven to be one string, from its first byte to its last */
-	REGION_NAMES,        /* of symbols, types or values; holds no compiler string */
+	REGION_NUMBERS,      /* raw bytes, in which no string can be proven */
+	REGION_DATA,         /* strings and numbers alike, which `map` may tell apart */
+	REGION_OBJECT,       /* one whole object of unknown type, such as an array in bitcode */
+	REGION_TEXT,         /* known to be text: a name, a printf format, a literal */
 	REGION_INSTRUCTIONS, /* never change */
-	/* Searched for patterns only: */
-	REGION_NUMBERS,    /* proven to be no text */
-	REGION_UNREADABLE, /* did not parse, for the reason in `why` */
+	/* It did not parse, for the reason in `why`, and is searched for patterns only: */
+	REGION_UNREADABLE,
 	/* Known to be one thing, of the region's `kind`: */
 	REGION_FILE_NAME,    /* its folders are masked */
 	REGION_FOLDER_NAME,  /* it is masked */
@@ -25,24 +25,14 @@ enum region_role {
 	REGION_DEBUG_NAME,   /* the same, but it must stay distinct from the image's others */
 };
 
-enum proof {
-	PROOF_NONE,
-	PROOF_STRING,
-	PROOF_NUMBERS,
-};
-
-/* A symbol's bytes, or what lies between two places that something refers to. */
-struct region_object {
-	struct range range;
-	enum proof proof;
-};
+struct bounds;
 
 /* What a reader can work out about the inside of a region. It is asked only where a detector has
  * seen something, so it may be built on first use. Ranges are within the region. Any of the
  * functions may be NULL. */
 struct region_map {
-	/* Narrows *object, which comes in as the whole region, to the one that holds `at`. */
-	bool (*object)(void *context, size_t at, struct region_object *object);
+	/* The bounds of what holds `at`, as far as they are proven. */
+	bool (*bounds)(void *context, size_t at, struct bounds *bounds_ret);
 	/* Sets *why_ret if `r` must not change. */
 	bool (*protects)(void *context, struct range r, const char **why_ret);
 	/* Sets *name_ret if a kernel or another symbol holds `at`. */
@@ -68,6 +58,9 @@ struct region {
 	struct section_label section;
 	bool loaded; /* the program or replay can read it, so removing it whole takes --remove */
 	bool host;   /* it is of a record or a manifest, so its paths are `event-path` */
+	bool names_only; /* of symbols, so it is not searched for compiler strings */
+	bool prints;     /* instructions that use buffered printf, so their literals may be text */
+	bool hashed;     /* a printf format whose MD5 the instructions hold */
 	const char *fixed;            /* why no byte may change, or NULL */
 	const char *looked_up;        /* why only paths may change, or NULL */
 	const char *why;              /* what a report says of it as a whole; may be NULL */

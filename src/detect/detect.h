@@ -22,7 +22,7 @@ struct detection {
 	const char *why;       /* a literal, or text that outlives the findings; may be NULL */
 	uint32_t pattern;      /* 1 + the index of the pattern that hit, or 0 */
 	bool unlisted;         /* its edits belong to a finding that another detection reports */
-	bool required; /* it is no finding, and its edits are made whatever the policy says */
+	bool required; /* the policy has no say: it is removed if it has a remedy, and else fails */
 
 	/* Set by detections_add: */
 	uint64_t reported_at;
@@ -66,8 +66,6 @@ bool detections_add_folder(const struct detector *d, struct span folder, struct 
 
 /* Sets *why_ret to why the bytes `r` must not change, or to NULL. */
 bool region_protects(const struct region *region, struct range r, const char **why_ret);
-/* The object that holds `at`, by the region's role and map. */
-bool region_object_at(const struct region *region, size_t at, struct region_object *object_ret);
 
 /* Empties them and keeps their memory. */
 void detections_clear(struct detections *found);

@@ -9,5 +9,7 @@ bool detect_paths(const struct detector *d, const struct region *region, struct 
 /* For REGION_FILE_NAME and REGION_FOLDER_NAME. */
 bool detect_folders(const struct detector *d, const struct region *region,
 		    struct detections *found);
+/* Whether the bytes `r` are proven to lie within one string, so that a mask changes no number. */
+bool region_is_string(const struct region *region, struct range r, bool *is_string_ret);
 
 #endif

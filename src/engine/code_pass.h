@@ -6,16 +6,17 @@
 #include "detect/detect.h"
 #include "policy/policy.h"
 
-/* Adds detections of its own to an image's, before they are decided. */
+/* Called on each image and container before it is read. It adds `required` detections, whose edits
+ * are applied at once, even if the request is only to look. The detectors see the result. */
 struct image_hook {
-	bool (*detect)(void *context, const struct detector *d, const struct code_part *image,
+	bool (*detect)(void *context, const struct detector *d, const struct code_part *part,
 		       struct detections *found);
 	void *context;
 };
 
 struct code_request {
 	const struct policy *policy;
-	bool edit;         /* else the file stays as it is */
+	bool edit;         /* else nothing is packed, and only a hook changes bytes */
 	bool host_program; /* only the GPU code in it is read; none gives no images */
 	/* An entry whose id it refuses is `unused`: not read, and left out. May be NULL. */
 	bool (*entry_is_needed)(const void *context, struct span id);
