@@ -1,5 +1,7 @@
 #include "base/crypto.h"
 
+#include "base/text.h"
+
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <pthread.h>
@@ -43,6 +45,7 @@ bool md5_prefix(struct span bytes, uint64_t *hash_ret, struct error *err)
 
 bool sha256_start(struct sha256 *hash, struct error *err)
 {
+	hash->size = 0;
 	hash->state = loaded() ? EVP_MD_CTX_new() : NULL;
 	return (hash->state && EVP_DigestInit_ex(hash->state, sha256, NULL)) ||
 	       crypto_failed("SHA-256", err);
@@ -50,6 +53,7 @@ bool sha256_start(struct sha256 *hash, struct error *err)
 
 bool sha256_add(struct sha256 *hash, struct span bytes, struct error *err)
 {
+	hash->size += bytes.len;
 	return EVP_DigestUpdate(hash->state, bytes.data, bytes.len) ||
 	       crypto_failed("SHA-256", err);
 }
@@ -57,6 +61,21 @@ bool sha256_add(struct sha256 *hash, struct span bytes, struct error *err)
 bool sha256_finish(struct sha256 *hash, uint8_t digest_ret[SHA256_SIZE], struct error *err)
 {
 	return EVP_DigestFinal_ex(hash->state, digest_ret, NULL) || crypto_failed("SHA-256", err);
+}
+
+bool sha256_tap(struct sha256 *hash, struct span bytes, struct error *err)
+{
+	return hash->state ? sha256_add(hash, bytes, err) : true;
+}
+
+struct sha256_text sha256_text(const uint8_t digest[SHA256_SIZE])
+{
+	uint8_t copy[SHA256_SIZE];
+	struct sha256_text digits;
+
+	memcpy(copy, digest, sizeof copy);
+	hex_encode((struct span){ .data = copy, .len = sizeof copy }, digits.text);
+	return digits;
 }
 
 void sha256_free(struct sha256 *hash)
@@ -80,5 +99,26 @@ bool ed25519_sign(const uint8_t seed[SEED_SIZE], struct span message,
 
 	EVP_MD_CTX_free(state);
 	EVP_PKEY_free(key);
+	return ok || crypto_failed("Ed25519", err);
+}
+
+bool ed25519_verify(const uint8_t key[PUBLIC_KEY_SIZE], struct span message,
+		    const uint8_t signature[SIGNATURE_SIZE], bool *holds_ret, struct error *err)
+{
+	if (!loaded())
+		return crypto_failed("Ed25519", err);
+
+	EVP_PKEY *public_key =
+		EVP_PKEY_new_raw_public_key_ex(library, "ED25519", NULL, key, PUBLIC_KEY_SIZE);
+	EVP_MD_CTX *state = EVP_MD_CTX_new();
+	bool ok = public_key && state &&
+		  EVP_DigestVerifyInit_ex(state, NULL, NULL, library, NULL, public_key, NULL) == 1;
+
+	*holds_ret = false;
+	if (ok)
+		*holds_ret = EVP_DigestVerify(state, signature, SIGNATURE_SIZE, message.data,
+					      message.len) == 1;
+	EVP_MD_CTX_free(state);
+	EVP_PKEY_free(public_key);
 	return ok || crypto_failed("Ed25519", err);
 }

@@ -2,13 +2,31 @@
 
 #include "base/activity.h"
 #include "base/text.h"
+#include "capture/layout.h"
 
 #define KEY_FILE_MOST 256
 #define DIGITS (2 * SHA256_SIZE)
 
-bool signing_key_load(const char *path, struct signing_key *key_ret, struct error *err)
+_Static_assert(SEED_SIZE == PUBLIC_KEY_SIZE, "both kinds of key file have one form");
+
+static bool load_key(const char *path, uint8_t key_ret[SEED_SIZE], struct error *err)
 {
 	struct buf text = { 0 };
+	bool ok = io_load(path, KEY_FILE_MOST, &text, err) &&
+		  (text_normalize(&text, err) || fail_in(err, "%s", path));
+
+	while (ok && text.len && is_one_of(text.data[text.len - 1], "\r\n"))
+		text.len--;
+	if (ok && (text.len != 2 * SEED_SIZE || !hex_decode(buf_span(&text), key_ret)))
+		ok = fail(err, ST_REFUSED, "%s: an HRR key is 64 hex digits", path);
+	if (text.data)
+		explicit_bzero(text.data, text.cap);
+	buf_free(&text);
+	return ok;
+}
+
+bool signing_key_load(const char *path, struct signing_key *key_ret, struct error *err)
+{
 	struct stat st;
 
 	if (stat(path, &st) != 0)
@@ -16,16 +34,22 @@ bool signing_key_load(const char *path, struct signing_key *key_ret, struct erro
 	if (st.st_mode & 077)
 		return fail(err, ST_REFUSED,
 			    "%s: others have access to this private key; chmod 600 it", path);
+	return load_key(path, key_ret->seed, err);
+}
 
-	bool ok = io_load(path, KEY_FILE_MOST, &text, err);
-	while (ok && text.len && is_one_of(text.data[text.len - 1], "\r\n"))
-		text.len--;
-	ok = ok && ((text.len == 2 * SEED_SIZE && hex_decode(buf_span(&text), key_ret->seed)) ||
-		    fail(err, ST_REFUSED, "%s: an HRR signing key is 64 hex digits", path));
-	if (text.data)
-		explicit_bzero(text.data, text.cap);
-	buf_free(&text);
-	return ok;
+bool trusted_key_load(const char *path, struct trusted_key *key_ret, struct error *err)
+{
+	return load_key(path, key_ret->bytes, err);
+}
+
+const char *signed_path(const char *folder, const char *path, enum entry_type type)
+{
+	if (type == ENTRY_FOLDER || !path_within(path, span_of(folder)))
+		return NULL;
+	path += strlen(folder) + (*folder != '\0');
+	if (strcmp(path, SIGNED_LIST_NAME) == 0 || strcmp(path, SIGNATURE_NAME) == 0)
+		return NULL;
+	return path;
 }
 
 static bool add_chunk(void *hash, struct span chunk, uint64_t offset, struct error *err)
@@ -48,16 +72,14 @@ bool signing_digest(const struct reader *reader, uint8_t digest_ret[SHA256_SIZE]
 bool signed_list_add(struct buf *list, const uint8_t digest[SHA256_SIZE], const char *path,
 		     struct error *err)
 {
-	uint8_t copy[SHA256_SIZE];
-	char digits[DIGITS + 1];
+	struct sha256_text digits = sha256_text(digest);
 
 	if (strchr(path, '\n'))
 		return fail(err, ST_REFUSED,
 			    "a file with a line break in its name cannot be signed");
-	memcpy(copy, digest, sizeof copy);
-	hex_encode((struct span){ copy, sizeof copy }, digits);
-	return buf_append(list, span_of(digits), err) && buf_append(list, span_of("  "), err) &&
-	       buf_append(list, span_of(path), err) && buf_append(list, span_of("\n"), err);
+	return buf_append(list, span_of(digits.text), err) &&
+	       buf_append(list, span_of("  "), err) && buf_append(list, span_of(path), err) &&
+	       buf_append(list, span_of("\n"), err);
 }
 
 bool signed_list_next(struct span *list, uint8_t digest_ret[SHA256_SIZE], struct span *path_ret)

@@ -12,7 +12,14 @@ struct signing_key {
 	uint8_t seed[SEED_SIZE];
 };
 
+struct trusted_key {
+	uint8_t bytes[PUBLIC_KEY_SIZE];
+};
+
 bool signing_key_load(const char *path, struct signing_key *key_ret, struct error *err);
+bool trusted_key_load(const char *path, struct trusted_key *key_ret, struct error *err);
+/* The path as the list of the process in `folder` spells it; NULL if that does not cover it. */
+const char *signed_path(const char *folder, const char *path, enum entry_type type);
 bool signing_digest(const struct reader *reader, uint8_t digest_ret[SHA256_SIZE],
 		    struct error *err);
 /* Appends one line. Paths must come in byte order. */
