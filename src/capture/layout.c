@@ -4,6 +4,8 @@
 #include "store/reader.h"
 #include "store/workdir.h"
 
+#include <stdio.h>
+
 #define HASH_DIGITS (2 * HASH_SIZE)
 
 static const char *const store_folders[] = { "blobs", "code_objects" };
@@ -106,30 +108,59 @@ static int by_folder(const void *folder, const void *process)
 	return order ? order : -(other[name->len] != '\0');
 }
 
+static const struct process *process_at(const struct capture *capture, struct span folder)
+{
+	if (!capture->processes.len)
+		return NULL;
+	return bsearch(&folder, capture->processes.at, capture->processes.len,
+		       sizeof *capture->processes.at, by_folder);
+}
+
+/* The innermost process that has a use for the entry decides, and else the root. */
 static struct place place_of(const struct capture *capture, const struct entry *entry)
 {
-	struct span first = span_of(entry->path);
-	bool root_is_process = capture->processes.len && !*capture->processes.at[0].folder;
-	struct place place = { NO_PROCESS, ROLE_FOREIGN };
+	struct place place = { .process = NO_PROCESS, .role = ROLE_FOREIGN };
+	struct span folder = span_of(entry->path);
 
 	if (entry->outside)
 		return place;
-	first.len = span_find_byte(first, '/');
-	if (is_process_name(first)) {
-		const struct process *process =
-			bsearch(&first, capture->processes.at, capture->processes.len,
-				sizeof *process, by_folder);
+	do {
+		folder = span_parent(folder);
 
-		place = entry->path[first.len] ? place_within(entry->path + first.len + 1, true)
-					       : (struct place){ .role = ROLE_FOLDER };
-		place.process = process ? (uint32_t)(process - capture->processes.at) : NO_PROCESS;
-		return place;
-	}
-	place = place_within(entry->path, root_is_process);
+		const struct process *process = process_at(capture, folder);
+		if (!process && folder.len)
+			continue;
+
+		struct place within =
+			place_within(entry->path + folder.len + (folder.len > 0), process != NULL);
+		within.process = process ? (uint32_t)(process - capture->processes.at) : NO_PROCESS;
+		if (within.role != ROLE_FOREIGN || place.process == NO_PROCESS)
+			place = within;
+	} while (place.role == ROLE_FOREIGN && folder.len);
 	if (strcmp(entry->path, "NOTICE.txt") == 0)
 		place.role = ROLE_NOTICE;
-	place.process = root_is_process ? 0 : NO_PROCESS;
+	place.chosen_name = place.role == ROLE_REGIONS;
 	return place;
+}
+
+/* A process needs its folder, and those above it. */
+static void place_folders(struct capture *capture, uint32_t process)
+{
+	const struct tree *tree = &capture->tree;
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof path, "%s", capture->processes.at[process].folder);
+	for (bool is_own = true; *path; path[path_parent(path).len] = '\0', is_own = false) {
+		const struct entry *entry = tree_find(tree, path);
+		struct place *place = entry ? &capture->places[entry - tree->entries.at] : NULL;
+
+		if (!place || place->role != ROLE_FOREIGN)
+			continue;
+		place->role = ROLE_FOLDER;
+		place->chosen_name = !is_process_name(span_of(path_base(path)));
+		if (is_own)
+			place->process = process;
+	}
 }
 
 /* Leaving out a link at a name that the format defines would gut the copy. */
@@ -156,13 +187,27 @@ static bool check_type(const struct tree *tree, const struct entry *entry, enum 
 static bool add_process(struct capture *capture, const char *folder, struct error *err)
 {
 	const struct tree *tree = &capture->tree;
-	struct process process = { folder, UINT64_MAX, tree_find_in(tree, folder, EVENTS_NAME),
-				   tree_find_in(tree, folder, MANIFEST_NAME),
-				   tree_find_in(tree, folder, MARKER_NAME) };
+	struct process process = { .folder = folder,
+				   .events = tree_find_in(tree, folder, EVENTS_NAME),
+				   .manifest = tree_find_in(tree, folder, MANIFEST_NAME),
+				   .marker = tree_find_in(tree, folder, MARKER_NAME) };
 
-	if (*folder && !parse_decimal(span_of(folder + 4), &process.pid))
+	if (!is_process_name(span_of(folder)) || !parse_decimal(span_of(folder + 4), &process.pid))
 		process.pid = UINT64_MAX;
 	return vec_push(&capture->processes, err, process);
+}
+
+static bool is_process(const struct tree *tree, const struct entry *entry)
+{
+	if (entry->outside)
+		return false;
+	if (is_process_name(span_of(entry->path)))
+		return true;
+	if (entry->type != ENTRY_FOLDER || strstr(entry->path, WORKDIR_IN_PLACE))
+		return false;
+
+	const struct entry *events = tree_find_in(tree, entry->path, EVENTS_NAME);
+	return events && events->type != ENTRY_FOLDER;
 }
 
 static void forget_layout(struct capture *capture)
@@ -183,19 +228,24 @@ bool layout_read(struct capture *capture, struct error *err)
 	forget_layout(capture);
 	if (!(capture->places = alloc_array(tree->entries.len, sizeof *capture->places, err)))
 		return false;
-	if (tree->type == TREE_FILE) {
-		capture->places[0] = (struct place){ NO_PROCESS, ROLE_SINGLE_FILE };
+	capture->form = tree->type == TREE_FILE ? FORM_CODE_FILE : FORM_CAPTURE;
+	if (capture->form == FORM_CODE_FILE) {
+		capture->places[0] =
+			(struct place){ .process = NO_PROCESS, .role = ROLE_CODE_FILE };
 		return true;
 	}
 	if (tree_find(tree, EVENTS_NAME) && !add_process(capture, "", err))
 		return false;
 	vec_each(entry, &tree->entries)
-		if (!entry->outside && is_process_name(span_of(entry->path)) &&
-		    !add_process(capture, entry->path, err))
+		if (is_process(tree, entry) && !add_process(capture, entry->path, err))
 			return false;
+	for (size_t i = 0; i < tree->entries.len; i++)
+		capture->places[i] = place_of(capture, &tree->entries.at[i]);
+	for (uint32_t i = 0; i < capture->processes.len; i++)
+		place_folders(capture, i);
 	for (size_t i = 0; i < tree->entries.len; i++) {
 		const struct entry *entry = &tree->entries.at[i];
-		struct place place = capture->places[i] = place_of(capture, entry);
+		struct place place = capture->places[i];
 
 		if (!check_type(tree, entry, place.role, err))
 			return false;
@@ -203,7 +253,7 @@ bool layout_read(struct capture *capture, struct error *err)
 		/* The names sort as the hashes do. */
 		if (place.role == ROLE_STORED &&
 		    !vec_push(&capture->processes.at[place.process].stores[place.store], err,
-			      (struct stored){ stored_hash(entry), i }))
+			      (struct stored){ .hash = stored_hash(entry), .entry = i }))
 			return false;
 	}
 	return has_events ||

@@ -14,7 +14,7 @@
 enum role {
 	ROLE_FOREIGN,
 	ROLE_LEFTOVER,
-	ROLE_FOLDER, /* a process, a store or regions/ */
+	ROLE_FOLDER, /* a process, a folder above one, a store or regions/ */
 	ROLE_SHARD,  /* blobs/<2 hex digits> */
 	ROLE_EVENTS,
 	ROLE_MANIFEST,
@@ -22,7 +22,10 @@ enum role {
 	ROLE_REGIONS,
 	ROLE_NOTICE,
 	ROLE_SIGNING,
-	ROLE_SINGLE_FILE, /* the input is this code file, and no capture */
+	/* The rest are for inputs that are no captures. */
+	ROLE_CODE_FILE, /* the input itself, or a package's member; it may be a host library */
+	ROLE_NOT_READ,  /* any other member of a package, folders too: only counted */
+	ROLE_UNOPENED,  /* a package's member that may hold code, with `unopened` set */
 };
 
 /* Separate namespaces: one hash can name a file in each. */
@@ -45,22 +48,37 @@ struct process {
 struct place {
 	uint32_t process;
 	uint8_t role, store;
+	/* It is part of the capture, but the last name in its path is text that somebody chose. */
+	bool chosen_name;
+};
+
+enum form {
+	FORM_CAPTURE,
+	FORM_CODE_FILE,
+	FORM_PACKAGE, /* an archive with code and no capture, such as a wheel; never scrubbed */
 };
 
 struct capture {
+	enum form form;
 	struct tree tree;
 	struct place *places; /* one for each of the tree's entries */
-	VEC(struct process) processes;
+	VEC(struct process)
+	processes; /* by folder: every pid-N, and any other with an events.bin */
 };
 
 #define CAPTURE_EMPTY ((struct capture){ .tree = TREE_EMPTY })
 
 /* A quick look, without listing all that is below. A capture that has lost events.bin counts. */
 bool layout_looks_like_capture(int dir, const char *path, bool *verdict_ret, struct error *err);
+/* Whether any entry is named like an event log. */
+bool layout_has_events(const struct tree *tree);
 /* Finds the capture inside a container's wrapping folders, and makes it the root. */
 bool layout_find_root(struct tree *tree, struct error *err);
 /* Classifies capture->tree, which is listed. May be called again after a new listing. */
 bool layout_read(struct capture *capture, struct error *err);
+/* Classifies a container that holds no capture. Fails if `is_code` accepts no member's start. */
+bool layout_read_package(struct capture *capture, bool (*is_code)(struct span head),
+			 struct error *err);
 void capture_close(struct capture *capture);
 
 bool is_process_name(struct span name);

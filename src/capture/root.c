@@ -57,6 +57,14 @@ static bool was_sent_alone(const struct tree *tree, struct span root, struct spa
 	return process_listed && (root.len || !tree->lists_top);
 }
 
+bool layout_has_events(const struct tree *tree)
+{
+	vec_each(entry, &tree->entries)
+		if (strcmp(path_base(entry->path), EVENTS_NAME) == 0)
+			return true;
+	return false;
+}
+
 bool layout_find_root(struct tree *tree, struct error *err)
 {
 	struct span root = { NULL, SIZE_MAX }, process = { 0 };
@@ -83,7 +91,7 @@ bool layout_find_root(struct tree *tree, struct error *err)
 		return fail(err, ST_REFUSED,
 			    "%s: holds several captures; unpack it and use --recursive",
 			    tree->name);
-	tree_reroot(tree,
-		    process.len > root.len && was_sent_alone(tree, root, process) ? process : root);
-	return true;
+	if (process.len > root.len && was_sent_alone(tree, root, process))
+		root = process;
+	return tree_reroot(tree, root, err);
 }

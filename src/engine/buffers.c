@@ -147,7 +147,7 @@ static bool is_searched(const struct plan *plan, size_t file)
 	if (role == ROLE_STORED)
 		return plan->buffers_read && plan_is_buffer(plan, file);
 	return plan->files[file].fate == FATE_COPIED && role != ROLE_EVENTS &&
-	       role != ROLE_MANIFEST && role != ROLE_SINGLE_FILE &&
+	       role != ROLE_MANIFEST && role != ROLE_CODE_FILE &&
 	       (role != ROLE_SIGNING || plan->files[file].found);
 }
 

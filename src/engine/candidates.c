@@ -16,7 +16,7 @@ static bool may_be_code(const struct plan *plan, size_t file)
 	unsigned uses = plan->files[file].uses;
 
 	if (role != ROLE_STORED)
-		return role == ROLE_SINGLE_FILE;
+		return role == ROLE_CODE_FILE;
 	return !(uses & USED_AS_DATA) || uses & (USED_AS_CODE | USED_TWIN) ||
 	       plan->job.policy->buffers == BUFFERS_SCAN;
 }

@@ -84,7 +84,7 @@ static bool deliver(void *context, size_t index, struct span result, struct erro
 	struct file_plan *file = &plan->files[first->file];
 	bool stash = file->fate == FATE_CHANGED && plan->job.purpose == PURPOSE_SCRUB;
 
-	if (stash && !stash_put(&plan->sink.stash, result, &file->parcel, err))
+	if (stash && !stash_put(&plan->sink.stash, result, &file->staged, err))
 		return false;
 	if (stash)
 		file->new_hash = content_hash(result);
@@ -92,13 +92,8 @@ static bool deliver(void *context, size_t index, struct span result, struct erro
 	for (const struct candidate *c = first->next_twin; c; c = c->next_twin) {
 		struct file_plan *twin = &plan->files[c->file];
 
-		*twin = (struct file_plan){ file->code,     twin->found, file->parcel,
+		*twin = (struct file_plan){ file->code,     twin->found, file->staged,
 					    file->new_hash, twin->uses,  file->fate };
-		/* A part of a spool can be read many times, but a file can be given only one name.
-		 */
-		if (stash && plan->sink.stash.work &&
-		    !stash_put(&plan->sink.stash, result, &twin->parcel, err))
-			return false;
 		activity_advance(c->size);
 	}
 	return true;

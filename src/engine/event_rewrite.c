@@ -32,8 +32,8 @@ static void rename_references(const struct log_pass *pass)
 		/* A size of 0 has a meaning of its own. */
 		if (rename_at(pass, field->at, target) && field->size_at && le64(size) &&
 		    pass->plan->files[target].fate != FATE_LEFT_OUT &&
-		    pass->plan->files[target].parcel.size != plan_entry(pass->plan, target)->size)
-			put_le(size, 8, pass->plan->files[target].parcel.size);
+		    pass->plan->files[target].staged.size != plan_entry(pass->plan, target)->size)
+			put_le(size, 8, pass->plan->files[target].staged.size);
 	}
 }
 
@@ -68,7 +68,7 @@ static bool rewrite_one(struct task task, struct error *err)
 		return true;
 	if (!stash_create(&plan->sink.stash,
 			  tail_stays(plan, pass.events) ? entry->size : pass.events->whole_len,
-			  &file->parcel, &writer, err))
+			  &file->staged, &writer, err))
 		return false;
 	pass.ins = inspection_start(&plan->job.policy->rules, &pass.work, &scratch, err);
 	pass.each = rewrite_record;

@@ -207,7 +207,7 @@ static bool rewrite_one(struct editor *e, struct error *err)
 	if (!ok || span_equal(buf_span(&e->out), buf_span(&e->manifest.source)))
 		return ok;
 	file->fate = FATE_CHANGED;
-	return stash_put(&e->plan->sink.stash, buf_span(&e->out), &file->parcel, err);
+	return stash_put(&e->plan->sink.stash, buf_span(&e->out), &file->staged, err);
 }
 
 static bool each_manifest(struct plan *plan, bool (*step)(struct editor *, struct error *),

@@ -29,8 +29,8 @@ static bool same_bytes(const struct plan *plan, size_t a, size_t b, bool *same_r
 {
 	struct item x = { .origin = plan_entry(plan, a),
 			  plan->files[a].fate == FATE_CHANGED,
-			  plan->files[a].parcel };
-	struct item y = { .origin = plan_entry(plan, b), true, plan->files[b].parcel };
+			  plan->files[a].staged };
+	struct item y = { .origin = plan_entry(plan, b), true, plan->files[b].staged };
 	struct reader first, second;
 	uint64_t differs = 0;
 

@@ -6,6 +6,12 @@
 
 #include <sys/file.h>
 
+bool input_may_be_code(struct span head)
+{
+	head.len = min_size(head.len, CODE_HEAD_SIZE);
+	return code_is_likely(head) || code_is_host_program(head);
+}
+
 static bool check_single_file(const struct job *job, struct capture *capture, struct error *err)
 {
 	const struct tree *tree = &capture->tree;
@@ -44,13 +50,17 @@ static bool check_folder(const struct tree *tree, struct error *err)
 static bool list(const struct job *job, struct capture *capture, struct error *err)
 {
 	struct tree *tree = &capture->tree;
-	struct listing_rules rules = { &job->policy->rules.limits, NULL, EVENTS_NAME };
+	struct listing_rules rules = { .limits = &job->policy->rules.limits,
+				       .wanted_name = EVENTS_NAME,
+				       .wants_content = job_edits(job) ? NULL : input_may_be_code };
 
 	rules.spool_folder = destination_spool_folder(
 		job->purpose == PURPOSE_SCRUB ? &job->to : NULL, job->input, &tree->text, err);
 	if (!rules.spool_folder || (tree->type == TREE_FOLDER && !check_folder(tree, err)) ||
 	    !tree_list(tree, &rules, err))
 		return false;
+	if (tree->type == TREE_PACKED && !job_edits(job) && !layout_has_events(tree))
+		return layout_read_package(capture, input_may_be_code, err);
 	if (tree->type == TREE_FILE ? !check_single_file(job, capture, err)
 				    : tree->type == TREE_PACKED && !layout_find_root(tree, err))
 		return false;

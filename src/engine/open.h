@@ -9,5 +9,7 @@
  * interrupted run, and says so in *recovered_ret. `capture_ret` needs capture_close either way. */
 bool open_input(const struct job *job, struct capture *capture_ret, bool *recovered_ret,
 		struct error *err);
+/* Whether a file that starts like this, and that nobody named, is worth reading for GPU code. */
+bool input_may_be_code(struct span head);
 
 #endif

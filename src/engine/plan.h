@@ -25,9 +25,9 @@ enum fate {
 };
 
 struct file_plan {
-	struct findings *code;  /* NULL unless it is code; equal files share one */
-	struct findings *found; /* the rest; may be NULL */
-	struct parcel parcel;   /* its new content */
+	struct findings *code;     /* NULL unless it is code; equal files share one */
+	struct findings *found;    /* the rest; may be NULL */
+	struct staged_file staged; /* its new content */
 	struct hash new_hash;
 	uint8_t uses, fate;
 	bool owns_code;

@@ -6,7 +6,7 @@ static bool add_item(struct plan *plan, size_t index, struct items *items, struc
 	const struct file_plan *file = &plan->files[index];
 	struct place place = plan->capture.places[index];
 	struct item item = { plan_entry(plan, index)->path, plan_entry(plan, index),
-			     file->fate == FATE_CHANGED, file->parcel };
+			     file->fate == FATE_CHANGED, file->staged };
 
 	item.stage = place.role == ROLE_EVENTS     ? STAGE_EVENTS
 		     : place.role == ROLE_MANIFEST ? STAGE_MANIFESTS
@@ -81,8 +81,8 @@ bool publish(struct plan *plan, struct error *err)
 	drop_repeats(&items);
 	ok = ok && (!plan->job.key || sign_items(plan, &items, err));
 	if (ok && (!plan->sink.in_place || changes_anything(plan, &items)))
-		ok = plan->written =
-			sink_commit(&plan->sink, &items, plan->job.resources.threads, err);
+		ok = plan->written = sink_commit(&plan->sink, &items, plan->job.resources.threads,
+						 plan->job.resources.memory, err);
 	free(items.at);
 	return ok;
 }

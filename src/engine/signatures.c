@@ -124,7 +124,7 @@ static bool put_item(const struct signer *s, const char *name, struct span conte
 	bool same = ok && old && span_equal(buf_span(&was), content);
 
 	buf_free(&was);
-	if (!ok || same || !stash_put(&plan->sink.stash, content, &item.parcel, err))
+	if (!ok || same || !stash_put(&plan->sink.stash, content, &item.staged, err))
 		return same;
 	if (old)
 		s->items->at[old - s->items->at] = item;

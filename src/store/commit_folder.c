@@ -39,7 +39,7 @@ static bool place_item(struct task task, struct error *err)
 	bool ok = true;
 
 	if (item->fresh)
-		ok = renameat(b->sink->work.fd, parcel_name(item->parcel).text, b->root,
+		ok = renameat(b->sink->work.fd, staged_name(item->staged.id).text, b->root,
 			      item->path) == 0;
 	else if (item->origin->type == ENTRY_LINK)
 		ok = symlinkat(item->origin->source, b->root, item->path) == 0;

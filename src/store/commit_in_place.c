@@ -8,8 +8,8 @@ static bool stage_item(struct sink *sink, const struct item *item, struct journa
 		       struct error *err)
 {
 	const struct entry *old = tree_find(sink->tree, item->path);
-	struct parcel_name staged =
-		parcel_name(item->fresh ? item->parcel : stash_reserve(&sink->stash));
+	struct staged_name staged =
+		staged_name(item->fresh ? item->staged.id : stash_reserve(&sink->stash));
 	int fd = -1;
 	bool ok = (item->fresh || mkdirat(sink->work.fd, staged.text, PRIVATE_FOLDER) == 0) &&
 		  (fd = io_open(sink->work.fd, staged.text, O_RDONLY)) >= 0 &&

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <sys/syscall.h>
 
-#define SMALLEST_HOLE (32 * KIB)
 #define WAIT_STEP_MS 200
 #define NO_REPLACE 1 /* RENAME_NOREPLACE, which old C libraries lack */
 

@@ -14,6 +14,7 @@
 #define PRIVATE_FILE 0600
 #define PRIVATE_FOLDER 0700
 #define IO_CHUNK (256 * KIB)
+#define SMALLEST_HOLE (32 * KIB)
 
 int io_open(int dir, const char *path, int flags);
 int io_open_folder(int dir, const char *path);

@@ -124,16 +124,12 @@ static bool write_header(struct packer *p, const char *path, const struct entry 
 					[ENTRY_FOLDER] = AE_IFDIR | PRIVATE_FOLDER,
 					[ENTRY_LINK] = AE_IFLNK | 0777 };
 	struct archive_entry *member = archive_entry_new();
-	const char *top = p->sink->base;
+	struct span top = sink_top_folder(p->sink);
 	char name[2 * PATH_MAX];
-	size_t stem;
 
 	if (!member)
 		return fail_memory(p->err);
-	packing_of_name(top, &stem);
-	if (strspn(top, ".") >= stem)
-		stem = strlen(top = "capture.hrr");
-	snprintf(name, sizeof name, "%.*s/%s", (int)stem, top, path);
+	snprintf(name, sizeof name, "%.*s/%s", (int)top.len, (const char *)top.data, path);
 	archive_entry_copy_pathname(member, name);
 	archive_entry_set_mode(member, modes[origin->type]);
 	archive_entry_set_size(member, (la_int64_t)size);

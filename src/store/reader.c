@@ -2,11 +2,16 @@
 
 #include "base/activity.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 static struct reader named(const struct tree *tree, const struct entry *entry)
 {
 	bool single = tree->type == TREE_FILE;
 
-	return (struct reader){ single ? NULL : tree->name, single ? tree->name : entry->path, -1,
+	return (struct reader){ .folder = single ? NULL : tree->name,
+				.name = single ? tree->name : entry->path,
+				.fd = -1,
 				.size = entry->size };
 }
 
@@ -39,21 +44,48 @@ static bool unreadable(const struct reader *reader, struct error *err)
 	return reader_blame(reader, err);
 }
 
+struct staged_name staged_name(uint64_t id)
+{
+	struct staged_name name;
+
+	snprintf(name.text, sizeof name.text, "%" PRIu64, id);
+	return name;
+}
+
 bool reader_open(const struct tree *tree, const struct entry *entry, struct reader *reader_ret,
 		 struct error *err)
 {
 	*reader_ret = named(tree, entry);
-	if (entry->holder != HELD_IN_FOLDER) {
-		reader_ret->fd = entry->holder == HELD_IN_STREAM ? tree->stream_fd : tree->spool_fd;
+	if (entry->holder == HELD_IN_FOLDER) {
+		/* If a link or a pipe has taken its place, the inode gives that away at the end. */
+		reader_ret->fd =
+			io_open(tree->input_fd, entry->source ? entry->source : entry->path,
+				O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+		reader_ret->owns_fd = true;
+		reader_ret->listed = entry;
+	} else if (entry->holder == HELD_IN_STASH_FOLDER) {
+		reader_ret->fd = io_open(tree->stash_fd, staged_name(entry->place).text, O_RDONLY);
+		reader_ret->owns_fd = true;
+	} else {
+		reader_ret->fd = entry->holder == HELD_IN_STREAM  ? tree->stream_fd
+				 : entry->holder == HELD_IN_SPOOL ? tree->spool_fd
+								  : tree->stash_fd;
 		reader_ret->base = entry->place;
-		return true;
 	}
-	/* If a link or a pipe has taken its place, the inode gives that away at the end. */
-	reader_ret->fd = io_open(tree->input_fd, entry->source ? entry->source : entry->path,
-				 O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-	reader_ret->owns_fd = true;
-	reader_ret->listed = entry;
 	return reader_ret->fd >= 0 || unreadable(reader_ret, err);
+}
+
+struct range reader_next_data(const struct reader *reader, uint64_t offset)
+{
+	off_t data = lseek(reader->fd, (off_t)(reader->base + offset), SEEK_DATA);
+	off_t hole = data < 0 ? -1 : lseek(reader->fd, data, SEEK_HOLE);
+
+	if (data < 0 && errno == ENXIO)
+		return (struct range){ .from = reader->size, .to = reader->size };
+	if (hole <= data) /* the file system cannot tell */
+		return (struct range){ .from = offset, .to = reader->size };
+	return (struct range){ .from = min_size((uint64_t)data - reader->base, reader->size),
+			       .to = min_size((uint64_t)hole - reader->base, reader->size) };
 }
 
 bool reader_read(const struct reader *reader, uint64_t offset, struct span into, struct error *err)
@@ -89,6 +121,28 @@ bool reader_stream(const struct reader *reader, size_t overlap, chunk_fn *each, 
 		ok = buf_reset(&chunk, min_size(reader->size, done + step) - from, err) &&
 		     reader_read(reader, from, buf_span(&chunk), err) &&
 		     each(context, buf_span(&chunk), from, err);
+	}
+	buf_free(&chunk);
+	return ok;
+}
+
+bool reader_stream_data(const struct reader *reader, chunk_fn *each, void *context,
+			struct error *err)
+{
+	struct range data = { .to = reader->size <= IO_CHUNK ? reader->size : 0 };
+	struct buf chunk = { 0 };
+	bool ok = true;
+
+	for (uint64_t at = 0; ok && at < reader->size; at += IO_CHUNK) {
+		if (at >= data.to) {
+			data = reader_next_data(reader, at);
+			at = data.from - data.from % IO_CHUNK;
+		}
+		if (data.from == reader->size)
+			break;
+		ok = buf_reset(&chunk, min_size(reader->size - at, IO_CHUNK), err) &&
+		     reader_read(reader, at, buf_span(&chunk), err) &&
+		     each(context, buf_span(&chunk), at, err);
 	}
 	buf_free(&chunk);
 	return ok;

@@ -2,6 +2,7 @@
 #ifndef STORE_READER_H
 #define STORE_READER_H
 
+#include "base/ranges.h"
 #include "store/tree.h"
 
 struct reader {
@@ -12,10 +13,19 @@ struct reader {
 	const struct entry *listed; /* if set, the file must still match it at the end */
 };
 
+/* Of a staged file in the work folder. */
+struct staged_name {
+	char text[24];
+};
+
+struct staged_name staged_name(uint64_t id);
+
 /* After a failure there is nothing to close. */
 bool reader_open(const struct tree *tree, const struct entry *entry, struct reader *reader_ret,
 		 struct error *err);
 bool reader_read(const struct reader *reader, uint64_t offset, struct span into, struct error *err);
+/* The next stretch from `offset` on that is no hole; empty, at the file's end, if there is none. */
+struct range reader_next_data(const struct reader *reader, uint64_t offset);
 /* Pass the outcome so far as `ok`. Fails too if the file changed while it was open. */
 bool reader_close(struct reader *reader, bool ok, struct error *err);
 /* Puts the file's name before the error's text, and returns false. */
@@ -26,6 +36,9 @@ typedef bool chunk_fn(void *context, struct span chunk, uint64_t offset, struct 
  * bytes of the one before. */
 bool reader_stream(const struct reader *reader, size_t overlap, chunk_fn *each, void *context,
 		   struct error *err);
+/* The same in pieces of IO_CHUNK, leaving out those that are wholly a hole, and so all zeros. */
+bool reader_stream_data(const struct reader *reader, chunk_fn *each, void *context,
+			struct error *err);
 /* *offset_ret is where two files first differ, or UINT64_MAX. */
 bool readers_differ(const struct reader *a, const struct reader *b, uint64_t *offset_ret,
 		    struct error *err);

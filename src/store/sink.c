@@ -1,6 +1,9 @@
 #include "store/sink.h"
 
 #include "base/activity.h"
+#include "base/workers.h"
+
+#define DEFAULT_TOP_FOLDER "capture.hrr"
 
 static bool is_dash(const char *path)
 {
@@ -87,17 +90,22 @@ void destination_tidy(const char *output)
 	arena_free(&arena);
 }
 
-bool sink_open(struct sink *sink, const struct destination *to, const struct tree *tree,
-	       struct error *err)
+/* *folder_ret is the one that will hold the result, unless that has no name. */
+static bool describe(struct sink *sink, const struct destination *to, const struct tree *tree,
+		     const char **folder_ret, struct error *err)
 {
-	const char *folder = temporary_folder();
+	bool nowhere = to->path && strcmp(to->path, DESTINATION_NOWHERE) == 0;
 
 	sink->tree = tree;
 	sink->in_place = !to->path;
 	sink->to_stdout = to->path && is_dash(to->path);
-	sink->name = sink->to_stdout ? "standard output" : to->path ? to->path : tree->name;
-	sink->base = "capture.hrr";
-	if (!sink->to_stdout && !(folder = split(sink->name, &sink->base, &sink->text, err)))
+	sink->name = sink->to_stdout             ? "standard output"
+		     : sink->in_place || nowhere ? tree->name
+						 : to->path;
+	sink->base = DEFAULT_TOP_FOLDER;
+	*folder_ret = temporary_folder();
+	if (!sink->to_stdout && !nowhere &&
+	    !(*folder_ret = split(sink->name, &sink->base, &sink->text, err)))
 		return false;
 
 	sink->packing = sink->in_place || to->like_input ? tree->packing
@@ -110,45 +118,135 @@ bool sink_open(struct sink *sink, const struct destination *to, const struct tre
 	if (sink->type == TREE_FILE && !sink->to_stdout && sink->packing)
 		return fail(err, ST_REFUSED, "%s: a single code file is not written as an archive",
 			    sink->name);
-
-	if (sink->in_place && sink->type == TREE_FOLDER) {
-		sink->work = workdir_in_place(tree->input_fd);
-	} else {
-		sink->parent_fd = io_open(AT_FDCWD, folder, O_RDONLY | O_DIRECTORY);
-		if (sink->parent_fd < 0)
-			return fail_errno(err, "cannot write %s in %s", sink->name, folder);
-		sink->work = workdir_beside(sink->parent_fd, sink->base);
-	}
-	sink->stash = (struct stash){ sink->name,
-				      sink->type == TREE_FOLDER ? &sink->work : NULL,
-				      sink->parent_fd,
-				      -1,
-				      0,
-				      PTHREAD_MUTEX_INITIALIZER };
+	sink->stash = (struct stash){ .name = sink->name,
+				      .spool_folder = -1,
+				      .spool_fd = -1,
+				      .lock = PTHREAD_MUTEX_INITIALIZER };
 	return true;
 }
 
-bool sink_commit(struct sink *sink, const struct items *items, unsigned threads, struct error *err)
+static bool open_parent(struct sink *sink, const char *folder, struct error *err)
 {
+	sink->parent_fd = io_open(AT_FDCWD, folder, O_RDONLY | O_DIRECTORY);
+	sink->stash.spool_folder = sink->parent_fd;
+	return sink->parent_fd >= 0 || fail_errno(err, "cannot write %s in %s", sink->name, folder);
+}
+
+bool sink_open(struct sink *sink, const struct destination *to, const struct tree *tree,
+	       struct error *err)
+{
+	const char *folder;
+
+	if (!describe(sink, to, tree, &folder, err))
+		return false;
+	if (sink->type == TREE_FOLDER)
+		sink->stash.work = &sink->work;
+	if (sink->type == TREE_FOLDER && sink->in_place) {
+		sink->work = workdir_in_place(tree->input_fd);
+		return true;
+	}
+	if (!open_parent(sink, folder, err))
+		return false;
+	sink->work = workdir_beside(sink->parent_fd, sink->base);
+	return true;
+}
+
+bool sink_open_dry(struct sink *sink, const struct destination *to, const struct tree *tree,
+		   struct error *err)
+{
+	const char *folder;
+
+	sink->dry = true;
+	if (!describe(sink, to, tree, &folder, err))
+		return false;
+	/* A batch makes the folders of its mirrored outputs. */
+	if (!to->like_input && access(folder, F_OK) != 0)
+		return fail_errno(err, "cannot write %s in %s", sink->name, folder);
+	return open_parent(sink, temporary_folder(), err);
+}
+
+struct span sink_top_folder(const struct sink *sink)
+{
+	size_t stem;
+
+	packing_of_name(sink->base, &stem);
+	if (strspn(sink->base, ".") >= stem)
+		return span_of(DEFAULT_TOP_FOLDER);
+	return span_cut(span_of(sink->base), 0, stem);
+}
+
+struct separation {
+	struct stash *stash;
+	VEC(struct item *) repeats;
+};
+
+static bool stage_copy(struct task task, struct error *err)
+{
+	const struct separation *s = task.context;
+	struct item *item = s->repeats.at[task.index];
+	struct reader reader;
+	struct writer writer;
+
+	if (!stash_open(s->stash, item->staged, &reader, err))
+		return false;
+
+	bool ok = stash_create(s->stash, reader.size, &item->staged, &writer, err) &&
+		  writer_close(&writer, writer_copy(&writer, &reader, err), err);
+	return reader_close(&reader, ok, err);
+}
+
+/* In a folder each item needs a staged file of its own, which is then renamed. */
+static bool separate(struct stash *stash, const struct items *shared, unsigned threads,
+		     struct items *items_ret, struct error *err)
+{
+	struct separation s = { .stash = stash };
+	bool *taken = alloc_array(stash->next, sizeof *taken, err);
+	bool ok = taken && vec_reserve(items_ret, shared->len, err);
+
+	for (size_t i = 0; ok && i < shared->len; i++) {
+		struct item *item = &items_ret->at[items_ret->len++];
+
+		*item = shared->at[i];
+		if (!item->fresh)
+			continue;
+		if (taken[item->staged.id])
+			ok = vec_push(&s.repeats, err, item);
+		taken[item->staged.id] = true;
+	}
+	ok = ok && workers_run(threads, s.repeats.len, stage_copy, NULL, &s, err);
+	free(s.repeats.at);
+	free(taken);
+	return ok;
+}
+
+bool sink_commit(struct sink *sink, const struct items *items, unsigned threads, uint64_t memory,
+		 struct error *err)
+{
+	struct items separated = { 0 };
 	uint64_t total = 0;
 
+	assert(!sink->dry);
 	vec_each(item, items)
-		total += sink->type == TREE_FOLDER && (item->fresh || sink->in_place)
-				 ? 0
-				 : item_size(item);
+		if (sink->type != TREE_FOLDER || !(item->fresh || sink->in_place))
+			total += item_size(item);
 	activity_begin("writing", total);
+	sink->memory = memory;
 	if (sink->type != TREE_FOLDER)
 		return commit_file(sink, items, threads, err);
-	return stash_ready(&sink->stash, err) &&
-	       (sink->in_place ? commit_in_place(sink, items, threads, err)
-			       : commit_folder(sink, items, threads, err));
+
+	bool ok =
+		stash_ready(&sink->stash, err) &&
+		separate(&sink->stash, items, threads, &separated, err) &&
+		(sink->in_place ? commit_in_place : commit_folder)(sink, &separated, threads, err);
+	free(separated.at);
+	return ok;
 }
 
 void sink_close(struct sink *sink)
 {
 	struct error ignored; /* the next run clears what this one cannot */
 
-	if (sink->in_place && sink->parent_fd >= 0 && sink->work.fd < 0)
+	if (sink->in_place && !sink->dry && sink->parent_fd >= 0 && sink->work.fd < 0)
 		destination_tidy(sink->name);
 	if (sink->work.fd >= 0 && workdir_remove(&sink->work, &ignored) && sink->parent_fd < 0) {
 		/* A capture that was refused in place should look untouched. */
@@ -165,13 +263,13 @@ void sink_close(struct sink *sink)
 bool item_open(const struct sink *sink, const struct item *item, struct reader *reader_ret,
 	       struct error *err)
 {
-	return item->fresh ? stash_open(&sink->stash, item->parcel, reader_ret, err)
+	return item->fresh ? stash_open(&sink->stash, item->staged, reader_ret, err)
 			   : reader_open(sink->tree, item->origin, reader_ret, err);
 }
 
 uint64_t item_size(const struct item *item)
 {
-	return item->fresh ? item->parcel.size : item->origin->size;
+	return item->fresh ? item->staged.size : item->origin->size;
 }
 
 static int by_path(const void *a, const void *b)
@@ -181,7 +279,7 @@ static int by_path(const void *a, const void *b)
 
 const struct item *items_find(const struct items *items, const char *path)
 {
-	struct item key = { path };
+	struct item key = { .path = path };
 
 	return items->len ? bsearch(&key, items->at, items->len, sizeof key, by_path) : NULL;
 }

@@ -12,8 +12,8 @@ enum stage { STAGE_CONTENT, STAGE_EVENTS, STAGE_MANIFESTS, STAGE_COUNT };
 struct item {
 	const char *path;
 	const struct entry *origin; /* gives its type, its content unless `fresh`, mode and owner */
-	bool fresh;                 /* the content is `parcel` */
-	struct parcel parcel;
+	bool fresh;                 /* the content is `staged` */
+	struct staged_file staged;  /* several items may have the same one */
 	enum stage stage;
 };
 
@@ -26,17 +26,17 @@ struct items {
 struct sink {
 	enum tree_type type;
 	enum packing packing;
-	bool in_place, to_stdout;
+	bool in_place, to_stdout, dry;
 	const char *name, *base; /* the path as given, and its last part */
 	int parent_fd;
+	uint64_t memory; /* for the compressor */
 	const struct tree *tree;
 	struct workdir work;
 	struct stash stash;
 	struct arena text;
 };
 
-#define SINK_EMPTY \
-	((struct sink){ .parent_fd = -1, .work = { -1, "", -1, -1 }, .stash.spool_fd = -1 })
+#define SINK_EMPTY ((struct sink){ .parent_fd = -1, .work = WORKDIR_EMPTY, .stash.spool_fd = -1 })
 
 struct destination {
 	const char *path;     /* "-" for standard output; NULL for in place */
@@ -60,9 +60,20 @@ void destination_tidy(const char *output);
 /* `tree` is listed already, and outlives the sink. */
 bool sink_open(struct sink *sink, const struct destination *to, const struct tree *tree,
 	       struct error *err);
-bool sink_commit(struct sink *sink, const struct items *items, unsigned threads, struct error *err);
+/* The same for a dry run: it stages into a nameless spool in TMPDIR, and cannot commit. */
+bool sink_open_dry(struct sink *sink, const struct destination *to, const struct tree *tree,
+		   struct error *err);
+/* Lists what a commit would publish. `view_ret` needs tree_close either way, before the commit. */
+bool sink_view(const struct sink *sink, const struct items *items, struct tree *view_ret,
+	       struct error *err);
+/* `memory` is what the compressor may use. */
+bool sink_commit(struct sink *sink, const struct items *items, unsigned threads, uint64_t memory,
+		 struct error *err);
 /* Removes whatever was not committed. */
 void sink_close(struct sink *sink);
+
+/* The name of the folder in which a container holds everything. */
+struct span sink_top_folder(const struct sink *sink);
 
 bool item_open(const struct sink *sink, const struct item *item, struct reader *reader_ret,
 	       struct error *err);

@@ -3,21 +3,11 @@
 #include "base/activity.h"
 #include "store/journal.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
 #define SHARE_BLOCKS _IOW(0x94, 9, int) /* FICLONE; its header clashes with the C library's */
 #define COPY_STEP (16 * MIB)
-
-struct parcel_name parcel_name(struct parcel parcel)
-{
-	struct parcel_name name;
-
-	snprintf(name.text, sizeof name.text, "%" PRIu64, parcel.id);
-	return name;
-}
 
 static bool write_failed(const char *name, struct error *err)
 {
@@ -48,53 +38,56 @@ bool stash_ready(struct stash *stash, struct error *err)
 	return ok;
 }
 
-struct parcel stash_reserve(struct stash *stash)
+uint64_t stash_reserve(struct stash *stash)
 {
 	pthread_mutex_lock(&stash->lock);
-	struct parcel parcel = { stash->next++ };
+	uint64_t id = stash->next++;
 	pthread_mutex_unlock(&stash->lock);
-	return parcel;
+	return id;
 }
 
-bool stash_create(struct stash *stash, uint64_t size, struct parcel *parcel_ret,
+bool stash_create(struct stash *stash, uint64_t size, struct staged_file *staged_ret,
 		  struct writer *writer_ret, struct error *err)
 {
 	if (!stash_ready(stash, err))
 		return false;
-	*writer_ret = (struct writer){ stash->name, stash->spool_fd, stash->work != NULL, 0, size };
+	*staged_ret = (struct staged_file){ .size = size };
+	*writer_ret = (struct writer){ .name = stash->name, .fd = stash->spool_fd, .size = size };
 	if (stash->work) {
-		*parcel_ret = (struct parcel){ stash_reserve(stash).id, size };
-		writer_ret->fd = io_open(stash->work->fd, parcel_name(*parcel_ret).text,
+		staged_ret->id = stash_reserve(stash);
+		writer_ret->owns_fd = true;
+		writer_ret->fd = io_open(stash->work->fd, staged_name(staged_ret->id).text,
 					 O_WRONLY | O_CREAT | O_EXCL);
 		return writer_ret->fd >= 0 || write_failed(stash->name, err);
 	}
 	pthread_mutex_lock(&stash->lock);
-	*parcel_ret = (struct parcel){ writer_ret->base = stash->next, size };
+	staged_ret->id = writer_ret->base = stash->next;
 	stash->next += align_up(size, 4 * KIB);
 	bool ok = io_set_length(stash->spool_fd, stash->next) || write_failed(stash->name, err);
 	pthread_mutex_unlock(&stash->lock);
 	return ok;
 }
 
-bool stash_put(struct stash *stash, struct span bytes, struct parcel *parcel_ret, struct error *err)
+bool stash_put(struct stash *stash, struct span bytes, struct staged_file *staged_ret,
+	       struct error *err)
 {
 	struct writer writer;
 
-	return stash_create(stash, bytes.len, parcel_ret, &writer, err) &&
+	return stash_create(stash, bytes.len, staged_ret, &writer, err) &&
 	       writer_close(&writer, writer_write(&writer, bytes, 0, err), err);
 }
 
-bool stash_open(const struct stash *stash, struct parcel parcel, struct reader *reader_ret,
+bool stash_open(const struct stash *stash, struct staged_file staged, struct reader *reader_ret,
 		struct error *err)
 {
-	*reader_ret = (struct reader){ NULL,
-				       stash->name,
-				       stash->spool_fd,
-				       stash->work != NULL,
-				       stash->work ? 0 : parcel.id,
-				       parcel.size };
-	if (stash->work)
-		reader_ret->fd = io_open(stash->work->fd, parcel_name(parcel).text, O_RDONLY);
+	*reader_ret = (struct reader){ .name = stash->name, .size = staged.size };
+	if (stash->work) {
+		reader_ret->fd = io_open(stash->work->fd, staged_name(staged.id).text, O_RDONLY);
+		reader_ret->owns_fd = true;
+	} else {
+		reader_ret->fd = stash->spool_fd;
+		reader_ret->base = staged.id;
+	}
 	return reader_ret->fd >= 0 || fail_errno(err, "cannot read back %s", stash->name);
 }
 
@@ -120,16 +113,15 @@ bool writer_close(struct writer *writer, bool ok, struct error *err)
 	return io_close(&writer->fd) ? ok : ok && write_failed(writer->name, err);
 }
 
-bool writer_copy(struct writer *writer, const struct reader *from, struct error *err)
+static bool copy_range(const struct writer *writer, const struct reader *from, struct range range,
+		       struct error *err)
 {
 	struct reader rest = *from;
 	struct writer tail = *writer;
 
-	if (from->listed && from->size >= IO_CHUNK &&
-	    ioctl(writer->fd, SHARE_BLOCKS, from->fd) == 0) {
-		activity_advance(from->size);
-		return true;
-	}
+	rest.base += range.from;
+	tail.base += range.from;
+	rest.size = range.to - range.from;
 	while (rest.size) {
 		off_t in = (off_t)rest.base, out = (off_t)tail.base;
 		long moved = syscall(SYS_copy_file_range, rest.fd, &in, tail.fd, &out,
@@ -149,4 +141,25 @@ bool writer_copy(struct writer *writer, const struct reader *from, struct error 
 	}
 	activity_advance(rest.size);
 	return reader_stream(&rest, 0, writer_write, &tail, err);
+}
+
+bool writer_copy(struct writer *writer, const struct reader *from, struct error *err)
+{
+	if (from->size <= SMALLEST_HOLE)
+		return copy_range(writer, from, (struct range){ .to = from->size }, err);
+	/* A reader with a descriptor of its own spans a whole file. */
+	if (from->owns_fd && from->size >= IO_CHUNK &&
+	    ioctl(writer->fd, SHARE_BLOCKS, from->fd) == 0) {
+		activity_advance(from->size);
+		return true;
+	}
+	for (uint64_t at = 0; at < from->size;) {
+		struct range data = reader_next_data(from, at);
+
+		activity_advance(data.from - at);
+		if (!copy_range(writer, from, data, err))
+			return false;
+		at = data.to;
+	}
+	return true;
 }

@@ -48,12 +48,12 @@ void tree_sort(struct tree *tree)
 	vec_sort(&tree->entries, by_path);
 }
 
-void tree_reroot(struct tree *tree, struct span folder)
+bool tree_reroot(struct tree *tree, struct span folder, struct error *err)
 {
 	size_t kept = 0;
 
 	if (!folder.len)
-		return;
+		return true;
 	vec_each(entry, &tree->entries) {
 		size_t len = strlen(entry->path);
 		bool wraps = len <= folder.len && memcmp(entry->path, folder.data, len) == 0 &&
@@ -67,11 +67,13 @@ void tree_reroot(struct tree *tree, struct span folder)
 	}
 	tree->entries.len = kept;
 	tree_sort(tree);
+	return texts_add(&tree->texts, TEXT_TOP_FOLDER, span_base(folder), err) &&
+	       texts_add(&tree->texts, TEXT_FOLDERS_ABOVE, span_parent(folder), err);
 }
 
 const struct entry *tree_find(const struct tree *tree, const char *path)
 {
-	struct entry key = { path };
+	struct entry key = { .path = path };
 
 	if (!tree->entries.len)
 		return NULL;
@@ -130,6 +132,8 @@ void tree_close(struct tree *tree)
 	io_drop(&tree->input_fd);
 	io_drop(&tree->stream_fd);
 	io_drop(&tree->spool_fd);
+	io_drop(&tree->stash_fd);
+	texts_free(&tree->texts);
 	free(tree->entries.at);
 	arena_free(&tree->text);
 	*tree = TREE_EMPTY;

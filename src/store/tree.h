@@ -6,15 +6,25 @@
 #include "base/limit.h"
 #include "store/io.h"
 #include "store/packing.h"
+#include "store/texts.h"
 
 enum entry_type { ENTRY_FILE, ENTRY_FOLDER, ENTRY_LINK, ENTRY_SPECIAL };
 
 /* Where a file's bytes are. */
-enum holder { HELD_IN_FOLDER, HELD_IN_STREAM, HELD_IN_SPOOL };
+enum holder {
+	HELD_IN_FOLDER,
+	HELD_IN_STREAM,
+	HELD_IN_SPOOL,
+	HELD_IN_STASH_FOLDER, /* these two only in the view of a staged result */
+	HELD_IN_STASH_SPOOL,
+};
 
 struct entry {
 	const char *path;   /* relative, with no "." or ".." */
 	const char *source; /* a link's target, or a file's path on disk if that differs */
+	/* In a view: the input's entry that has these very bytes. NULL if they are staged. */
+	const struct entry *unchanged;
+	const char *unopened; /* why a member that is an archive could not be read; else NULL */
 	uint64_t size;
 	uint64_t place;   /* an offset in the stream or the spool; in a folder, the inode */
 	int64_t modified; /* nanoseconds */
@@ -31,15 +41,17 @@ struct tree {
 	const char *name; /* for messages */
 	enum tree_type type;
 	enum packing packing;
-	int input_fd, stream_fd, spool_fd;
+	int input_fd, stream_fd, spool_fd, stash_fd;
 	struct stat input_stat;
 	bool names_owners;         /* the container carries user names or time stamps */
 	bool lists_top;            /* the container has a member for its own top, "./" */
 	VEC(struct entry) entries; /* by path; every entry's folder is one too */
+	struct texts texts;
 	struct arena text;
 };
 
-#define TREE_EMPTY ((struct tree){ .input_fd = -1, .stream_fd = -1, .spool_fd = -1 })
+#define TREE_EMPTY \
+	((struct tree){ .input_fd = -1, .stream_fd = -1, .spool_fd = -1, .stash_fd = -1 })
 
 /* Opens `path`, or standard input for "-", without listing it. */
 bool tree_open(struct tree *tree, const char *path, struct error *err);
@@ -47,12 +59,15 @@ bool tree_open(struct tree *tree, const char *path, struct error *err);
 struct listing_rules {
 	const struct limits *limits;
 	const char *spool_folder;
-	const char *wanted; /* a zip with no member of this name is not unpacked */
+	/* An archive with no member of this name is searched for archives inside it. */
+	const char *wanted_name;
+	/* A zip with neither is unpacked only if this accepts a member's start. May be NULL. */
+	bool (*wants_content)(struct span head);
 };
 
 bool tree_list(struct tree *tree, const struct listing_rules *rules, struct error *err);
-/* Makes `folder` the root. */
-void tree_reroot(struct tree *tree, struct span folder);
+/* Makes `folder` the root, and adds its path to the texts. */
+bool tree_reroot(struct tree *tree, struct span folder, struct error *err);
 void tree_sort(struct tree *tree);
 const struct entry *tree_find(const struct tree *tree, const char *path);
 /* The entry `name` in `folder`, which may be "". */

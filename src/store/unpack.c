@@ -195,6 +195,9 @@ static bool add_member(struct unpacker *u, struct archive_entry *member)
 		ok = archive_read_data_skip(u->archive) == ARCHIVE_OK || library_failed(u);
 	if (!ok)
 		return false;
+	const char *owner = archive_entry_uname(member);
+	if (owner && !texts_add(&tree->texts, TEXT_OWNER, span_of(owner), u->err))
+		return false;
 	u->members_end = (uint64_t)archive_filter_bytes(u->archive, 0);
 	tree->names_owners |= names_owner(member);
 	tree->lists_top |= !*entry.path;
@@ -256,10 +259,11 @@ static bool zip_is_wanted(struct unpacker *u)
 	while (next_member(u, &member)) {
 		if (!member)
 			return fail(u->err, ST_NOT_CAPTURE, "not a capture: it holds no %s",
-				    u->rules->wanted);
+				    u->rules->wanted_name);
 
 		const char *name = archive_entry_pathname(member);
-		if (name && strcmp(path_base(name), u->rules->wanted) == 0)
+		if (name && (u->rules->wants_content ||
+			     strcmp(path_base(name), u->rules->wanted_name) == 0))
 			return true;
 	}
 	return false;

@@ -19,6 +19,8 @@ struct workdir {
 	int fd, lock_fd;
 };
 
+#define WORKDIR_EMPTY ((struct workdir){ .parent = -1, .fd = -1, .lock_fd = -1 })
+
 struct workdir workdir_in_place(int capture);
 struct workdir workdir_beside(int parent, const char *output_name);
 /* Creates it, or takes over a stale one with its contents. */

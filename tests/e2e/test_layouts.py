@@ -75,7 +75,7 @@ LEFTOVERS = ["manifest.json.812.tmp", "pid-700/writer_state.json", "pid-700/acti
              "pid-700/events.bin.repair.tmp", "pid-700/events.bin.repair.0123456789abcdef",
              f"pid-700/code_objects/{'ab' * 16}.hsaco.tmp", f"pid-700/blobs/ab/{'ab' * 16}.blob.Xy12Zq.tmp",
              "pid-700/hrr.sig"]
-FOREIGN = ["hrr-replay-private-lab.log", "pid-700/private-lab/notes.txt", "pid-x/events.bin",
+FOREIGN = ["hrr-replay-private-lab.log", "pid-700/private-lab/notes.txt", "pid-x/manifest.json",
            "pid-700/code_objects/private-lab.hsaco", f"pid-700/blobs/cd/{'ab' * 16}.blob",
            f"pid-700/code_objects/{'AB' * 16}.hsaco", "pid-700/regions/private-lab.hrrr", "NOTICE.txt"]
 

@@ -1,0 +1,37 @@
+/* What a container says beside its members' names and contents. */
+#ifndef STORE_TEXTS_H
+#define STORE_TEXTS_H
+
+#include "base/table.h"
+
+enum text_type {
+	TEXT_TOP_FOLDER,    /* the only one that a scrub writes */
+	TEXT_FOLDERS_ABOVE, /* "home/ann/runs", as the members' names have it */
+	TEXT_WRAPPER_NAME,  /* of a member that is an archive itself */
+	TEXT_OWNER,
+	TEXT_COMMENT,
+	TEXT_GZIP_HEADER,
+	TEXT_ATTRIBUTE,
+	TEXT_HEADER_BYTES,
+	TEXT_SKIPPED_FRAME,
+};
+
+struct container_text {
+	enum text_type type;
+	struct span bytes; /* never empty; not always printable */
+};
+
+/* Each text once. Valid when zeroed. */
+struct texts {
+	struct container_text *at;
+	size_t len, cap;
+	struct table known;
+	size_t total_bytes;
+};
+
+bool texts_add(struct texts *texts, enum text_type type, struct span bytes, struct error *err);
+void texts_free(struct texts *texts);
+/* For people: "an owner's or group's name". A string literal. */
+const char *text_description(enum text_type type);
+
+#endif
