@@ -7,21 +7,30 @@
 
 #define RESULT "result"
 
-static bool append(void *fd, struct span chunk, uint64_t offset, struct error *err)
+struct output {
+	struct sink *sink;
+	int fd;
+};
+
+static bool append(void *context, struct span chunk, uint64_t offset, struct error *err)
 {
+	const struct output *output = context;
+
 	(void)offset;
-	return io_write(*(int *)fd, chunk) || fail_errno(err, "cannot write the result");
+	return sha256_tap(&output->sink->output_hash, chunk, err) &&
+	       (io_write(output->fd, chunk) || fail_errno(err, "cannot write the result"));
 }
 
 static bool write_result(struct sink *sink, const struct items *items, int fd, unsigned threads,
 			 struct error *err)
 {
+	struct output output = { .sink = sink, .fd = fd };
 	struct reader reader;
 
 	if (sink->type == TREE_PACKED)
 		return pack(sink, items, fd, threads, err);
 	return item_open(sink, items->at, &reader, err) &&
-	       reader_close(&reader, reader_stream(&reader, 0, append, &fd, err), err) &&
+	       reader_close(&reader, reader_stream(&reader, 0, append, &output, err), err) &&
 	       tree_unchanged(sink->tree, err);
 }
 
@@ -61,8 +70,8 @@ static bool link_nameless(int fd, int folder, const char *name)
 /* For a file system without hard links, or a machine without /proc. */
 static bool copy_nameless(struct sink *sink, int fd, struct error *err)
 {
-	struct reader from = { NULL, sink->name, fd };
-	struct writer to = { sink->name, -1, true };
+	struct reader from = { .name = sink->name, .fd = fd };
+	struct writer to = { .name = sink->name, .fd = -1, .owns_fd = true };
 	struct stat st;
 
 	if (fstat(fd, &st) != 0)

@@ -20,7 +20,7 @@ static bool again(long result)
  * would not end a wait in read(). This also serves a pipe that was handed over non-blocking. */
 static bool ready(int fd, short events)
 {
-	struct pollfd wanted = { fd, events };
+	struct pollfd wanted = { .fd = fd, .events = events };
 
 	for (int result; (result = poll(&wanted, 1, WAIT_STEP_MS)) <= 0;) {
 		if (result < 0 && errno != EINTR)
@@ -33,13 +33,18 @@ static bool ready(int fd, short events)
 	return true;
 }
 
-int io_open(int dir, const char *path, int flags)
+int io_open_as(int dir, const char *path, int flags, mode_t mode)
 {
 	int fd;
 
-	while (again(fd = openat(dir, path, flags | O_CLOEXEC, PRIVATE_FILE)))
+	while (again(fd = openat(dir, path, flags | O_CLOEXEC, mode)))
 		;
 	return fd;
+}
+
+int io_open(int dir, const char *path, int flags)
+{
+	return io_open_as(dir, path, flags, PRIVATE_FILE);
 }
 
 int io_open_folder(int dir, const char *path)
@@ -200,6 +205,15 @@ int io_open_nameless(int dir)
 		break;
 	}
 	return fd;
+}
+
+bool io_peek(const char *path, struct span *head)
+{
+	int fd = io_open(AT_FDCWD, path, O_RDONLY | O_NONBLOCK);
+	bool ok = fd >= 0 && io_read(fd, *head, &head->len);
+
+	io_drop(&fd);
+	return ok;
 }
 
 bool io_load(const char *path, size_t most, struct buf *content_ret, struct error *err)

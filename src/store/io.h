@@ -16,7 +16,9 @@
 #define IO_CHUNK (256 * KIB)
 #define SMALLEST_HOLE (32 * KIB)
 
+/* What it creates is private. */
 int io_open(int dir, const char *path, int flags);
+int io_open_as(int dir, const char *path, int flags, mode_t mode);
 int io_open_folder(int dir, const char *path);
 /* Opens the folder that holds `path`, following no link on the way. */
 int io_open_parent(int root, const char *path);
@@ -43,6 +45,8 @@ bool io_rename_new(int from_dir, const char *from, int to_dir, const char *to);
 /* A private file with no name, which therefore does not outlive the process. */
 int io_open_nameless(int dir);
 
+/* Reads the start of a regular file, and shortens `head` if there is less. */
+bool io_peek(const char *path, struct span *head);
 /* Reads a small file that the user named; "-" is standard input. */
 bool io_load(const char *path, size_t most, struct buf *content_ret, struct error *err);
 

@@ -15,7 +15,7 @@
 #define WRITEBACK_STEP (8 * MIB)
 
 struct packer {
-	const struct sink *sink;
+	struct sink *sink;
 	int fd;
 	struct archive *archive;
 	ZSTD_CCtx *zstd; /* libarchive would write no checksum */
@@ -28,6 +28,8 @@ struct packer {
 
 static bool put(struct packer *p, struct span bytes)
 {
+	if (!sha256_tap(&p->sink->output_hash, bytes, p->err))
+		return false;
 	if (!io_write(p->fd, bytes)) {
 		p->stopped = true;
 		return activity_continue(p->err) &&
@@ -184,8 +186,7 @@ static void spoil(struct packer *p)
 	p->stopped = true;
 }
 
-bool pack(const struct sink *sink, const struct items *items, int fd, unsigned threads,
-	  struct error *err)
+bool pack(struct sink *sink, const struct items *items, int fd, unsigned threads, struct error *err)
 {
 	static const struct entry top = { .type = ENTRY_FOLDER };
 	struct packer p = { sink, fd, .err = err };

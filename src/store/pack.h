@@ -5,7 +5,7 @@
 #include "store/sink.h"
 
 /* After a failure, what was written to `fd` is no valid archive. */
-bool pack(const struct sink *sink, const struct items *items, int fd, unsigned threads,
+bool pack(struct sink *sink, const struct items *items, int fd, unsigned threads,
 	  struct error *err);
 
 #endif

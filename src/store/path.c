@@ -68,3 +68,15 @@ char *path_resolve(struct arena *arena, const char *path, struct error *err)
 		whole[--len] = '\0';
 	return whole;
 }
+
+const char *path_split(struct arena *arena, const char *path, const char **base_ret,
+		       struct error *err)
+{
+	const char *whole = path_resolve(arena, path, err);
+
+	if (!whole)
+		return NULL;
+	*base_ret = path_base(whole);
+	return arena_copy(arena, span_cut(span_of(whole), 0, max_size(1, path_parent(whole).len)),
+			  err);
+}

@@ -16,5 +16,8 @@ bool path_within(const char *path, struct span folder);
 char *path_join(struct arena *arena, const char *folder, const char *name, struct error *err);
 /* The absolute path without links, of something that need not exist. */
 char *path_resolve(struct arena *arena, const char *path, struct error *err);
+/* The folder and the last name of that, so that replacing a link to a file replaces the file. */
+const char *path_split(struct arena *arena, const char *path, const char **base_ret,
+		       struct error *err);
 
 #endif

@@ -50,19 +50,6 @@ static const char *temporary_folder(void)
 	return folder && *folder ? folder : "/tmp";
 }
 
-/* Splits the resolved path, so that replacing a link to a tarball replaces the tarball. */
-static const char *split(const char *path, const char **base_ret, struct arena *arena,
-			 struct error *err)
-{
-	const char *whole = path_resolve(arena, path, err);
-
-	if (!whole)
-		return NULL;
-	*base_ret = path_base(whole);
-	return arena_copy(arena, span_cut(span_of(whole), 0, max_size(1, path_parent(whole).len)),
-			  err);
-}
-
 const char *destination_spool_folder(const struct destination *to, const char *input,
 				     struct arena *arena, struct error *err)
 {
@@ -70,14 +57,14 @@ const char *destination_spool_folder(const struct destination *to, const char *i
 
 	if (!to || (to->path && is_dash(to->path)))
 		return temporary_folder();
-	return split(to->path ? to->path : input, &base, arena, err);
+	return path_split(arena, to->path ? to->path : input, &base, err);
 }
 
 void destination_tidy(const char *output)
 {
 	struct arena arena = { 0 };
 	struct error ignored;
-	const char *base, *folder = split(output, &base, &arena, &ignored);
+	const char *base, *folder = path_split(&arena, output, &base, &ignored);
 	int parent = folder ? io_open(AT_FDCWD, folder, O_PATH | O_DIRECTORY) : -1;
 
 	if (parent >= 0) {
@@ -105,7 +92,7 @@ static bool describe(struct sink *sink, const struct destination *to, const stru
 	sink->base = DEFAULT_TOP_FOLDER;
 	*folder_ret = temporary_folder();
 	if (!sink->to_stdout && !nowhere &&
-	    !(*folder_ret = split(sink->name, &sink->base, &sink->text, err)))
+	    !(*folder_ret = path_split(&sink->text, sink->name, &sink->base, err)))
 		return false;
 
 	sink->packing = sink->in_place || to->like_input ? tree->packing
@@ -257,6 +244,7 @@ void sink_close(struct sink *sink)
 	}
 	io_drop(&sink->stash.spool_fd);
 	io_drop(&sink->parent_fd);
+	sha256_free(&sink->output_hash);
 	arena_free(&sink->text);
 }
 

@@ -31,6 +31,7 @@ struct sink {
 	int parent_fd;
 	uint64_t memory; /* for the compressor */
 	const struct tree *tree;
+	struct sha256 output_hash; /* if it is started, a commit to one file feeds it every byte */
 	struct workdir work;
 	struct stash stash;
 	struct arena text;

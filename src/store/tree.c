@@ -133,6 +133,7 @@ void tree_close(struct tree *tree)
 	io_drop(&tree->stream_fd);
 	io_drop(&tree->spool_fd);
 	io_drop(&tree->stash_fd);
+	sha256_free(&tree->input_hash);
 	texts_free(&tree->texts);
 	free(tree->entries.at);
 	arena_free(&tree->text);

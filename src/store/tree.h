@@ -3,6 +3,7 @@
 #ifndef STORE_TREE_H
 #define STORE_TREE_H
 
+#include "base/crypto.h"
 #include "base/limit.h"
 #include "store/io.h"
 #include "store/packing.h"
@@ -46,6 +47,7 @@ struct tree {
 	bool names_owners;         /* the container carries user names or time stamps */
 	bool lists_top;            /* the container has a member for its own top, "./" */
 	VEC(struct entry) entries; /* by path; every entry's folder is one too */
+	struct sha256 input_hash;  /* if it is started, listing a file feeds it every byte */
 	struct texts texts;
 	struct arena text;
 };

@@ -1,0 +1,164 @@
+#include "cli/guard.h"
+
+#include "engine/open.h"
+#include "store/side_file.h"
+
+static bool is_dash(const char *path)
+{
+	return strcmp(path, "-") == 0;
+}
+
+static bool refuse(struct guarded_file *file, const char *why, struct error *err)
+{
+	file->refused = true;
+	return fail(err, ST_REFUSED, "%s: writing it would overwrite %s; choose another name",
+		    file->path, why);
+}
+
+static bool refuse_all(struct guard *guard)
+{
+	vec_each(file, &guard->written)
+		file->refused = true;
+	return false;
+}
+
+/* A path that cannot be examined for one of these reasons is not read either. */
+static bool is_out_of_reach(void)
+{
+	return errno == ENOENT || errno == ENOTDIR || errno == EACCES || errno == ELOOP ||
+	       errno == ENAMETOOLONG;
+}
+
+bool guard_protect(struct guard *guard, const char *path, struct error *err)
+{
+	struct arena scratch = { 0 };
+	const char *future = NULL;
+	struct stat st = { 0 };
+	bool ok = true;
+
+	if (!path || !*path || !guard->written.len)
+		return true;
+	if ((is_dash(path) ? fstat(STDIN_FILENO, &st) : stat(path, &st)) != 0) {
+		if (errno == ENOENT)
+			ok = (future = path_resolve(&scratch, path, err)) != NULL;
+		else
+			ok = is_out_of_reach() || fail_errno(err, "%s", path);
+	}
+	if (!ok)
+		refuse_all(guard);
+	vec_each(file, &guard->written) {
+		bool same = S_ISREG(st.st_mode) && st.st_dev == file->st.st_dev &&
+			    st.st_ino == file->st.st_ino;
+
+		if (same || (future && path_within(file->resolved, span_of(future))))
+			ok = refuse(file, "a file in use, or lie in a capture", err);
+	}
+	arena_free(&scratch);
+	return ok;
+}
+
+static bool lies_in_capture(const char *resolved)
+{
+	char folder[PATH_MAX];
+	bool inside = false;
+
+	snprintf(folder, sizeof folder, "%s", resolved);
+	for (char *slash; !inside && (slash = strrchr(folder, '/')) && slash != folder;) {
+		struct error unlistable;
+
+		*slash = '\0';
+		(void)layout_looks_like_capture(AT_FDCWD, folder, &inside, &unlistable);
+	}
+	return inside;
+}
+
+/* A run that stops early never learns all of its inputs, so what looks like one is safe too. */
+static bool looks_like_input(const struct guarded_file *file, bool writes_code)
+{
+	uint8_t bytes[PACKING_HEAD_SIZE];
+	struct span head = { .data = bytes, .len = sizeof bytes };
+
+	if (!S_ISREG(file->st.st_mode) || !io_peek(file->path, &head))
+		return false;
+	return packing_of_content(head) || (!writes_code && input_may_be_code(head));
+}
+
+static bool add_written(struct guard *guard, const char *path, bool writes_code, struct error *err)
+{
+	struct guarded_file file = { .path = path, .resolved = "" };
+
+	if (!path || !*path || is_dash(path))
+		return true;
+
+	bool direct = side_file_is_direct(path);
+	if (stat(path, &file.st) != 0 && !is_out_of_reach())
+		return fail_errno(err, "%s", path);
+	if (!direct && !(guard_protect(guard, path, err) &&
+			 (file.resolved = path_resolve(&guard->text, path, err))))
+		return false;
+
+	bool ok = true;
+	if (!direct && lies_in_capture(file.resolved))
+		ok = refuse(&file, "a file in use, or lie in a capture", err);
+	else if (looks_like_input(&file, writes_code))
+		ok = refuse(&file, "an archive or a code file", err);
+	return vec_push(&guard->written, err, file) && ok;
+}
+
+static bool protect_all(struct guard *guard, const struct strings *paths, struct error *err)
+{
+	vec_each(path, paths)
+		if (!guard_protect(guard, *path, err))
+			return false;
+	return true;
+}
+
+static bool protect_named(struct guard *guard, const struct options *o, struct error *err)
+{
+	static const enum option read[] = { OPT_SIGN_KEY, OPT_TRUSTED_KEY, OPT_FILES_FROM };
+	const char *output = o->given[OPT_OUTPUT];
+
+	for (size_t i = 0; i < COUNT_OF(read); i++)
+		if (!guard_protect(guard, o->given[read[i]], err))
+			return false;
+	if (o->command == COMMAND_SCRUB && output && !is_dash(output) &&
+	    !guard_protect(guard, output, err))
+		return false;
+	if (o->command != COMMAND_SCRUB && !guard_protect(guard, o->policy.map_path, err))
+		return false;
+	return protect_all(guard, &o->operands, err) && protect_all(guard, &o->policy_paths, err) &&
+	       protect_all(guard, &o->matches, err) && protect_all(guard, &o->excepts, err);
+}
+
+static bool add_all_written(struct guard *guard, const struct options *o, struct error *err)
+{
+	vec_each(report, &o->reports)
+		if (!add_written(guard, report->path, false, err))
+			return false;
+	if (o->command == COMMAND_SCRUB && !add_written(guard, o->policy.map_path, false, err))
+		return false;
+	if (o->command == COMMAND_EXTRACT && !add_written(guard, o->given[OPT_OUTPUT], true, err))
+		return false;
+	return add_written(guard, o->given[OPT_WRITE_ACCEPT], false, err);
+}
+
+bool guard_start(struct guard *guard, const struct options *options, struct error *err)
+{
+	/* After a failure some inputs were never compared, so nothing may be written. */
+	return (add_all_written(guard, options, err) && protect_named(guard, options, err)) ||
+	       refuse_all(guard);
+}
+
+bool guard_allows(const struct guard *guard, const char *path)
+{
+	vec_each(file, &guard->written)
+		if (strcmp(file->path, path) == 0)
+			return !file->refused;
+	return false;
+}
+
+void guard_free(struct guard *guard)
+{
+	free(guard->written.at);
+	arena_free(&guard->text);
+}

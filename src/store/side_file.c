@@ -1,0 +1,154 @@
+#include "store/side_file.h"
+
+#include "store/workdir.h"
+
+#define COPY_CHUNK (16 * KIB)
+
+static bool write_failed(const char *path, struct error *err)
+{
+	return fail_errno(err, "cannot write %s", path);
+}
+
+bool side_file_is_direct(const char *path)
+{
+	static const char *const inherited[] = { "/dev/std", "/dev/fd/", "/proc/self/fd/" };
+	struct stat st;
+
+	for (size_t i = 0; i < COUNT_OF(inherited); i++)
+		if (span_starts(span_of(path), inherited[i]))
+			return true;
+	return stat(path, &st) == 0 && !S_ISREG(st.st_mode);
+}
+
+struct target {
+	int folder;
+	const char *name;
+	struct arena text;
+};
+
+/* A link is written through, not replaced. `target_ret` needs target_close either way. */
+static bool target_open(const char *path, struct target *target_ret, struct error *err)
+{
+	*target_ret = (struct target){ .folder = -1 };
+
+	const char *folder = path_split(&target_ret->text, path, &target_ret->name, err);
+	if (!folder)
+		return false;
+	target_ret->folder = io_open(AT_FDCWD, folder, O_RDONLY | O_DIRECTORY);
+	return target_ret->folder >= 0 || write_failed(path, err);
+}
+
+static void target_close(struct target *target)
+{
+	io_drop(&target->folder);
+	arena_free(&target->text);
+}
+
+/* It has no name until the commit, so that a killed run leaves nothing behind. */
+static bool open_draft(const char *path, int *fd_ret, struct error *err)
+{
+	struct target target;
+
+	if (access(path, W_OK) != 0 && errno != ENOENT)
+		return write_failed(path, err);
+
+	bool ok = target_open(path, &target, err) &&
+		  ((*fd_ret = io_open_nameless(target.folder)) >= 0 || write_failed(path, err));
+	target_close(&target);
+	return ok;
+}
+
+bool side_file_open(struct side_file *file, const char *path, mode_t mode, struct error *err)
+{
+	int fd = -1;
+
+	*file = (struct side_file){ .path = path,
+				    .mode = mode,
+				    .direct = side_file_is_direct(path) };
+	if (file->direct)
+		fd = io_open(AT_FDCWD, path, O_WRONLY | O_APPEND);
+	else if (!open_draft(path, &fd, err))
+		return false;
+	if (fd >= 0 && (file->out = fdopen(fd, "w")))
+		return true;
+	io_drop(&fd);
+	return write_failed(path, err);
+}
+
+static bool copy_draft(int from, int to)
+{
+	uint8_t bytes[COPY_CHUNK];
+	struct span chunk = { .data = bytes, .len = sizeof bytes };
+
+	if (lseek(from, 0, SEEK_SET) != 0)
+		return false;
+	while (chunk.len == sizeof bytes)
+		if (!io_read(from, chunk, &chunk.len) || !io_write(to, chunk))
+			return false;
+	return true;
+}
+
+static int create_beside(const struct target *target, mode_t mode, char name_ret[NAME_MAX])
+{
+	struct stat old;
+	int fd = -1;
+
+	/* No more readable than the one that it replaces. */
+	if (fstatat(target->folder, target->name, &old, 0) == 0)
+		mode &= old.st_mode;
+	for (unsigned attempt = 0; fd < 0 && (attempt == 0 || errno == EEXIST); attempt++) {
+		snprintf(name_ret, NAME_MAX, ".%ld.%u" WORKDIR_SUFFIX, (long)getpid(), attempt);
+		fd = io_open_as(target->folder, name_ret, O_WRONLY | O_CREAT | O_EXCL, mode);
+	}
+	return fd;
+}
+
+static bool replace(const struct side_file *file, const struct target *target, struct error *err)
+{
+	char name[NAME_MAX];
+	int fd = create_beside(target, file->mode, name);
+
+	if (fd < 0)
+		return write_failed(file->path, err);
+	if (copy_draft(fileno(file->out), fd) && io_sync(fd) && io_close(&fd) &&
+	    renameat(target->folder, name, target->folder, target->name) == 0)
+		return io_sync(target->folder) || write_failed(file->path, err);
+	error_set_errno(err, "cannot write %s", file->path);
+	io_drop(&fd);
+	(void)unlinkat(target->folder, name, 0);
+	return false;
+}
+
+bool side_file_commit(struct side_file *file, struct error *err)
+{
+	bool ok = (fflush(file->out) == 0 && !ferror(file->out)) || write_failed(file->path, err);
+
+	if (ok && !file->direct) {
+		struct target target;
+
+		ok = target_open(file->path, &target, err) && replace(file, &target, err);
+		target_close(&target);
+	}
+	side_file_discard(file);
+	return ok;
+}
+
+void side_file_discard(struct side_file *file)
+{
+	if (file->out)
+		(void)fclose(file->out);
+	file->out = NULL;
+}
+
+bool side_file_write(const char *path, struct span content, mode_t mode, struct error *err)
+{
+	struct side_file file;
+
+	if (!side_file_open(&file, path, mode, err))
+		return false;
+	if (io_write(fileno(file.out), content))
+		return side_file_commit(&file, err);
+	error_set_errno(err, "cannot write %s", path);
+	side_file_discard(&file);
+	return false;
+}

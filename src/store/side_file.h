@@ -1,0 +1,31 @@
+/* A file that a run writes beside its result: a report, a map, a list of acceptances. It replaces
+ * the old one whole and at the end, so that a failed run costs nothing, and another name of the
+ * old file keeps its content. */
+#ifndef STORE_SIDE_FILE_H
+#define STORE_SIDE_FILE_H
+
+#include "store/io.h"
+
+#include <stdio.h>
+
+/* Valid when zeroed. */
+struct side_file {
+	FILE *out; /* where the caller writes */
+	const char *path;
+	mode_t mode;
+	bool direct; /* a pipe, a terminal or an inherited descriptor: there is nothing to replace
+		      */
+};
+
+/* Proves that `path` can be written, and leaves what is there alone. `mode` is as for open(). */
+bool side_file_open(struct side_file *file, const char *path, mode_t mode, struct error *err);
+/* Gives it its name, durably, and closes it either way. */
+bool side_file_commit(struct side_file *file, struct error *err);
+void side_file_discard(struct side_file *file);
+
+/* All in one. */
+bool side_file_write(const char *path, struct span content, mode_t mode, struct error *err);
+/* Whether writing `path` would go to a pipe, a terminal or an inherited descriptor. */
+bool side_file_is_direct(const char *path);
+
+#endif
