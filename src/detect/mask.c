@@ -1,6 +1,7 @@
-/* Overwrites text, and leaves its printf conversions working. */
+#include "detect/mask.h"
+
 #include "base/text.h"
-#include "code/paths.h"
+#include "detect/path_names.h"
 
 #define LONGEST_CONVERSION 32
 
@@ -53,7 +54,7 @@ void mask_text(struct span text)
 
 bool is_masked(struct span text)
 {
-	for (size_t at = 0; at < text.len;) {
+	for (size_t at = path_root(text); at < text.len;) {
 		size_t kept = conversion_length(span_from(text, at));
 
 		if (!kept && !is_one_of(text.data[at], "x/\\."))

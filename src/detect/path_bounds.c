@@ -1,0 +1,221 @@
+/* Tells the strings in loaded data from its numbers, by the bounds that a reader can prove. */
+#include "detect/path_evidence.h"
+#include "detect/path_syntax.h"
+
+/* A table rarely ends in what reads this much like a name: five lowercase letters. */
+#define WORD_BITS 10
+#define LONGEST_LONE_FOLDER 32
+#define NONE SIZE_MAX
+
+struct data_search {
+	struct span bytes;
+	bounds_fn *bounds;
+	void *bounds_context;
+	path_fn *each;
+	void *context;
+};
+
+/* A run of text that ends as a string does, and what a path in it needs to count as proven. */
+struct string {
+	const struct data_search *search;
+	struct range range;
+	size_t certain_from; /* the bytes before this may be a table's */
+	bool is_literal;
+	bool needs_root;     /* nothing shows that it starts no later */
+	bool needs_evidence; /* numbers follow, so it may be their start */
+};
+
+static bool offer_from_string(void *context, struct path path)
+{
+	const struct string *string = context;
+	const struct data_search *s = string->search;
+	struct span text = span_range(s->bytes, path.whole);
+	bool convincing = path_evidence(s->bytes, path.whole) >= CONVINCING_BITS;
+
+	if (!is_utf8(text) && !convincing)
+		return true;
+	if (path.whole.from < string->certain_from || (string->needs_root && !path_root(text)) ||
+	    (string->needs_evidence && !convincing))
+		path.proven = false;
+	if (!string->is_literal && may_start_with_table(text)) {
+		path.proven = false;
+		path.whole.from += inner_root(text);
+		path.secret.from =
+			min_size(max_size(path.secret.from, path.whole.from), path.secret.to);
+	}
+	return is_masked(span_range(s->bytes, path.secret)) || s->each(s->context, path);
+}
+
+static bool search_numbers(const struct data_search *s, size_t from, size_t to)
+{
+	return paths_in_doubtful_run(s->bytes, (struct range){ .from = from, .to = to }, s->each,
+				     s->context);
+}
+
+static bool search_string(struct string string)
+{
+	const struct data_search *s = string.search;
+	struct span text = span_range(s->bytes, string.range);
+
+	/* A folder may be named in Latin-1, but such bytes at the start are more likely numbers. */
+	if (!is_utf8(text) && !path_root(text))
+		return search_numbers(s, string.range.from, string.range.to);
+	return paths_in_line(s->bytes, string.range, LINE_STARTS_TEXT, offer_from_string, &string);
+}
+
+static bool is_zero_between(const struct data_search *s, size_t from, size_t to)
+{
+	return from < to && span_is_zero(span_cut(s->bytes, from, to - from));
+}
+
+static bool search_literal(const struct data_search *s, struct bounds bounds, struct range run)
+{
+	bool starts = run.from == bounds.range.from || !s->bytes.data[run.from - 1];
+	bool ends = run.to == bounds.range.to || !s->bytes.data[run.to];
+
+	if (!starts || !ends)
+		return search_numbers(s, run.from, run.to);
+	return search_string((struct string){ .search = s, .range = run, .is_literal = true });
+}
+
+/* An object is a string if nothing but text and zeros is in it. */
+static bool search_object(const struct data_search *s, struct bounds bounds, struct range run)
+{
+	if (run.from != bounds.range.from || !is_zero_between(s, run.to, bounds.range.to))
+		return search_numbers(s, run.from, run.to);
+	return search_string((struct string){ .search = s,
+					      .range = run,
+					      .needs_root = bounds.addressed_inside,
+					      .needs_evidence = bounds.range.to - run.to > 1 });
+}
+
+static struct span leading_path(struct span text)
+{
+	size_t len = 0;
+
+	while (len < text.len &&
+	       (is_plain_name_byte(text.data[len]) || is_separator(text.data[len])))
+		len++;
+	return span_cut(text, 0, len);
+}
+
+/* Whether `head` reads as the start of the path that `tail` goes on with. */
+static bool may_be_head(struct span head, long bits, struct span tail)
+{
+	bool is_folder = head.len > 2 && head.len <= LONGEST_LONE_FOLDER &&
+			 is_separator(head.data[head.len - 1]) &&
+			 leading_path(head).len == head.len;
+
+	return (bits >= WORD_BITS || is_folder) && (path_root(head) || has_source_suffix(tail));
+}
+
+/* A string whose last address is `string->range.from` may begin earlier in the run: a linker lets
+ * strings share their tails, and code can point at a file's base name. But the bytes before may as
+ * well be a table. Only a usual top folder settles that; anything else that reads as the path's
+ * start puts the path in doubt. */
+static bool find_head(struct string *string, size_t floor)
+{
+	const struct data_search *s = string->search;
+	size_t cut = string->range.from, certain = NONE, doubtful = NONE;
+	struct span tail = leading_path(span_range(s->bytes, string->range));
+	struct span folders = span_range(tail, path_folders(tail));
+	long bits = 0;
+
+	if (usual_top_folder(tail) ||
+	    (folders.len > 1 && span_starts(folders, "x") && is_masked(folders)))
+		return true;
+	for (size_t to = cut, from; to > floor; to = from) {
+		struct bounds before;
+
+		if (!s->bounds(s->bounds_context, to - 1, &before))
+			return false;
+		from = max_size(before.range.from, floor);
+		if (from != before.range.from && s->bytes.data[from - 1])
+			break;
+		bits += name_evidence(s->bytes, (struct range){ .from = from, .to = to });
+		if (usual_top_folder(span_cut(s->bytes, from, string->range.to - from)))
+			certain = from;
+		if (may_be_head(span_cut(s->bytes, from, cut - from), bits, tail))
+			doubtful = from;
+	}
+	string->range.from = min_size(cut, certain != NONE ? certain : doubtful);
+	string->certain_from = min_size(cut, certain);
+	return true;
+}
+
+/* `run` lies where no symbol has a size, and `last` holds its last byte. */
+static bool search_addressed(const struct data_search *s, struct bounds last, struct range run)
+{
+	bool ends = run.to < s->bytes.len && !s->bytes.data[run.to];
+	struct string string = {
+		.search = s,
+		.range = { .from = last.range.from, .to = run.to },
+		.needs_root = last.kind == BOUNDS_EDGE,
+	};
+
+	if (!ends || last.range.from < run.from)
+		return search_numbers(s, run.from, run.to);
+	string.needs_evidence = string.needs_root || !is_zero_between(s, run.to, last.range.to);
+	return find_head(&string, run.from) && search_numbers(s, run.from, string.range.from) &&
+	       search_string(string);
+}
+
+static bool has_size(struct bounds bounds)
+{
+	return bounds.kind == BOUNDS_OBJECT || bounds.kind == BOUNDS_LITERALS;
+}
+
+static bool search_run(const struct data_search *s, struct range run)
+{
+	size_t unsized_from = run.from;
+
+	for (size_t at = run.from; at < run.to;) {
+		struct bounds bounds;
+
+		if (!s->bounds(s->bounds_context, at, &bounds))
+			return false;
+
+		struct range part = { .from = at, .to = min_size(bounds.range.to, run.to) };
+		at = part.to;
+		if (!has_size(bounds) && at == run.to)
+			return search_addressed(s, bounds,
+						(struct range){ .from = unsized_from, .to = at });
+		if (!has_size(bounds))
+			continue;
+		if (!search_numbers(s, unsized_from, part.from) ||
+		    !(bounds.kind == BOUNDS_OBJECT ? search_object : search_literal)(s, bounds,
+										     part))
+			return false;
+		unsized_from = at;
+	}
+	return true;
+}
+
+bool paths_in_data(struct span bytes, bounds_fn *bounds, void *bounds_context, path_fn *each,
+		   void *context)
+{
+	struct data_search s = { .bytes = bytes,
+				 .bounds = bounds,
+				 .bounds_context = bounds_context,
+				 .each = each,
+				 .context = context };
+
+	for (struct range run = { 0 }; (run = next_candidate_run(bytes, run.to)).from < bytes.len;)
+		if (!search_run(&s, run))
+			return false;
+	return true;
+}
+
+static bool whole_object(void *context, size_t at, struct bounds *bounds_ret)
+{
+	const struct span *bytes = context;
+
+	(void)at;
+	*bounds_ret = (struct bounds){ .range = { .to = bytes->len }, .kind = BOUNDS_OBJECT };
+	return true;
+}
+
+bool paths_in_object(struct span bytes, path_fn *each, void *context)
+{
+	return paths_in_data(bytes, whole_object, &bytes, each, context);
+}

@@ -1,0 +1,210 @@
+#include "detect/path_evidence.h"
+
+#include "base/text.h"
+#include "detect/path_syntax.h"
+
+/* Numbers are taken to be so kind to text that each byte is one of only 128 values. */
+#define BYTE_BITS 7
+/* What it costs that there is a choice of each. */
+#define TOP_FOLDER_CHOICE_BITS 5
+#define SUFFIX_CHOICE_BITS 6
+#define DRIVE_CHOICE_BITS 7
+
+#define NUMBER_WIDTH 4
+#define SHORTEST_AMONG_NUMBERS 8
+#define SHORTEST_ALPHABET 8
+
+/* Over the 128 values, the sum of 2 to the power of these stays under 128. That is what makes n
+ * bits a chance of at most 2^-n. */
+static int character_bits(unsigned c)
+{
+	if (c >= 'a' && c <= 'z')
+		return is_one_of(c, "jqxz") ? 0 : 2;
+	if (is_separator(c))
+		return 2;
+	if (is_letter(c))
+		return -1;
+	return is_digit(c) || c == '.' || c == '_' || c == '-' || c >= 0x80 ? 0 : -5;
+}
+
+/* Tables count up, and numbers and instructions repeat at their width. */
+static int byte_bits(struct span bytes, size_t at)
+{
+	unsigned c = bytes.data[at];
+	int bits = character_bits(c);
+
+	if (at >= NUMBER_WIDTH && c == bytes.data[at - NUMBER_WIDTH])
+		return bits > 0 ? -1 : bits;
+	if (at && c == bytes.data[at - 1] + 1u)
+		return bits > 0 ? 0 : bits;
+	return bits;
+}
+
+long name_evidence(struct span bytes, struct range r)
+{
+	long bits = 0;
+
+	for (size_t at = r.from; at < r.to; at++)
+		bits += byte_bits(bytes, at);
+	return bits;
+}
+
+/* Sets *len_ret to the length of the start that the bits are for. */
+static long start_bits(struct span path, size_t *len_ret)
+{
+	*len_ret = usual_top_folder(path);
+	if (*len_ret)
+		return BYTE_BITS * (long)*len_ret - TOP_FOLDER_CHOICE_BITS;
+	if (path_root(path) != 3 || path.data[1] != ':')
+		return 0;
+	*len_ret = 3;
+	return BYTE_BITS * 3 - DRIVE_CHOICE_BITS;
+}
+
+static long larger(long a, long b)
+{
+	return a > b ? a : b;
+}
+
+long path_evidence(struct span bytes, struct range path)
+{
+	struct span text = span_range(bytes, path);
+	size_t start_len, suffix_len = source_suffix_length(text);
+	long bits = start_bits(text, &start_len);
+
+	if (!path.from || !bytes.data[path.from - 1])
+		bits += BYTE_BITS;
+
+	long best = bits;
+	for (size_t at = path.from + start_len; at + suffix_len < path.to; at++) {
+		bits = larger(bits + byte_bits(bytes, at), 0);
+		best = larger(best, bits);
+	}
+	if (suffix_len)
+		bits += BYTE_BITS * (long)suffix_len - SUFFIX_CHOICE_BITS;
+	if (path.to == bytes.len || !bytes.data[path.to])
+		bits += BYTE_BITS;
+	return larger(best, bits);
+}
+
+size_t inner_root(struct span path)
+{
+	/* A project's own folders often have these names. */
+	static const char *const also_inner[] = {
+		"/app/",  "/build/",   "/data/",     "/media/",
+		"/work/", "/private/", "/projects/", "/project/"
+	};
+
+	for (size_t at = 0; !path_root(path) && (at = next_separator(path, at)) < path.len; at++) {
+		struct span rest = span_from(path, at);
+		bool only_top = usual_top_folder(rest);
+
+		for (size_t i = 0; only_top && i < COUNT_OF(also_inner); i++)
+			only_top = !span_starts(rest, also_inner[i]);
+		if (only_top)
+			return at;
+	}
+	return 0;
+}
+
+bool may_start_with_table(struct span path)
+{
+	size_t end = path_root(path) ? 0 : next_separator(path, 0);
+
+	for (size_t at = 1, counting = 1; at < end; at++) {
+		counting = path.data[at] == path.data[at - 1] + 1 ? counting + 1 : 1;
+		if (counting == SHORTEST_ALPHABET)
+			return true;
+	}
+	return inner_root(path) > 0;
+}
+
+struct number_search {
+	struct span bytes;
+	path_fn *each;
+	void *context;
+};
+
+/* How much of a relative path is more likely the end of the numbers before a rooted one. */
+static size_t leading_numbers(struct span bytes, struct path path)
+{
+	struct span text = span_range(bytes, path.whole);
+	size_t first = next_separator(text, 0), from = path.whole.from;
+
+	if (inner_root(text))
+		return inner_root(text);
+	if (path_root(text) || first >= NUMBER_WIDTH || from + first >= path.secret.to)
+		return 0;
+	for (size_t i = 0; i < first; i++)
+		if (text.data[i] < 'a' || text.data[i] > 'z')
+			return first;
+	return from && bytes.data[from - 1] ? first : 0;
+}
+
+static bool offer_if_convincing(void *context, struct path path)
+{
+	const struct number_search *s = context;
+
+	path.whole.from += leading_numbers(s->bytes, path);
+	path.secret.from = min_size(max_size(path.secret.from, path.whole.from), path.secret.to);
+	path.proven = false;
+	if (path.whole.to - path.whole.from < SHORTEST_AMONG_NUMBERS ||
+	    path_evidence(s->bytes, path.whole) < CONVINCING_BITS ||
+	    is_masked(span_range(s->bytes, path.secret)))
+		return true;
+	return s->each(s->context, path);
+}
+
+bool paths_in_doubtful_run(struct span bytes, struct range run, path_fn *each, void *context)
+{
+	struct number_search s = { .bytes = bytes, .each = each, .context = context };
+	struct span text = span_cut(bytes, 0, run.to);
+
+	for (size_t from = run.from, to; from + SHORTEST_AMONG_NUMBERS <= run.to; from = to + 1) {
+		size_t len;
+
+		for (to = from; (len = utf8_length(span_from(text, to)));)
+			to += len;
+		if (to - from >= SHORTEST_AMONG_NUMBERS &&
+		    !paths_in_line(bytes, (struct range){ .from = from, .to = to },
+				   LINE_MAY_FOLLOW_NUMBERS, offer_if_convincing, &s))
+			return false;
+	}
+	return true;
+}
+
+bool paths_in_numbers(struct span bytes, path_fn *each, void *context)
+{
+	for (struct range run = { 0 }; (run = next_candidate_run(bytes, run.to)).from < bytes.len;)
+		if (!paths_in_doubtful_run(bytes, run, each, context))
+			return false;
+	return true;
+}
+
+/* An operand has the same place in each instruction, and register s47 is a '/'. */
+static bool has_separators_in_step(struct span path)
+{
+	size_t first = next_separator(path, 0);
+
+	for (size_t at = first; (at = next_separator(path, at)) < path.len; at++)
+		if ((at - first) % NUMBER_WIDTH)
+			return false;
+	return true;
+}
+
+static bool offer_unless_operands(void *context, struct path path)
+{
+	const struct number_search *s = context;
+	struct span text = span_range(s->bytes, path.whole);
+
+	if (!path.source && !usual_top_folder(text) && has_separators_in_step(text))
+		return true;
+	return s->each(s->context, path);
+}
+
+bool paths_among_instructions(struct span code, path_fn *each, void *context)
+{
+	struct number_search s = { .bytes = code, .each = each, .context = context };
+
+	return paths_in_numbers(code, offer_unless_operands, &s);
+}
