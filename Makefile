@@ -8,6 +8,9 @@ PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
 LIBRARIES := libzstd zlib libarchive jansson libxxhash libcrypto libpcre2-8
+# Vectorscan, or Hyperscan, makes many patterns quick. VECTORSCAN= builds without it.
+VECTORSCAN ?= $(shell $(PKG_CONFIG) --exists libhs 2>/dev/null && echo libhs)
+LIBRARIES += $(VECTORSCAN)
 LIBRARY_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
 LIBRARY_LIBS ?= $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null)
 
@@ -17,7 +20,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion 
 # Fortifying needs optimisation, and distributions pass a level of their own.
 FORTIFY ?= $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,\
 	$(if $(filter-out -O0,$(filter -O%,$(CFLAGS))),-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2))
-OWN_CPPFLAGS := -Isrc -D_GNU_SOURCE $(LIBRARY_CFLAGS)
+OWN_CPPFLAGS := -Isrc -D_GNU_SOURCE $(if $(VECTORSCAN),-DHAVE_VECTORSCAN) $(LIBRARY_CFLAGS)
 OWN_CFLAGS := -std=c11 -pthread -fPIE -fstack-protector-strong $(FORTIFY) $(WARNINGS)
 PIE := -pie
 OWN_LDFLAGS := -pthread $(PIE) -Wl,-z,relro,-z,now,-z,noexecstack

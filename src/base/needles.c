@@ -1,53 +1,142 @@
+/* The search reads four bytes, a gram, at every `stride`th place only. Each needle is indexed under
+ * one gram for each remainder of its offset by the stride, so that wherever it stands, one of them
+ * is read. */
 #include "base/needles.h"
 
 #include "base/text.h"
 
 #include <strings.h>
 
+#define GRAM NEEDLE_MIN
+#define STRIDE_MOST 16
+/* Grams come from this many places at the start of a needle. */
+#define OFFSETS_MOST 64
+#define BUCKET_BITS_LEAST 6
+/* The filter has 128 places to a bucket, so that few grams pass it by chance. */
+#define FILTER_EXTRA_BITS 7
+
+struct gram {
+	size_t needle, offset;
+	size_t next; /* in its bucket, counted from 1 */
+};
+
+struct bucket {
+	size_t first; /* counted from 1 */
+	size_t count;
+};
+
+struct needle_index {
+	size_t stride;
+	unsigned shift; /* from a gram's hash to its place in the filter */
+	uint8_t *filter;
+	struct bucket *buckets;
+	size_t bucket_count;
+	VEC(struct gram) grams;
+};
+
 /* Setting bit 5 folds case. It also folds other pairs of bytes, which only costs a comparison. */
-static uint16_t start_hash(const uint8_t *bytes)
+static inline uint32_t filter_place(const uint8_t *gram, unsigned shift)
 {
-	return (uint16_t)((le32(bytes) | 0x20202020) * 0x9e3779b1u >> 16);
+	return (le32(gram) | 0x20202020) * 0x9e3779b1u >> shift;
 }
 
-static size_t first_with_hash(const struct needles *set, uint16_t hash)
+static struct bucket *bucket_of(const struct needle_index *index, const uint8_t *gram)
 {
-	size_t low = 0, high = set->list.len;
+	return &index->buckets[filter_place(gram, index->shift) >> FILTER_EXTRA_BITS];
+}
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
+/* Zeros and repeated bytes are common in any data, and a full bucket is slow to walk. */
+static size_t gram_cost(const struct needle_index *index, const uint8_t *gram)
+{
+	size_t cost = bucket_of(index, gram)->count;
 
-		if (start_hash(set->list.at[middle].bytes) < hash)
-			low = middle + 1;
-		else
-			high = middle;
+	for (size_t i = 0; i < GRAM; i++)
+		cost += !gram[i] + (i && gram[i] == gram[i - 1]);
+	return cost;
+}
+
+static bool index_needle(struct needle_index *index, const struct needles *set, size_t number,
+			 struct error *err)
+{
+	const uint8_t *bytes = set->list.at[number].bytes;
+	size_t offsets = min_size(set->list.at[number].len - GRAM + 1, OFFSETS_MOST);
+
+	for (size_t remainder = 0; remainder < index->stride; remainder++) {
+		struct gram gram = { .needle = number, .offset = remainder };
+
+		for (size_t at = remainder; at < offsets; at += index->stride)
+			if (gram_cost(index, bytes + at) < gram_cost(index, bytes + gram.offset))
+				gram.offset = at;
+
+		struct bucket *bucket = bucket_of(index, bytes + gram.offset);
+		gram.next = bucket->first;
+		if (!vec_push(&index->grams, err, gram))
+			return false;
+		bucket->first = index->grams.len;
+		bucket->count++;
+		index->filter[filter_place(bytes + gram.offset, index->shift)] = 1;
 	}
-	return low;
+	return true;
+}
+
+static void index_free(struct needle_index *index)
+{
+	if (!index)
+		return;
+	free(index->filter);
+	free(index->buckets);
+	free(index->grams.at);
+	free(index);
+}
+
+static bool index_anew(struct needles *set, size_t stride, struct error *err)
+{
+	unsigned bits = BUCKET_BITS_LEAST;
+
+	while ((size_t)1 << bits < set->list.len * stride)
+		bits++;
+	if (bits + FILTER_EXTRA_BITS > 32)
+		return fail(err, ST_LIMIT, "there are millions of values to search for");
+	index_free(set->index);
+
+	struct needle_index *index = set->index = alloc_array(1, sizeof *index, err);
+	if (!index)
+		return false;
+	index->stride = stride;
+	index->shift = 32 - bits - FILTER_EXTRA_BITS;
+	index->bucket_count = (size_t)1 << bits;
+	index->buckets = alloc_array(index->bucket_count, sizeof *index->buckets, err);
+	index->filter = alloc_array(index->bucket_count << FILTER_EXTRA_BITS, 1, err);
+
+	bool ok = index->buckets && index->filter;
+	for (size_t i = 0; ok && i < set->list.len; i++)
+		ok = index_needle(index, set, i, err);
+	return ok;
 }
 
 bool needles_add(struct needles *set, struct span value, enum needle_form form, enum kind kind,
 		 struct error *err)
 {
-	struct needle added = { .len = (uint8_t)min_size(value.len, NEEDLE_MAX), form, kind };
+	struct needle_index *index = set->index;
+	size_t number;
 
 	if (value.len < NEEDLE_MIN)
 		return true;
-	memcpy(added.bytes, value.data, added.len);
-
-	uint16_t hash = start_hash(added.bytes);
-	size_t at = first_with_hash(set, hash);
-	for (; at < set->list.len && start_hash(set->list.at[at].bytes) == hash; at++) {
-		const struct needle *old = &set->list.at[at];
-
-		if (old->len == added.len && memcmp(old->bytes, added.bytes, added.len) == 0)
-			return true;
-	}
-	if (!vec_reserve(&set->list, set->list.len + 1, err))
+	if (!table_add(&set->values, value, &number, err))
 		return false;
-	memmove(&set->list.at[at + 1], &set->list.at[at], (set->list.len++ - at) * sizeof added);
-	set->list.at[at] = added;
-	set->filter[hash >> 3] |= (uint8_t)(1 << (hash & 7));
-	return true;
+	if (number < set->list.len)
+		return true;
+
+	struct needle needle = { .bytes = set->values.keys.at[number].data,
+				 .len = value.len,
+				 .form = form,
+				 .kind = kind };
+	size_t stride = min_size(value.len - GRAM + 1, index ? index->stride : STRIDE_MOST);
+	if (!vec_push(&set->list, err, needle))
+		return false;
+	if (!index || stride != index->stride || set->list.len * stride > index->bucket_count)
+		return index_anew(set, stride, err);
+	return index_needle(index, set, number, err);
 }
 
 static bool stands_at(const struct needle *n, struct span subject, size_t at)
@@ -64,41 +153,57 @@ static bool stands_at(const struct needle *n, struct span subject, size_t at)
 	return strncasecmp((const char *)subject.data + at, (const char *)n->bytes, n->len) == 0;
 }
 
-static const struct needle *longest_at(const struct needles *set, struct span subject, size_t at)
+/* The first place from `at` on, in strides, whose gram passes the filter; `end` or more if none. */
+static size_t next_candidate(const struct needle_index *index, const uint8_t *data, size_t at,
+			     size_t end)
 {
-	uint16_t hash = start_hash(subject.data + at);
-	const struct needle *longest = NULL;
+	const uint8_t *filter = index->filter;
+	size_t stride = index->stride;
+	unsigned shift = index->shift;
 
-	for (size_t i = first_with_hash(set, hash);
-	     i < set->list.len && start_hash(set->list.at[i].bytes) == hash; i++) {
-		const struct needle *n = &set->list.at[i];
-
-		if ((!longest || n->len > longest->len) && stands_at(n, subject, at))
-			longest = n;
-	}
-	return longest;
+	while (at + 3 * stride < end && !(filter[filter_place(data + at, shift)] |
+					  filter[filter_place(data + at + stride, shift)] |
+					  filter[filter_place(data + at + 2 * stride, shift)] |
+					  filter[filter_place(data + at + 3 * stride, shift)]))
+		at += 4 * stride;
+	while (at < end && !filter[filter_place(data + at, shift)])
+		at += stride;
+	return at;
 }
 
 const struct needle *needles_find(const struct needles *set, struct span subject, size_t *at)
 {
-	if (!set->list.len)
-		return NULL;
-	for (size_t i = *at; i + NEEDLE_MIN <= subject.len; i++) {
-		uint16_t hash = start_hash(subject.data + i);
+	const struct needle_index *index = set->index;
+	const struct needle *best = NULL;
+	size_t from = *at, end = subject.len - min_size(subject.len, GRAM - 1);
 
-		if (!(set->filter[hash >> 3] >> (hash & 7) & 1))
-			continue;
-		const struct needle *found = longest_at(set, subject, i);
-		if (found) {
-			*at = i;
-			return found;
+	if (!index)
+		return NULL;
+	for (size_t i = from; (i = next_candidate(index, subject.data, i, end)) < end;
+	     i += index->stride) {
+		for (size_t link = bucket_of(index, subject.data + i)->first; link;) {
+			const struct gram *gram = &index->grams.at[link - 1];
+			const struct needle *n = &set->list.at[gram->needle];
+			size_t start = i - gram->offset;
+
+			link = gram->next;
+			if (gram->offset > i - from || !stands_at(n, subject, start))
+				continue;
+			if (!best || start < *at || (start == *at && n->len >= best->len)) {
+				best = n;
+				*at = start;
+				/* A later gram may still belong to a needle that starts sooner. */
+				end = min_size(end, start + OFFSETS_MOST);
+			}
 		}
 	}
-	return NULL;
+	return best;
 }
 
 void needles_free(struct needles *set)
 {
 	free(set->list.at);
-	set->list.at = NULL;
+	table_free(&set->values);
+	index_free(set->index);
+	*set = (struct needles){ 0 };
 }

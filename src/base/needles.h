@@ -3,10 +3,9 @@
 #define BASE_NEEDLES_H
 
 #include "base/kind.h"
-#include "base/memory.h"
+#include "base/table.h"
 
 #define NEEDLE_MIN 4
-#define NEEDLE_MAX 96
 
 enum needle_form {
 	NEEDLE_BINARY,
@@ -15,19 +14,20 @@ enum needle_form {
 };
 
 struct needle {
-	uint8_t bytes[NEEDLE_MAX];
-	uint8_t len;
+	uint8_t *bytes;
+	size_t len;
 	enum needle_form form;
 	enum kind kind;
 };
 
 /* Valid when zeroed. Searching does not change it, so threads can share one. */
 struct needles {
-	VEC(struct needle) list; /* sorted by the hash of the first four bytes */
-	uint8_t filter[1 << 13]; /* a bit per such hash */
+	VEC(struct needle) list; /* in the order of adding */
+	struct table values;
+	struct needle_index *index;
 };
 
-/* Ignores repeats and values shorter than NEEDLE_MIN, and cuts those past NEEDLE_MAX. */
+/* Ignores repeats, and values shorter than NEEDLE_MIN. After a failure, only free the set. */
 bool needles_add(struct needles *set, struct span value, enum needle_form form, enum kind kind,
 		 struct error *err);
 /* The longest needle at the first place, from *at on, that holds one. NULL if there is none. */

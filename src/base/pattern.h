@@ -5,27 +5,36 @@
 
 #include "base/limit.h"
 #include "base/ranges.h"
+#include "base/regex/outline.h"
+#include "base/regex/prefilter.h"
 
 struct pattern {
 	void *code;
 	const char *source; /* a secret: shown only under --show-values */
 	const char *name;   /* from a policy file, and safe to show; may be NULL */
 	bool redact;
+	struct outline outline;
 };
 
 struct patterns {
 	struct pattern *at;
 	size_t len, cap;
+	struct prefilter *prefilter; /* may be NULL */
+	size_t untriggered;          /* patterns that the prefilter does not cover */
 	struct arena text;
 };
 
 /* The error does not quote the pattern, which is a secret. */
 bool patterns_add(struct patterns *set, const char *source, bool redact, struct error *err);
+/* Makes searches quick, however many patterns there are. None can be added after it. */
+bool patterns_prepare(struct patterns *set, struct error *err);
 void patterns_free(struct patterns *set);
 
 /* One thread's matching state; valid when zeroed. */
 struct matcher {
 	void *data, *context;
+	struct prefilter_scratch scratch;
+	VEC(struct pattern_progress) progress;
 };
 
 /* A piece of a longer subject says so, lest `^` and `$` match at its cut ends. */

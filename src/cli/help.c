@@ -1,6 +1,8 @@
 #include "cli/help.h"
 
 #include "base/kind.h"
+#include "base/regex/pcre.h"
+#include "base/regex/prefilter.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "capture/calls.h"
@@ -11,9 +13,6 @@
 #include <xxhash.h>
 #include <zlib.h>
 #include <zstd.h>
-
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
 
 static const char exit_status[] =
 	"Exit status: 0 passes the policy, 1 findings remain, 2 error, 3 not fully checked.\n";
@@ -83,4 +82,6 @@ void help_version(void)
 	       HRRSCRUB_VERSION, OLDEST_VERSION, version_newest(), ZSTD_versionString(),
 	       zlibVersion(), archive_version_string(), jansson_version_str(), xxhash / 10000,
 	       xxhash / 100 % 100, xxhash % 100, OpenSSL_version(OPENSSL_VERSION_STRING), pcre2);
+	if (prefilter_version())
+		printf("Vectorscan %s\n", prefilter_version());
 }

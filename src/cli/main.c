@@ -8,20 +8,25 @@
 
 #define EXIT_ERROR 2
 
-static void prepare_process(void)
+/* Until this is called nothing has been written, and a signal may kill at once. */
+static void catch_signals(void)
 {
 	static const int stoppers[] = { SIGINT, SIGTERM, SIGHUP };
 	/* No SA_RESTART, so that a wait on a pipe ends; a second signal kills at once. */
 	struct sigaction stop = { .sa_handler = activity_interrupt, .sa_flags = (int)SA_RESETHAND },
 			 old;
 
+	for (size_t i = 0; i < COUNT_OF(stoppers); i++)
+		if (sigaction(stoppers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+			sigaction(stoppers[i], &stop, NULL);
+}
+
+static void prepare_process(void)
+{
 	/* If one of these were closed, a capture's file would take its place and get the report. */
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0)
 			(void)open("/", O_PATH);
-	for (size_t i = 0; i < COUNT_OF(stoppers); i++)
-		if (sigaction(stoppers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-			sigaction(stoppers[i], &stop, NULL);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	/* libarchive converts names by the locale, and results must not depend on the user's. */
@@ -59,6 +64,7 @@ static int run_command(enum command command, char **argv)
 		help_command(command);
 		code = flushed();
 	} else {
+		catch_signals();
 		ok = run_start(&run, &options, ok ? &err : &later) && ok;
 		code = run_finish(&run, ok && commands[command](&run, &err) ? NULL : err.text);
 	}

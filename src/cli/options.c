@@ -296,6 +296,8 @@ static bool settle(struct options *o, const struct choices *choices, struct erro
 {
 	if (!refuse_conflict(o, usage_conflict(o), err) || !settle_policy(o, choices, err))
 		return false;
+	if (!patterns_prepare(&o->policy.rules.patterns, err))
+		return false;
 	if (o->given[OPT_SIGN_KEY] && !signing_key_load(o->given[OPT_SIGN_KEY], &o->key, err))
 		return false;
 	o->resources = machine_resources(o->resources);
