@@ -73,6 +73,8 @@ static bool apply(struct parser *p, enum option option, const char *value)
 	uint64_t number = 0;
 
 	o->given[option] = value;
+	if (!vec_push(&o->typed, err, (struct typed_option){ .option = option, .value = value }))
+		return false;
 	if (option_limit(option))
 		return parse_limit(p, option, value);
 	switch (option) {
@@ -324,6 +326,7 @@ bool options_parse(enum command command, char **argv, struct options *options_re
 
 void options_free(struct options *options)
 {
+	free(options->typed.at);
 	free(options->operands.at);
 	free(options->matches.at);
 	free(options->excepts.at);

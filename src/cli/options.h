@@ -13,9 +13,15 @@ struct report_request {
 	enum format format;
 };
 
+struct typed_option {
+	enum option option;
+	const char *value; /* "" for a flag */
+};
+
 struct options {
 	enum command command;
-	const char *given[OPT_COUNT]; /* the last argument; "" for a flag; NULL if it is absent */
+	const char *given[OPT_COUNT];   /* the last argument; "" for a flag; NULL if it is absent */
+	VEC(struct typed_option) typed; /* in their order */
 	struct strings operands, matches, excepts, policy_paths;
 	VEC(struct report_request) reports; /* one for each --report */
 	struct policy policy;

@@ -37,10 +37,15 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*add)(TCase *tests);
 	} suites[] = {
-		{ "paths", add_path_tests },    { "hash", add_hash_tests },
-		{ "json", add_json_tests },     { "text", add_text_tests },
-		{ "search", add_search_tests }, { "bitstream", add_bitstream_tests },
-		{ "damage", add_damage_tests }, { "md5", add_md5_tests },
+		{ .name = "paths", .add = add_path_tests },
+		{ .name = "hash", .add = add_hash_tests },
+		{ .name = "json", .add = add_json_tests },
+		{ .name = "text", .add = add_text_tests },
+		{ .name = "search", .add = add_search_tests },
+		{ .name = "bitstream", .add = add_bitstream_tests },
+		{ .name = "damage", .add = add_damage_tests },
+		{ .name = "md5", .add = add_md5_tests },
+		{ .name = "pattern-oracle", .add = add_pattern_oracle_tests },
 	};
 
 	if (argc != 2) {

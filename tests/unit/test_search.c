@@ -3,6 +3,8 @@
 #include "base/pattern.h"
 #include "unit.h"
 
+#define LONG_RUN (640 * KIB)
+
 START_TEST(ranges_agree_with_a_bitmap)
 {
 	uint64_t state = 3;
@@ -64,6 +66,55 @@ START_TEST(the_first_and_longest_needle_is_found)
 	needles_free(&set);
 }
 
+static const struct needle *find_plainly(const struct needles *set, struct span text, size_t *at)
+{
+	for (; *at < text.len; ++*at) {
+		const struct needle *longest = NULL;
+
+		vec_each(n, &set->list)
+			if (n->len <= text.len - *at &&
+			    !memcmp(text.data + *at, n->bytes, n->len) &&
+			    (!longest || n->len > longest->len))
+				longest = n;
+		if (longest)
+			return longest;
+	}
+	return NULL;
+}
+
+START_TEST(needles_of_any_length_agree_with_a_plain_search)
+{
+	uint64_t state = 5;
+
+	for (size_t round = 0; round < 200; round++) {
+		uint8_t room[400];
+		struct span text = { .data = room, .len = sizeof room - round % 7 };
+		const struct needle *expected;
+		struct needles set = { 0 };
+		struct error err;
+
+		for (size_t i = 0; i < sizeof room; i++)
+			room[i] = (uint8_t)(next_random(&state) % 3);
+		for (size_t i = 0; i <= round % 40; i++) {
+			size_t len =
+				NEEDLE_MIN + round % 23 + next_random(&state) % (i % 5 ? 9 : 150);
+			size_t from = next_random(&state) % (sizeof room - len + 1);
+
+			ck_assert(needles_add(&set,
+					      (struct span){ .data = room + from, .len = len },
+					      NEEDLE_BINARY, KIND_MATCH, &err));
+		}
+		for (size_t at = 0, plain = 0;; at = ++plain) {
+			expected = find_plainly(&set, text, &plain);
+			ck_assert(needles_find(&set, text, &at) == expected &&
+				  (!expected || at == plain));
+			if (!expected)
+				break;
+		}
+		needles_free(&set);
+	}
+}
+
 /* The hit is empty if there is none, and NULL on an error. */
 static struct span first_hit(const char *source, struct span subject, unsigned cuts,
 			     struct error *err)
@@ -71,10 +122,13 @@ static struct span first_hit(const char *source, struct span subject, unsigned c
 	struct limits limits = limits_default();
 	struct patterns set = { 0 };
 	struct matcher matcher = { 0 };
-	struct range hit;
-	bool ok = patterns_add(&set, source, false, err) &&
-		  pattern_find(set.at, &matcher, &limits, subject, 0, cuts, &hit, err);
+	struct pattern_hits hits = { 0 };
+	struct haystack haystack = { .bytes = subject, .cuts = cuts };
+	bool ok = patterns_add(&set, source, false, err) && patterns_prepare(&set, err) &&
+		  patterns_search(&set, &matcher, &limits, haystack, &hits, err);
+	struct range hit = hits.len ? hits.at[0].where : (struct range){ 0 };
 
+	free(hits.at);
 	matcher_free(&matcher);
 	patterns_free(&set);
 	return ok ? span_range(subject, hit) : (struct span){ 0 };
@@ -108,20 +162,66 @@ START_TEST(a_long_repetition_outgrows_the_jit_stack_and_still_matches)
 
 START_TEST(bad_and_costly_patterns_are_refused)
 {
-	struct span subject = BYTES("aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!");
+	struct span subject =
+		BYTES("aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!!b");
 	struct error err;
 
 	ck_assert(!first_hit("", subject, 0, &err).data && err.status == ST_REFUSED);
 	ck_assert(!first_hit("secret(", subject, 0, &err).data && err.status == ST_REFUSED);
 	ck_assert(!strstr(err.text, "secret"));
-	ck_assert(!first_hit("(a|aa)+$", subject, 0, &err).data && err.status == ST_LIMIT);
+	ck_assert(!first_hit("(a|aa)+[!b]b", subject, 0, &err).data && err.status == ST_LIMIT);
 	ck_assert(strstr(err.text, "--max-match-steps"));
+}
+
+static const struct {
+	const char *pattern, *tail;
+	size_t hit; /* its length; SIZE_MAX for a refusal */
+} long_runs[] = {
+	{ .pattern = "(\\w+\\.)+corp\\.com", .tail = "", .hit = 0 },
+	{ .pattern = "(\\w+\\.)+corp\\.com", .tail = " a.corp.com", .hit = 10 },
+	{ .pattern = "(\\w+\\.)+corp\\.com", .tail = "..corp.com", .hit = 0 },
+	{ .pattern = "(\\w+\\.)+corp\\.com", .tail = ".corp.com", .hit = LONG_RUN + 9 },
+	{ .pattern = "(\\w+\\.)+corp\\.com\\b", .tail = ".corp.comb", .hit = 0 },
+	{ .pattern = "\\b(\\w+\\.)+corp\\.com", .tail = "..corp.com", .hit = 0 },
+	{ .pattern = "\\w+(?=\\.corp)", .tail = "-a.corp", .hit = 1 },
+	{ .pattern = "(\\w+\\.|-)+corp\\.com", .tail = "..corp.com", .hit = SIZE_MAX },
+	{ .pattern = "(\\w+)\\.\\1", .tail = ".a", .hit = SIZE_MAX },
+};
+
+/* Work is counted, so a quadratic search shows as a refusal. */
+START_TEST(a_run_of_letters_takes_linear_work_or_is_refused)
+{
+	static char text[LONG_RUN + 16];
+	struct error err;
+
+	memset(text, 'r', LONG_RUN);
+	memcpy(text + LONG_RUN, long_runs[_i].tail, strlen(long_runs[_i].tail) + 1);
+
+	struct span hit = first_hit(long_runs[_i].pattern, span_of(text), 0, &err);
+	ck_assert_uint_eq(hit.data ? hit.len : SIZE_MAX, long_runs[_i].hit);
+	ck_assert(hit.data || strstr(err.text, "--max-match-steps"));
+}
+
+START_TEST(a_hit_is_found_across_the_pieces_of_a_large_span)
+{
+	struct buf text = { 0 };
+	struct error err;
+
+	ck_assert(buf_reset(&text, 16 * MIB + 100, &err));
+	span_fill(buf_span(&text), ' ');
+	memcpy(text.data + 16 * MIB - 3, "falcon", 6);
+	assert_hit("falcon", buf_span(&text), 0, BYTES("falcon"));
+	assert_hit("[a-z]{3}", buf_span(&text), 0, BYTES("fal"));
+	buf_free(&text);
 }
 
 void add_search_tests(TCase *tests)
 {
 	tcase_add_test(tests, ranges_agree_with_a_bitmap);
 	add_table_test(tests, the_first_and_longest_needle_is_found, needle_examples);
+	tcase_add_test(tests, needles_of_any_length_agree_with_a_plain_search);
+	add_table_test(tests, a_run_of_letters_takes_linear_work_or_is_refused, long_runs);
+	tcase_add_test(tests, a_hit_is_found_across_the_pieces_of_a_large_span);
 	tcase_add_test(tests, patterns_keep_to_one_string);
 	tcase_add_test(tests, a_long_repetition_outgrows_the_jit_stack_and_still_matches);
 	tcase_add_test(tests, bad_and_costly_patterns_are_refused);

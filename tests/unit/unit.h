@@ -25,6 +25,7 @@ void add_md5_tests(TCase *tests);
 void add_json_tests(TCase *tests);
 void add_text_tests(TCase *tests);
 void add_search_tests(TCase *tests);
+void add_pattern_oracle_tests(TCase *tests);
 void add_damage_tests(TCase *tests);
 void add_bitstream_tests(TCase *tests);
 

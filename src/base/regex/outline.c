@@ -190,7 +190,9 @@ bool outline_take(const char *source, struct arena *text, struct outline *outlin
 		return true;
 	}
 	outline_ret->longest = whole.longest;
-	outline_ret->leading = whole.leading;
+	/* \K moves the start that a callout sees, by which these are skipped. */
+	if (!strstr(source, "\\K"))
+		outline_ret->leading = whole.leading;
 	if (whole.rarity < TRIGGER_RARITY_LEAST)
 		outline_ret->triggers.len = 0;
 	return true;
