@@ -99,9 +99,11 @@ static int dispatch(char **argv)
 	}
 	guess_offer(&guess, "--help");
 	guess_offer(&guess, "--version");
-	error_set(&err, ST_REFUSED, "unknown command '%s'%s", guess.typed,
-		  guess.best ? guess_hint(&guess, "").text
-			     : "; 'hrrscrub --help' lists the commands");
+	error_set(
+		&err, ST_REFUSED, "unknown command '%s'%s", guess.typed,
+		guess.best
+			? guess_hint(&guess, "").text
+			: "; the commands are scrub, check, list, compare, translate and extract");
 	print_error(err.text);
 	return EXIT_ERROR;
 }

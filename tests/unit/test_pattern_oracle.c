@@ -4,9 +4,9 @@
 #include "base/regex/pcre.h"
 #include "unit.h"
 
-#define SETS 400
+#define SETS 300
 #define PATTERNS_PER_SET 6
-#define TEXTS_PER_SET 12
+#define TEXTS_PER_SET 30
 
 #define PICK(state, words) ((words)[next_random(state) % COUNT_OF(words)])
 
@@ -146,7 +146,7 @@ static size_t try_set(uint64_t *state, bool prepared)
 	}
 	ck_assert(!prepared || patterns_prepare(&set, &err));
 	for (size_t i = 0; i < TEXTS_PER_SET; i++) {
-		uint8_t room[60];
+		uint8_t room[24]; /* short, so that no pattern reaches the limit on steps */
 		struct haystack h = random_haystack(room, sizeof room, state);
 		struct span around = { .data = room, .len = h.bytes.len };
 		bool may, matches;
