@@ -4,6 +4,18 @@
 
 #include <xxhash.h>
 
+const char *findings_shown_value(struct findings *found, struct span value, struct error *err)
+{
+	value = span_from(value, span_zeros(value));
+	value.len = min_size(value.len, VALUE_SHOWN);
+
+	char *copy = arena_copy(&found->text, value, err);
+	for (size_t i = 0; copy && i + 1 < value.len; i++)
+		if (!copy[i] && copy[i + 1])
+			copy[i] = ' ';
+	return copy;
+}
+
 bool findings_add(struct findings *found, struct finding finding, struct error *err)
 {
 	finding.count = 1;

@@ -60,6 +60,12 @@ struct findings {
 /* Past this many in one file, findings are counted and no longer located. */
 #define FINDINGS_LOCATED 20000
 
+/* How many bytes of a value, a name or a build ID are shown. */
+#define VALUE_SHOWN 400
+#define BUILD_ID_SHOWN 64
+
+/* A copy of the start of a value, with spaces for the NULs in it. NULL on error. */
+const char *findings_shown_value(struct findings *found, struct span value, struct error *err);
 bool findings_add(struct findings *found, struct finding finding, struct error *err);
 /* Copies it, unless it is there already. */
 bool findings_add_folder(struct findings *found, struct span folder, struct error *err);

@@ -54,6 +54,7 @@ struct code_part {
 	struct span id;
 	struct section_label section;
 	size_t number;
+	const struct decoded *decoded;     /* if its bytes are a decoded text of its parent */
 	struct image_facts facts;          /* complete when the part is left */
 	const struct bundle_place *bundle; /* if it is one bundle of a fat binary, else NULL */
 };

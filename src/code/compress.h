@@ -26,10 +26,17 @@ struct stream {
 bool stream_unpack(struct codec *codec, struct stream *stream, const struct limits *limits,
 		   struct buf *plain_ret, struct error *err);
 
+/* Takes a frame off a zstd stream that has been unpacked, and gives what decoders skip in it. */
+struct span frame_take(struct span *frames);
+
+/* The readers of LLVM 22 and before end a compressed bundle at the next place that spells this. */
+#define CCOB_MAGIC "CCOB"
+
 /* From quick to thorough. zlib has no use for the first. */
 enum effort { EFFORT_QUICK, EFFORT_USUAL, EFFORT_HIGH, EFFORT_MOST };
 
-/* The stream starts `header` bytes into `packed_ret`; the caller fills those in. */
+/* The stream starts `header` bytes into `packed_ret`; the caller fills those in. It is one frame,
+ * and never spells CCOB_MAGIC. */
 bool stream_pack(struct codec *codec, enum method method, enum effort effort, struct span plain,
 		 size_t header, struct buf *packed_ret, struct error *err);
 

@@ -2,6 +2,7 @@
 
 #include "base/crypto.h"
 #include "base/text.h"
+#include "code/inspect_region.h"
 #include "code/paths.h"
 
 #define MAP_HEADER_SIZE 16
@@ -247,6 +248,14 @@ static int by_old_hash(const void *a, const void *b)
 void rehashes_sort(struct rehashes *rehashes)
 {
 	vec_sort(rehashes, by_old_hash);
+}
+
+const struct rehash *rehashes_find(const struct rehashes *rehashes, uint64_t from)
+{
+	struct rehash key = { .from = from };
+
+	return rehashes->len ? bsearch(&key, rehashes->at, rehashes->len, sizeof key, by_old_hash)
+			     : NULL;
 }
 
 void rehashes_apply(const struct rehashes *rehashes, struct span records)

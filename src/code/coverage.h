@@ -2,8 +2,11 @@
 #ifndef CODE_COVERAGE_H
 #define CODE_COVERAGE_H
 
+#include "code/compress.h"
 #include "code/elf/elf.h"
-#include "code/inspect_region.h"
+
+struct inspection;
+struct region;
 
 #define COVERAGE_FILES_SECTION "__llvm_covmap"
 #define COVERAGE_NAMES_SECTION "__llvm_prf_names"
@@ -44,7 +47,8 @@ struct rehashes {
 
 bool coverage_holds_hashes(const struct elf_section *section);
 void rehashes_sort(struct rehashes *rehashes);
-/* Needs them sorted. */
+/* Need them sorted. */
+const struct rehash *rehashes_find(const struct rehashes *rehashes, uint64_t from);
 void rehashes_apply(const struct rehashes *rehashes, struct span records);
 
 /* `where` gives the offset and whether edits are allowed. `rehashes` may be NULL. */

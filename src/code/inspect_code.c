@@ -2,8 +2,8 @@
 
 #include "code/bitcode/bitcode.h"
 #include "code/bundle/fat_binary.h"
-#include "code/elf/inspect.h"
 #include "code/bundle/members.h"
+#include "code/elf/inspect.h"
 #include "code/inspect_region.h"
 #include "code/spirv/spirv.h"
 
@@ -21,37 +21,6 @@ static const struct format formats[] = {
 	[CODE_STATIC_ARCHIVE] = { static_archive_probe, static_archive_inspect },
 	[CODE_OFFLOAD_BINARY] = { offload_binary_probe, offload_binary_inspect },
 };
-
-enum code_format code_format_of(struct span head)
-{
-	for (size_t i = CODE_UNKNOWN + 1; i < COUNT_OF(formats); i++)
-		if (formats[i].probe(head))
-			return (enum code_format)i;
-	return CODE_UNKNOWN;
-}
-
-bool code_is_host_program(struct span head)
-{
-	return elf_probe(head) && !elf_is_for_gpu(head);
-}
-
-bool code_is_likely(struct span head)
-{
-	switch (code_format_of(head)) {
-	case CODE_UNKNOWN:
-		return false;
-	case CODE_ELF:
-		return elf_is_for_gpu(head);
-	case CODE_BUNDLES:
-		return bundles_are_likely(head);
-	case CODE_BITCODE:
-		return bitcode_is_likely(head);
-	case CODE_SPIRV:
-		return spirv_is_likely(head);
-	default:
-		return true;
-	}
-}
 
 /* Becomes an image of its own, so that it has a fingerprint and a line in `list`. */
 static bool unreadable(struct inspection *ins, struct span bytes)

@@ -6,6 +6,9 @@
 
 #include "code/region.h"
 
+/* Decoded texts that cannot be written back get their offsets from here on. */
+#define READ_ONLY_TEXTS_AT ((uint64_t)1 << 62)
+
 struct reading {
 	struct code_part part; /* the reader fills in part.facts */
 	const struct code_visitor *visitor;
@@ -18,11 +21,13 @@ struct reading {
 	/* Private: */
 	bool begun;
 	unsigned depth;
-	uint64_t held;        /* unpacked bytes of the compressed bundles around it */
-	uint64_t *unpacked;   /* by the outermost of those and all inside it */
-	uint64_t decoded_len; /* of all texts so far */
-	size_t sorted_edits, next_edit;
+	uint64_t held;      /* unpacked bytes of the compressed bundles around it */
+	uint64_t *unpacked; /* by the outermost of those and all inside it */
+	uint64_t writable_len, read_only_len; /* of all texts so far */
+	size_t sorted_edits;
 };
+
+typedef bool reader_fn(struct reading *r);
 
 bool reading_begin(struct reading *r);
 
@@ -31,6 +36,8 @@ static inline bool reading_wants_regions(const struct reading *r)
 	return r->visitor->region != NULL;
 }
 
+/* A region of bytes that lie in the part. */
+struct region reading_at(const struct reading *r, struct span bytes, enum region_role role);
 bool reading_region(struct reading *r, const struct region *region);
 /* Yields the ST_CORRUPT error at hand as a REGION_UNREADABLE like `where`. Any other error stays
  * one. */
@@ -41,6 +48,10 @@ bool reading_symbol(struct reading *r, enum symbol_type type, struct span name);
 /* Hands bytes of the part back to the dispatcher. Of `member`, set bytes, container, and id,
  * section or number if it has one. */
 bool reading_member(struct reading *r, struct code_part member);
+
+/* The two steps of that, for a part whose reader is known. */
+struct reading reading_within(const struct reading *outer, struct code_part part);
+bool reading_run(struct reading *r, reader_fn *read);
 
 /* Gives a text its offsets. The same texts must come in the same order under code_encode, except
  * for those that are not `writable`, whose edits lead to nothing. */

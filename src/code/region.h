@@ -61,6 +61,7 @@ struct region {
 	bool names_only; /* of symbols, so it is not searched for compiler strings */
 	bool prints;     /* instructions that use buffered printf, so their literals may be text */
 	bool hashed;     /* a printf format whose MD5 the instructions hold */
+	struct span symbol;           /* that holds all of it; may be empty */
 	const char *fixed;            /* why no byte may change, or NULL */
 	const char *looked_up;        /* why only paths may change, or NULL */
 	const char *why;              /* what a report says of it as a whole; may be NULL */

@@ -19,7 +19,7 @@ struct detection {
 	enum kind kind;
 	enum remedy remedy;
 	uint64_t offset, size; /* as edits count */
-	const char *why;       /* a literal, or text that outlives the findings; may be NULL */
+	const char *why;       /* a literal; may be NULL */
 	uint32_t pattern;      /* 1 + the index of the pattern that hit, or 0 */
 	bool unlisted;         /* its edits belong to a finding that another detection reports */
 	bool required; /* the policy has no say: it is removed if it has a remedy, and else fails */
@@ -37,8 +37,10 @@ struct detections {
 	struct edits edits;
 	struct buf values;
 	struct table folders; /* build folders, if they are wanted */
-	struct table labels;  /* the texts that `section` and `symbol` point to */
-	size_t debug_names;   /* met so far */
+	struct arena text;
+	struct pattern_hits hits; /* of the last search */
+	size_t debug_names;       /* met so far */
+	size_t debug_names_left;  /* too short for a mask of their own */
 	bool debug_names_listed;
 };
 
@@ -64,6 +66,9 @@ bool detections_add_mask(const struct detector *d, const struct region *region,
 /* Notes a build folder, if those are wanted. */
 bool detections_add_folder(const struct detector *d, struct span folder, struct detections *found);
 
+/* What a report may call a section. NULL on error. */
+const char *section_text(struct section_label section, bool want_values, struct arena *text,
+			 struct error *err);
 /* Sets *why_ret to why the bytes `r` must not change, or to NULL. */
 bool region_protects(const struct region *region, struct range r, const char **why_ret);
 

@@ -7,5 +7,5 @@ enum action rules_decide(const struct rules *rules, enum kind kind, enum remedy 
 	if (remedy == REMEDY_SAFE ||
 	    (remedy == REMEDY_ON_REQUEST && rules->remove & KIND_BIT(kind)))
 		return kind_table[kind].removal;
-	return kind_table[kind].otherwise;
+	return rules->accept & KIND_BIT(kind) ? ACTION_ACCEPTED : kind_table[kind].otherwise;
 }

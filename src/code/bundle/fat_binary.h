@@ -2,7 +2,24 @@
 #ifndef CODE_BUNDLES_H
 #define CODE_BUNDLES_H
 
+#include "code/bundle/ccob.h"
+#include "code/bundle/plain.h"
 #include "code/inspection.h"
+
+/* One bundle, while a walk is in it. */
+struct bundle_place {
+	size_t at;    /* in the fat binary */
+	size_t room;  /* its length, with the zeros after it */
+	bool is_last; /* that room ends the fat binary */
+	/* If it is compressed: */
+	const struct ccob *ccob;
+	struct span payload;
+	/* If it is plain: */
+	struct bundle_entries entries;
+	struct members members;
+};
+
+bool bundles_read(struct reading *r);
 
 bool bundles_probe(struct span head);
 bool bundles_are_likely(struct span head);

@@ -33,6 +33,8 @@ bool members_finish(struct members *members, struct error *err)
 			 member->where.to != last->where.to || member->role != last->role)
 			return fail(err, ST_CORRUPT, "entries overlap at offset %zu",
 				    member->where.from);
+		else if (last->skipped)
+			members->list.at[kept - 1] = *member;
 	}
 	members->list.len = kept;
 	return true;

@@ -14,7 +14,8 @@ enum member_role {
 struct member {
 	struct range where;
 	enum member_role role;
-	struct span id; /* of a bundle entry */
+	struct span id; /* of a bundle entry or an offload binary */
+	bool skipped;   /* the walk passes over it */
 };
 
 /* Parsers give them sorted by offset, none empty and none overlapping. */
@@ -29,6 +30,14 @@ typedef bool members_parser(struct span bytes, const struct limits *limits,
 #define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
 
 members_parser bundle_parse, static_archive_parse, offload_binary_parse;
+
+struct reading;
+
+/* Yields each member, and the bytes between them. */
+bool members_read(struct reading *r, const struct members *members, const char *container);
+bool members_parse_and_read(struct reading *r, members_parser *parse);
+bool static_archive_read(struct reading *r);
+bool offload_binary_read(struct reading *r);
 
 bool static_archive_probe(struct span head);
 bool static_archive_inspect(struct inspection *ins, struct span bytes);

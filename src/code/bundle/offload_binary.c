@@ -52,3 +52,8 @@ bool offload_binary_inspect(struct inspection *ins, struct span bytes)
 
 	return members_inspect(ins, bytes, offload_binary_parse, "offload binary", &len);
 }
+
+bool offload_binary_read(struct reading *r)
+{
+	return members_parse_and_read(r, offload_binary_parse);
+}

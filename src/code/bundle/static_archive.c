@@ -69,3 +69,8 @@ bool static_archive_inspect(struct inspection *ins, struct span bytes)
 
 	return members_inspect(ins, bytes, static_archive_parse, "static archive", &len);
 }
+
+bool static_archive_read(struct reading *r)
+{
+	return members_parse_and_read(r, static_archive_parse);
+}

@@ -87,58 +87,20 @@ bool stream_unpack(struct codec *codec, struct stream *stream, const struct limi
 	}
 }
 
-static bool pack_zstd(struct codec *codec, enum effort effort, struct span plain, struct span *out,
-		      struct error *err)
+struct span frame_take(struct span *frames)
 {
-	/* EFFORT_USUAL is what clang-offload-bundler does. */
-	static const int levels[] = { 3, 3, 9, 19 };
+	struct span frame =
+		span_cut(*frames, 0, ZSTD_findFrameCompressedSize(frames->data, frames->len));
 
-	if (!codec->packer && !(codec->packer = ZSTD_createCCtx()))
-		return fail_memory(err);
-	ZSTD_CCtx_reset(codec->packer, ZSTD_reset_session_and_parameters);
-	ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_compressionLevel, levels[effort]);
-	if (effort != EFFORT_QUICK)
-		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_enableLongDistanceMatching, 1);
-
-	size_t len = ZSTD_compress2(codec->packer, out->data, out->len, plain.data, plain.len);
-	if (ZSTD_isError(len))
-		return fail(err, ST_SYSTEM, "cannot compress: %s", ZSTD_getErrorName(len));
-	out->len = len;
-	return true;
-}
-
-static bool pack_zlib(enum effort effort, struct span plain, struct span *out, struct error *err)
-{
-	uLongf len = out->len;
-
-	if (compress2(out->data, &len, plain.data, plain.len, effort <= EFFORT_USUAL ? 6 : 9) !=
-	    Z_OK)
-		return fail_memory(err);
-	out->len = len;
-	return true;
-}
-
-bool stream_pack(struct codec *codec, enum method method, enum effort effort, struct span plain,
-		 size_t header, struct buf *packed_ret, struct error *err)
-{
-	size_t bound = max_size(ZSTD_compressBound(plain.len), compressBound(plain.len));
-
-	if (!buf_reset(packed_ret, header + bound, err))
-		return false;
-
-	struct span out = span_from(buf_span(packed_ret), header);
-	if (method == METHOD_ZSTD ? !pack_zstd(codec, effort, plain, &out, err)
-				  : !pack_zlib(effort, plain, &out, err))
-		return false;
-	packed_ret->len = header + out.len;
-	return true;
+	*frames = span_from(*frames, frame.len);
+	return span_from(frame, is_skippable(frame) ? ZSTD_PADDING_MIN : frame.len);
 }
 
 bool frame_unpack_piece(struct codec *codec, struct span *frame, struct span *piece,
 			bool *ended_ret, struct error *err)
 {
-	ZSTD_inBuffer in = { frame->data, frame->len, 0 };
-	ZSTD_outBuffer out = { piece->data, piece->len, 0 };
+	ZSTD_inBuffer in = { .src = frame->data, .size = frame->len };
+	ZSTD_outBuffer out = { .dst = piece->data, .size = piece->len };
 
 	if (!codec->unpacker && !(codec->unpacker = ZSTD_createDCtx()))
 		return fail_memory(err);
@@ -153,16 +115,6 @@ bool frame_unpack_piece(struct codec *codec, struct span *frame, struct span *pi
 	*frame = span_from(*frame, in.pos);
 	piece->len = out.pos;
 	return true;
-}
-
-void stream_pad(enum method method, struct span room)
-{
-	span_fill(room, 0);
-	if (method == METHOD_ZSTD && room.len) {
-		assert(room.len >= ZSTD_PADDING_MIN);
-		put_le(room.data, 4, ZSTD_MAGIC_SKIPPABLE_START);
-		put_le(room.data + 4, 4, room.len - ZSTD_PADDING_MIN);
-	}
 }
 
 void codec_free(struct codec *codec)

@@ -1,0 +1,58 @@
+#include "code/bundle/repack.h"
+
+bool fat_binary_may_shrink(const struct code_part *part)
+{
+	const struct code_part *parent = part->parent;
+
+	if (part->format != CODE_BUNDLES || part->bundle)
+		return false;
+	return !parent || (parent->bundle && parent->bundle->ccob);
+}
+
+static bool repack_plain(const struct code_part *bundle, struct repacked *result, struct error *err)
+{
+	const struct bundle_place *place = bundle->bundle;
+	bool any_skipped = false;
+	size_t len;
+
+	vec_each(entry, &place->entries)
+		any_skipped |= entry->skipped;
+	if (!any_skipped)
+		return true;
+	if (!bundle_compact(bundle->bytes, &place->entries, &place->members, &len, err))
+		return false;
+	if (place->is_last && fat_binary_may_shrink(bundle->parent))
+		result->fat_binary_len = place->at + len;
+	return true;
+}
+
+bool bundle_repack(const struct code_part *bundle, const struct repack_request *request,
+		   struct codec *codec, struct buf *packed, struct repacked *result_ret,
+		   struct error *err)
+{
+	const struct bundle_place *place = bundle->bundle;
+	const struct code_part *fat_binary = bundle->parent;
+	bool ends_file = place->is_last && !fat_binary->parent;
+	struct ccob_fit fit = { .room = ends_file ? SIZE_MAX : place->room,
+				.fill_room = !ends_file && place->is_last &&
+					     place->room == bundle->bytes.len,
+				.much_zeroed = request->much_zeroed,
+				.seal_room = ends_file && !place->at ? request->seal_room : 0 };
+
+	*result_ret = (struct repacked){ .fat_binary_len = fat_binary->bytes.len };
+	if (!place->ccob)
+		return repack_plain(bundle, result_ret, err);
+	if (!ccob_pack(codec, place->ccob, span_cut(place->payload, 0, request->payload_len), fit,
+		       packed, &result_ret->unsealed, err))
+		return false;
+	if (!packed->len)
+		return fail(err, ST_CORRUPT, "the scrubbed bundle does not fit its old place");
+	if (ends_file) {
+		result_ret->fat_binary_len = place->at;
+		result_ret->new_tail = true;
+		return true;
+	}
+	span_fill(bundle->bytes, 0);
+	memcpy(fat_binary->bytes.data + place->at, packed->data, packed->len);
+	return true;
+}

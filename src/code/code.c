@@ -1,0 +1,186 @@
+#include "code/code.h"
+
+#include "base/activity.h"
+#include "code/bitcode/bitcode.h"
+#include "code/bundle/fat_binary.h"
+#include "code/bundle/members.h"
+#include "code/elf/elf.h"
+#include "code/reading.h"
+#include "code/spirv/spirv.h"
+
+struct format {
+	const char *name;
+	bool is_image;
+	bool (*probe)(struct span head);
+	bool (*is_likely)(struct span head); /* NULL if the probe is proof enough */
+	reader_fn *read;
+};
+
+static bool unknown_read(struct reading *r)
+{
+	return fail(r->err, ST_CORRUPT, "code of an unknown format");
+}
+
+static const struct format formats[] = {
+	[CODE_UNKNOWN] = { .name = "unknown", .is_image = true, .read = unknown_read },
+	[CODE_ELF] = { .name = "elf",
+		       .is_image = true,
+		       .probe = elf_probe,
+		       .is_likely = elf_is_for_gpu,
+		       .read = unknown_read },
+	[CODE_BUNDLES] = { .name = "fat binary",
+			   .probe = bundles_probe,
+			   .is_likely = bundles_are_likely,
+			   .read = bundles_read },
+	[CODE_BITCODE] = { .name = "bitcode",
+			   .is_image = true,
+			   .probe = bitcode_probe,
+			   .is_likely = bitcode_is_likely,
+			   .read = unknown_read },
+	[CODE_SPIRV] = { .name = "spirv",
+			 .is_image = true,
+			 .probe = spirv_probe,
+			 .is_likely = spirv_is_likely,
+			 .read = unknown_read },
+	[CODE_STATIC_ARCHIVE] = { .name = "static archive",
+				  .probe = static_archive_probe,
+				  .read = static_archive_read },
+	[CODE_OFFLOAD_BINARY] = { .name = "offload binary",
+				  .probe = offload_binary_probe,
+				  .read = offload_binary_read },
+};
+
+enum code_format code_format_of(struct span head)
+{
+	for (size_t i = 0; i < COUNT_OF(formats); i++)
+		if (formats[i].probe && formats[i].probe(head))
+			return (enum code_format)i;
+	return CODE_UNKNOWN;
+}
+
+const char *code_format_name(enum code_format format)
+{
+	return formats[format].name;
+}
+
+bool code_is_likely(struct span head)
+{
+	const struct format *format = &formats[code_format_of(head)];
+
+	return format->is_likely ? format->is_likely(head) : format->probe != NULL;
+}
+
+bool code_is_host_program(struct span head)
+{
+	return elf_probe(head) && !elf_is_for_gpu(head);
+}
+
+/* It becomes an image of its own, so that it has a fingerprint and a line in `list`. */
+static bool read_as_unknown(struct reading *r)
+{
+	struct error cause = *r->err;
+
+	r->part.format = CODE_UNKNOWN;
+	r->part.is_image = true;
+	r->part.facts = (struct image_facts){ .code_hash = digest_of(r->part.bytes) };
+	if (!reading_begin(r))
+		return false;
+	*r->err = cause;
+	return reading_unreadable(r, &(struct region){ .bytes = r->part.bytes });
+}
+
+bool reading_run(struct reading *r, reader_fn *read)
+{
+	const struct code_visitor *visitor = r->visitor;
+
+	if (!activity_continue(r->err))
+		return false;
+	if (visitor->prepare && !visitor->prepare(visitor->context, &r->part))
+		return false;
+	if (!read(r)) {
+		if (r->err->status != ST_CORRUPT)
+			return false;
+		if (r->begun ? !reading_unreadable(r, &(struct region){ .bytes = r->part.bytes })
+			     : !read_as_unknown(r))
+			return false;
+	}
+	if (!r->begun && !reading_begin(r))
+		return false;
+	return !visitor->leave || visitor->leave(visitor->context, &r->part);
+}
+
+static bool dispatch(struct reading *r)
+{
+	r->part.format = code_format_of(r->part.bytes);
+
+	const struct format *format = &formats[r->part.format];
+	bool is_file = !r->part.parent;
+
+	r->part.is_image = format->is_image && !(is_file && r->visitor->embedded_only);
+	if (!is_file || r->part.format != CODE_BUNDLES)
+		r->depth++;
+	return limit_check(r->limits, LIMIT_NESTING, r->depth, r->err) &&
+	       reading_run(r, format->read);
+}
+
+bool reading_member(struct reading *r, struct code_part member)
+{
+	struct reading inner = reading_within(r, member);
+
+	if (r->edits)
+		return true;
+	return (r->begun || reading_begin(r)) && dispatch(&inner);
+}
+
+bool code_walk(struct span file, const struct code_visitor *visitor, const struct limits *limits,
+	       struct code_memory *memory, struct error *err)
+{
+	uint64_t unpacked = 0;
+	struct reading r = { .part = { .bytes = file, .container = "none" },
+			     .visitor = visitor,
+			     .limits = limits,
+			     .memory = memory,
+			     .err = err,
+			     .unpacked = &unpacked };
+
+	return dispatch(&r);
+}
+
+void code_memory_free(struct code_memory *memory)
+{
+	codec_free(&memory->codec);
+	buf_free(&memory->payload);
+}
+
+static int by_offset(const void *a, const void *b)
+{
+	const struct edit *x = a, *y = b;
+	int order = order_of(x->offset, y->offset);
+
+	return order ? order : order_of(x->len, y->len);
+}
+
+bool code_encode(const struct code_part *image, const struct limits *limits,
+		 struct code_memory *memory, struct edits *edits, struct error *err)
+{
+	static const struct code_visitor no_visitor = { 0 };
+	struct reading r = { .part = *image,
+			     .visitor = &no_visitor,
+			     .limits = limits,
+			     .memory = memory,
+			     .err = err,
+			     .edits = edits };
+	bool any = false;
+
+	vec_each(edit, &edits->list) {
+		if (edit->offset < image->bytes.len || edit->offset >= READ_ONLY_TEXTS_AT)
+			continue;
+		any = true;
+		break;
+	}
+	if (!any)
+		return true;
+	vec_sort(&edits->list, by_offset);
+	r.sorted_edits = edits->list.len;
+	return formats[image->format].read(&r);
+}

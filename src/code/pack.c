@@ -1,0 +1,180 @@
+#include "base/activity.h"
+#include "code/compress.h"
+
+#include <limits.h>
+#include <zlib.h>
+#include <zstd.h>
+
+/* What ending a block early can cost, with room to spare. */
+#define FLUSH_COST 64
+#define SPLIT_WAYS 16
+#define MOST_ROUNDS 32
+
+/* The plain bytes are packed piece by piece, and each piece ends a block of the stream. */
+struct piece {
+	size_t plain_end, packed_end;
+};
+
+struct pieces {
+	struct piece *at;
+	size_t len, cap;
+};
+
+static bool pack_zstd(struct codec *codec, enum effort effort, struct span plain, struct span out,
+		      struct pieces *pieces, struct error *err)
+{
+	/* EFFORT_USUAL is what clang-offload-bundler does. */
+	static const int levels[] = {
+		[EFFORT_QUICK] = 3, [EFFORT_USUAL] = 3, [EFFORT_HIGH] = 9, [EFFORT_MOST] = 19
+	};
+	ZSTD_inBuffer from = { .src = plain.data };
+	ZSTD_outBuffer to = { .dst = out.data, .size = out.len };
+	size_t result = 0;
+
+	if (!codec->packer && !(codec->packer = ZSTD_createCCtx()))
+		return fail_memory(err);
+	ZSTD_CCtx_reset(codec->packer, ZSTD_reset_session_and_parameters);
+	ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_compressionLevel, levels[effort]);
+	if (effort != EFFORT_QUICK)
+		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_enableLongDistanceMatching, 1);
+	if (pieces->len == 1) { /* this way needs no copy of the window */
+		result = ZSTD_compress2(codec->packer, out.data, out.len, plain.data, plain.len);
+		pieces->at[0].packed_end = result;
+	} else {
+		ZSTD_CCtx_setPledgedSrcSize(codec->packer, plain.len);
+		for (size_t i = 0; i < pieces->len && !ZSTD_isError(result); i++) {
+			from.size = pieces->at[i].plain_end;
+			result = ZSTD_compressStream2(codec->packer, &to, &from,
+						      i + 1 < pieces->len ? ZSTD_e_flush
+									  : ZSTD_e_end);
+			assert(!result || ZSTD_isError(result));
+			pieces->at[i].packed_end = to.pos;
+		}
+	}
+	return !ZSTD_isError(result) ||
+	       fail(err, ST_SYSTEM, "cannot compress: %s", ZSTD_getErrorName(result));
+}
+
+/* zlib counts what it is given at once in 32 bits. */
+static int deflate_up_to(z_stream *z, const uint8_t *in_end, const uint8_t *out_end, int flush)
+{
+	int result;
+
+	do {
+		size_t left = (size_t)(in_end - z->next_in);
+
+		z->avail_in = (uInt)min_size(left, UINT_MAX);
+		z->avail_out = (uInt)min_size((size_t)(out_end - z->next_out), UINT_MAX);
+		result = deflate(z, left > UINT_MAX ? Z_NO_FLUSH : flush);
+	} while (result == Z_OK && (z->next_in < in_end || !z->avail_out));
+	return result;
+}
+
+static bool pack_zlib(enum effort effort, struct span plain, struct span out, struct pieces *pieces,
+		      struct error *err)
+{
+	bool thorough = effort == EFFORT_HIGH || effort == EFFORT_MOST;
+	z_stream z = { .next_in = plain.data, .next_out = out.data };
+	int result = Z_OK;
+
+	if (deflateInit(&z, thorough ? Z_BEST_COMPRESSION : Z_DEFAULT_COMPRESSION) != Z_OK)
+		return fail_memory(err);
+	for (size_t i = 0; i < pieces->len && result == Z_OK; i++) {
+		result = deflate_up_to(&z, plain.data + pieces->at[i].plain_end, out.data + out.len,
+				       i + 1 < pieces->len ? Z_SYNC_FLUSH : Z_FINISH);
+		pieces->at[i].packed_end = (size_t)(z.next_out - out.data);
+	}
+	deflateEnd(&z);
+	return result == Z_STREAM_END || fail(err, ST_SYSTEM, "cannot compress with zlib");
+}
+
+/* Cuts through each magic in the piece, since bytes that do not compress are stored as they are.
+ * Without one, the stream spells it by chance, and any cuts will change that. */
+static bool split(struct span plain, size_t from, size_t to, struct pieces *pieces,
+		  struct error *err)
+{
+	struct span magic = span_of(CCOB_MAGIC), piece = span_cut(plain, 0, to);
+	size_t before = pieces->len, step = max_size(1, (to - from) / SPLIT_WAYS);
+
+	for (size_t at = from; (at += span_find(span_from(piece, at), magic)) < to;) {
+		at += magic.len / 2;
+		if (!vec_push(pieces, err, (struct piece){ .plain_end = at }))
+			return false;
+	}
+	if (pieces->len > before)
+		return true;
+	for (size_t at = from + step; at < to; at += step)
+		if (!vec_push(pieces, err, (struct piece){ .plain_end = at }))
+			return false;
+	return true;
+}
+
+/* Splits each piece in whose part of the stream a magic starts or ends. */
+static bool refine(struct span plain, struct span packed, struct pieces *pieces, struct error *err)
+{
+	size_t reach = strlen(CCOB_MAGIC) - 1;
+	struct pieces finer = { 0 };
+	struct piece last = { 0 };
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < pieces->len; last = pieces->at[i++]) {
+		size_t from = last.packed_end - min_size(last.packed_end, reach);
+		size_t to = min_size(pieces->at[i].packed_end + reach, packed.len);
+
+		if (span_has(span_cut(packed, from, to - from), CCOB_MAGIC))
+			ok = split(plain, last.plain_end, pieces->at[i].plain_end, &finer, err);
+		ok = ok && vec_push(&finer, err, pieces->at[i]);
+	}
+	free(pieces->at);
+	*pieces = finer;
+	return ok;
+}
+
+static bool pack_pieces(struct codec *codec, enum method method, enum effort effort,
+			struct span plain, size_t header, struct pieces *pieces,
+			struct buf *packed_ret, struct error *err)
+{
+	size_t bound = max_size(ZSTD_compressBound(plain.len), compressBound(plain.len));
+
+	if (!activity_continue(err) ||
+	    !buf_reset(packed_ret, header + bound + FLUSH_COST * pieces->len, err))
+		return false;
+
+	struct span out = span_from(buf_span(packed_ret), header);
+	if (method == METHOD_ZSTD ? !pack_zstd(codec, effort, plain, out, pieces, err)
+				  : !pack_zlib(effort, plain, out, pieces, err))
+		return false;
+	packed_ret->len = header + pieces->at[pieces->len - 1].packed_end;
+	return true;
+}
+
+bool stream_pack(struct codec *codec, enum method method, enum effort effort, struct span plain,
+		 size_t header, struct buf *packed_ret, struct error *err)
+{
+	struct pieces pieces = { 0 };
+	bool ok = vec_push(&pieces, err, (struct piece){ .plain_end = plain.len });
+
+	for (int round = 0; ok && (ok = pack_pieces(codec, method, effort, plain, header, &pieces,
+						    packed_ret, err));
+	     round++) {
+		struct span packed = span_from(buf_span(packed_ret), header);
+
+		if (!span_has(packed, CCOB_MAGIC))
+			break;
+		ok = round < MOST_ROUNDS ? refine(plain, packed, &pieces, err)
+					 : fail(err, ST_CORRUPT,
+						"every way to compress it spells a bundle's magic");
+	}
+	free(pieces.at);
+	return ok;
+}
+
+void stream_pad(enum method method, struct span room)
+{
+	span_fill(room, 0);
+	if (method == METHOD_ZSTD && room.len) {
+		assert(room.len >= ZSTD_PADDING_MIN);
+		put_le(room.data, 4, ZSTD_MAGIC_SKIPPABLE_START);
+		put_le(room.data + 4, 4, room.len - ZSTD_PADDING_MIN);
+	}
+}

@@ -1,0 +1,110 @@
+#include "detect/build_info.h"
+
+#include "base/text.h"
+#include "detect/paths.h"
+#include "detect/switches.h"
+
+#define SHORTEST_FOLDER 4
+
+static bool is_printable(struct span text)
+{
+	for (size_t i = 0; i < text.len; i++)
+		if (text.data[i] < ' ')
+			return false;
+	return true;
+}
+
+static bool gather_folders(const struct detector *d, const struct region *region,
+			   struct detections *found)
+{
+	const char *section = region->section.name;
+
+	if (!d->want_folders || !section || (!strstr(section, "_str") && !strstr(section, "_line")))
+		return true;
+	for (size_t at = 0; at < region->bytes.len; at++) {
+		struct span text = span_string(span_from(region->bytes, at));
+
+		at += text.len;
+		if (text.len < SHORTEST_FOLDER || !path_root(text) || !is_printable(text))
+			continue;
+		if (has_source_suffix(text))
+			text.len = path_folders(text).to;
+		if (!detections_add_folder(d, text, found))
+			return false;
+	}
+	return true;
+}
+
+static bool add_zeros(const struct detector *d, const struct region *region, struct span value,
+		      struct detections *found)
+{
+	struct detection detection =
+		detection_in(region, region->kind, (struct range){ .to = region->bytes.len });
+
+	detection.why = region->fixed ? region->fixed : region->why;
+	if (region->fixed)
+		return detections_add(d, region, detection, value, found);
+	detection.remedy = region->loaded ? REMEDY_ON_REQUEST : REMEDY_SAFE;
+	/* A compressed section is reported as it is stored. */
+	detection.unlisted = region->decoded && region->role == REGION_BUILD_INFO;
+	if (!detections_add(d, region, detection, value, found) ||
+	    !edits_fill(&found->edits, region->kind, region->offset, region->bytes.len, 0, d->err))
+		return false;
+	return !region->with ||
+	       edits_copy(&found->edits, region->with, 0, region->with->list.len, d->err);
+}
+
+bool detect_build_info(const struct detector *d, const struct region *region,
+		       struct detections *found)
+{
+	char hex[2 * BUILD_ID_SHOWN + 1];
+	struct span value = region->bytes;
+
+	if (span_is_zero(region->bytes))
+		return true;
+	if (region->kind == KIND_DEBUG_INFO)
+		value.len = 0;
+	if (region->kind == KIND_BUILD_ID) {
+		hex_encode(span_cut(value, 0, min_size(value.len, BUILD_ID_SHOWN)), hex);
+		value = span_of(hex);
+	}
+	return gather_folders(d, region, found) && add_zeros(d, region, value, found);
+}
+
+bool detect_padding(const struct detector *d, const struct region *region, struct detections *found)
+{
+	struct region rest =
+		region_part(region, span_from(region->bytes, span_zeros(region->bytes)));
+
+	if (!rest.bytes.len)
+		return true;
+	if (!rest.why)
+		rest.why = "bytes that nothing owns";
+	return add_zeros(d, &rest, span_string(rest.bytes), found);
+}
+
+bool detect_arguments(const struct detector *d, const struct region *region,
+		      struct detections *found)
+{
+	struct detection detection =
+		detection_in(region, KIND_COMMAND_LINE, (struct range){ .to = region->bytes.len });
+	bool reported = false;
+
+	detection.remedy = REMEDY_SAFE;
+	detection.why = "its paths, macros and free text";
+	for (size_t at = 0; at < region->bytes.len; at++) {
+		struct span word = span_string(span_from(region->bytes, at));
+
+		if (word.len && !is_plain_switch(word)) {
+			if (!reported &&
+			    !detections_add(d, region, detection, region->bytes, found))
+				return false;
+			reported = true;
+			if (!edits_fill(&found->edits, KIND_COMMAND_LINE, region->offset + at,
+					word.len, 0, d->err))
+				return false;
+		}
+		at += word.len;
+	}
+	return true;
+}

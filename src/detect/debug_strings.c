@@ -1,0 +1,99 @@
+#include "detect/debug_strings.h"
+
+#include "base/text.h"
+#include "detect/paths.h"
+
+/* How the SPIR-V translator carries a file's checksum. */
+#define CHECKSUM_PREFIX "//__CSK_"
+#define SHORTEST_CHECKSUM 32
+#define LONGEST_TAIL 8
+
+struct span checksum_in(struct span text)
+{
+	if (span_starts(text, CHECKSUM_PREFIX))
+		text = span_from(text, min_size(span_find_byte(text, ':') + 1, text.len));
+	for (size_t i = 0; i < text.len; i++)
+		if (hex_value(text.data[i]) < 0)
+			return (struct span){ 0 };
+	return span_cut(text, 0, text.len >= SHORTEST_CHECKSUM ? text.len : 0);
+}
+
+static size_t leading(struct span text, uint8_t byte)
+{
+	size_t len = 0;
+
+	while (len < text.len && text.data[len] == byte)
+		len++;
+	return len;
+}
+
+static bool note_folder(const struct detector *d, struct span text, struct detections *found)
+{
+	if (!d->want_folders || !path_root(text) || span_has(text, "\n"))
+		return true;
+	if (has_source_suffix(text))
+		text.len = path_folders(text).to;
+	return detections_add_folder(d, text, found);
+}
+
+bool detect_debug_string(const struct detector *d, const struct region *region,
+			 struct detections *found)
+{
+	struct span text = region->bytes, checksum = checksum_in(text);
+	struct region secret = region_part(region, checksum.len ? checksum : text);
+	struct detection detection =
+		detection_in(region, region->kind, (struct range){ .to = text.len });
+	uint8_t fill = checksum.len ? '0' : MASK;
+
+	if (leading(secret.bytes, fill) == secret.bytes.len)
+		return true;
+	if (region->kind == KIND_DEBUG_INFO && !checksum.len && !note_folder(d, text, found))
+		return false;
+	detection.remedy = REMEDY_SAFE;
+	return detections_add(d, region, detection, text, found) &&
+	       edits_fill(&found->edits, region->kind, secret.offset, secret.bytes.len, fill,
+			  d->err);
+}
+
+static bool name_is_masked(struct span text)
+{
+	size_t at = leading(text, MASK);
+
+	if (at + 1 >= text.len || text.data[at] != '.' || text.len - at > LONGEST_TAIL)
+		return false;
+	while (++at < text.len)
+		if (!is_alnum(text.data[at]))
+			return false;
+	return true;
+}
+
+bool detect_debug_name(const struct detector *d, const struct region *region,
+		       struct detections *found)
+{
+	static const char digits[] =
+		"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+	struct span text = region->bytes;
+	struct detection detection =
+		detection_in(region, KIND_DEBUG_INFO, (struct range){ .to = text.len });
+	uint8_t bytes[16] = ".";
+	struct span tail = { .data = bytes, .len = 1 };
+
+	for (size_t n = found->debug_names++; tail.len == 1 || n; n /= sizeof digits - 1)
+		bytes[tail.len++] = (uint8_t)digits[n % (sizeof digits - 1)];
+	if (!text.len || name_is_masked(text))
+		return true;
+	if (text.len < tail.len) {
+		found->debug_names_left++;
+		return true;
+	}
+
+	size_t masked = text.len - tail.len;
+	detection.remedy = REMEDY_SAFE;
+	detection.why = "names of variables, functions and types";
+	detection.unlisted = found->debug_names_listed;
+	found->debug_names_listed = true;
+	text.len = detection.unlisted ? 0 : text.len;
+	return detections_add(d, region, detection, text, found) &&
+	       edits_fill(&found->edits, KIND_DEBUG_INFO, region->offset, masked, MASK, d->err) &&
+	       edits_put(&found->edits, KIND_DEBUG_INFO, region->offset + masked, tail, d->err);
+}

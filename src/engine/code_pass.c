@@ -1,0 +1,302 @@
+#include "engine/code_pass.h"
+
+#include "code/bundle/repack.h"
+#include "engine/image_summary.h"
+#include "engine/resolve.h"
+
+/* A part that has been entered and not yet left. */
+struct level {
+	struct detections detections;
+	uint32_t image;  /* its place in the findings, or NO_IMAGE */
+	bool changed;    /* it, or a part within it */
+	uint64_t zeroed; /* bytes, likewise */
+	size_t len;      /* what is left of a fat binary, or of a compressed bundle's payload */
+};
+
+struct pass {
+	const struct code_request *request;
+	struct code_scratch *scratch;
+	struct code_outcome *outcome;
+	struct detector detector;
+	VEC(struct level) levels; /* the first stands for the file's caller */
+	struct edits edits;
+	uint64_t file_size;
+	bool new_tail; /* scratch->packed follows what is left of the file */
+	struct error *err;
+};
+
+static struct level *innermost(const struct pass *p)
+{
+	return &p->levels.at[p->levels.len - 1];
+}
+
+static bool resolve(struct pass *p, const struct detections *detections, struct edits *edits)
+{
+	return resolve_detections(p->request->policy, &p->scratch->matcher, detections,
+				  innermost(p)->image, &p->outcome->found, edits, p->err);
+}
+
+/* Turns the ST_CORRUPT error at hand into a detection. */
+static bool detect_misfit(struct pass *p, const struct code_part *part, struct detections *found)
+{
+	struct error cause = *p->err;
+	struct region region = { .bytes = part->bytes,
+				 .role = REGION_UNREADABLE,
+				 .why = cause.text };
+
+	return cause.status == ST_CORRUPT && detect_contents(&p->detector, &region, found);
+}
+
+static bool report_misfit(struct pass *p, const struct code_part *part)
+{
+	struct detections found = { 0 };
+	bool ok = detect_misfit(p, part, &found) && resolve(p, &found, &p->edits);
+
+	detections_free(&found);
+	return ok;
+}
+
+static bool encode(struct pass *p, const struct code_part *part, struct edits *edits)
+{
+	return code_encode(part, p->detector.limits, &p->scratch->walk, edits, p->err);
+}
+
+static bool run_hook(struct pass *p, const struct image_hook *hook, const struct code_part *part)
+{
+	struct level *level = innermost(p);
+	struct detections *found = &level->detections;
+
+	if (!hook->detect(hook->context, &p->detector, part, found))
+		return false;
+	if (!encode(p, part, &found->edits) && !detect_misfit(p, part, found))
+		return false;
+	edits_apply(&found->edits, part->bytes, 0);
+	level->changed = found->edits.list.len != 0;
+	edits_clear(&found->edits);
+	vec_each(detection, &found->list)
+		detection->first_edit = 0;
+	return true;
+}
+
+static bool prepare(void *context, const struct code_part *part)
+{
+	struct pass *p = context;
+	struct level level = { .image = NO_IMAGE, .len = part->bytes.len };
+
+	if (part->bundle && part->bundle->ccob)
+		level.len = part->bundle->payload.len;
+	if (!vec_push(&p->levels, p->err, level))
+		return false;
+	return !p->request->hook || run_hook(p, p->request->hook, part);
+}
+
+/* Zeroing the id takes along the pattern hits in it. */
+static bool detect_unused(struct pass *p, const struct code_part *bundle)
+{
+	struct detections *found = &innermost(p)->detections;
+
+	vec_each(entry, &bundle->bundle->entries) {
+		struct detection detection = {
+			.kind = KIND_UNUSED,
+			.remedy = REMEDY_SAFE,
+			.required = true,
+			.offset = entry->offset,
+			.size = entry->size,
+			.why = "code for a GPU that the process does not have"
+		};
+
+		if (!entry->skipped)
+			continue;
+		if (!detections_add(&p->detector, NULL, detection, entry->id, found) ||
+		    !edits_fill(&found->edits, KIND_UNUSED,
+				(size_t)(entry->id.data - bundle->bytes.data), entry->id.len, 0,
+				p->err))
+			return false;
+		innermost(p)->changed = true;
+	}
+	return true;
+}
+
+static bool enter(void *context, const struct code_part *part)
+{
+	struct pass *p = context;
+
+	if (part->bundle)
+		return detect_unused(p, part);
+	if (!part->is_image)
+		return true;
+	innermost(p)->image = (uint32_t)p->outcome->found.images.len;
+	return image_begin(&p->detector, part, &p->outcome->found);
+}
+
+static bool take_region(void *context, const struct region *region)
+{
+	struct pass *p = context;
+
+	return detect_region(&p->detector, region, &innermost(p)->detections);
+}
+
+static bool take_symbol(void *context, enum symbol_type type, struct span name)
+{
+	struct pass *p = context;
+
+	if (type != SYMBOL_KERNEL || innermost(p)->image == NO_IMAGE)
+		return true;
+	return image_add_kernel(&p->detector, name, innermost(p)->image, &p->outcome->found);
+}
+
+static bool decide_and_edit(struct pass *p, const struct code_part *part)
+{
+	struct level *level = innermost(p);
+
+	if (level->image != NO_IMAGE) {
+		struct image_facts facts = part->facts;
+
+		facts.debug_names += level->detections.debug_names_left;
+		if (!image_finish(&p->detector, &facts, level->image, &p->outcome->found))
+			return false;
+	}
+	edits_clear(&p->edits);
+	if (!resolve(p, &level->detections, &p->edits))
+		return false;
+	if (!encode(p, part, &p->edits) && !report_misfit(p, part))
+		return false;
+	level->changed |= p->edits.list.len != 0;
+	vec_each(edit, &p->edits.list)
+		level->zeroed += edit->offset < part->bytes.len ? edit->len : 0;
+	if (p->request->edit)
+		edits_apply(&p->edits, part->bytes, 0);
+	return true;
+}
+
+static bool repack(struct pass *p, const struct code_part *part)
+{
+	struct level *level = innermost(p), *fat_binary = level - 1;
+	struct repack_request request = { .payload_len = level->len,
+					  .much_zeroed = level->zeroed > level->len / 8,
+					  .seal_room = p->request->seal_room };
+	struct repacked result;
+
+	if (!bundle_repack(part, &request, &p->scratch->walk.codec, &p->scratch->packed, &result,
+			   p->err))
+		return report_misfit(p, part);
+	fat_binary->len = result.fat_binary_len;
+	p->new_tail = result.new_tail;
+	p->outcome->unsealed = result.unsealed;
+	return true;
+}
+
+/* The part lies in a copy, so what holds the original has to store it. */
+static bool store_decoded(struct pass *p, const struct code_part *part, struct detections *found)
+{
+	struct detection detection = {
+		.kind = KIND_DEBUG_INFO, .remedy = REMEDY_SAFE, .required = true, .unlisted = true
+	};
+
+	return detections_add(&p->detector, NULL, detection, (struct span){ 0 }, found) &&
+	       edits_put(&found->edits, detection.kind, part->decoded->offset, part->bytes, p->err);
+}
+
+static bool leave(void *context, const struct code_part *part)
+{
+	struct pass *p = context;
+	struct level *level = innermost(p), *outer = level - 1;
+
+	if (!decide_and_edit(p, part))
+		return false;
+	if (level->changed && p->request->edit) {
+		if (part->bundle && !repack(p, part))
+			return false;
+		if (part->decoded && !store_decoded(p, part, &outer->detections))
+			return false;
+	}
+	if (fat_binary_may_shrink(part))
+		outer->len = level->len;
+	outer->changed |= level->changed;
+	outer->zeroed += level->zeroed;
+	detections_free(&level->detections);
+	p->levels.len--;
+	return true;
+}
+
+static bool wants_entry(void *context, struct span id)
+{
+	const struct code_request *request = ((struct pass *)context)->request;
+
+	return request->entry_is_needed(request->entry_context, id);
+}
+
+/* The file, the payloads, and room to pack one again. */
+static uint64_t memory_for(uint64_t file_size, uint64_t unpacked)
+{
+	return 1 + 2 * file_size + unpacked;
+}
+
+static bool will_hold(void *context, uint64_t bytes)
+{
+	struct pass *p = context;
+
+	if (!p->request->memory || memory_for(p->file_size, bytes) <= p->request->memory)
+		return true;
+	/* With some to spare, lest a row of ever larger bundles start over for each. */
+	p->outcome->memory_needed = memory_for(p->file_size, bytes + bytes / 8);
+	return fail(p->err, ST_LIMIT, "more memory is needed");
+}
+
+uint64_t code_pass_memory(struct span head, uint64_t size, const struct limits *limits)
+{
+	return memory_for(size,
+			  min_size(bundles_claimed_size(head), limits->most[LIMIT_BUNDLE_SIZE]));
+}
+
+static bool finish_file(struct pass *p, struct buf *file)
+{
+	p->outcome->changed = p->levels.at[0].changed;
+	file->len = p->levels.at[0].len;
+	return !p->new_tail || buf_append(file, buf_span(&p->scratch->packed), p->err);
+}
+
+bool code_pass(const struct code_request *request, struct code_scratch *scratch, struct buf *file,
+	       struct code_outcome *outcome_ret, struct error *err)
+{
+	const struct rules *rules = &request->policy->rules;
+	struct pass p = { .request = request,
+			  .scratch = scratch,
+			  .outcome = outcome_ret,
+			  .detector = detector_for(rules, &scratch->matcher, err),
+			  .file_size = file->len,
+			  .err = err };
+	struct code_visitor visitor = { .prepare = prepare,
+					.enter = enter,
+					.region = take_region,
+					.symbol = take_symbol,
+					.leave = leave,
+					.wants_entry =
+						request->entry_is_needed ? wants_entry : NULL,
+					.will_hold = will_hold,
+					.context = &p,
+					.wants_debug_text =
+						rules->patterns.len || rules->want_folders,
+					.embedded_only = request->host_program };
+
+	*outcome_ret = (struct code_outcome){ 0 };
+
+	bool ok = vec_push(&p.levels, err, (struct level){ .len = file->len }) &&
+		  code_walk(buf_span(file), &visitor, &rules->limits, &scratch->walk, err) &&
+		  finish_file(&p, file);
+
+	vec_each(level, &p.levels)
+		detections_free(&level->detections);
+	free(p.levels.at);
+	edits_free(&p.edits);
+	if (!ok)
+		findings_free(&outcome_ret->found);
+	return ok || outcome_ret->memory_needed;
+}
+
+void code_scratch_free(struct code_scratch *scratch)
+{
+	code_memory_free(&scratch->walk);
+	matcher_free(&scratch->matcher);
+	buf_free(&scratch->packed);
+}

@@ -1,0 +1,265 @@
+#include "engine/resolve.h"
+
+#include "base/activity.h"
+
+struct decision {
+	enum action action;
+	bool covered; /* it goes with another detection's edit */
+};
+
+struct resolver {
+	const struct policy *policy;
+	struct matcher *matcher;
+	const struct detections *detections;
+	struct decision *decisions;
+	struct ranges edited;
+	struct acceptance *by_fingerprint[KIND_COUNT];
+	struct error *err;
+};
+
+struct detector detector_for(const struct rules *rules, struct matcher *matcher, struct error *err)
+{
+	return (struct detector){ .patterns = &rules->patterns,
+				  .limits = &rules->limits,
+				  .matcher = matcher,
+				  .want_values = rules->want_values,
+				  .want_folders = rules->want_folders,
+				  .err = err };
+}
+
+static struct edits edits_of(const struct detections *detections, size_t index)
+{
+	size_t first = detections->list.at[index].first_edit;
+	size_t end = index + 1 < detections->list.len ? detections->list.at[index + 1].first_edit
+						      : detections->edits.list.len;
+
+	return edits_slice(&detections->edits, first, end - first);
+}
+
+static struct span value_of(const struct detections *detections, const struct detection *detection)
+{
+	return span_range(buf_span(&detections->values), detection->value);
+}
+
+static enum action action_for(const struct resolver *r, const struct detection *detection,
+			      enum remedy remedy)
+{
+	const struct acceptance *acceptance = r->by_fingerprint[detection->kind];
+
+	if (detection->required)
+		return remedy == REMEDY_NONE ? ACTION_FAILS : kind_table[detection->kind].removal;
+	if (acceptance && !acceptance->lapsed)
+		return ACTION_ACCEPTED;
+	return rules_decide(&r->policy->rules, detection->kind, remedy);
+}
+
+/* What a detection can go with was decided in an earlier round. */
+enum { ROUND_CONTENTS, ROUND_REDACTIONS, ROUND_REST };
+
+static int round_of(const struct detection *detection)
+{
+	if (detection->kind == KIND_UNREADABLE)
+		return ROUND_REST;
+	if (detection->kind != KIND_MATCH || detection->required)
+		return ROUND_CONTENTS;
+	return detection->remedy == REMEDY_NONE ? ROUND_REST : ROUND_REDACTIONS;
+}
+
+/* A --deny hit is gone once any of its bytes is. All else must be overwritten whole. */
+static bool is_covered(const struct resolver *r, const struct detection *detection)
+{
+	struct range place = { .from = detection->offset,
+			       .to = detection->offset + detection->size };
+	bool inside;
+
+	if (detection->kind == KIND_MATCH && detection->remedy == REMEDY_NONE)
+		return ranges_overlap(&r->edited, place);
+	return ranges_around(&r->edited, place.from, &inside).to >= place.to && inside;
+}
+
+static bool note_edited(struct resolver *r, int round)
+{
+	for (size_t i = 0; i < r->detections->list.len; i++) {
+		struct edits edits = edits_of(r->detections, i);
+
+		if (round_of(&r->detections->list.at[i]) != round ||
+		    !action_edits(r->decisions[i].action))
+			continue;
+		vec_each(edit, &edits.list)
+			if (!ranges_add(&r->edited, edit->offset, edit->len, r->err))
+				return false;
+	}
+	ranges_join(&r->edited);
+	return true;
+}
+
+static bool decide_all(struct resolver *r)
+{
+	size_t undecided = r->detections->list.len;
+
+	r->edited.len = 0;
+	for (int round = 0; undecided; round++) {
+		if (round && !note_edited(r, round - 1))
+			return false;
+		for (size_t i = 0; i < r->detections->list.len; i++) {
+			const struct detection *detection = &r->detections->list.at[i];
+			struct decision *decision = &r->decisions[i];
+
+			if (round_of(detection) != round)
+				continue;
+			decision->covered = is_covered(r, detection);
+			decision->action = action_for(
+				r, detection, decision->covered ? REMEDY_SAFE : detection->remedy);
+			undecided--;
+		}
+	}
+	return activity_continue(r->err);
+}
+
+/* The values that would stay without any acceptance are part of an image's fingerprints. */
+static bool accept_fingerprints(struct resolver *r, struct image *image)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < r->detections->list.len; i++) {
+		const struct detection *detection = &r->detections->list.at[i];
+		struct span value = value_of(r->detections, detection);
+
+		if (action_edits(r->decisions[i].action))
+			continue;
+		if (detection->kind == KIND_OTHER_PATH)
+			image->staying_paths += le64(digest_of(value).bytes);
+		if (detection->kind == KIND_MATCH)
+			image->staying_matches += le64(digest_of(value).bytes);
+	}
+	for (enum kind kind = 0; r->policy->acceptances.len && kind < KIND_COUNT; kind++) {
+		r->by_fingerprint[kind] = acceptance_of_fingerprint(&r->policy->acceptances, kind,
+								    image_fingerprint(image, kind));
+		any |= r->by_fingerprint[kind] != NULL;
+	}
+	return !any || decide_all(r);
+}
+
+static bool apply_acceptance(const struct resolver *r, struct span value, struct finding *finding)
+{
+	const struct policy *policy = r->policy;
+	struct acceptance *acceptance = r->by_fingerprint[finding->kind], *by_value = NULL;
+
+	if (action_blocks(finding->action)) {
+		if (!acceptance_of_value(&policy->acceptances, r->matcher, &policy->rules.limits,
+					 finding->kind, value, &by_value, r->err))
+			return false;
+	} else if (finding->action != ACTION_ACCEPTED) {
+		return true;
+	}
+	if (by_value && (!acceptance || !by_value->lapsed))
+		acceptance = by_value;
+	if (!acceptance || (acceptance->lapsed && finding->action == ACTION_ACCEPTED))
+		return true;
+	acceptance->used = true;
+	finding->acceptance = (uint32_t)(acceptance - policy->acceptances.at) + 1;
+	if (!acceptance->lapsed)
+		finding->action = ACTION_ACCEPTED;
+	return true;
+}
+
+static bool copy_text(const char **text, struct arena *arena, struct error *err)
+{
+	if (!*text)
+		return true;
+	*text = arena_copy(arena, span_of(*text), err);
+	return *text != NULL;
+}
+
+/* Gives the finding texts that outlive the detections. */
+static bool keep_texts(const struct resolver *r, struct span value, struct finding *finding,
+		       struct findings *found)
+{
+	if (finding->kind == KIND_UNREADABLE && !copy_text(&finding->why, &found->text, r->err))
+		return false;
+	if (found->list.len >= FINDINGS_LOCATED) {
+		finding->section = finding->symbol = NULL;
+		return true;
+	}
+	if (r->policy->rules.want_values && value.len) {
+		finding->value = findings_shown_value(found, value, r->err);
+		if (!finding->value)
+			return false;
+	}
+	return copy_text(&finding->section, &found->text, r->err) &&
+	       copy_text(&finding->symbol, &found->text, r->err);
+}
+
+static bool report(const struct resolver *r, size_t index, uint32_t image, struct findings *found)
+{
+	const struct detection *detection = &r->detections->list.at[index];
+	struct decision decision = r->decisions[index];
+	struct span value = value_of(r->detections, detection);
+	struct finding finding = {
+		.offset = detection->reported_at,
+		.size = detection->size,
+		.section = detection->section,
+		.symbol = detection->symbol,
+		.why = decision.covered ? "goes with what holds it" : detection->why,
+		.pattern = detection->pattern,
+		.image = image,
+		.kind = (uint8_t)detection->kind,
+		.action = (uint8_t)decision.action,
+		.remedy = (uint8_t)(decision.covered ? REMEDY_SAFE : detection->remedy)
+	};
+
+	if (detection->unlisted || (decision.covered && detection->kind == KIND_UNREADABLE))
+		return true;
+	if (!detection->required && !apply_acceptance(r, value, &finding))
+		return false;
+	if (action_blocks(finding.action) && value.len <= UINT32_MAX) {
+		finding.value_digest = digest_of(value);
+		finding.value_len = (uint32_t)value.len;
+	}
+	return keep_texts(r, value, &finding, found) && findings_add(found, finding, r->err);
+}
+
+/* Redactions come first, so that a removal which overlaps one has the last word. */
+static bool choose_edits(const struct resolver *r, struct edits *chosen)
+{
+	static const int rounds[] = { ROUND_REDACTIONS, ROUND_CONTENTS };
+
+	for (size_t n = 0; n < COUNT_OF(rounds); n++) {
+		for (size_t i = 0; i < r->detections->list.len; i++) {
+			struct edits edits = edits_of(r->detections, i);
+
+			if (round_of(&r->detections->list.at[i]) != rounds[n] ||
+			    r->decisions[i].covered || !action_edits(r->decisions[i].action))
+				continue;
+			if (!edits_copy(chosen, &edits, 0, edits.list.len, r->err))
+				return false;
+		}
+	}
+	return true;
+}
+
+bool resolve_detections(const struct policy *policy, struct matcher *matcher,
+			const struct detections *detections, uint32_t image, struct findings *found,
+			struct edits *edits, struct error *err)
+{
+	vec_each(folder, &detections->folders.keys)
+		if (!findings_add_folder(found, *folder, err))
+			return false;
+	if (!detections->list.len)
+		return true;
+
+	struct resolver r = {
+		.policy = policy, .matcher = matcher, .detections = detections, .err = err
+	};
+	r.decisions = alloc_array(detections->list.len, sizeof *r.decisions, err);
+
+	bool ok = r.decisions && decide_all(&r);
+	if (ok && image != NO_IMAGE)
+		ok = accept_fingerprints(&r, &found->images.at[image]);
+	for (size_t i = 0; ok && i < detections->list.len; i++)
+		ok = report(&r, i, image, found);
+	ok = ok && choose_edits(&r, edits);
+	free(r.decisions);
+	free(r.edited.at);
+	return ok;
+}
