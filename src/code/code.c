@@ -5,6 +5,7 @@
 #include "code/bundle/fat_binary.h"
 #include "code/bundle/members.h"
 #include "code/elf/elf.h"
+#include "code/elf/read.h"
 #include "code/reading.h"
 #include "code/spirv/spirv.h"
 
@@ -27,7 +28,7 @@ static const struct format formats[] = {
 		       .is_image = true,
 		       .probe = elf_probe,
 		       .is_likely = elf_is_for_gpu,
-		       .read = unknown_read },
+		       .read = elf_read },
 	[CODE_BUNDLES] = { .name = "fat binary",
 			   .probe = bundles_probe,
 			   .is_likely = bundles_are_likely,

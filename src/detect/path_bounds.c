@@ -5,6 +5,8 @@
 /* A table rarely ends in what reads this much like a name: five lowercase letters. */
 #define WORD_BITS 10
 #define LONGEST_LONE_FOLDER 32
+/* Looking no further than this for a string's ends keeps many hits in one long string cheap. */
+#define STRING_REACH KIB
 #define NONE SIZE_MAX
 
 struct data_search {
@@ -218,4 +220,27 @@ static bool whole_object(void *context, size_t at, struct bounds *bounds_ret)
 bool paths_in_object(struct span bytes, path_fn *each, void *context)
 {
 	return paths_in_data(bytes, whole_object, &bytes, each, context);
+}
+
+bool is_within_string(struct span bytes, struct bounds bounds, struct range r)
+{
+	struct span whole = span_range(bytes, bounds.range);
+	bool is_literal = bounds.kind == BOUNDS_LITERALS;
+
+	if (r.to > bounds.range.to || (bounds.kind == BOUNDS_OBJECT && whole.data[whole.len - 1]))
+		return false;
+
+	size_t from = r.from - min_size(r.from - bounds.range.from, STRING_REACH);
+	struct span near =
+		span_cut(bytes, from, min_size(bounds.range.to, r.to + STRING_REACH) - from);
+	struct range run = text_run(near, r.from - from);
+	struct span after = span_from(near, run.to);
+
+	if (run.to < r.to - from || (run.from && (!is_literal || near.data[run.from - 1])))
+		return false;
+	if (!after.len)
+		return is_literal || from + near.len < bounds.range.to;
+	if (bounds.kind == BOUNDS_OBJECT ? !span_is_zero(after) : after.data[0] != 0)
+		return false;
+	return run.to - run.from >= STRING_REACH || is_utf8(span_range(near, run));
 }

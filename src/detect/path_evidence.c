@@ -141,6 +141,15 @@ static size_t leading_numbers(struct span bytes, struct path path)
 	return from && bytes.data[from - 1] ? first : 0;
 }
 
+/* In MessagePack, a '/' is the length of the name after it. */
+static bool is_loose_name(struct span bytes, struct range r)
+{
+	struct span path = span_range(bytes, r);
+
+	return !path_folders(path).to &&
+	       ((r.from && bytes.data[r.from - 1]) || (r.to < bytes.len && bytes.data[r.to]));
+}
+
 static bool offer_if_convincing(void *context, struct path path)
 {
 	const struct number_search *s = context;
@@ -149,6 +158,7 @@ static bool offer_if_convincing(void *context, struct path path)
 	path.secret.from = min_size(max_size(path.secret.from, path.whole.from), path.secret.to);
 	path.proven = false;
 	if (path.whole.to - path.whole.from < SHORTEST_AMONG_NUMBERS ||
+	    is_loose_name(s->bytes, path.whole) ||
 	    path_evidence(s->bytes, path.whole) < CONVINCING_BITS ||
 	    is_masked(span_range(s->bytes, path.secret)))
 		return true;

@@ -1,8 +1,13 @@
 #include "code/elf/elf.h"
 
+#include "base/text.h"
+
 #define FILE_HEADER_SIZE 64
 #define SEGMENT_HEADER_SIZE 56
 #define MACHINE_AMDGPU 224
+#define NOTE_HEADER_SIZE 12
+#define NOTE_ALIGN 4
+#define LONGEST_NOTE_OWNER 64
 
 static const struct {
 	const char *prefix;
@@ -91,7 +96,8 @@ static bool read_segments(struct elf *elf, uint64_t offset, uint64_t count, stru
 		const uint8_t *header = elf->bytes.data + offset + i * SEGMENT_HEADER_SIZE;
 		uint64_t from = le64(header + 8), size = le64(header + 32);
 
-		if (le32(header) == PT_NULL || !size)
+		/* PT_GNU_RELRO loads nothing, and old linkers round its size up past the file. */
+		if (le32(header) == PT_NULL || le32(header) == PT_GNU_RELRO || !size)
 			continue;
 		if (!span_holds(elf->bytes, from, size))
 			return fail(err, ST_CORRUPT, "ELF segment %zu ends past the file", i);
@@ -112,8 +118,15 @@ static bool read_sections(struct elf *elf, uint64_t offset, uint64_t count, stru
 		return false;
 	for (size_t i = 0; i < count; i++) {
 		uint8_t *h = elf->bytes.data + offset + i * ELF_SECTION_HEADER_SIZE;
-		struct elf_section s = { "",          le32(h + 4),  le32(h + 40), le32(h + 44),
-					 le64(h + 8), le64(h + 16), le64(h + 48), .header = h };
+		struct elf_section s = { .name = "",
+					 .type = le32(h + 4),
+					 .flags = le64(h + 8),
+					 .address = le64(h + 16),
+					 .link = le32(h + 40),
+					 .info = le32(h + 44),
+					 .align = le64(h + 48),
+					 .entry_size = le64(h + 56),
+					 .header = h };
 		uint64_t from = le64(h + 24), size = s.type == SHT_NULL ? 0 : le64(h + 32);
 
 		if (s.type != SHT_NOBITS && size) {
@@ -226,24 +239,43 @@ void elf_free(struct elf *elf)
 	free(elf->executable.at);
 }
 
-static void skip_padding(const struct elf_section *section, struct cursor *notes)
+static void skip_to_multiple(const struct elf_section *section, struct cursor *notes, size_t unit)
 {
 	size_t at = section->bytes.len - notes->rest.len;
 
-	cursor_take(notes,
-		    min_size(align_up(at, section->align == 8 ? 8 : 4) - at, notes->rest.len));
+	cursor_take(notes, min_size(align_up(at, unit) - at, notes->rest.len));
+}
+
+static bool starts_named_note(struct span rest)
+{
+	return rest.len > NOTE_HEADER_SIZE && le32(rest.data) <= LONGEST_NOTE_OWNER &&
+	       is_letter(rest.data[NOTE_HEADER_SIZE]);
+}
+
+/* Linkers pad between notes to whatever their sections were aligned to. */
+static void skip_padding(struct cursor *notes)
+{
+	size_t zeros = span_zeros(notes->rest) / NOTE_ALIGN * NOTE_ALIGN;
+
+	if (zeros && !starts_named_note(span_from(notes->rest, zeros)))
+		zeros -= NOTE_ALIGN; /* that word is the length of no name */
+	cursor_take(notes, zeros);
 }
 
 bool elf_next_note(const struct elf_section *section, struct cursor *notes,
 		   struct elf_note *note_ret, struct error *err)
 {
-	size_t owner_len = cursor_le(notes, 4), content_len = cursor_le(notes, 4);
+	skip_padding(notes);
 
+	size_t owner_len = cursor_le(notes, 4), content_len = cursor_le(notes, 4);
 	note_ret->type = (uint32_t)cursor_le(notes, 4);
 	note_ret->owner = span_string(cursor_take(notes, owner_len));
-	skip_padding(section, notes);
+	skip_to_multiple(section, notes, NOTE_ALIGN);
+	/* A section aligned to 8 may hold notes of either alignment. */
+	if (section->align == 8 && span_zeros(notes->rest) >= NOTE_ALIGN)
+		skip_to_multiple(section, notes, 8);
 	note_ret->content = cursor_take(notes, content_len);
-	skip_padding(section, notes);
+	skip_to_multiple(section, notes, NOTE_ALIGN);
 	return !notes->overrun || fail(err, ST_CORRUPT, "an ELF note ends past its section");
 }
 

@@ -14,7 +14,7 @@
 struct elf_section {
 	const char *name;
 	uint32_t type, link, info;
-	uint64_t flags, address, align;
+	uint64_t flags, address, align, entry_size;
 	struct range claimed; /* clipped to the file; for SHT_NOBITS, where the bytes would be */
 	struct span bytes;    /* empty for SHT_NOBITS */
 	uint8_t *header;

@@ -44,8 +44,11 @@ bool elf_each_symbol(const struct elf *elf, uint32_t table_type, elf_symbol_fn *
 		for (size_t i = 1; i < table->bytes.len / ELF_SYMBOL_SIZE; i++) {
 			const uint8_t *entry = table->bytes.data + i * ELF_SYMBOL_SIZE;
 			struct span rest = span_from(names, min_size(le32(entry), names.len));
-			struct elf_symbol symbol = { span_string(rest), ELF64_ST_TYPE(entry[4]),
-						     strings };
+			struct elf_symbol symbol = { .name = span_string(rest),
+						     .type = ELF64_ST_TYPE(entry[4]),
+						     .strings = strings,
+						     .is_local =
+							     ELF64_ST_BIND(entry[4]) == STB_LOCAL };
 			size_t index = le16(entry + 6);
 
 			if (symbol.name.len == rest.len || symbol.name.len > budget)
@@ -56,6 +59,8 @@ bool elf_each_symbol(const struct elf *elf, uint32_t table_type, elf_symbol_fn *
 				index = le32(wide.data + 4 * i);
 			else if (index >= SHN_LORESERVE)
 				index = SIZE_MAX;
+			if (index != SHN_UNDEF && index < elf->sections.len)
+				symbol.section = &elf->sections.at[index];
 			symbol.extent = extent_in(elf, index, le64(entry + 8), le64(entry + 16));
 			if (!each(context, &symbol))
 				return false;

@@ -8,7 +8,9 @@ struct elf_symbol {
 	struct span name;
 	unsigned type;
 	const struct elf_section *strings; /* the table that holds the name */
-	struct range extent;               /* in the file; empty if it has no bytes there */
+	const struct elf_section *section; /* that defines it, or NULL */
+	bool is_local;
+	struct range extent; /* in the file; empty if it has no bytes there */
 };
 
 typedef bool elf_symbol_fn(void *context, const struct elf_symbol *symbol);

@@ -1,0 +1,163 @@
+#include "code/elf/layout.h"
+
+#include "code/elf/symbols.h"
+
+/* How far into a string a finding can be and still be put down to the string's user. */
+#define LONGEST_USED_STRING (4 * KIB)
+
+/* What compilers call their string literals. */
+static bool is_literal_name(struct span name)
+{
+	static const char *const starts[] = { ".str.", "__PRETTY_FUNCTION__.", "__FUNCTION__.",
+					      "__func__.", "_QQcl" };
+
+	if (span_starts(name, ".L"))
+		name = span_from(name, strlen(".L"));
+	for (size_t i = 0; i < COUNT_OF(starts); i++)
+		if (span_starts(name, starts[i]))
+			return true;
+	return span_is(name, ".str");
+}
+
+/* A linker keeps the flags when it adds other data to such a section, but not the entry size. */
+static bool holds_only_literals(const struct elf_section *section)
+{
+	return section->flags & SHF_MERGE && section->flags & SHF_STRINGS &&
+	       section->entry_size == 1;
+}
+
+static bool add_symbol(void *context, const struct elf_symbol *symbol)
+{
+	struct elf_layout *layout = context;
+	size_t from = symbol->extent.from, len = symbol->extent.to - from;
+	struct span kernel = elf_kernel_name(symbol);
+	struct named_range named = { .range = symbol->extent,
+				     .name = kernel.len ? kernel : symbol->name };
+
+	if (!len)
+		return true;
+	if (is_literal_name(symbol->name))
+		return ranges_add(&layout->literals, from, len, layout->err);
+	return ranges_add(&layout->objects, from, len, layout->err) &&
+	       vec_push(&layout->named, layout->err, named);
+}
+
+static int by_start(const void *a, const void *b)
+{
+	const struct named_range *x = a, *y = b;
+
+	if (x->range.from != y->range.from)
+		return order_of(x->range.from, y->range.from);
+	return order_of((uintptr_t)x->name.data, (uintptr_t)y->name.data);
+}
+
+static bool build(struct elf_layout *layout)
+{
+	if (layout->built)
+		return true;
+	if (!elf_each_symbol(layout->elf, SHT_SYMTAB, add_symbol, layout, layout->err) ||
+	    !elf_each_symbol(layout->elf, SHT_DYNSYM, add_symbol, layout, layout->err) ||
+	    !elf_find_addresses(layout->elf, &layout->addresses, layout->err))
+		return false;
+	ranges_join(&layout->objects);
+	ranges_join(&layout->literals);
+	vec_sort(&layout->named, by_start);
+	layout->built = true;
+	return true;
+}
+
+static struct range shared(struct range a, struct range b)
+{
+	return (struct range){ .from = max_size(a.from, b.from), .to = min_size(a.to, b.to) };
+}
+
+/* Narrows a stretch with no sized symbol to the addresses on either side of `at`. */
+static struct bounds between_addresses(const struct elf_addresses *addresses, struct range hole,
+				       size_t at)
+{
+	struct bounds bounds = { .range = hole, .kind = BOUNDS_EDGE };
+	size_t next = elf_address_after(addresses, at);
+
+	if (next < addresses->len)
+		bounds.range.to = min_size(hole.to, addresses->at[next].at);
+	if (next && addresses->at[next - 1].at >= hole.from) {
+		bounds.range.from = addresses->at[next - 1].at;
+		bounds.kind = BOUNDS_ADDRESSED;
+	}
+	return bounds;
+}
+
+bool elf_layout_bounds(struct elf_layout *layout, const struct elf_section *section, size_t at,
+		       struct bounds *bounds_ret)
+{
+	bool in_literal, in_object;
+
+	*bounds_ret = (struct bounds){ .range = section->claimed, .kind = BOUNDS_LITERALS };
+	if (holds_only_literals(section))
+		return true;
+	if (!build(layout))
+		return false;
+
+	struct range literal =
+		shared(section->claimed, ranges_around(&layout->literals, at, &in_literal));
+	struct range object =
+		shared(section->claimed, ranges_around(&layout->objects, at, &in_object));
+	if (in_object) {
+		size_t next = elf_address_after(&layout->addresses, object.from);
+
+		bounds_ret->range = object;
+		bounds_ret->kind = BOUNDS_OBJECT;
+		bounds_ret->addressed_inside =
+			next < layout->addresses.len && layout->addresses.at[next].at < object.to;
+	} else if (in_literal) {
+		bounds_ret->range = literal;
+	} else {
+		*bounds_ret = between_addresses(&layout->addresses, shared(literal, object), at);
+	}
+	return true;
+}
+
+static const struct named_range *named_around(const struct elf_layout *layout, size_t at)
+{
+	struct named_range key = { .range.from = at + 1 };
+	size_t next = vec_first_from(&layout->named, &key, by_start);
+
+	return next && at < layout->named.at[next - 1].range.to ? &layout->named.at[next - 1]
+								: NULL;
+}
+
+static const struct named_range *user_of_string(const struct elf_layout *layout, size_t at)
+{
+	size_t next = elf_address_after(&layout->addresses, at);
+
+	if (!next)
+		return NULL;
+
+	struct elf_address start = layout->addresses.at[next - 1];
+	size_t len = at - start.at;
+	if (!start.user || len > LONGEST_USED_STRING ||
+	    span_string(span_cut(layout->elf->bytes, start.at, len)).len < len)
+		return NULL;
+	return named_around(layout, start.user);
+}
+
+bool elf_layout_symbol(struct elf_layout *layout, size_t at, struct span *name_ret)
+{
+	if (!build(layout))
+		return false;
+
+	const struct named_range *named = named_around(layout, at);
+	if (!named)
+		named = user_of_string(layout, at);
+	if (named)
+		*name_ret = named->name;
+	return true;
+}
+
+void elf_layout_free(struct elf_layout *layout)
+{
+	free(layout->objects.at);
+	free(layout->literals.at);
+	free(layout->named.at);
+	free(layout->addresses.at);
+}

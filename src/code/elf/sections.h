@@ -1,0 +1,15 @@
+/* What a section is, going by its header. */
+#ifndef CODE_ELF_SECTIONS_H
+#define CODE_ELF_SECTIONS_H
+
+#include "code/elf/elf.h"
+#include "code/region.h"
+
+struct section_label elf_section_label(const struct elf *elf, const struct elf_section *section);
+/* All of the section as REGION_NUMBERS, with whether it is loaded and may change. */
+struct region elf_section_region(const struct elf *elf, const struct elf_section *section);
+/* Whether nothing loads it, and no loader or linker is known to read it. The relocations of such a
+ * section count too. */
+bool elf_is_unknown_section(const struct elf *elf, const struct elf_section *section);
+
+#endif

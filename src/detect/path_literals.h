@@ -1,0 +1,18 @@
+/* Paths that a compiler has cut into the literals of instructions, four bytes each. */
+#ifndef DETECT_PATH_LITERALS_H
+#define DETECT_PATH_LITERALS_H
+
+#include "detect/paths.h"
+
+struct literal_path {
+	struct range where; /* in the code, from the first literal to the last */
+	struct span text;   /* the literals, in the order of the code; valid during the call */
+	bool source;
+};
+
+typedef bool literal_path_fn(void *context, const struct literal_path *path);
+
+/* `prints` says that the code uses buffered printf, so that text in its literals is no accident. */
+bool paths_in_literals(struct span code, bool prints, literal_path_fn *each, void *context);
+
+#endif
