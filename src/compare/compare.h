@@ -2,27 +2,27 @@
 #ifndef COMPARE_COMPARE_H
 #define COMPARE_COMPARE_H
 
-#include "engine/plan.h"
+#include "base/comparison.h"
+#include "capture/layout.h"
+#include "policy/map.h"
+#include "policy/policy.h"
 
-/* Comparing goes on after a difference, but only so many are described. */
-#define DIFFERENCES_KEPT 20
-
-struct difference {
-	const char *file; /* in the original, unless only the scrubbed capture has it */
-	const char *what;
+struct compare_request {
+	const struct capture *old, *new;
+	const struct policy *policy;
+	const struct map *map; /* may be NULL */
+	unsigned threads;
+	uint64_t memory; /* for the code files being worked on */
 };
 
-/* Valid when zeroed. */
-struct comparison_result {
-	VEC(struct difference) first;
-	uint64_t differences;
-	uint64_t records, references, code_files, buffers;
-	struct arena text;
-};
-
-/* Both plans are of PURPOSE_CHECK; they supply only the layout, and which files are code. */
-bool compare_captures(const struct plan *original, const struct plan *scrubbed,
-		      struct comparison_result *result_ret, struct error *err);
+/* A difference is no failure. `result_ret` starts zeroed, points into the captures, and needs
+ * comparison_free either way. */
+bool compare_captures(const struct compare_request *request, struct comparison_result *result_ret,
+		      struct error *err);
 void comparison_free(struct comparison_result *result);
+
+/* Two code files in memory, of which `new` is overwritten. A difference is an ST_CORRUPT error. */
+bool compare_code_bytes(const struct rules *rules, struct span old, struct span new,
+			struct error *err);
 
 #endif

@@ -1,58 +1,114 @@
-/* The same tokens with the same text between them. An identifier may become "", a path a mask,
- * and a count of files may fall by as many as are gone. */
+/* The same tokens with the same text between them. An identifier may become "" and a path a mask.
+ * The counts, and the rows of the root's index, follow what was left out. */
 #include "base/text.h"
 #include "capture/manifest.h"
-#include "compare/session.h"
+#include "compare/claims.h"
+#include "compare/masks.h"
 
-static size_t stored_files(const struct plan *plan)
+struct manifest_pair {
+	const struct session *s;
+	struct checker *c;
+	const struct process_pair *process; /* NULL for the root's index */
+	struct manifest old, new;
+	bool lost_rows;
+};
+
+static const struct process_pair *subject_of(const struct manifest_pair *m,
+					     const struct token *token)
 {
-	size_t count = 0;
-
-	vec_each(process, &plan->capture.processes)
-		count += process->stores[STORE_BLOBS].len + process->stores[STORE_CODE_OBJECTS].len;
-	return count;
+	if (token->pid == UINT64_MAX)
+		return m->process;
+	for (size_t i = 0; i < m->s->old->processes.len; i++)
+		if (m->s->processes[i].old->pid == token->pid)
+			return &m->s->processes[i];
+	return NULL;
 }
 
-static bool compare_token(struct session *s, const struct token *old, const struct token *new,
+static size_t count_files(const struct process *process)
+{
+	return process->stores[STORE_BLOBS].len + process->stores[STORE_CODE_OBJECTS].len;
+}
+
+/* The writer counts blobs and code objects, and `--repair` blobs alone. A count that fits neither
+ * was wrong before, and changes by no more than the files did. */
+static bool is_right_file_count(const struct process_pair *process, uint64_t was, uint64_t is)
+{
+	size_t had = count_files(process->old), has = count_files(process->new);
+	size_t had_blobs = process->old->stores[STORE_BLOBS].len;
+
+	if (was == had || was == had_blobs)
+		return (was == had && is == has) ||
+		       (was == had_blobs && is == process->new->stores[STORE_BLOBS].len);
+	return max_size(was, is) - min_size(was, is) <= max_size(had, has) - min_size(had, has);
+}
+
+static bool has_row(const struct manifest *manifest, uint64_t pid)
+{
+	vec_each(row, &manifest->rows)
+		if (row->pid == pid)
+			return true;
+	return false;
+}
+
+static bool is_right_number(const struct manifest_pair *m, const struct token *old, uint64_t was,
+			    uint64_t is)
+{
+	bool is_count = old->key == KEY_BLOB_COUNT || old->key == KEY_EVENT_COUNT;
+	const struct process_pair *process = is_count ? subject_of(m, old) : NULL;
+
+	if (old->key == KEY_OWNER_PID && m->lost_rows)
+		return !m->new.rows.len || has_row(&m->new, is);
+	if (!process || !process->new || old->where.to == m->old.source.len)
+		return is == was;
+	if (process->is_unjudged)
+		return true;
+	if (old->key == KEY_BLOB_COUNT)
+		return is_right_file_count(process, was, is);
+	return is == (process->is_cut ? process->kept_records : was);
+}
+
+static bool compare_token(struct manifest_pair *m, const struct token *old, const struct token *new,
 			  bool *same_ret)
 {
-	struct pair p = { old->text, new->text };
+	struct pair p = { .old = old->text, .new = new->text };
 	uint64_t was, is;
 
-	*same_ret = false;
-	if (token_is_identifier(old) && !p.new.len && may_remove(&s->referee, KIND_HARDWARE_ID))
-		p.old.len = 0;
-	if (old->meaning == MEANING_BLOB_COUNT && parse_decimal(p.old, &was) &&
-	    parse_decimal(p.new, &is) && is <= was &&
-	    was - is + stored_files(s->new) <= stored_files(s->old))
-		p.old = p.new;
+	*same_ret = old->meaning == new->meaning;
+	if (token_is_identifier(old) && p.old.len && !p.new.len) {
+		note_removal(m->c, by_default(KIND_HARDWARE_ID));
+		return true;
+	}
+	if (old->key && parse_decimal(p.old, &was) && parse_decimal(p.new, &is)) {
+		*same_ret &= is_right_number(m, old, was, is);
+		return true;
+	}
 	if (p.old.len == p.new.len &&
 	    (old->meaning == MEANING_TEXT || old->meaning == MEANING_UNKNOWN_KEY)) {
-		if (!excuse_text(&s->referee, p, TEXT_HOST, KIND_EVENT_PATH))
+		if (!explain_host_text(m->c, p, by_default(KIND_EVENT_PATH)))
 			return false;
-		excuse_identifiers(&s->referee, p);
+		explain_identifiers(m->c, p);
 	}
-	*same_ret = old->meaning == new->meaning &&pair_equal(p);
+	*same_ret &= pair_equal(p);
 	return true;
 }
 
-static bool compare_tokens(struct session *s, const struct manifest *old,
-			   const struct manifest *new)
+static bool compare_tokens(struct manifest_pair *m)
 {
-	struct pair source = { buf_span(&old->source), buf_span(&new->source) };
-	struct range old_gap = { 0, 0 }, new_gap = { 0, 0 };
+	const struct manifest *old = &m->old, *new = &m->new;
+	struct pair source = pair_of(&old->source, &new->source);
+	struct range old_gap = { 0 }, new_gap = { 0 };
 
 	for (size_t i = 0;; i++) {
 		bool last = i == old->tokens.len || i == new->tokens.len, same = true;
 
 		old_gap.to = last ? source.old.len : old->tokens.at[i].where.from;
 		new_gap.to = last ? source.new.len : new->tokens.at[i].where.from;
-		if (!last && !compare_token(s, &old->tokens.at[i], &new->tokens.at[i], &same))
+		if (!last && !compare_token(m, &old->tokens.at[i], &new->tokens.at[i], &same))
 			return false;
 		if (!same ||
 		    !span_equal(span_range(source.old, old_gap), span_range(source.new, new_gap)))
-			return fail(s->err, ST_CORRUPT, "differs from line %zu on",
-				    position_in(source.old, same ? old_gap.from : old_gap.to).line);
+			return fail(m->c->err, ST_CORRUPT, "differs from line %zu on",
+				    position_in(source.new, same ? new_gap.from : new_gap.to).line);
 		if (last)
 			return true;
 		old_gap.from = old->tokens.at[i].where.to;
@@ -60,17 +116,53 @@ static bool compare_tokens(struct session *s, const struct manifest *old,
 	}
 }
 
-bool compare_manifests(struct session *s, size_t old_file, size_t new_file)
+/* The text without the rows that --process leaves out. A row that stays keeps the separator before
+ * it, unless it is the first. */
+static bool cut_rows(const struct manifest_pair *m, struct buf *text_ret)
 {
-	const struct limits *limits = &s->referee.rules->limits;
-	struct manifest old = { 0 }, new = { 0 };
-	bool ok = manifest_load(&s->old->capture.tree, plan_entry(s->old, old_file), limits, &old,
-				s->err) &&
-		  manifest_load(&s->new->capture.tree, plan_entry(s->new, new_file), limits, &new,
-				s->err) &&
-		  compare_tokens(s, &old, &new);
+	const struct manifest *old = &m->old;
+	struct span source = buf_span(&old->source);
+	size_t done = old->rows.at[0].where.from;
+	bool ok = buf_append(text_ret, span_cut(source, 0, done), m->c->err), is_first = true;
 
-	manifest_free(&old);
-	manifest_free(&new);
+	vec_each(row, &old->rows) {
+		size_t from = is_first ? row->where.from : done;
+
+		done = row->where.to;
+		if (!process_is_wanted(m->s->policy, row->pid))
+			continue;
+		ok = ok && buf_append(text_ret, span_cut(source, from, done - from), m->c->err);
+		is_first = false;
+	}
+	return ok && buf_append(text_ret, span_from(source, done), m->c->err);
+}
+
+static bool expect_fewer_rows(struct manifest_pair *m)
+{
+	struct manifest expected = { 0 };
+
+	vec_each(row, &m->old.rows)
+		m->lost_rows |= !process_is_wanted(m->s->policy, row->pid);
+	if (!m->lost_rows)
+		return true;
+
+	bool ok = cut_rows(m, &expected.source) && manifest_parse(&expected, m->c->err);
+	manifest_free(&m->old);
+	m->old = expected;
+	return ok;
+}
+
+bool compare_manifests(const struct session *s, struct checker *c, const struct claim *claim)
+{
+	struct manifest_pair m = { .s = s, .c = c, .process = process_of(s, claim->old) };
+	const struct limits *limits = &c->rules->limits;
+	bool ok = manifest_load(&s->old->tree, entry_of(s->old, claim->old), limits, &m.old,
+				c->err) &&
+		  manifest_load(&s->new->tree, entry_of(s->new, claim->new), limits, &m.new,
+				c->err) &&
+		  expect_fewer_rows(&m) && compare_tokens(&m);
+
+	manifest_free(&m.old);
+	manifest_free(&m.new);
 	return ok;
 }

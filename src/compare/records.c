@@ -1,202 +1,278 @@
-/* The same records in the same order. A hash may differ if it names the counterpart of what it
- * named, and a size with it; identifiers may become zeros, and paths masks. */
-#include "engine/records.h"
-#include "capture/hash_net.h"
-#include "compare/session.h"
+/* In a record, hashes and their sizes follow the files, identifiers and stack bytes may become
+ * zeros, paths masks, and names their aliases. */
+#include "compare/records.h"
 
-struct side {
-	const struct events *events;
-	struct record_stream stream;
-	struct span rest;
-};
+#include "capture/allocations.h"
+#include "compare/aliases.h"
+#include "compare/masks.h"
 
-struct walk {
-	struct session *s;
-	struct side old, new;
-	struct record record;
-	struct hash_net net;
-};
+#define SIZE_FIELD 8
+/* Among device properties, so many printable bytes in a row are left over from the stack. */
+#define SHORTEST_STACK_TEXT 8
 
-static bool follow(struct walk *w, struct pair hash, size_t old_file, struct pair size)
+static uint64_t sequence_of(struct span record)
 {
-	struct session *s = w->s;
+	return record.len >= RECORD_HEADER_SIZE ? record_sequence(record) : 0;
+}
 
-	if (old_file == SIZE_MAX)
-		return true;
+static bool note_link(struct record_walk *w, struct link link, uint64_t sequence)
+{
+	struct log_facts *facts = w->facts;
+	struct span key = { .data = (uint8_t *)&link, .len = sizeof link };
+	size_t number;
 
-	size_t new_file =
-		process_find(w->new.events->process, s->old->capture.places[old_file].store,
-			     hash_at(hash.new.data));
-	if (span_is_zero(hash.new) && may_be_left_out(s, old_file))
-		new_file = LEFT_OUT;
-	if (new_file == NO_COUNTERPART)
-		return fail(s->err, ST_CORRUPT, "it names a file that is missing");
-	if (s->counterpart[old_file] != NO_COUNTERPART && s->counterpart[old_file] != new_file)
-		return fail(s->err, ST_CORRUPT,
-			    "it names another file than other references to the same one do");
-	s->counterpart[old_file] = new_file;
-	s->result->references++;
-	excuse(hash);
-	if (!size.old.len || span_is_zero(size.old) || new_file == LEFT_OUT ||
-	    plan_entry(s->new, new_file)->size == plan_entry(s->old, old_file)->size)
-		return true;
-	if (le64(size.new.data) != plan_entry(s->new, new_file)->size)
-		return fail(s->err, ST_CORRUPT,
-			    "its size field is not the length of the file that it names");
-	excuse(size);
+	if (!table_add(&facts->link_keys, key, &number, w->c->err))
+		return false;
+	if (number == facts->links.len &&
+	    !vec_push(&facts->links, w->c->err,
+		      (struct counted_link){ .link = link, .sequence = sequence }))
+		return false;
+	facts->links.at[number].count++;
 	return true;
 }
 
-static bool excuse_field(struct walk *w, struct pair p, const struct field *field)
+static bool note_hash(struct record_walk *w, struct pair p, const struct field *field)
 {
-	struct referee *r = &w->s->referee;
-	struct pair bytes = pair_cut(p, field->at, field->len),
-		    text = pair_at(bytes, span_string(bytes.old));
+	struct link link = { .old = hash_at(p.old.data + field->at),
+			     .new = hash_at(p.new.data + field->at),
+			     .type = field->type,
+			     .use = field->use };
 
-	switch (field->type) {
-	case FIELD_CODE_OBJECT:
-	case FIELD_CODE_BLOB:
-		return follow(w, bytes, record_reference(w->old.events, &w->record, field),
-			      pair_cut(p, field->size_at, field->size_at ? 8 : 0));
-	case FIELD_HARDWARE_ID:
-	case FIELD_IPC_HANDLE:
-		excuse_zeros(r, bytes,
-			     field->type == FIELD_IPC_HANDLE ? KIND_IPC_HANDLE : KIND_HARDWARE_ID);
+	if (hash_is_none(link.old))
 		return true;
+	restore(pair_cut(p, field->at, HASH_SIZE));
+	if (field->size_at) {
+		link.old_size = le64(p.old.data + field->size_at);
+		link.new_size = le64(p.new.data + field->size_at);
+		restore(pair_cut(p, field->size_at, SIZE_FIELD));
+	}
+	return note_link(w, link, sequence_of(p.old));
+}
+
+/* Its key is the two names, and then the hashes of the code if it is a kernel's. */
+static bool note_name(struct record_walk *w, struct pair p, const struct field *field)
+{
+	struct pair name = pair_cut(p, field->at, field->len);
+	bool is_variable = field->use == USE_VARIABLE;
+	struct pair code = pair_cut(p, field->at + field->len, 0);
+	struct error *err = w->c->err;
+	size_t number, known = w->facts->names.len;
+
+	if (is_variable)
+		name = pair_at(name, span_string(name.old));
+	else if (span_holds(p.old, field->at + field->len, HASH_SIZE))
+		code = pair_cut(p, field->at + field->len, HASH_SIZE);
+	w->key.len = 0;
+	if (!buf_append(&w->key, name.old, err) || !buf_append(&w->key, name.new, err) ||
+	    !buf_append(&w->key, code.old, err) || !buf_append(&w->key, code.new, err) ||
+	    !table_add(&w->facts->name_keys, buf_span(&w->key), &number, err))
+		return false;
+	/* The first record with these names has been judged. */
+	if (number < known) {
+		restore(name);
+		return true;
+	}
+
+	struct span key = w->facts->name_keys.keys.at[number];
+	struct wanted_name wanted = { .old = span_cut(key, 0, name.old.len),
+				      .new = span_cut(key, name.old.len, name.old.len),
+				      .is_variable = is_variable,
+				      .sequence = sequence_of(p.old) };
+	if (code.old.len) {
+		wanted.old_code = hash_at(code.old.data);
+		wanted.new_code = hash_at(code.new.data);
+	}
+	explain_aliases(w->c, name);
+	return vec_push(&w->facts->names, err, wanted);
+}
+
+static bool is_printable(unsigned c)
+{
+	return c >= ' ' && c < 0x7f;
+}
+
+static size_t count_printable(struct span bytes)
+{
+	size_t len = 0;
+
+	while (len < bytes.len && is_printable(bytes.data[len]))
+		len++;
+	return len;
+}
+
+static bool explain_device_name(struct checker *c, struct pair field)
+{
+	struct pair name = pair_at(field, span_string(field.old));
+	bool is_real = name.old.len < field.old.len && count_printable(name.old) == name.old.len &&
+		       (span_starts(name.old, "AMD ") || span_starts(name.old, "gfx"));
+
+	explain_zeros(c, pair_from(field, name.old.len), by_default(KIND_LEFTOVER));
+	if (is_real && span_is_zero(name.new))
+		return fail(c->err, ST_CORRUPT, "a device's name is gone");
+	explain_zeros(c, name, by_default(KIND_LEFTOVER));
+	return true;
+}
+
+static void explain_stack_text(struct checker *c, struct pair p)
+{
+	for (size_t at = 0, len; at < p.old.len; at += len + 1) {
+		len = count_printable(span_from(p.old, at));
+		for (size_t i = at; len >= SHORTEST_STACK_TEXT && i < at + len; i++)
+			explain_zeros(c, pair_cut(p, i, 1), by_default(KIND_LEFTOVER));
+	}
+}
+
+static bool explain_path(struct checker *c, struct pair field, struct removal removal)
+{
+	struct pair path = pair_at(field, span_string(field.old));
+
+	explain_zeros(c, pair_from(field, path.old.len), by_default(KIND_LEFTOVER));
+	if (!explain_file_name(c, path, removal))
+		return false;
+	explain_identifiers(c, path);
+	return true;
+}
+
+static bool explain_unread(struct checker *c, struct pair bytes, struct removal removal)
+{
+	if (!explain_host_text(c, bytes, removal))
+		return false;
+	explain_identifiers(c, bytes);
+	return true;
+}
+
+static bool explain_field(struct checker *c, struct pair bytes, enum field_type type)
+{
+	struct text argument = { .bytes = bytes,
+				 .form = TEXT_HOST,
+				 .removal = on_request(KIND_EVENT_PATH) };
+
+	switch (type) {
+	case FIELD_HARDWARE_ID:
+		explain_zeros(c, bytes, by_default(KIND_HARDWARE_ID));
+		return true;
+	case FIELD_IPC_HANDLE:
+		explain_zeros(c, bytes, by_default(KIND_IPC_HANDLE));
+		return true;
+	case FIELD_RESERVED:
+		explain_zeros(c, bytes, by_default(KIND_LEFTOVER));
+		return true;
+	case FIELD_DEVICE_NAME:
+		return explain_device_name(c, bytes);
 	case FIELD_LABEL:
+		return explain_path(c, bytes, by_default(KIND_EVENT_PATH));
 	case FIELD_FILE_PATH:
-		excuse_zeros(r, pair_cut(bytes, text.old.len, bytes.old.len - text.old.len),
-			     KIND_LEFTOVER);
-		bytes = text;
-		break;
+		return explain_path(c, bytes, on_request(KIND_EVENT_PATH));
+	case FIELD_ARGUMENT:
+		return explain_paths(c, &argument);
 	case FIELD_UNREAD:
-		break;
+		if (!explain_unread(c, bytes, by_default(KIND_EVENT_PATH)))
+			return false;
+		explain_stack_text(c, bytes);
+		return true;
+	case FIELD_NAME:
+		return pair_equal(bytes) ||
+		       fail(c->err, ST_CORRUPT, "a name differs%s",
+			    c->map ? ", and not as the map says"
+				   : "; after a --rename, compare needs --map");
 	default:
 		return true;
 	}
-	if (!excuse_text(r, bytes, TEXT_HOST, KIND_EVENT_PATH))
-		return false;
-	excuse_identifiers(r, bytes);
-	return true;
 }
 
-static bool excuse_unknown(struct walk *w, struct pair p)
+static bool is_in_hash_field(const struct record *record, size_t at)
 {
-	const struct process *process = w->old.events->process;
+	vec_each(field, &record->fields)
+		if (field->at == at && field_is_hash(field))
+			return true;
+	return false;
+}
 
+/* The hashes of stored files in fields of unknown meaning. */
+static bool note_strays(struct record_walk *w, struct pair p, enum use use)
+{
+	if (!w->net.process && !hash_net_build(&w->net, w->events->process, w->c->err))
+		return false;
 	for (size_t at = 0; (at = hash_net_find(&w->net, p.old, at)) < p.old.len; at += HASH_SIZE) {
-		struct pair hash = pair_cut(p, at, HASH_SIZE);
-		size_t file = process_find(process, STORE_CODE_OBJECTS, hash_at(hash.old.data));
+		struct field field = { .at = (uint32_t)at, .type = FIELD_CODE_OBJECT, .use = use };
 
-		if (file == SIZE_MAX)
-			file = process_find(process, STORE_BLOBS, hash_at(hash.old.data));
-		if (!pair_equal(hash) && !plan_is_buffer(w->s->old, file) &&
-		    !follow(w, hash, file, pair_cut(p, 0, 0)))
+		if (!is_in_hash_field(&w->record, at) && !note_hash(w, p, &field))
 			return false;
 	}
-	if (w->record.understood)
-		return true;
-	if (!excuse_text(&w->s->referee, p, TEXT_HOST, KIND_EVENT_PATH))
-		return false;
-	excuse_identifiers(&w->s->referee, p);
 	return true;
 }
 
-static bool compare_record(struct walk *w, struct pair p, bool is_tail)
+static bool explain_rest(struct record_walk *w, struct pair p, enum use stray_use)
+{
+	struct pair body = stray_use == USE_IN_TAIL ? p : pair_from(p, RECORD_HEADER_SIZE);
+
+	if (!note_strays(w, p, stray_use))
+		return false;
+	vec_each(field, &w->record.fields)
+		if (!explain_field(w->c, pair_cut(p, field->at, field->len), field->type))
+			return false;
+	if (!w->record.understood && !explain_unread(w->c, body, on_request(KIND_EVENT_PATH)))
+		return false;
+	return settle(w->c, p, "it");
+}
+
+static bool note_fields(struct record_walk *w, struct pair p)
+{
+	vec_each(field, &w->record.fields) {
+		if (field_is_hash(field) && !note_hash(w, p, field))
+			return false;
+		if (field->type == FIELD_NAME && field->use && w->wants_names &&
+		    !note_name(w, p, field))
+			return false;
+	}
+	return true;
+}
+
+bool compare_record(struct record_walk *w, struct pair p)
+{
+	struct range memory;
+
+	if (!record_parse(w->events, p.old, &w->record, w->c->err) || !note_fields(w, p))
+		return false;
+	if (w->wants_allocations && record_allocation(w->events, p.old, &memory) &&
+	    !ranges_add(&w->facts->allocations, memory.from, memory.to - memory.from, w->c->err))
+		return false;
+	if (w->record.understood && pair_equal(p))
+		return true;
+	return settle_options(w->c, explain_rest(w, p, USE_UNKNOWN));
+}
+
+bool compare_tail(struct record_walk *w, struct pair p)
 {
 	bool has_header = p.old.len >= RECORD_HEADER_SIZE && p.old.len <= RECORD_SIZE_MAX;
 
 	w->record.fields.len = 0;
-	if (p.old.len != p.new.len)
-		return settle(&w->s->referee, p, "it");
-	if (has_header && !record_parse(w->old.events, p.old, &w->record, w->s->err))
+	if (has_header && !record_parse(w->events, p.old, &w->record, w->c->err))
 		return false;
-	w->record.understood &= !is_tail;
-	vec_each(field, &w->record.fields)
-		if (!excuse_field(w, p, field))
-			return false;
-	return (pair_equal(p) || excuse_unknown(w, p)) && settle(&w->s->referee, p, "it");
+	w->record.understood = false;
+	return note_fields(w, p) && settle_options(w->c, explain_rest(w, p, USE_IN_TAIL));
 }
 
-static bool next_record(struct side *side, struct span *record_ret, struct error *err)
+bool note_cut_record(struct record_walk *w, struct span record)
 {
-	if (!side->rest.len) {
-		if (!records_next(&side->stream, err))
+	if (!record_parse(w->events, record, &w->record, w->c->err))
+		return false;
+	vec_each(field, &w->record.fields) {
+		if (!field_is_hash(field))
+			continue;
+
+		struct link link = { .old = hash_at(record.data + field->at),
+				     .type = field->type,
+				     .is_cut = true };
+		if (!note_link(w, link, record_sequence(record)))
 			return false;
-		side->rest = side->stream.batch;
 	}
-	*record_ret = side->rest.len ? record_take(&side->rest) : side->rest;
 	return true;
 }
 
-static bool load_range(struct side *side, uint64_t from, uint64_t to, struct span *bytes_ret,
-		       struct error *err)
+void record_walk_free(struct record_walk *w)
 {
-	bool ok = buf_reset(&side->stream.buffer, to - from, err) &&
-		  reader_read(&side->stream.reader, from, buf_span(&side->stream.buffer), err);
-
-	*bytes_ret = buf_span(&side->stream.buffer);
-	return ok;
-}
-
-static bool compare_ends(struct walk *w)
-{
-	struct session *s = w->s;
-	const struct events *old = w->old.events, *new = w->new.events;
-	struct pair p;
-
-	if (!load_range(&w->old, 0, EVENTS_HEADER_SIZE, &p.old, s->err) ||
-	    !load_range(&w->new, 0, EVENTS_HEADER_SIZE, &p.new, s->err) ||
-	    !settle(&s->referee, p, "the header"))
-		return false;
-	if (!new->tail && (old->tail == TAIL_CORRUPT ? asked_to_remove(&s->referee, KIND_UNREADABLE)
-						     : may_remove(&s->referee, KIND_LEFTOVER)))
-		return true;
-	return load_range(&w->old, old->whole_len, w->old.stream.reader.size, &p.old, s->err) &&
-	       load_range(&w->new, new->whole_len, w->new.stream.reader.size, &p.new, s->err) &&
-	       (compare_record(w, p, true) ||
-		fail_in(s->err, "what follows the last whole record"));
-}
-
-static bool walk_records(struct walk *w, size_t file)
-{
-	struct session *s = w->s;
-	struct pair p;
-
-	for (uint64_t number = 0;; number++) {
-		if (!next_record(&w->old, &p.old, s->err) || !next_record(&w->new, &p.new, s->err))
-			return false;
-		if (!p.old.len && !p.new.len)
-			return compare_ends(w) || note_difference(s, s->old, file);
-		s->result->records += p.old.len && !record_is_trailer(p.old);
-		if (compare_record(w, p, false))
-			continue;
-		error_prefix(s->err, "record %zu (call %u)", number,
-			     record_id(p.old.len ? p.old : p.new));
-		if (!note_difference(s, s->old, file))
-			return false;
-		if (p.old.len != p.new.len) /* the rest would only repeat it */
-			return true;
-	}
-}
-
-bool compare_events(struct session *s, size_t process)
-{
-	struct walk w = { s,
-			  { &s->old->processes[process].events },
-			  { &s->new->processes[process].events } };
-	bool ok = hash_net_build(&w.net, w.old.events->process, s->err) &&
-		  records_open(w.old.events, &w.old.stream, s->err);
-
-	if (ok) {
-		ok = records_open(w.new.events, &w.new.stream, s->err) &&
-		     records_close(
-			     &w.new.stream,
-			     walk_records(&w, plan_index(s->old, w.old.events->process->events)),
-			     s->err);
-		ok = records_close(&w.old.stream, ok, s->err);
-	}
-	hash_net_free(&w.net);
-	free(w.record.fields.at);
-	return ok;
+	free(w->record.fields.at);
+	hash_net_free(&w->net);
+	buf_free(&w->key);
 }

@@ -1,172 +1,105 @@
 #include "compare/rules.h"
 
-#include "base/text.h"
-#include "code/constant.h"
-#include "code/paths.h"
+#include "compare/masks.h"
 
-#define NAME_MOST 256
+#define COMPARED_AT_ONCE 64
 
-bool may_remove(const struct referee *r, enum kind kind)
+size_t next_difference(struct pair p, size_t at)
 {
-	return !(r->rules->keep & KIND_BIT(kind));
-}
-
-bool asked_to_remove(const struct referee *r, enum kind kind)
-{
-	return r->rules->remove & KIND_BIT(kind);
-}
-
-void excuse(struct pair p)
-{
-	if (p.old.len)
-		memcpy(p.new.data, p.old.data, p.old.len);
-}
-
-void excuse_zeros(const struct referee *r, struct pair p, enum kind kind)
-{
-	if (may_remove(r, kind) && span_is_zero(p.new))
-		excuse(p);
-}
-
-void excuse_identifiers(const struct referee *r, struct pair p)
-{
-	const struct needle *needle;
-
-	for (size_t at = 0;
-	     may_remove(r, KIND_HARDWARE_ID) && (needle = needles_find(r->identifiers, p.old, &at));
-	     at += needle->len) {
-		struct pair copy = pair_cut(p, at, needle->len);
-
-		if (span_is_zero(copy.new) || is_masked(copy.new))
-			excuse(copy);
-	}
-}
-
-static size_t next_difference(struct pair p, size_t at)
-{
-	while (p.old.len - at >= 64 && memcmp(p.old.data + at, p.new.data + at, 64) == 0)
-		at += 64;
+	while (p.old.len - at >= COMPARED_AT_ONCE &&
+	       memcmp(p.old.data + at, p.new.data + at, COMPARED_AT_ONCE) == 0)
+		at += COMPARED_AT_ONCE;
 	while (at < p.old.len && p.old.data[at] == p.new.data[at])
 		at++;
 	return at;
 }
 
-/* Text that became a mask. SPIR-V may lack the usual one, and uses a separator or a dot. */
-static bool became_mask(struct pair p, size_t at, enum text_kind text)
+bool rules_allow(const struct rules *rules, struct removal removal)
 {
-	return is_one_of(p.new.data[at], "x/\\.") &&
-	       p.old.data[at] >= (text == TEXT_DATA ? ' ' : 1);
+	if (removal.on_request)
+		return rules->remove & KIND_BIT(removal.kind);
+	return !(rules->keep & KIND_BIT(removal.kind));
 }
 
-/* The end of the masks from `at` on, stepping over printf conversions that stayed, but for one
- * such as "%.c" that ends a source file's name. */
-static size_t masks_end(struct pair p, size_t at, enum text_kind text)
+void checker_free(struct checker *c)
 {
-	bool in_name = false; /* nothing has changed since a separator */
-
-	for (size_t len; at < p.old.len; at += len) {
-		len = max_size(conversion_length(span_from(p.new, at)), 1);
-
-		struct pair step = pair_cut(p, at, len);
-		if (len == 1 ? !became_mask(p, at, text)
-			     : !pair_equal(step) || (in_name && has_source_suffix(step.old)))
-			break;
-		in_name = pair_equal(step) && (in_name || is_separator(step.old.data[0]));
-	}
-	return at;
+	codec_free(&c->codec);
+	matcher_free(&c->matcher);
+	free(c->hits.at);
 }
 
-static bool names_source(struct span after, struct span folders)
+void restore(struct pair p)
 {
-	after = span_string(span_cut(after, 0, min_size(after.len, NAME_MOST)));
-	for (size_t len = 1; len <= after.len; len++)
-		if ((len == after.len || !is_alnum(after.data[len])) &&
-		    has_source_suffix(span_cut(after, 0, len)))
-			return true;
-	return span_has(folders, "/c++");
+	if (p.old.len)
+		memcpy(p.new.data, p.old.data, p.old.len);
 }
 
-static void excuse_paths(const struct referee *r, struct pair p, enum text_kind text,
-			 enum kind kind)
+void note_removal(struct checker *c, struct removal removal)
 {
-	for (size_t at = 0, done = 0, end; (at = next_difference(p, at)) < p.old.len;
-	     at = max_size(end, at + 1)) {
-		size_t last = end = masks_end(p, at, text);
-		struct pair masks = pair_cut(p, at, end - at);
-
-		while (last > at && !(is_separator(p.old.data[last - 1]) &&
-				      p.new.data[last - 1] == p.old.data[last - 1]))
-			last--;
-
-		/* What was a mask or a conversion already shows no difference. */
-		size_t start = at;
-		while (start > done && !is_separator(p.old.data[start - 1]))
-			start--;
-		bool is_absolute = start > done && end - start > 2 &&
-				   is_masked(span_cut(p.new, start, end - start));
-		done = end;
-
-		/* Excusing puts the old text back, so it comes after every look at the masks. */
-		struct pair folders = pair_cut(p, at, last - at);
-		if (may_remove(r, kind) &&
-		    (text != TEXT_DATA || names_source(span_from(p.old, last), folders.old)))
-			excuse(folders);
-		if (is_absolute &&
-		    (text == TEXT_HOST ? may_remove(r, kind) : asked_to_remove(r, KIND_OTHER_PATH)))
-			excuse(masks);
-
-		size_t compiler = span_find(masks.old, span_of("clang version"));
-		if (may_remove(r, KIND_COMPILER_ID))
-			excuse(pair_cut(masks, compiler, masks.old.len - compiler));
-	}
+	if (rules_allow(c->rules, removal))
+		return;
+	if (removal.on_request)
+		c->unrequested |= KIND_BIT(removal.kind);
+	else
+		c->kept |= KIND_BIT(removal.kind);
 }
 
-static bool excuse_redactions(struct referee *r, struct pair p)
-{
-	vec_each(pattern, &r->rules->patterns) {
-		for (struct range hit = { 0, 0 }; pattern->redact && hit.to < p.old.len;) {
-			if (!pattern_find(pattern, &r->work.matcher, &r->rules->limits, p.old,
-					  hit.to, 0, &hit, r->err))
-				return false;
-			for (size_t at = hit.from; at < hit.to; at++)
-				if (is_one_of(p.new.data[at], "x/\\."))
-					p.new.data[at] = p.old.data[at];
-		}
-	}
-	return true;
-}
-
-bool excuse_text(struct referee *r, struct pair p, enum text_kind text, enum kind kind)
+void explain(struct checker *c, struct pair p, struct removal removal)
 {
 	if (pair_equal(p))
-		return true;
-	excuse_paths(r, p, text, kind);
-	return !may_remove(r, KIND_MATCH) || excuse_redactions(r, p);
+		return;
+	note_removal(c, removal);
+	restore(p);
 }
 
-/* A checksum's digits become zeros, and what stands before them stays. */
-static bool only_masks_differ(struct pair p)
+void explain_zeros(struct checker *c, struct pair p, struct removal removal)
 {
-	for (size_t i = 0; i < p.old.len; i++)
-		if (p.new.data[i] != p.old.data[i] && p.new.data[i] != MASK && p.new.data[i] != '0')
-			return false;
-	return true;
+	if (span_is_zero(p.new))
+		explain(c, p, removal);
 }
 
-bool excuse_debug_string(struct referee *r, struct pair p, enum kind kind)
+void explain_identifiers(struct checker *c, struct pair p)
 {
-	if (may_remove(r, kind) && ((debug_string_is_masked(p.new) && only_masks_differ(p)) ||
-				    debug_name_is_masked(p.new)))
-		excuse(p);
-	return excuse_text(r, p, TEXT_DATA, KIND_SOURCE_PATH);
+	const struct needle *needle;
+
+	for (size_t at = 0; (needle = needles_find(c->identifiers, p.old, &at));
+	     at += needle->len) {
+		struct pair copy = pair_cut(p, at, needle->len);
+
+		if (span_is_zero(copy.new) || is_all_mask(copy.new))
+			explain(c, copy, by_default(KIND_HARDWARE_ID));
+	}
 }
 
-bool settle(struct referee *r, struct pair p, const char *what)
+bool settle(struct checker *c, struct pair p, const char *what)
 {
 	if (p.old.len != p.new.len)
-		return fail(r->err, ST_CORRUPT, "%s is %zu bytes, and was %zu", what, p.new.len,
+		return fail(c->err, ST_CORRUPT, "%s is %zu bytes, and was %zu", what, p.new.len,
 			    p.old.len);
 
 	size_t at = next_difference(p, 0);
-	return at == p.old.len || fail(r->err, ST_CORRUPT, "%s differs at byte %zu", what, at);
+	if (at == p.old.len)
+		return true;
+
+	bool is_masked = p.new.data[at] == MASK_BYTE &&is_text_byte(p.old.data[at]);
+	return fail(c->err, ST_CORRUPT, "%s differs at byte %zu%s", what, at,
+		    is_masked ? ": it is masked, but in no path and no hit of a --redact pattern"
+			      : "");
+}
+
+static const char *first_kind(kind_set kinds)
+{
+	return kind_table[__builtin_ctz(kinds)].name;
+}
+
+bool settle_options(struct checker *c, bool ok)
+{
+	if (ok && c->unrequested)
+		ok = fail(c->err, ST_CORRUPT, "differs in a way that --remove %s would explain",
+			  first_kind(c->unrequested));
+	else if (ok && c->kept)
+		ok = fail(c->err, ST_CORRUPT, "differs in a way that --keep %s rules out",
+			  first_kind(c->kept));
+	c->kept = c->unrequested = 0;
+	return ok;
 }

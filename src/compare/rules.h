@@ -1,31 +1,40 @@
 /* What may differ between an original and its scrubbed form, stated without reference to how the
  * scrubber works.
  *
- * Each function takes the old bytes and the new. Where it can explain a difference, it copies the
- * old bytes over the new ones. At the end the two must be equal, so that no byte goes unjudged. A
+ * A rule takes the old bytes and the new. Where it can explain a difference, it copies the old
+ * bytes over the new ones. At the end the two must be equal, so that no byte goes unjudged. A
  * difference that is left is an ST_CORRUPT error, and so is a side that does not parse. */
 #ifndef COMPARE_RULES_H
 #define COMPARE_RULES_H
 
+#include "base/budget.h"
 #include "base/needles.h"
-#include "code/inspection.h"
+#include "code/compress.h"
+#include "policy/map.h"
+#include "policy/policy.h"
 
 struct pair {
 	struct span old, new;
 };
 
-/* One thread's state. */
-struct referee {
-	const struct rules *rules;
-	const struct needles *identifiers;
-	struct workspace work;
-	unsigned depth;
-	struct error *err;
-};
+static inline struct pair pair_of(const struct buf *old, const struct buf *new)
+{
+	return (struct pair){ .old = buf_span(old), .new = buf_span(new) };
+}
 
 static inline struct pair pair_cut(struct pair p, size_t off, size_t len)
 {
-	return (struct pair){ span_cut(p.old, off, len), span_cut(p.new, off, len) };
+	return (struct pair){ .old = span_cut(p.old, off, len), .new = span_cut(p.new, off, len) };
+}
+
+static inline struct pair pair_from(struct pair p, size_t off)
+{
+	return (struct pair){ .old = span_from(p.old, off), .new = span_from(p.new, off) };
+}
+
+static inline struct pair pair_range(struct pair p, struct range r)
+{
+	return pair_cut(p, r.from, r.to - r.from);
 }
 
 /* The part of `p` that `inner`, a part of p.old, covers. */
@@ -39,39 +48,61 @@ static inline bool pair_equal(struct pair p)
 	return span_equal(p.old, p.new);
 }
 
-bool may_remove(const struct referee *r, enum kind kind);
-bool asked_to_remove(const struct referee *r, enum kind kind);
-void excuse(struct pair p);
-/* Excuses bytes that became zeros, if that kind may be removed. */
-void excuse_zeros(const struct referee *r, struct pair p, enum kind kind);
-/* Excuses copies of the GPU's identifiers that became zeros or masks. */
-void excuse_identifiers(const struct referee *r, struct pair p);
+/* The first offset from `at` on where two spans of one length differ, or that length. */
+size_t next_difference(struct pair p, size_t at);
 
-enum text_kind {
-	TEXT_DATA,      /* the folders of source files may be masked */
-	TEXT_FILE_NAME, /* so may those of any name */
-	TEXT_HOST,      /* of a record or manifest: any path, in whole */
+/* A removal that a scrub makes unless the kind is kept, or only if it is asked to. */
+struct removal {
+	enum kind kind;
+	bool on_request;
 };
 
-/* Excuses masked paths and redactions. `kind` is what a masked path counts as. */
-bool excuse_text(struct referee *r, struct pair p, enum text_kind text, enum kind kind);
-/* Excuses a debug string of this kind that was masked whole. */
-bool excuse_debug_string(struct referee *r, struct pair p, enum kind kind);
-/* Fails, naming the offset, unless the two are equal now. */
-bool settle(struct referee *r, struct pair p, const char *what);
+static inline struct removal by_default(enum kind kind)
+{
+	return (struct removal){ .kind = kind };
+}
 
-/* Compares two code files, which may differ in length if they are compressed. */
-bool compare_code(struct referee *r, struct pair p);
-bool compare_elf(struct referee *r, struct pair p);
-bool compare_bitcode(struct referee *r, struct pair p);
-bool compare_spirv(struct referee *r, struct pair p);
-/* A decoded constant array. */
-bool compare_constant(struct referee *r, struct pair p);
+static inline struct removal on_request(enum kind kind)
+{
+	return (struct removal){ .kind = kind, .on_request = true };
+}
 
-struct name_table;
-struct rehashes;
-/* `p` is a table's whole place. Notes in `rehashes`, if given, the hashes that changed with it. */
-bool compare_name_table(struct referee *r, struct pair p, const struct name_table *old,
-			struct rehashes *rehashes);
+bool rules_allow(const struct rules *rules, struct removal removal);
+
+/* One thread's state. */
+struct checker {
+	const struct rules *rules;
+	const struct map *map; /* may be NULL */
+	const struct needles *identifiers;
+	struct budget *payload_memory;
+	/* The GPUs whose bundle entries must stay; NULL if all must. */
+	const struct strings *gpus;
+	/* Kinds that explain a difference, but that --keep rules out or that lack a --remove. */
+	kind_set kept, unrequested;
+	unsigned depth, packed_depth;
+	struct codec codec;
+	struct matcher matcher;
+	struct pattern_hits hits;
+	struct error *err;
+};
+
+void checker_free(struct checker *c);
+
+/* Explains a difference that needs no option, since it follows from another. */
+void restore(struct pair p);
+/* Notes that the result is only right if the options allow the removal. */
+void note_removal(struct checker *c, struct removal removal);
+/* Both of these, if the two differ. */
+void explain(struct checker *c, struct pair p, struct removal removal);
+/* The same, if the bytes became zeros. */
+void explain_zeros(struct checker *c, struct pair p, struct removal removal);
+/* Copies of the GPU's identifiers that became zeros or masks. */
+void explain_identifiers(struct checker *c, struct pair p);
+
+/* Fails, naming the offset, unless the two are equal by now. */
+bool settle(struct checker *c, struct pair p, const char *what);
+/* Ends the comparison of one thing, given its outcome so far. Fails, naming the option, if the
+ * options do not allow all that was required since the last call. */
+bool settle_options(struct checker *c, bool ok);
 
 #endif

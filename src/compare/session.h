@@ -1,28 +1,122 @@
-/* What the parts of one comparison share. Private to this folder. */
+/* What the stages of one comparison share. Private to this folder. */
 #ifndef COMPARE_SESSION_H
 #define COMPARE_SESSION_H
 
+#include "capture/record.h"
 #include "compare/compare.h"
 #include "compare/rules.h"
 
-#define NO_COUNTERPART SIZE_MAX
-#define LEFT_OUT (SIZE_MAX - 1)
+#define NO_FILE SIZE_MAX
 
-struct session {
-	const struct plan *old, *new;
-	size_t *counterpart; /* for each old file: a new one, or one of the two above */
-	struct referee referee;
-	struct comparison_result *result;
-	struct error *err;
+/* A hash field as it was and as it is. Records that agree in all of this share one. */
+struct link {
+	struct hash old, new;
+	uint64_t old_size, new_size; /* 0 without a size field */
+	uint32_t type, use;          /* as in struct field */
+	uint64_t is_cut;             /* its record lies behind the cut; wide, to leave no padding */
 };
 
-/* Turns the ST_CORRUPT error at hand into a difference; any other error stays one. */
-bool note_difference(struct session *s, const struct plan *side, size_t file);
-/* Whether the policy lets an old file be missing because it is unreadable. */
-bool may_be_left_out(const struct session *s, size_t old_file);
+struct counted_link {
+	struct link link;
+	uint64_t count, sequence; /* that of the first record */
+};
 
-/* Also learns the counterpart of every file that a record names. */
-bool compare_events(struct session *s, size_t process);
-bool compare_manifests(struct session *s, size_t old_file, size_t new_file);
+/* A kernel or variable that replay looks up, with the code that its record names. */
+struct wanted_name {
+	struct span old, new;
+	struct hash old_code, new_code;
+	bool is_variable;
+	uint64_t sequence;
+};
+
+/* What a run of records holds. Valid when zeroed. */
+struct log_facts {
+	VEC(struct counted_link) links;
+	VEC(struct wanted_name) names;
+	struct table link_keys, name_keys; /* numbered as those two */
+	struct ranges allocations;
+	struct comparison_result differences;
+	bool is_out_of_step; /* a record is missing or added, so the rest cannot be paired */
+};
+
+struct process_pair {
+	const struct process *old, *new; /* `new` is NULL if it is not there */
+	uint64_t pid;
+	bool must_go;        /* --process does not name it */
+	bool is_unjudged;    /* a difference is noted, and its stored files would only repeat it */
+	struct strings gpus; /* empty unless all are known */
+	struct events events;
+	bool is_cut;
+	uint64_t last_sequence, kept_records; /* if it is cut */
+	VEC(struct log_facts) pieces;
+	struct ranges allocations;
+};
+
+/* What the records say of a file of the original. */
+struct file_links {
+	size_t code, data;           /* the new files that take its place, or NO_FILE */
+	use_set uses, uses_given_up; /* the latter by records whose hash became zero */
+	bool is_named_behind_cut;
+};
+
+struct session {
+	const struct compare_request *request;
+	const struct capture *old, *new;
+	const struct policy *policy;
+	struct process_pair *processes; /* one for each of the original's */
+	struct file_links *files;       /* one for each entry of the original */
+	bool *is_paired;                /* one for each new entry */
+	struct needles identifiers;
+	struct checker *checkers; /* one for each thread */
+	struct budget file_memory, payload_memory;
+	struct comparison_result *result;
+	struct arena text;
+};
+
+static inline const struct entry *entry_of(const struct capture *side, size_t file)
+{
+	return &side->tree.entries.at[file];
+}
+
+static inline size_t file_of(const struct capture *side, const struct entry *entry)
+{
+	return (size_t)(entry - side->tree.entries.at);
+}
+
+/* NULL for a file of no process. */
+static inline struct process_pair *process_of(const struct session *s, size_t old_file)
+{
+	uint32_t process = s->old->places[old_file].process;
+
+	return process == NO_PROCESS ? NULL : &s->processes[process];
+}
+
+static inline bool withholds_buffers(const struct session *s)
+{
+	return rules_allow(&s->policy->rules, on_request(KIND_BUFFER));
+}
+
+/* A thread's checker, set up for the files of a process, which may be NULL. */
+struct checker *session_checker(const struct session *s, unsigned worker,
+				const struct process_pair *process, struct error *err);
+
+/* Turns the ST_CORRUPT error at hand into a difference; any other error stays one. */
+bool note_difference(struct comparison_result *result, const char *file, struct error *err);
+bool differences_append(struct comparison_result *result, const struct comparison_result *more,
+			struct error *err);
+/* A file's path, or words in its place if that is to be hidden. */
+const char *shown_path(const struct session *s, const struct capture *side, size_t file);
+
+/* The stages, in order. They fail only for what is no difference. */
+bool pair_processes(struct session *s, struct error *err);
+bool compare_logs(struct session *s, struct error *err);
+bool follow_links(struct session *s, struct error *err);
+bool compare_files(struct session *s, struct error *err);
+bool check_lookups(struct session *s, struct error *err);
+
+/* Whether the options let a scrub change what replay finds by name. */
+bool lookups_may_change(const struct session *s);
+bool process_is_wanted(const struct policy *policy, uint64_t pid);
+void log_facts_free(struct log_facts *facts);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "compare/compare.h"
+#include "base/comparison.h"
 #include "list/inventory.h"
 
 #include <stdio.h>

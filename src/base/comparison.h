@@ -1,0 +1,23 @@
+/* What `compare` found, as reports see it. */
+#ifndef BASE_COMPARISON_H
+#define BASE_COMPARISON_H
+
+#include "base/memory.h"
+
+/* Comparing goes on after a difference, but only so many are described. */
+#define DIFFERENCES_KEPT 20
+
+struct difference {
+	const char *file; /* in the original, unless only the scrubbed capture has it */
+	const char *what;
+};
+
+/* Valid when zeroed. */
+struct comparison_result {
+	VEC(struct difference) first;
+	uint64_t differences;
+	uint64_t records, references, code_files, buffers;
+	struct arena text;
+};
+
+#endif

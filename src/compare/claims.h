@@ -1,0 +1,53 @@
+/* Claims about a file of the original and the one that takes its place, and their proof. */
+#ifndef COMPARE_CLAIMS_H
+#define COMPARE_CLAIMS_H
+
+#include "compare/code/images.h"
+#include "compare/session.h"
+
+enum claim_type {
+	CLAIM_SAME_BYTES,
+	CLAIM_SCRUBBED_CODE,
+	CLAIM_WITHHELD,
+	CLAIM_MANIFEST,
+	CLAIM_MAY_GO, /* there is no new file */
+};
+
+struct claim {
+	enum claim_type type;
+	size_t old, new;
+	struct comparison_result refutation; /* holds one difference if it is false */
+};
+
+struct claims {
+	struct claim *at;
+	size_t len, cap;
+};
+
+/* Tries them on all threads, and equal ones once. They keep their order. */
+bool claims_try(struct session *s, struct claims *claims, struct error *err);
+void claims_free(struct claims *claims);
+
+/* These fail with ST_CORRUPT if the claim is false. */
+bool compare_withheld(const struct session *s, const struct claim *claim, struct error *err);
+bool compare_manifests(const struct session *s, struct checker *c, const struct claim *claim);
+/* A stored file that changed is named after its content. */
+bool check_new_name(const struct session *s, const struct claim *claim, bool has_changed,
+		    struct hash content, struct error *err);
+
+/* Whether a stored file is code, going by its store and its first bytes. */
+bool stored_file_is_code(const struct capture *side, size_t file, bool *is_code_ret,
+			 struct error *err);
+bool walk_stored_file(struct session *s, struct checker *c, const struct capture *side, size_t file,
+		      struct image_walk *walk);
+
+struct files {
+	size_t *at;
+	size_t len, cap;
+};
+
+/* Finds the counterparts of code that no record names, and leaves in `orphans` those that have
+ * none. */
+bool pair_orphans(struct session *s, struct files *orphans, struct error *err);
+
+#endif

@@ -1,0 +1,100 @@
+/* In bitcode only strings differ: debug strings may be masked whole, and other text as in ELF
+ * data. No instruction differs, and nothing moves. */
+#include "code/bitcode/bitcode.h"
+#include "code/bitcode/ids.h"
+#include "compare/aliases.h"
+#include "compare/code/formats.h"
+
+#define MODULE_SECTION_NAME 5
+
+static bool explain_record(struct checker *c, const struct bitstream *b, struct pair text)
+{
+	if (b->block == BLOCK_IDENTIFICATION)
+		return explain_debug_string(c, text, KIND_COMPILER_ID);
+	if (b->block == BLOCK_MODULE && b->code == MODULE_SOURCE_NAME)
+		return explain_file_name(c, text, by_default(KIND_DEBUG_INFO));
+	if (b->block == BLOCK_CONSTANTS &&
+	    (b->code == CONSTANT_STRING || b->code == CONSTANT_C_STRING))
+		return compare_constant(c, text);
+	if (b->block == BLOCK_VALUE_NAMES)
+		return explain_string(c, pair_from(text, 1));
+	if (b->block == BLOCK_TYPES && b->code == TYPE_STRUCT_NAME)
+		return explain_string(c, text);
+	if (b->block == BLOCK_MODULE && b->code == MODULE_SECTION_NAME)
+		explain_aliases(c, text);
+	return true;
+}
+
+/* What is left unexplained shows when the bytes are compared. */
+static bool compare_records(struct checker *c, struct pair stream)
+{
+	struct buf old_text = { 0 }, new_text = { 0 };
+	struct bitstream old, new;
+	bool ok;
+
+	bitstream_start(&old, stream.old);
+	bitstream_start(&new, stream.new);
+	while ((ok = bitstream_next(&old, c->err) && bitstream_next(&new, c->err)) &&
+	       old.event != BIT_DONE) {
+		if (old.at != new.at || old.ops.len != new.ops.len || old.event != new.event)
+			break;
+		if (old.event != BIT_RECORD || !old.ops.len ||
+		    memcmp(old.ops.at, new.ops.at, old.ops.len * sizeof *old.ops.at) == 0)
+			continue;
+		ok = bitstream_text(&old, &old_text, c->err) &&
+		     bitstream_text(&new, &new_text, c->err) &&
+		     explain_record(c, &old, pair_of(&old_text, &new_text));
+		if (!ok || !bitstream_rewrite(&new, buf_span(&new_text)))
+			break;
+	}
+	bitstream_free(&old);
+	bitstream_free(&new);
+	buf_free(&old_text);
+	buf_free(&new_text);
+	return ok;
+}
+
+static bool explain_strings(struct checker *c, struct pair p, const struct bitcode *old)
+{
+	bool ok = true;
+
+	vec_each(string, &old->metadata.strings) {
+		struct pair text = pair_at(p, string->text);
+
+		ok = ok && (metadata_is_semantic(string)
+				    ? explain_string(c, text)
+				    : explain_debug_string(c, text, metadata_kind(string)));
+	}
+	vec_each(table, &old->string_tables)
+		explain_aliases(c, pair_at(p, *table));
+	vec_each(string, &old->strings) {
+		struct pair text = pair_at(p, string->text);
+
+		if (ok && string->role == STRING_SOURCE_NAME)
+			ok = explain_file_name(c, text, by_default(KIND_DEBUG_INFO));
+		if (ok && string->role == STRING_PRODUCER)
+			ok = explain_debug_string(c, text, KIND_COMPILER_ID);
+	}
+	return ok;
+}
+
+static void explain_padding(struct checker *c, struct pair p, struct span stream)
+{
+	size_t from = (size_t)(stream.data - p.old.data);
+	size_t header = min_size(from, BITCODE_WRAPPER_SIZE);
+
+	explain_zeros(c, pair_cut(p, header, from - header), by_default(KIND_LEFTOVER));
+	explain_zeros(c, pair_from(p, from + stream.len), by_default(KIND_LEFTOVER));
+}
+
+bool compare_bitcode(struct checker *c, struct pair p)
+{
+	struct bitcode old = { 0 };
+	bool ok = bitcode_survey(p.old, &old, c->err) && explain_strings(c, p, &old) &&
+		  compare_records(c, pair_at(p, old.stream));
+
+	if (ok)
+		explain_padding(c, p, old.stream);
+	bitcode_free(&old);
+	return ok && settle(c, p, "the bitcode");
+}

@@ -1,0 +1,256 @@
+/* In ELF, a section that nothing loads or links by may become zeros and SHT_NOBITS, and bytes that
+ * nothing owns may become zeros. In data, text may be masked. Instructions, descriptors, relocated
+ * bytes, names and tables never differ. */
+#include "base/activity.h"
+#include "code/elf/symbols.h"
+#include "compare/aliases.h"
+#include "compare/code/formats.h"
+
+#define LLVM_SECTION_TYPES 0x6fff4c00
+#define SECTION_TYPE_AT 4
+#define SECTION_FLAGS_AT 8
+
+struct elf_pair {
+	struct checker *c;
+	struct pair file;
+	struct elf elf; /* the old one */
+	struct elf_map map;
+	struct landmarks landmarks;
+	bool has_landmarks;
+	struct rehashes rehashes;
+};
+
+static bool is_loaded(const struct elf_pair *e, const struct elf_section *s)
+{
+	return s->flags & SHF_ALLOC || ranges_overlap(&e->elf.loaded, s->claimed);
+}
+
+static bool check_protected(struct elf_pair *e, const struct elf_section *s)
+{
+	struct pair content = pair_at(e->file, s->bytes);
+
+	for (size_t at = 0; (at = next_difference(content, at)) < content.old.len; at++) {
+		struct range byte = { .from = s->claimed.from + at,
+				      .to = s->claimed.from + at + 1 };
+		const char *why = NULL;
+
+		if (!elf_map_protects(&e->map, s, byte, &why))
+			return false;
+		if (why)
+			return fail(e->c->err, ST_CORRUPT, "the ELF file differs at byte %zu: %s",
+				    byte.from, why);
+	}
+	return true;
+}
+
+static bool has_known_note(const struct elf_pair *e, const struct elf_section *s)
+{
+	struct cursor notes = { .rest = s->bytes };
+	struct elf_note note;
+
+	while (!span_is_zero(notes.rest) && elf_next_note(s, &notes, &note, e->c->err))
+		if (span_is(note.owner, "AMD") || span_is(note.owner, "AMDGPU") ||
+		    span_is(note.owner, "GNU") || span_is(note.owner, "LLVMOMPOFFLOAD"))
+			return true;
+	return false;
+}
+
+/* Whether a loader, a linker or a coverage tool reads it. */
+static bool has_a_reader(const struct elf_pair *e, const struct elf_section *s)
+{
+	if ((s->type == SHT_RELA || s->type == SHT_REL) && s->info < e->elf.sections.len &&
+	    !is_loaded(e, s))
+		s = &e->elf.sections.at[s->info];
+	switch (s->type) {
+	case SHT_NULL:
+	case SHT_SYMTAB:
+	case SHT_DYNSYM:
+	case SHT_SYMTAB_SHNDX:
+	case SHT_GROUP:
+		return true;
+	case SHT_NOTE:
+		return is_loaded(e, s) || has_known_note(e, s);
+	case SHT_STRTAB:
+		vec_each(table, &e->elf.sections)
+			if (table->link == (size_t)(s - e->elf.sections.at))
+				return true;
+		return (const uint8_t *)s->name >= s->bytes.data &&
+		       (const uint8_t *)s->name < s->bytes.data + s->bytes.len;
+	default:
+		return is_loaded(e, s) || elf_embeds_code(s) ||
+		       span_starts(span_of(s->name), "__llvm_") ||
+		       s->type >> 8 == LLVM_SECTION_TYPES >> 8;
+	}
+}
+
+static void explain_removal(struct elf_pair *e, const struct elf_section *s, enum kind kind)
+{
+	struct pair header = pair_at(
+		e->file, (struct span){ .data = s->header, .len = ELF_SECTION_HEADER_SIZE });
+	struct pair content = pair_at(e->file, s->bytes);
+	struct removal removal = { .kind = kind, .on_request = is_loaded(e, s) };
+	uint64_t cleared = s->flags ^ le64(header.new.data + SECTION_FLAGS_AT);
+	uint64_t stale = SHF_COMPRESSED | (e->elf.relocatable ? SHF_MERGE | SHF_STRINGS : 0);
+
+	if (!span_is_zero(content.new)) {
+		if (kind == KIND_COMMAND_LINE)
+			explain_command_line(e->c, content, removal);
+		return;
+	}
+	explain(e->c, content, removal);
+	if (!(s->flags & SHF_ALLOC) && le32(header.new.data + SECTION_TYPE_AT) == SHT_NOBITS &&
+	    cleared == (s->flags & stale))
+		restore(pair_cut(header, SECTION_TYPE_AT, 4 + 8));
+}
+
+static bool compare_tables(struct elf_pair *e, const struct elf_section *s,
+			   enum coverage_table type)
+{
+	struct name_table table;
+
+	for (struct cursor tables = { .rest = s->bytes }; !span_is_zero(tables.rest);)
+		if (!coverage_next_table(&tables, type, &table, e->c->err) ||
+		    !compare_name_table(e->c, pair_at(e->file, table.whole), &table, &e->rehashes))
+			return false;
+	return true;
+}
+
+static bool compare_notes(struct elf_pair *e, const struct elf_section *s)
+{
+	struct elf_note note;
+
+	for (struct cursor notes = { .rest = s->bytes }; !span_is_zero(notes.rest);) {
+		if (!elf_next_note(s, &notes, &note, e->c->err))
+			return false;
+
+		struct pair content = pair_at(e->file, note.content);
+		if (elf_note_is_build_id(&note))
+			explain_zeros(e->c, content, on_request(KIND_BUILD_ID));
+		else
+			explain_aliases(e->c, content);
+		if (!explain_string(e->c, pair_from(content, span_find(content.old,
+								       span_of("amdhsa.printf")))))
+			return false;
+	}
+	return true;
+}
+
+static bool compare_data(struct elf_pair *e, const struct elf_section *s)
+{
+	struct text text = { .bytes = pair_at(e->file, s->bytes),
+			     .form = s->type == SHT_STRTAB    ? TEXT_FILE_NAME
+				     : s->flags & SHF_STRINGS ? TEXT_STRING
+				     : is_loaded(e, s)        ? TEXT_DATA
+							      : TEXT_STRING,
+			     .removal = by_default(KIND_SOURCE_PATH),
+			     .landmarks = &e->landmarks,
+			     .offset = s->claimed.from };
+
+	if (s->type == SHT_STRTAB) {
+		explain_aliases(e->c, text.bytes);
+		explain_coverage_symbols(text.bytes, &e->rehashes);
+		if (!is_loaded(e, s) && !explain_hex_names(e->c, text.bytes))
+			return false;
+	}
+	if (pair_equal(text.bytes) || (s->type != SHT_PROGBITS && s->type != SHT_STRTAB))
+		return true;
+	if (text.form == TEXT_DATA && !e->has_landmarks) {
+		if (!landmarks_find(&e->elf, &e->landmarks, e->c->err))
+			return false;
+		e->has_landmarks = true;
+	}
+	return check_protected(e, s) && explain_text(e->c, &text);
+}
+
+static bool compare_section(struct elf_pair *e, const struct elf_section *s)
+{
+	struct pair content = pair_at(e->file, s->bytes);
+	enum kind kind;
+
+	if (pair_equal(content) || s->overlaps || coverage_holds_hashes(s))
+		return true;
+	if (s->flags & SHF_EXECINSTR || ranges_overlap(&e->elf.executable, s->claimed))
+		return settle(e->c, content, "an executable section");
+	if (elf_is_build_info(&e->elf, s, &kind))
+		explain_removal(e, s, kind);
+	else if (!has_a_reader(e, s))
+		explain_removal(e, s, KIND_UNKNOWN_SECTION);
+	if (pair_equal(content))
+		return true;
+	if (s->type == SHT_NOTE)
+		return compare_notes(e, s);
+	if (elf_embeds_code(s))
+		return compare_code(e->c, content);
+	if (elf_is_data_named(s, COVERAGE_FILES_SECTION))
+		return compare_tables(e, s, COVERAGE_FILES);
+	if (elf_is_data_named(s, COVERAGE_NAMES_SECTION))
+		return compare_tables(e, s, COVERAGE_NAMES);
+	return compare_data(e, s);
+}
+
+/* What lies behind a section that is SHT_NOBITS already is of that section's kind. */
+static enum kind kind_of_gap(const struct elf_pair *e, size_t at, size_t *end)
+{
+	enum kind kind = KIND_UNKNOWN_SECTION;
+
+	vec_each(s, &e->elf.sections) {
+		if (s->type != SHT_NOBITS || s->flags & SHF_ALLOC || s->claimed.to <= at)
+			continue;
+		if (s->claimed.from <= at) {
+			*end = min_size(*end, s->claimed.to);
+			elf_name_is_build_info(s->name, &kind);
+			return kind;
+		}
+		*end = min_size(*end, s->claimed.from);
+	}
+	return KIND_LEFTOVER;
+}
+
+static bool explain_gaps(struct elf_pair *e)
+{
+	for (size_t at = 0, end; (at = next_difference(e->file, at)) < e->file.old.len; at = end) {
+		bool owned, loaded;
+
+		end = min_size(ranges_around(&e->elf.owned, at, &owned).to, e->file.old.len);
+		end = min_size(ranges_around(&e->elf.loaded, at, &loaded).to, end);
+		if (owned || loaded)
+			break;
+
+		enum kind kind = kind_of_gap(e, at, &end);
+		explain_zeros(e->c, pair_cut(e->file, at, end - at), by_default(kind));
+		if (!activity_continue(e->c->err))
+			return false;
+	}
+	return true;
+}
+
+static bool compare_contents(struct elf_pair *e)
+{
+	if (e->c->map && !check_elf_names(e->c, &e->elf, e->file))
+		return false;
+	/* String tables come last, since a symbol may spell the hash of a coverage name. */
+	for (int is_last = 0; is_last <= 1; is_last++)
+		vec_each(s, &e->elf.sections)
+			if ((s->type == SHT_STRTAB) == is_last && !compare_section(e, s))
+				return false;
+	/* Hashes of coverage names follow those names. Turning them back must give the old bytes.
+	 */
+	rehashes_sort(&e->rehashes);
+	vec_each(s, &e->elf.sections)
+		if (coverage_holds_hashes(s))
+			rehashes_apply(&e->rehashes, pair_at(e->file, s->bytes).new);
+	return explain_gaps(e);
+}
+
+bool compare_elf(struct checker *c, struct pair p)
+{
+	struct elf_pair e = { .c = c, .file = p, .map = { .elf = &e.elf, .err = c->err } };
+	bool ok = elf_parse(p.old, &c->rules->limits, &e.elf, c->err) && compare_contents(&e) &&
+		  settle(c, p, "the ELF file");
+
+	free(e.rehashes.at);
+	landmarks_free(&e.landmarks);
+	elf_map_free(&e.map);
+	elf_free(&e.elf);
+	return ok;
+}

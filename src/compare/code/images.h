@@ -1,0 +1,21 @@
+/* Walks the images of a code file that a process could load, and the names that they define. */
+#ifndef COMPARE_CODE_IMAGES_H
+#define COMPARE_CODE_IMAGES_H
+
+#include "compare/rules.h"
+
+/* `image` is a hash of the image's length and instructions, which no scrub changes. */
+typedef bool definition_fn(void *context, struct span name, uint64_t image, struct error *err);
+
+struct image_walk {
+	definition_fn *each; /* may be NULL */
+	void *context;
+	/* Results: */
+	uint64_t identity; /* over the hashes of the images */
+	bool is_damaged;   /* some part does not parse; the walk goes on behind it */
+};
+
+/* Passes over the bundle entries that fit none of c->gpus. */
+bool images_walk(struct checker *c, struct span file, struct image_walk *walk);
+
+#endif

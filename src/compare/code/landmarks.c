@@ -1,0 +1,151 @@
+/* Where things start in an ELF file's data, going by symbols, relocations and the addresses that
+ * instructions compute. */
+#include "code/elf/symbols.h"
+#include "compare/code/formats.h"
+
+#define RELA_SIZE 24
+/* How many words may stand between s_getpc_b64 and the addition of its literal. */
+#define ADDITION_WITHIN 6
+#define REGISTER_BITS 0x7f0000u
+
+enum { R_AMDGPU_ABS64 = 3, R_AMDGPU_REL32_LO = 10, R_AMDGPU_REL64 = 5, R_AMDGPU_RELATIVE64 = 13 };
+
+struct finder {
+	const struct elf *elf;
+	VEC(const struct elf_section *) data; /* the loaded data sections, by address */
+	struct landmarks *found;
+	struct error *err;
+};
+
+static bool add_offset(struct finder *f, const struct elf_section *section, uint64_t offset)
+{
+	return offset >= section->bytes.len ||
+	       ranges_add(&f->found->starts, section->claimed.from + offset, 1, f->err);
+}
+
+static int by_last_address(const void *a, const void *b)
+{
+	const struct elf_section *const *x = a, *const *y = b;
+
+	return order_of((*x)->address + (*x)->bytes.len, (*y)->address + (*y)->bytes.len);
+}
+
+static bool add_address(struct finder *f, uint64_t address)
+{
+	const struct elf_section key = { .address = address + 1 }, *key_at = &key;
+	size_t i = vec_first_from(&f->data, &key_at, by_last_address);
+
+	return i == f->data.len || add_offset(f, f->data.at[i], address - f->data.at[i]->address);
+}
+
+static bool add_symbol(void *context, const struct elf_symbol *symbol)
+{
+	struct finder *f = context;
+	struct range r = symbol->extent;
+
+	return !r.from || (ranges_add(&f->found->starts, r.from, 1, f->err) &&
+			   ranges_add(&f->found->objects, r.from, r.to - r.from, f->err));
+}
+
+static bool add_relocation(struct finder *f, struct span symbols, const uint8_t *entry)
+{
+	uint32_t type = le32(entry + 8);
+	uint64_t symbol_at = (uint64_t)le32(entry + 12) * ELF_SYMBOL_SIZE,
+		 target = le64(entry + 16);
+
+	if (type == R_AMDGPU_RELATIVE64)
+		return add_address(f, target);
+	if (type != R_AMDGPU_ABS64 && type != R_AMDGPU_REL32_LO && type != R_AMDGPU_REL64)
+		return true;
+	if (!span_holds(symbols, symbol_at, ELF_SYMBOL_SIZE))
+		return true;
+
+	size_t section = le16(symbols.data + symbol_at + 6);
+	/* A literal lies one word behind the address that it is added to. */
+	target += le64(symbols.data + symbol_at + 8) - (type == R_AMDGPU_ABS64 ? 0 : 4);
+	if (!f->elf->relocatable)
+		return add_address(f, target);
+	return section >= f->elf->sections.len ||
+	       add_offset(f, &f->elf->sections.at[section], target);
+}
+
+static bool add_relocations(struct finder *f, const struct elf_section *table)
+{
+	struct span symbols = { 0 };
+
+	if (table->link < f->elf->sections.len)
+		symbols = f->elf->sections.at[table->link].bytes;
+	for (size_t at = 0; span_holds(table->bytes, at, RELA_SIZE); at += RELA_SIZE)
+		if (!add_relocation(f, symbols, table->bytes.data + at))
+			return false;
+	return true;
+}
+
+/* s_getpc_b64 of gfx9, of gfx10, and of gfx11 and later. */
+static bool gets_pc(uint32_t word)
+{
+	word &= ~REGISTER_BITS;
+	return word == 0xbe801c00 || word == 0xbe801f00 || word == 0xbe804700;
+}
+
+/* s_add_u32 or s_add_nc_u64 of a literal to the register that `get_pc` wrote. */
+static bool adds_literal(uint32_t word, uint32_t get_pc)
+{
+	uint32_t reg = get_pc & REGISTER_BITS, operands = reg | reg >> 16;
+
+	return word == (0x8000ff00 | operands) || (word | 0x100) == (0xa980ff00 | operands);
+}
+
+static bool add_computed(struct finder *f, const struct elf_section *text)
+{
+	const uint8_t *code = text->bytes.data;
+
+	for (size_t at = 0; span_holds(text->bytes, at, 4); at += 4) {
+		size_t end = min_size(text->bytes.len, at + 4 * (ADDITION_WITHIN + 3));
+
+		for (size_t add = at + 4; gets_pc(le32(code + at)) && add + 8 <= end; add += 4) {
+			if (!adds_literal(le32(code + add), le32(code + at)))
+				continue;
+			if (!add_address(f, text->address + at + 4 + (int32_t)le32(code + add + 4)))
+				return false;
+			break;
+		}
+	}
+	return true;
+}
+
+static bool add_references(struct finder *f)
+{
+	vec_each(s, &f->elf->sections)
+		if (s->flags & SHF_ALLOC && !(s->flags & SHF_EXECINSTR) && s->bytes.len &&
+		    !vec_push(&f->data, f->err, s))
+			return false;
+	vec_sort(&f->data, by_last_address);
+	vec_each(s, &f->elf->sections) {
+		if (s->type == SHT_RELA && !add_relocations(f, s))
+			return false;
+		if (s->flags & SHF_EXECINSTR && !f->elf->relocatable && !add_computed(f, s))
+			return false;
+	}
+	return true;
+}
+
+bool landmarks_find(const struct elf *elf, struct landmarks *landmarks_ret, struct error *err)
+{
+	struct finder f = { .elf = elf, .found = landmarks_ret, .err = err };
+	bool ok = elf_each_symbol(elf, SHT_SYMTAB, add_symbol, &f, err) &&
+		  elf_each_symbol(elf, SHT_DYNSYM, add_symbol, &f, err) && add_references(&f);
+
+	vec_each(object, &landmarks_ret->objects)
+		ok = ok && ranges_add(&landmarks_ret->starts, object->to, 1, err);
+	ranges_join(&landmarks_ret->objects);
+	ranges_join(&landmarks_ret->starts);
+	free(f.data.at);
+	return ok;
+}
+
+void landmarks_free(struct landmarks *landmarks)
+{
+	free(landmarks->objects.at);
+	free(landmarks->starts.at);
+}

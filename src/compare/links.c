@@ -1,0 +1,165 @@
+/* Judges each distinct hash field, and so learns which new file takes an old one's place. */
+#include "compare/session.h"
+
+#include <inttypes.h>
+
+struct follower {
+	struct session *s;
+	const struct process_pair *process;
+	struct error *err;
+};
+
+static bool is_unchanged(const struct link *link)
+{
+	return hash_order(link->old, link->new) == 0;
+}
+
+static bool is_stray(const struct link *link)
+{
+	return link->use == USE_UNKNOWN || link->use == USE_IN_TAIL;
+}
+
+static size_t old_target(const struct follower *f, const struct link *link)
+{
+	struct field field = { .type = (uint8_t)link->type };
+
+	return field_reference(&f->process->events, &field, link->old);
+}
+
+static size_t new_target(const struct follower *f, const struct link *link, size_t old_file)
+{
+	return process_find(f->process->new, f->s->old->places[old_file].store, link->new);
+}
+
+static bool pair_with(struct follower *f, size_t *counterpart, size_t new_file)
+{
+	if (new_file == NO_FILE)
+		return fail(f->err, ST_CORRUPT, "it names a file that is missing");
+	if (*counterpart != NO_FILE && *counterpart != new_file)
+		return fail(f->err, ST_CORRUPT,
+			    "it names another file than other references to the same one do");
+	*counterpart = new_file;
+	return true;
+}
+
+/* A size of 0 has a meaning of its own, and a file's length may have been misstated before. */
+static bool check_size(struct follower *f, const struct link *link, size_t old_file,
+		       size_t new_file)
+{
+	uint64_t size = link->old_size;
+
+	if (size && new_file != NO_FILE &&
+	    entry_of(f->s->old, old_file)->size != entry_of(f->s->new, new_file)->size)
+		size = entry_of(f->s->new, new_file)->size;
+	return link->new_size == size ||
+	       fail(f->err, ST_CORRUPT,
+		    "its size field is not the length of the file that it names");
+}
+
+static bool follow_code(struct follower *f, const struct link *link, size_t old_file)
+{
+	struct file_links *file = &f->s->files[old_file];
+	size_t new_file = new_target(f, link, old_file);
+
+	if (hash_is_none(link->new)) {
+		file->uses_given_up |= USE_BIT(link->use);
+		return check_size(f, link, old_file, NO_FILE);
+	}
+	file->uses |= USE_BIT(link->use);
+	return pair_with(f, &file->code, new_file) && check_size(f, link, old_file, new_file);
+}
+
+static bool follow_data(struct follower *f, const struct link *link, size_t old_file)
+{
+	struct file_links *file = &f->s->files[old_file];
+
+	if (withholds_buffers(f->s) && link->use == USE_EXPECTED) {
+		file->uses_given_up |= USE_BIT(link->use);
+		return hash_is_none(link->new) ||
+		       fail(f->err, ST_CORRUPT, "an expected download still has a hash");
+	}
+	if (!withholds_buffers(f->s) && !is_unchanged(link)) {
+		file->uses_given_up |= USE_BIT(link->use);
+		return fail(f->err, ST_CORRUPT,
+			    "a buffer's hash changed, which only --remove buffer would explain");
+	}
+	file->uses |= USE_BIT(link->use);
+	return pair_with(f, &file->data, new_target(f, link, old_file));
+}
+
+/* It must follow the file as the known fields do. */
+static bool follow_stray(struct follower *f, const struct link *link, size_t old_file)
+{
+	const struct file_links *file = &f->s->files[old_file];
+	size_t blob = process_find(f->process->old, STORE_BLOBS, link->old);
+
+	if (blob != NO_FILE && f->s->files[blob].data != NO_FILE &&
+	    f->s->files[blob].data == new_target(f, link, blob))
+		return true;
+	if (hash_is_none(link->new) && file->uses_given_up)
+		return true;
+	return follow_code(f, link, old_file);
+}
+
+/* The capture lacked the file, and must not gain one. */
+static bool check_dangling(struct follower *f, const struct link *link)
+{
+	/* A capture without contents has a reserved value in both halves. */
+	bool must_forget =
+		link->type == FIELD_DATA && withholds_buffers(f->s) && link->old.lo != link->old.hi;
+	bool may_forget = link->use == USE_FAT_BINARY && hash_is_none(link->new) &&
+			  rules_allow(&f->s->policy->rules, on_request(KIND_UNUSED));
+	struct hash wanted = link->old;
+
+	if (must_forget && link->use != USE_EXPECTED)
+		wanted = content_hash((struct span){ 0 });
+	else if (must_forget || may_forget)
+		wanted = (struct hash){ 0 };
+	if (hash_order(link->new, wanted) != 0)
+		return fail(f->err, ST_CORRUPT, "the hash of a file that the original lacks %s",
+			    is_unchanged(link) ? "is not withheld" : "changed");
+	return check_size(f, link, NO_FILE, NO_FILE);
+}
+
+static bool follow(struct follower *f, const struct counted_link *counted)
+{
+	const struct link *link = &counted->link;
+	size_t old_file = old_target(f, link);
+
+	if (link->is_cut) {
+		if (old_file != NO_FILE)
+			f->s->files[old_file].is_named_behind_cut = true;
+		return true;
+	}
+	if (old_file == NO_FILE)
+		return check_dangling(f, link);
+	if (link->type == FIELD_DATA)
+		return follow_data(f, link, old_file);
+	f->s->result->references += counted->count;
+	return is_stray(link) ? follow_stray(f, link, old_file) : follow_code(f, link, old_file);
+}
+
+static bool follow_all(struct follower *f, bool strays)
+{
+	vec_each(piece, &f->process->pieces) {
+		vec_each(counted, &piece->links) {
+			if (is_stray(&counted->link) != strays || follow(f, counted))
+				continue;
+			error_prefix(f->err, "record %" PRIu64, counted->sequence);
+			if (!note_difference(f->s->result, f->process->old->events->path, f->err))
+				return false;
+		}
+	}
+	return true;
+}
+
+bool follow_links(struct session *s, struct error *err)
+{
+	for (size_t i = 0; i < s->old->processes.len; i++) {
+		struct follower f = { .s = s, .process = &s->processes[i], .err = err };
+
+		if (!f.process->is_unjudged && !(follow_all(&f, false) && follow_all(&f, true)))
+			return false;
+	}
+	return true;
+}

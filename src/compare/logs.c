@@ -1,0 +1,322 @@
+/* The same records in the same order, up to the cut if there is one. Nothing moves in a log that is
+ * not cut, so its pieces are compared on several threads. */
+#include "base/activity.h"
+#include "base/workers.h"
+#include "capture/stream_captures.h"
+#include "compare/records.h"
+
+#include <inttypes.h>
+
+#define TRAILER_TIME_AT 10
+#define TRAILER_TIME_AND_THREAD 16
+
+struct piece {
+	struct process_pair *process;
+	size_t number;
+};
+
+struct pieces {
+	const struct session *s;
+	VEC(struct piece) list;
+};
+
+struct log_walk {
+	struct record_walk records;
+	struct process_pair *process;
+	struct reader new;
+	uint64_t new_at;
+	struct buf new_batch;
+};
+
+static bool has_both_logs(const struct process_pair *process)
+{
+	return !process->must_go && process->new && process->old->events && process->new->events;
+}
+
+static bool survey_log(struct task task, struct error *err)
+{
+	const struct session *s = task.context;
+	struct process_pair *process = &s->processes[task.index];
+	const struct cut *cut = &s->policy->cut;
+
+	if (!has_both_logs(process))
+		return true;
+	if (!events_survey(&s->old->tree, process->old, &process->events, err))
+		return false;
+	if (!cut->has_until || !process->events.records)
+		return true;
+	if (!first_place_to_end(&process->events, cut->until, &process->last_sequence, err))
+		return false;
+	process->is_cut = process->last_sequence < process->events.last_sequence;
+	return true;
+}
+
+static bool note(struct log_walk *w, struct error *err)
+{
+	return note_difference(&w->records.facts->differences, w->process->old->events->path, err);
+}
+
+static bool note_in_record(struct log_walk *w, struct span record, struct error *err)
+{
+	error_prefix(err, "record %" PRIu64 " (call %u)", record_sequence(record),
+		     record_id(record));
+	return note(w, err);
+}
+
+/* Up to `len` bytes; fewer at the end of the file. */
+static bool read_new(struct log_walk *w, size_t len, struct error *err)
+{
+	uint64_t at = min_size(w->new_at, w->new.size);
+
+	w->new_at += len;
+	return buf_reset(&w->new_batch, min_size(len, w->new.size - at), err) &&
+	       reader_read(&w->new, at, buf_span(&w->new_batch), err);
+}
+
+/* Closes the gaps that the records behind the cut leave in a batch. */
+static bool drop_cut_records(struct log_walk *w, struct span *batch, uint64_t offset)
+{
+	const struct events *events = &w->process->events;
+	size_t kept = 0;
+
+	for (struct span rest = *batch; rest.len;) {
+		struct span record = record_take(&rest);
+		bool is_replayed = !events->has_trailer || offset < events->trailer_at;
+
+		offset += record.len;
+		if (is_replayed && record_sequence(record) <= w->process->last_sequence) {
+			memmove(batch->data + kept, record.data, record.len);
+			kept += record.len;
+			w->process->kept_records++;
+		} else if (!note_cut_record(&w->records, record)) {
+			return false;
+		}
+	}
+	batch->len = kept;
+	return true;
+}
+
+static bool lose_step(struct log_walk *w, struct span old, struct span new_rest, struct error *err)
+{
+	bool ends_here = new_rest.len == TRAILER_SIZE && record_is_trailer(new_rest) &&
+			 span_is_zero(span_cut(new_rest, TRAILER_TIME_AT, TRAILER_TIME_AND_THREAD));
+
+	w->records.facts->is_out_of_step = true;
+	if (ends_here && !record_is_trailer(old))
+		error_set(err, ST_CORRUPT,
+			  "the log ends before it, which --until %" PRIu64 " would explain",
+			  record_sequence(new_rest) - 1);
+	else
+		error_set(err, ST_CORRUPT, "it is missing, or another stands in its place");
+	return note_in_record(w, old, err);
+}
+
+static bool compare_batch(void *context, struct span batch, uint64_t offset, struct error *err)
+{
+	struct log_walk *w = context;
+	struct log_facts *facts = w->records.facts;
+
+	if (facts->is_out_of_step)
+		return true;
+	if (w->process->is_cut && !drop_cut_records(w, &batch, offset))
+		return false;
+	/* A trailer more, so that a log that ends early is seen to do so. */
+	if (!read_new(w, batch.len + TRAILER_SIZE + 1, err))
+		return false;
+	w->new_at -= TRAILER_SIZE + 1;
+	for (struct span new = buf_span(&w->new_batch); batch.len;) {
+		struct pair p = { .old = record_take(&batch) };
+
+		if (new.len < p.old.len || memcmp(p.old.data, new.data, RECORD_HEADER_SIZE) != 0)
+			return lose_step(w, p.old, new, err);
+		p.new = span_cut(new, 0, p.old.len);
+		new = span_from(new, p.old.len);
+		facts->differences.records += !record_is_trailer(p.old);
+		if (!compare_record(&w->records, p) && !note_in_record(w, p.old, err))
+			return false;
+	}
+	return true;
+}
+
+static bool check_new_trailer(struct log_walk *w, struct error *err)
+{
+	uint8_t trailer[TRAILER_SIZE];
+
+	trailer_make(w->process->last_sequence + 1, w->process->kept_records, trailer);
+	if (!read_new(w, TRAILER_SIZE + 1, err))
+		return false;
+	return span_equal(buf_span(&w->new_batch),
+			  (struct span){ .data = trailer, .len = sizeof trailer }) ||
+	       fail(err, ST_CORRUPT,
+		    "it does not end after record %" PRIu64 " with a trailer, as --until asks",
+		    w->process->last_sequence);
+}
+
+static struct reader reader_from(const struct reader *whole, uint64_t offset)
+{
+	struct reader part = *whole;
+
+	part.base += offset;
+	part.size -= offset;
+	return part;
+}
+
+static bool compare_tails(struct log_walk *w, const struct reader *old, struct error *err)
+{
+	const struct events *events = &w->process->events;
+	struct reader old_tail = reader_from(old, events->whole_len);
+	struct reader new_tail = reader_from(&w->new, events->whole_len);
+	struct buf old_bytes = { 0 };
+	uint64_t differs_at;
+
+	if (old_tail.size && !new_tail.size) {
+		note_removal(w->records.c, events->tail == TAIL_CORRUPT
+						   ? on_request(KIND_UNREADABLE)
+						   : by_default(KIND_LEFTOVER));
+		return settle_options(w->records.c, true);
+	}
+	if (old_tail.size != new_tail.size)
+		return fail(err, ST_CORRUPT, "it is %" PRIu64 " bytes, and was %" PRIu64,
+			    new_tail.size, old_tail.size);
+	if (!readers_differ(&old_tail, &new_tail, &differs_at, err))
+		return false;
+	if (differs_at == UINT64_MAX)
+		return true;
+
+	bool ok = buf_reset(&old_bytes, old_tail.size, err) &&
+		  reader_read(&old_tail, 0, buf_span(&old_bytes), err) &&
+		  read_new(w, new_tail.size, err) &&
+		  compare_tail(&w->records, pair_of(&old_bytes, &w->new_batch));
+	buf_free(&old_bytes);
+	return ok;
+}
+
+static bool compare_end(struct log_walk *w, struct error *err)
+{
+	struct reader old;
+
+	if (w->records.facts->is_out_of_step || w->new_at > w->new.size)
+		return true;
+	if (w->process->is_cut)
+		return check_new_trailer(w, err) || note(w, err);
+	if (!reader_open(w->process->events.tree, w->process->old->events, &old, err))
+		return false;
+
+	bool ok = compare_tails(w, &old, err);
+	if (!ok && err->status == ST_CORRUPT) {
+		error_prefix(err, "what follows the last whole record");
+		ok = note(w, err);
+	}
+	return reader_close(&old, ok, err);
+}
+
+static bool compare_header(struct log_walk *w, struct error *err)
+{
+	const struct events *events = &w->process->events;
+	struct buf old = { 0 };
+	bool ok = tree_load(events->tree, events->process->events, EVENTS_HEADER_SIZE, &old, err) &&
+		  read_new(w, old.len, err);
+
+	if (ok && !settle(w->records.c, pair_of(&old, &w->new_batch), "the header"))
+		ok = note(w, err);
+	buf_free(&old);
+	return ok;
+}
+
+/* A log that is cut is one piece. */
+static bool walk_piece(struct log_walk *w, size_t number, struct error *err)
+{
+	const struct events *events = &w->process->events;
+	bool is_last = number + 1 == w->process->pieces.len;
+
+	if (number)
+		w->new_at = events->piece_ends[number - 1];
+	else if (!compare_header(w, err))
+		return false;
+	for (size_t i = number; i < (is_last ? events->piece_count : number + 1); i++)
+		if (!records_stream(events, i, compare_batch, w, err))
+			return false;
+	return !is_last || compare_end(w, err);
+}
+
+static bool compare_piece(struct task task, struct error *err)
+{
+	const struct pieces *pieces = task.context;
+	const struct session *s = pieces->s;
+	struct piece piece = pieces->list.at[task.index];
+	struct log_walk w = { .process = piece.process,
+			      .records = { .c = session_checker(s, task.worker, NULL, err),
+					   .events = &piece.process->events,
+					   .wants_names = lookups_may_change(s),
+					   .wants_allocations = withholds_buffers(s),
+					   .facts = &piece.process->pieces.at[piece.number] } };
+
+	if (!reader_open(&s->new->tree, piece.process->new->events, &w.new, err))
+		return false;
+
+	bool ok = walk_piece(&w, piece.number, err);
+	record_walk_free(&w.records);
+	buf_free(&w.new_batch);
+	return reader_close(&w.new, ok, err);
+}
+
+static bool add_pieces(struct pieces *pieces, struct process_pair *process, struct error *err)
+{
+	size_t count = process->is_cut ? 1 : max_size(1, process->events.piece_count);
+
+	for (size_t i = 0; has_both_logs(process) && i < count; i++)
+		if (!vec_push(&process->pieces, err, (struct log_facts){ 0 }) ||
+		    !vec_push(&pieces->list, err,
+			      (struct piece){ .process = process, .number = i }))
+			return false;
+	return true;
+}
+
+static bool gather_pieces(struct session *s, struct process_pair *process, struct error *err)
+{
+	vec_each(piece, &process->pieces) {
+		if (!differences_append(s->result, &piece->differences, err))
+			return false;
+		if (piece->is_out_of_step) {
+			process->is_unjudged = true;
+			break;
+		}
+		vec_each(memory, &piece->allocations)
+			if (!vec_push(&process->allocations, err, *memory))
+				return false;
+	}
+	ranges_join(&process->allocations);
+	return true;
+}
+
+bool compare_logs(struct session *s, struct error *err)
+{
+	size_t count = s->old->processes.len;
+	struct pieces pieces = { .s = s };
+	uint64_t total = 0;
+
+	activity_begin("reading events", 0);
+
+	bool ok = workers_run(s->request->threads, count, survey_log, NULL, s, err);
+	for (size_t i = 0; ok && i < count; i++) {
+		total += s->processes[i].events.whole_len;
+		ok = add_pieces(&pieces, &s->processes[i], err);
+	}
+	activity_begin("comparing events", total);
+	ok = ok &&
+	     workers_run(s->request->threads, pieces.list.len, compare_piece, NULL, &pieces, err);
+	for (size_t i = 0; ok && i < count; i++)
+		ok = gather_pieces(s, &s->processes[i], err);
+	free(pieces.list.at);
+	return ok;
+}
+
+void log_facts_free(struct log_facts *facts)
+{
+	free(facts->links.at);
+	free(facts->names.at);
+	table_free(&facts->link_keys);
+	table_free(&facts->name_keys);
+	free(facts->allocations.at);
+	comparison_free(&facts->differences);
+}

@@ -1,0 +1,104 @@
+/* Pairs processes by the names of their folders, and learns what the manifests say of them. */
+#include "base/text.h"
+#include "capture/manifest.h"
+#include "compare/session.h"
+
+static bool learn_process(struct session *s, struct process_pair *process,
+			  const struct manifest *manifest, struct error *err)
+{
+	uint64_t devices = 0, number;
+
+	vec_each(token, &manifest->tokens) {
+		bool is_number = parse_decimal(token->text, &number);
+		const char *gpu;
+
+		if (token->key == KEY_DEVICE_COUNT && is_number)
+			devices = number;
+		/* An earlier process of the same pid is not the one that --process names. */
+		if (token->key == KEY_PID && is_number && process->pid == UINT64_MAX &&
+		    !is_process_name(span_of(process->old->folder)))
+			process->pid = number;
+		if (token->key == KEY_ARCH_NAME &&
+		    !((gpu = arena_copy(&s->text, token->text, err)) &&
+		      vec_push(&process->gpus, err, gpu)))
+			return false;
+	}
+	if (!manifest->is_whole || process->gpus.len < devices)
+		process->gpus.len = 0;
+	strings_sort_unique(&process->gpus);
+	return true;
+}
+
+static bool learn_manifest(struct session *s, size_t file, struct error *err)
+{
+	struct process_pair *process = process_of(s, file);
+	struct manifest manifest = { 0 };
+	bool ok = manifest_load(&s->old->tree, entry_of(s->old, file), &s->policy->rules.limits,
+				&manifest, err) &&
+		  manifest_identifiers(&manifest, &s->identifiers, err);
+
+	if (ok && process)
+		ok = learn_process(s, process, &manifest, err);
+	manifest_free(&manifest);
+	return ok;
+}
+
+bool process_is_wanted(const struct policy *policy, uint64_t pid)
+{
+	vec_each(wanted, &policy->cut.processes)
+		if (*wanted == pid)
+			return true;
+	return !policy->cut.processes.len;
+}
+
+static const struct process *namesake(const struct capture *side, const char *folder)
+{
+	const struct entry *inside = tree_find(&side->tree, *folder ? folder : EVENTS_NAME);
+	uint32_t number = inside ? side->places[file_of(side, inside)].process : NO_PROCESS;
+
+	if (number == NO_PROCESS || strcmp(side->processes.at[number].folder, folder) != 0)
+		return NULL;
+	return &side->processes.at[number];
+}
+
+static bool differs(struct session *s, const struct process *process, const char *how,
+		    struct error *err)
+{
+	error_set(err, ST_CORRUPT, "%s", how);
+	return note_difference(s->result, *process->folder ? process->folder : ".", err);
+}
+
+static bool pair_process(struct session *s, struct process_pair *process, struct error *err)
+{
+	process->new = namesake(s->new, process->old->folder);
+	process->must_go = !process_is_wanted(s->policy, process->pid);
+	if (process->must_go && process->new)
+		return differs(s, process->old, "is still there, though no --process names it",
+			       err);
+	if (process->must_go || process->new || !process->old->events)
+		return true;
+	process->is_unjudged = true;
+	return differs(s, process->old,
+		       s->policy->cut.processes.len
+			       ? "the process is missing"
+			       : "the process is missing, which --process would explain",
+		       err);
+}
+
+bool pair_processes(struct session *s, struct error *err)
+{
+	for (size_t i = 0; i < s->old->processes.len; i++)
+		s->processes[i] = (struct process_pair){ .old = &s->old->processes.at[i],
+							 .pid = s->old->processes.at[i].pid };
+	for (size_t i = 0; i < s->old->tree.entries.len; i++)
+		if (s->old->places[i].role == ROLE_MANIFEST && !learn_manifest(s, i, err))
+			return false;
+	for (size_t i = 0; i < s->old->processes.len; i++)
+		if (!pair_process(s, &s->processes[i], err))
+			return false;
+	vec_each(process, &s->new->processes)
+		if (!namesake(s->old, process->folder) &&
+		    !differs(s, process, "the process is only in the scrubbed capture", err))
+			return false;
+	return true;
+}
