@@ -30,6 +30,7 @@ enum kind {
 
 typedef uint32_t kind_set;
 #define KIND_BIT(kind) ((kind_set)1 << (kind))
+#define KINDS_KEPT_BY_DEFAULT KIND_BIT(KIND_BUILD_ID)
 
 /* What was decided for a finding. Zero is the cautious one. */
 enum action {
@@ -45,21 +46,23 @@ enum action {
 
 static inline bool action_edits(enum action action)
 {
-	return action >= ACTION_REMOVED && action <= ACTION_LEFT_OUT;
+	return action == ACTION_REMOVED || action == ACTION_MASKED || action == ACTION_LEFT_OUT;
 }
 
 static inline bool action_blocks(enum action action)
 {
-	return action <= ACTION_UNCHECKED;
+	return action == ACTION_FAILS || action == ACTION_UNCHECKED;
 }
 
 struct kind_info {
 	const char *name;
 	const char *meaning;
-	const char *prevention; /* how to avoid it at its source */
-	enum action removal;    /* what removing it is called */
-	enum action otherwise;  /* when it is neither removed nor kept */
-	bool removable;         /* --remove accepts it */
+	const char *prevention;     /* how to avoid it at its source */
+	enum action removal;        /* what removing it is called */
+	enum action otherwise;      /* when it is neither removed nor kept */
+	bool removable;             /* --remove accepts it */
+	bool is_removed_by_default; /* at least where that is safe */
+	bool has_flag;              /* the prevention is one for the compiler or the linker */
 };
 
 extern const struct kind_info kind_table[KIND_COUNT];

@@ -3,7 +3,7 @@
 #define CLI_OPTIONS_H
 
 #include "cli/option_table.h"
-#include "policy/policy.h"
+#include "engine/job.h"
 #include "report/report.h"
 
 enum color { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };

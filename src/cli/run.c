@@ -1,6 +1,8 @@
 #include "cli/run.h"
 
 #include "cli/progress.h"
+#include "cli/state_policy.h"
+#include "engine/result.h"
 #include "report/words.h"
 
 void print_error(const char *text)
@@ -18,115 +20,198 @@ static bool wants_color(const struct options *o, FILE *out)
 	       !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
-static void add_report(struct run *run, enum format format, FILE *out)
+static bool is_batch(const struct options *o)
+{
+	return command_has_findings(o->command) &&
+	       (o->operands.len > 1 || o->given[OPT_RECURSIVE] || o->given[OPT_FILES_FROM] ||
+		o->given[OPT_OUTPUT_DIR]);
+}
+
+static void begin_report(const struct run *run, enum format format, FILE *out,
+			 struct report *report)
 {
 	const struct options *o = run->options;
-	struct report *report = &run->reports[run->report_count++];
 	bool on_screen = out == stdout || out == stderr;
 
-	*report = (struct report){ format,
-				   out,
-				   command_table[o->command].name,
-				   &o->policy,
-				   o->given[OPT_VERBOSE],
-				   on_screen && o->given[OPT_QUIET],
-				   on_screen && wants_color(o, out) };
-	report->batch = o->command <= COMMAND_CHECK &&
-			(o->operands.len > 1 || o->given[OPT_RECURSIVE] ||
-			 o->given[OPT_FILES_FROM] || o->given[OPT_OUTPUT_DIR]);
+	*report = (struct report){ .format = format,
+				   .out = out,
+				   .command = command_table[o->command].name,
+				   .policy = &run->policy,
+				   .on_screen = on_screen,
+				   .verbose = o->given[OPT_VERBOSE],
+				   .quiet = on_screen && o->given[OPT_QUIET],
+				   .color = on_screen && wants_color(o, out),
+				   .is_batch = is_batch(o) };
 	report_begin(report);
 }
 
-/* Opening the report empties it, so it must be none of the files that the run reads or makes. */
-static bool check_report_path(const struct options *o, const char *path, struct error *err)
+static bool is_for_screen(const struct report_request *request)
 {
-	static const enum option named[] = { OPT_OUTPUT, OPT_POLICY, OPT_SIGN_KEY, OPT_FILES_FROM };
-	struct arena scratch = { 0 };
-	const char *report = path_resolve(&scratch, path, err);
-	bool ok = report != NULL, inside = false;
+	return strcmp(request->path, "-") == 0;
+}
 
-	for (size_t i = 0; ok && i < o->operands.len + COUNT_OF(named); i++) {
-		const char *other = i < o->operands.len ? o->operands.at[i]
-							: o->given[named[i - o->operands.len]];
+static void begin_screen(struct run *run)
+{
+	const struct options *o = run->options;
+	const char *output = o->given[OPT_OUTPUT];
+	enum format format = o->reports.len ? FORMAT_TEXT : o->format;
 
-		other = other && strcmp(other, "-") != 0 ? path_resolve(&scratch, other, err)
-							 : NULL;
-		inside |= other && strcmp(report, other) == 0;
+	vec_each(request, &o->reports)
+		if (is_for_screen(request))
+			format = request->format;
+	begin_report(run, format, output && strcmp(output, "-") == 0 ? stderr : stdout,
+		     &run->screen.report);
+}
+
+static bool begin_files(struct run *run, struct error *err)
+{
+	const struct options *o = run->options;
+	/* With --show-values it holds the very secrets that were removed. */
+	mode_t mode = o->given[OPT_SHOW_VALUES] ? PRIVATE_FILE : 0666;
+
+	if (!vec_reserve(&run->files, o->reports.len, err))
+		return false;
+	vec_each(request, &o->reports) {
+		struct open_report *open = &run->files.at[run->files.len];
+
+		if (is_for_screen(request))
+			continue;
+		if (!side_file_open(&open->file, request->path, mode, err))
+			return false;
+		begin_report(run, request->format, open->file.out, &open->report);
+		run->files.len++;
 	}
-	for (char *slash; ok && !inside && (slash = strrchr(report, '/')) && slash != report;) {
-		struct error unlistable;
-
-		*slash = '\0';
-		(void)layout_looks_like_capture(AT_FDCWD, report, &inside, &unlistable);
-	}
-	arena_free(&scratch);
-	return ok &&
-	       (!inside ||
-		fail(err, ST_REFUSED,
-		     "%s: the report would overwrite a file in use, or lie in a capture", path));
+	return true;
 }
 
 bool run_start(struct run *run, struct options *options, struct error *err)
 {
-	const char *output = options->given[OPT_OUTPUT], *path = options->given[OPT_REPORT];
-	FILE *screen = output && strcmp(output, "-") == 0 ? stderr : stdout;
+	*run = (struct run){ .options = options, .verdict = VERDICT_CLEAN };
 
-	*run = (struct run){ options, .verdict = VERDICT_CLEAN };
-	if (!path || !*path || strcmp(path, "-") == 0) {
-		add_report(run, options->format, screen);
-		return true;
-	}
-	if (!check_report_path(options, path, err))
-		return false;
+	bool is_stated = policy_state(options, &run->policy, err);
+	begin_screen(run);
+	return is_stated && guard_start(&run->guard, options, err) && begin_files(run, err);
+}
 
-	/* With --show-values it holds the very secrets that were removed. */
-	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
-		      options->given[OPT_SHOW_VALUES] ? PRIVATE_FILE : 0666);
-	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-	if (!file) {
-		io_drop(&fd);
-		return fail_errno(err, "cannot write %s", path);
-	}
-	add_report(run, options->format, file);
-	add_report(run, FORMAT_TEXT, screen);
-	return true;
+void run_report(struct run *run, const struct result *result)
+{
+	progress_stop();
+	if (result->error)
+		print_error(result->error);
+	run->verdict = verdict_worse(run->verdict, result->verdict);
+	vec_each(open, &run->files)
+		report_result(&open->report, result);
+	report_result(&run->screen.report, result);
 }
 
 void run_record(struct run *run, const struct outcome *outcome)
 {
-	progress_stop();
-	if (outcome->error)
-		print_error(outcome->error);
-	run->verdict = verdict_worse(run->verdict, outcome->verdict);
-	for (size_t i = 0; i < run->report_count; i++)
-		report_outcome(&run->reports[i], outcome);
+	struct result result = { .verdict = outcome->verdict,
+				 .error = outcome->error,
+				 .listing = outcome->inventory ? (const void *)outcome : NULL,
+				 .comparison = outcome->comparison };
+	struct error err;
+
+	if (outcome->plan && !outcome->inventory && !result_of_plan(outcome->plan, &result, &err)) {
+		result_free(&result);
+		result.error = err.text;
+	}
+	result.input = outcome->input;
+	result.output = outcome->output;
+	result.skipped = outcome->skipped;
+	run_report(run, &result);
+	result_free(&result);
+}
+
+bool run_pass_over(struct run *run, const char *path, enum passed what, struct error *err)
+{
+	struct passed_over *passed = &run->passed_over;
+
+	passed->other_count += what == PASSED_OTHER;
+	if (what == PASSED_OTHER && !run->options->given[OPT_VERBOSE])
+		return true;
+
+	struct strings *list = what == PASSED_CODE ? &passed->code : &passed->others;
+	const char *copy = arena_copy(&run->text, span_of(path), err);
+	return copy && vec_push(list, err, copy);
+}
+
+void run_unopened(struct run *run, const char *path, const char *why)
+{
+	const struct rules *rules = &run->options->policy.rules;
+	struct finding finding = { .kind = KIND_UNREADABLE,
+				   .action = (uint8_t)rules_decide(rules, KIND_UNREADABLE,
+								   REMEDY_NONE),
+				   .why = why,
+				   .image = NO_IMAGE,
+				   .count = 1 };
+	struct findings found = { .list = { .at = &finding, .len = 1 } };
+	struct result_file file = { .name = path, .found = &found };
+	struct result result = {
+		.input = path,
+		.verdict = action_blocks(finding.action) ? VERDICT_UNCHECKED : VERDICT_PASSES,
+		.form = INPUT_UNOPENED,
+		.files = { .at = &file, .len = 1 },
+	};
+
+	result_sum_findings(&result);
+	run_report(run, &result);
+}
+
+static void warn_of_acceptances(const struct stated_policy *policy)
+{
+	vec_each(acceptance, &policy->acceptances) {
+		struct line warning = acceptance_warning(acceptance);
+
+		if (*warning.text)
+			fprintf(stderr, "hrrscrub: warning: %s\n", warning.text);
+	}
+}
+
+/* One that fails turns the verdict into an error for those after it. */
+static void end_report(const struct run *run, struct open_report *open, struct ending *ending)
+{
+	const char *path = open->file.path;
+	struct error err;
+	bool ok =
+		report_end(&open->report, ending) ||
+		fail_errno(&err, "cannot write the report to %s", path ? path : "standard output");
+
+	if (ok && path && guard_allows(&run->guard, path))
+		ok = side_file_commit(&open->file, &err);
+	side_file_discard(&open->file);
+	if (ok)
+		return;
+	print_error(err.text);
+	ending->verdict = VERDICT_ERROR;
+}
+
+static void run_free(struct run *run)
+{
+	guard_free(&run->guard);
+	stated_policy_free(&run->policy);
+	free(run->files.at);
+	free(run->passed_over.code.at);
+	free(run->passed_over.others.at);
+	arena_free(&run->text);
 }
 
 int run_finish(struct run *run, const char *error)
 {
-	struct ending ending = { error ? VERDICT_ERROR : run->verdict, error };
+	struct ending ending = { .verdict = error ? VERDICT_ERROR : run->verdict,
+				 .error = error,
+				 .passed_over = run->passed_over };
 
 	progress_stop();
 	if (error)
 		print_error(error);
-	vec_each(acceptance, &run->options->policy.acceptances)
-		if (!acceptance->used && ending.verdict != VERDICT_ERROR)
-			fprintf(stderr, "hrrscrub: warning: %s\n",
-				acceptance_warning(acceptance).text);
-	for (size_t i = 0; i < run->report_count; i++) {
-		FILE *out = run->reports[i].out;
-		bool is_file = out != stdout && out != stderr,
-		     ok = report_end(&run->reports[i], ending);
-		struct error err;
-
-		if ((is_file && fclose(out) != 0) || !ok) {
-			error_set_errno(&err, "cannot write the report to %s",
-					is_file ? run->options->given[OPT_REPORT]
-						: "standard output");
-			print_error(err.text);
-			ending.verdict = VERDICT_ERROR;
-		}
-	}
+	policy_state_uses(&run->options->policy, &run->policy);
+	if (ending.verdict != VERDICT_ERROR)
+		warn_of_acceptances(&run->policy);
+	vec_each(open, &run->files)
+		end_report(run, open, &ending);
+	end_report(run, &run->screen, &ending);
+	run_free(run);
 	return verdict_exit_code(ending.verdict);
 }
 

@@ -2,21 +2,56 @@
 #ifndef CLI_RUN_H
 #define CLI_RUN_H
 
+#include "cli/guard.h"
 #include "cli/options.h"
+#include "compare/compare.h"
+#include "engine/job.h"
+#include "list/inventory.h"
+#include "store/side_file.h"
+
+struct open_report {
+	struct report report;
+	struct side_file file; /* zeroed for the screen */
+};
 
 struct run {
 	struct options *options;
-	struct report reports[2]; /* the one asked for, and a summary if that goes to a file */
-	size_t report_count;
+	struct guard guard;
+	struct stated_policy policy;
+	struct open_report screen; /* the report that was asked for there, or else a summary */
+	VEC(struct open_report) files;
+	struct passed_over passed_over;
 	enum verdict verdict;
+	struct arena text;
+};
+
+/* What became of one input. */
+struct outcome {
+	const char *input, *output; /* `output` may be NULL */
+	enum verdict verdict;
+	const char *error;       /* with VERDICT_ERROR */
+	const struct plan *plan; /* otherwise */
+	bool skipped; /* its output was finished by an earlier run, and `plan` checks that */
+	const struct inventory *inventory;
+	const struct comparison_result *comparison;
+};
+
+enum passed {
+	PASSED_OTHER,
+	PASSED_CODE, /* a library, a code file or a package, which `scrub -r` leaves */
 };
 
 void print_error(const char *text);
 
 /* Even after a failure, the run can be finished. */
 bool run_start(struct run *run, struct options *options, struct error *err);
+void run_report(struct run *run, const struct result *result);
 void run_record(struct run *run, const struct outcome *outcome);
-/* `error` is one that belongs to no input, or NULL. Returns the exit code. */
+/* For a file that a search found, and that is no input. */
+bool run_pass_over(struct run *run, const char *path, enum passed what, struct error *err);
+/* For one that may hold a capture or code, and cannot be opened: it is `unreadable`. */
+void run_unopened(struct run *run, const char *path, const char *why);
+/* `error` is one that belongs to no input, or NULL. Frees the run, and returns the exit code. */
 int run_finish(struct run *run, const char *error);
 
 struct job run_job(const struct run *run, enum purpose purpose, const char *input);

@@ -84,7 +84,7 @@ static bool name_store(struct plan *plan, size_t number, enum store store, struc
 		ok = ok && (file->fate != FATE_CHANGED ||
 			    name_file(&names, process, store, stored->entry, err));
 		plan->processes[number].files_gone[store] += file->fate >= FATE_MERGED;
-		plan->tally.merged += file->fate == FATE_MERGED;
+		plan->merged += file->fate == FATE_MERGED;
 	}
 	free(names.slots);
 	return ok;

@@ -3,6 +3,7 @@
 #define ENGINE_PLAN_H
 
 #include "base/needles.h"
+#include "base/result.h"
 #include "capture/events.h"
 #include "capture/signing.h"
 #include "code/inspection.h"
@@ -40,24 +41,6 @@ struct process_plan {
 	size_t files_gone[STORE_COUNT];
 };
 
-enum verdict {
-	VERDICT_ERROR,
-	VERDICT_FINDINGS,
-	VERDICT_UNCHECKED,
-	VERDICT_PASSES, /* with something kept against the defaults */
-	VERDICT_CLEAN,
-};
-
-struct sum {
-	uint64_t count, files, bytes;
-};
-
-struct tally {
-	struct sum findings[KIND_COUNT][ACTION_COUNT];
-	uint64_t records, code_files, images, changed, merged, missing_files;
-	uint64_t buffers, buffer_bytes, argument_bytes, name_bytes, debug_names;
-};
-
 struct plan {
 	struct job job;
 	struct capture capture;
@@ -68,7 +51,7 @@ struct plan {
 	struct strings folders;      /* build folders, if the rules want them */
 	struct strings unknown_keys; /* in manifests */
 	bool buffers_read, stale_signatures, written;
-	struct tally tally;
+	uint64_t merged;
 	enum verdict verdict;
 	struct arena text;
 };
@@ -78,11 +61,6 @@ bool plan_run(const struct job *job, struct plan *plan_ret, struct error *err);
 void plan_free(struct plan *plan);
 /* Equal for a capture and its scrubbed copy, and for no two runs of a program. */
 struct digest plan_identity(const struct plan *plan);
-
-/* 0, 1, 2 or 3. */
-int verdict_exit_code(enum verdict verdict);
-/* 2 wins over 1, and 1 over 3. */
-enum verdict verdict_worse(enum verdict a, enum verdict b);
 
 /* A finding with what it takes to describe it. */
 struct sighted {

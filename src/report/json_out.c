@@ -1,6 +1,6 @@
 #include "report/json_out.h"
 
-#include "report/words.h"
+#include "base/text.h"
 
 json_t *json_text(const char *text)
 {
@@ -17,6 +17,14 @@ json_t *json_appended(json_t *array, json_t *value)
 	if (json_array_append_new(array, value) == 0)
 		return array;
 	json_decref(array);
+	return NULL;
+}
+
+json_t *json_with(json_t *object, const char *key, json_t *value)
+{
+	if (json_object_set_new(object, key, value) == 0)
+		return object;
+	json_decref(object);
 	return NULL;
 }
 
@@ -37,13 +45,21 @@ void json_put_members(struct report *report, const char *before, json_t *object)
 	put(report, before, object, JSON_EMBED);
 }
 
-json_t *json_warnings(const struct report *report)
+json_t *json_texts(const struct strings *texts)
 {
-	json_t *warnings = json_array();
+	json_t *list = json_array();
 
-	vec_each(acceptance, &report->policy->acceptances)
-		if (!acceptance->used)
-			warnings = json_appended(warnings,
-						 json_text(acceptance_warning(acceptance).text));
-	return warnings;
+	vec_each(text, texts)
+		list = json_appended(list, json_text(*text));
+	return list;
+}
+
+json_t *json_kinds(kind_set kinds)
+{
+	json_t *list = json_array();
+
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+		if (kinds & KIND_BIT(kind))
+			list = json_appended(list, json_string(kind_table[kind].name));
+	return list;
 }

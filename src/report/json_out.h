@@ -10,12 +10,15 @@
 /* Escaped as for a terminal, so it is valid UTF-8 whatever it was. NULL gives null. */
 json_t *json_text(const char *text);
 json_t *json_count(uint64_t count);
+json_t *json_texts(const struct strings *texts);
+json_t *json_kinds(kind_set kinds);
 /* Returns the array, or frees it and returns NULL. Takes over `value`. */
 json_t *json_appended(json_t *array, json_t *value);
+/* The same for an object. */
+json_t *json_with(json_t *object, const char *key, json_t *value);
 /* Writes `before` and then the value, which it takes over. */
 void json_put(struct report *report, const char *before, json_t *value);
 /* The same for an object's members alone, without its braces. */
 void json_put_members(struct report *report, const char *before, json_t *object);
-json_t *json_warnings(const struct report *report);
 
 #endif

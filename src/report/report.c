@@ -1,32 +1,38 @@
 #include "report/report.h"
 
+#include "report/batch.h"
+#include "report/formats.h"
+
+#include <errno.h>
+
+static const struct {
+	void (*begin)(struct report *); /* may be NULL */
+	void (*result)(struct report *, const struct result *);
+	void (*end)(struct report *, const struct ending *);
+} writers[] = {
+	[FORMAT_TEXT] = { .result = text_result, .end = text_end },
+	[FORMAT_JSON] = { .begin = json_begin, .result = json_result, .end = json_end },
+	[FORMAT_SARIF] = { .begin = sarif_begin, .result = sarif_result, .end = sarif_end },
+	[FORMAT_HTML] = { .result = text_result, .end = text_end },
+};
+
 void report_begin(struct report *report)
 {
-	if (report->format == FORMAT_JSON)
-		json_begin(report);
+	if (writers[report->format].begin)
+		writers[report->format].begin(report);
 }
 
-void report_outcome(struct report *report, const struct outcome *outcome)
+void report_result(struct report *report, const struct result *result)
 {
-	static void (*const writers[])(struct report *,
-				       const struct outcome *) = { [FORMAT_TEXT] = text_outcome,
-								   [FORMAT_JSON] = json_outcome,
-								   [FORMAT_SARIF] = sarif_outcome };
-
-	writers[report->format](report, outcome);
-	report->outcomes++;
+	writers[report->format].result(report, result);
+	report->results++;
 	fflush(report->out);
 }
 
-bool report_end(struct report *report, struct ending ending)
+bool report_end(struct report *report, const struct ending *ending)
 {
-	static void (*const writers[])(struct report *, struct ending) = {
-		[FORMAT_TEXT] = text_end, [FORMAT_JSON] = json_end, [FORMAT_SARIF] = sarif_end
-	};
-
-	writers[report->format](report, ending);
-	free(report->rows.at);
-	arena_free(&report->text);
+	writers[report->format].end(report, ending);
+	batch_free(&report->batch);
 	if (fflush(report->out) != 0)
 		return false;
 	errno = ferror(report->out) ? EIO : ENOMEM;

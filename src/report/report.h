@@ -1,66 +1,57 @@
-/* Reports, written capture by capture so that a batch needs no more memory than one of them. */
+/* Reports, written input by input so that a batch needs no more memory than one of them. */
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "base/comparison.h"
-#include "list/inventory.h"
+#include "base/result.h"
+#include "base/stated_policy.h"
 
 #include <stdio.h>
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_SARIF, FORMAT_HTML };
-
-/* What became of one input. */
-struct outcome {
-	const char *input, *output; /* `output` may be NULL */
-	enum verdict verdict;
-	const char *error;       /* with VERDICT_ERROR */
-	const struct plan *plan; /* otherwise */
-	bool skipped; /* its output was finished by an earlier run, and `plan` checks that */
-	const struct inventory *inventory;
-	const struct comparison_result *comparison;
-};
 
 struct batch_row {
 	const char *input, *detail;
 	enum verdict verdict;
 };
 
+/* What a report remembers of a batch, for the table at its end. */
+struct batch {
+	VEC(struct batch_row) rows;
+	struct contents staying;
+	bool has_others; /* inputs that are no captures */
+	struct arena text;
+};
+
 struct report {
 	enum format format;
 	FILE *out;
 	const char *command;
-	const struct policy *policy;
-	bool verbose, quiet, color, batch;
+	const struct stated_policy *policy;
+	bool on_screen; /* and so beside the errors, which go to standard error */
+	bool verbose, quiet, color, is_batch;
 
 	bool broken; /* something could not be written */
-	size_t outcomes;
-	VEC(struct batch_row) rows;
-	uint64_t name_bytes, argument_bytes, buffer_bytes; /* that stay, over the whole batch */
+	size_t results;
+	struct batch batch;
 	struct sarif *sarif;
-	struct arena text;
+};
+
+/* The files that a search with -r did not take as inputs. */
+struct passed_over {
+	struct strings code; /* libraries, code files and packages, which `scrub -r` leaves */
+	uint64_t other_count;
+	struct strings others; /* only under --verbose */
 };
 
 struct ending {
 	enum verdict verdict;
 	const char *error; /* one that belongs to no input; may be NULL */
+	struct passed_over passed_over;
 };
 
 void report_begin(struct report *report);
-void report_outcome(struct report *report, const struct outcome *outcome);
+void report_result(struct report *report, const struct result *result);
 /* Also frees it. False, with errno set, if any part could not be written. */
-bool report_end(struct report *report, struct ending ending);
-
-/* For the formats: */
-void text_outcome(struct report *report, const struct outcome *outcome);
-void text_findings(struct report *report, const struct plan *plan);
-void text_inventory(struct report *report, const struct outcome *outcome);
-void text_verdict(const struct report *r, enum verdict verdict, const char *words);
-void text_add_row(struct report *r, const struct outcome *o);
-void text_end(struct report *report, struct ending ending);
-void json_begin(struct report *report);
-void json_outcome(struct report *report, const struct outcome *outcome);
-void json_end(struct report *report, struct ending ending);
-void sarif_outcome(struct report *report, const struct outcome *outcome);
-void sarif_end(struct report *report, struct ending ending);
+bool report_end(struct report *report, const struct ending *ending);
 
 #endif

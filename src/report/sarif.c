@@ -1,7 +1,9 @@
 /* SARIF 2.1.0, with one result for each kind in each file. */
 #include "base/version.h"
-#include "report/json_out.h"
-#include "report/words.h"
+#include "report/formats.h"
+#include "report/json_evidence.h"
+#include "report/sarif_identity.h"
+#include "report/topics.h"
 
 /* GitHub rejects a run of more than 25,000 results or 10 MB gzipped, and shows only 5,000. */
 #define RESULTS_MOST 5000
@@ -12,124 +14,161 @@
 
 enum level { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTE, LEVEL_COUNT };
 
-static const char *const level_names[] = { "error", "warning", "note" };
+static const char *const level_names[LEVEL_COUNT] = {
+	[LEVEL_ERROR] = "error", [LEVEL_WARNING] = "warning", [LEVEL_NOTE] = "note"
+};
 
 struct sarif {
 	json_t *results[LEVEL_COUNT]; /* so that notes never crowd out errors */
-	json_t *notifications;
+	json_t *notifications, *inputs;
+	struct alert_names alerts;
 	uint64_t omitted;
 	bool failed;
 };
 
-static struct sarif *state_of(struct report *report)
+/* The findings of one kind and action in one file. */
+struct alert {
+	struct located_finding first;
+	uint64_t count;
+};
+
+/* Sentences joined into one text. */
+struct message {
+	struct paragraph paragraph; /* first, so that `join` can find the rest */
+	struct line text;
+};
+
+void sarif_begin(struct report *report)
 {
 	struct error ignored;
+	struct sarif *sarif = report->sarif = alloc_array(1, sizeof *sarif, &ignored);
 
-	if (!report->sarif && (report->sarif = alloc_array(1, sizeof *report->sarif, &ignored))) {
-		for (size_t i = 0; i < LEVEL_COUNT; i++)
-			report->sarif->results[i] = json_array();
-		report->sarif->notifications = json_array();
-	}
-	report->broken |= !report->sarif;
-	return report->sarif;
+	report->broken |= !sarif;
+	if (!sarif)
+		return;
+	for (size_t i = 0; i < LEVEL_COUNT; i++)
+		sarif->results[i] = json_array();
+	sarif->notifications = json_array();
+	sarif->inputs = json_array();
 }
 
-static void notify(struct sarif *sarif, const char *level, const char *text)
+static void notify(struct sarif *sarif, enum level level, const char *text)
 {
 	if (json_array_size(sarif->notifications) < NOTIFICATIONS_MOST)
-		sarif->notifications = json_appended(sarif->notifications,
-						     json_pack("{ss s{so}}", "level", level,
-							       "message", "text", json_text(text)));
+		sarif->notifications = json_appended(
+			sarif->notifications, json_pack("{ss s{so}}", "level", level_names[level],
+							"message", "text", json_text(text)));
 }
 
-static size_t add_to_uri(struct line *uri, size_t at, const char *text)
+static void put_error(struct paragraph *p, const char *sentence, const char *command)
 {
-	for (; *text && at < sizeof uri->text - 4; text++)
-		at += (size_t)snprintf(
-			uri->text + at, 4,
-			is_alnum((uint8_t)*text) || is_one_of((uint8_t)*text, "/-._~") ? "%c"
-										       : "%%%02X",
-			(uint8_t)*text);
-	return at;
+	(void)command;
+	notify(p->report->sarif, LEVEL_ERROR, sentence);
 }
 
-/* Only a folder's files have addresses of their own. */
-static struct line uri_of(const struct outcome *o, size_t file)
+static void put_note(struct paragraph *p, const char *sentence, const char *command)
 {
-	const char *name = file_name(o->plan, file);
-	struct line uri = { "file://" };
-	size_t at = add_to_uri(&uri, *o->input == '/' ? strlen(uri.text) : 0, o->input);
-
-	if (o->plan->capture.tree.type == TREE_FOLDER && *name != '(')
-		add_to_uri(&uri, span_ends(span_of(o->input), "/") ? at : add_to_uri(&uri, at, "/"),
-			   name);
-	return uri;
+	(void)command;
+	notify(p->report->sarif, LEVEL_NOTE, sentence);
 }
 
-static void add_result(struct sarif *sarif, const struct outcome *o, const struct sighted *first,
-		       uint64_t count)
+static void join(struct paragraph *p, const char *sentence, const char *command)
 {
-	const struct finding *f = first->finding;
-	enum level level = f->action == ACTION_UNCHECKED         ? LEVEL_WARNING
-			   : finding_is_open(o->plan, f->action) ? LEVEL_ERROR
-								 : LEVEL_NOTE;
-	char message[2 * sizeof(struct line)];
+	(void)command;
+	line_add(&((struct message *)p)->text, "; %s", sentence);
+}
+
+static json_t *message_of(struct report *report, const struct result *result,
+			  const struct alert *alert)
+{
+	const struct finding *f = alert->first.finding;
+	struct message message = { .paragraph = { .report = report, .put = join } };
+
+	line_add(&message.text, "%s (%s): %s; the first is in %s", kind_table[f->kind].meaning,
+		 finding_state(result, f->action), label_of(alert->count, "place", "places").text,
+		 finding_place(&alert->first).text);
+	topic_finding(&message.paragraph, &alert->first);
+	return json_pack("{so}", "text", json_text(message.text.text));
+}
+
+static enum level level_of(const struct result *result, enum action action)
+{
+	if (action == ACTION_UNCHECKED)
+		return LEVEL_WARNING;
+	return finding_is_open(result, action) ? LEVEL_ERROR : LEVEL_NOTE;
+}
+
+/* The location has no line: GitHub's uploader would hash the whole file for it. */
+static void add_alert(struct report *report, const struct result *result, const struct alert *alert)
+{
+	const struct located_finding *at = &alert->first;
+	const struct finding *f = at->finding;
+	enum level level = level_of(result, f->action);
+	struct sarif *sarif = report->sarif;
+	struct label name;
 
 	if (json_array_size(sarif->results[level]) == RESULTS_MOST) {
 		sarif->omitted++;
 		return;
 	}
-	snprintf(message, sizeof message, "%s (%s): %s; the first is in %s%s%s%s%s",
-		 kind_table[f->kind].meaning, finding_state(o->plan, f->action),
-		 label_of(count, "place", "places").text, finding_place(o->plan, first).text,
-		 f->why ? "; " : "", f->why ? f->why : "", f->value ? "; value: " : "",
-		 f->value ? f->value : "");
+	report->broken |= !alert_name(&sarif->alerts, at, &name);
 	sarif->results[level] = json_appended(
 		sarif->results[level],
 		json_pack(
-			"{ss si ss s{so} s[{s{s{ss} s{si}}}] s{ss so so}}", "ruleId",
+			"{ss si ss so s[{s{s{ss}}}] s{ss} s{ss so so so}}", "ruleId",
 			kind_table[f->kind].name, "ruleIndex", f->kind, "level", level_names[level],
-			"message", "text", json_text(message), "locations", "physicalLocation",
-			"artifactLocation", "uri", uri_of(o, first->file).text, "region",
-			"startLine", 1, "properties", "action", finding_state(o->plan, f->action),
-			"count", json_count(count), "fingerprint",
-			json_text(
-				first->image
-					? digest_text(image_fingerprint(first->image, f->kind)).text
-					: NULL)));
+			"message", message_of(report, result, alert), "locations",
+			"physicalLocation", "artifactLocation", "uri",
+			alert_uri(result->input).text, "partialFingerprints",
+			"primaryLocationLineHash", name.text, "properties", "action",
+			finding_state(result, f->action), "count", json_count(alert->count), "file",
+			json_text(at->file->name), "fingerprint",
+			json_text(at->image
+					  ? digest_text(image_fingerprint(at->image, f->kind)).text
+					  : NULL)));
 }
 
-struct group {
-	struct sighted first;
-	uint64_t count;
-};
-
-void sarif_outcome(struct report *report, const struct outcome *outcome)
+static void add_alerts(struct report *report, const struct result *result)
 {
-	struct sarif *sarif = state_of(report);
-	struct finding_cursor cursor = { 0 };
-	struct sighted s;
+	struct result_cursor cursor = { 0 };
+	struct located_finding at;
 
-	if (sarif && outcome->error) {
-		sarif->failed = true;
-		notify(sarif, "error", outcome->error);
-	}
-	for (bool more = sarif && outcome->plan && plan_next_finding(outcome->plan, &cursor, &s);
-	     more;) {
-		struct group groups[(size_t)KIND_COUNT * ACTION_COUNT] = { { { 0 } } };
+	for (bool more = result_next_finding(result, &cursor, &at); more;) {
+		struct alert alerts[(size_t)KIND_COUNT * ACTION_COUNT] = { { .count = 0 } };
 
-		for (size_t file = s.file; more && s.file == file;
-		     more = plan_next_finding(outcome->plan, &cursor, &s)) {
-			struct group *group =
-				&groups[s.finding->kind * ACTION_COUNT + s.finding->action];
+		for (const struct result_file *file = at.file; more && at.file == file;
+		     more = result_next_finding(result, &cursor, &at)) {
+			struct alert *alert =
+				&alerts[at.finding->kind * ACTION_COUNT + at.finding->action];
 
-			group->first = group->count ? group->first : s;
-			group->count += s.finding->count;
+			if (!alert->count)
+				alert->first = at;
+			alert->count += at.finding->count;
 		}
-		for (size_t i = 0; i < COUNT_OF(groups); i++)
-			if (groups[i].count)
-				add_result(sarif, outcome, &groups[i].first, groups[i].count);
+		for (size_t i = 0; i < COUNT_OF(alerts); i++)
+			if (alerts[i].count)
+				add_alert(report, result, &alerts[i]);
 	}
+}
+
+void sarif_result(struct report *report, const struct result *result)
+{
+	struct sarif *sarif = report->sarif;
+
+	if (!sarif)
+		return;
+	sarif->inputs = json_appended(
+		sarif->inputs,
+		json_pack("{so so ss so so}", "input", json_text(result->input), "output",
+			  json_text(result->output), "status", verdict_name(result->verdict),
+			  "digests", json_digests(result), "still_inside",
+			  json_text(result->error ? NULL : still_inside(result).text)));
+	if (result->error) {
+		sarif->failed = true;
+		notify(sarif, LEVEL_ERROR, result->error);
+	}
+	topic_signature_faults(&(struct paragraph){ .report = report, .put = put_error }, result);
+	add_alerts(report, result);
 }
 
 static json_t *rules(void)
@@ -147,50 +186,64 @@ static json_t *rules(void)
 
 static json_t *take_results(struct sarif *sarif)
 {
-	json_t *all = json_array(), *result;
-	size_t i;
+	json_t *all = json_array();
 
 	for (size_t level = 0; level < LEVEL_COUNT; level++) {
-		if (!sarif->results[level])
+		json_t *results = sarif->results[level];
+
+		if (!results)
 			all = json_appended(all, NULL);
-		json_array_foreach(sarif->results[level], i, result)
-		{
+		for (size_t i = 0; i < json_array_size(results); i++) {
 			if (json_array_size(all) < RESULTS_MOST)
-				all = json_appended(all, json_incref(result));
+				all = json_appended(all, json_incref(json_array_get(results, i)));
 			else
 				sarif->omitted++;
 		}
-		json_decref(sarif->results[level]);
+		json_decref(results);
 	}
 	return all;
 }
 
-void sarif_end(struct report *report, struct ending ending)
+static void notify_of_ending(struct report *report, const struct ending *ending)
 {
-	struct sarif *sarif = state_of(report);
-	char omitted[128];
+	struct sarif *sarif = report->sarif;
+	struct line omitted = { "" };
+
+	line_add(&omitted, "%s left out to stay within upload limits; the JSON report has all",
+		 label_of(sarif->omitted, "result is", "results are").text);
+	if (sarif->omitted)
+		notify(sarif, LEVEL_WARNING, omitted.text);
+	if (ending->error)
+		notify(sarif, LEVEL_ERROR, ending->error);
+	vec_each(acceptance, &report->policy->acceptances) {
+		struct line warning = acceptance_warning(acceptance);
+
+		if (*warning.text)
+			notify(sarif, LEVEL_WARNING, warning.text);
+	}
+	topic_passed_over(&(struct paragraph){ .report = report, .put = put_note },
+			  &ending->passed_over);
+}
+
+void sarif_end(struct report *report, const struct ending *ending)
+{
+	struct sarif *sarif = report->sarif;
 
 	if (!sarif)
 		return;
 
 	json_t *results = take_results(sarif);
-	snprintf(omitted, sizeof omitted,
-		 "%s left out to stay within upload limits; the JSON report has all",
-		 label_of(sarif->omitted, "result is", "results are").text);
-	if (sarif->omitted)
-		notify(sarif, "warning", omitted);
-	if (ending.error)
-		notify(sarif, "error", ending.error);
-	vec_each(acceptance, &report->policy->acceptances)
-		if (!acceptance->used)
-			notify(sarif, "warning", acceptance_warning(acceptance).text);
+	notify_of_ending(report, ending);
 	json_put(report, "",
-		 json_pack("{ss ss s[{s{s{ss ss so}} s[{sb si so}] so}]}", "$schema", SCHEMA,
-			   "version", "2.1.0", "runs", "tool", "driver", "name", "hrrscrub",
+		 json_pack("{ss ss s[{s{s{ss ss so}} s[{sb si so}] s{so so} so}]}", "$schema",
+			   SCHEMA, "version", "2.1.0", "runs", "tool", "driver", "name", "hrrscrub",
 			   "version", HRRSCRUB_VERSION, "rules", rules(), "invocations",
-			   "executionSuccessful", !sarif->failed && !ending.error, "exitCode",
-			   verdict_exit_code(ending.verdict), "toolExecutionNotifications",
-			   sarif->notifications, "results", results));
+			   "executionSuccessful", !sarif->failed && !ending->error, "exitCode",
+			   verdict_exit_code(ending->verdict), "toolExecutionNotifications",
+			   sarif->notifications, "properties", "policy",
+			   json_policy(report->policy), "inputs", sarif->inputs, "results",
+			   results));
 	fputc('\n', report->out);
+	alert_names_free(&sarif->alerts);
 	free(sarif);
 }

@@ -1,210 +1,264 @@
 /* The summary that a person reads. */
-#include "report/report.h"
-#include "report/words.h"
+#include "report/batch.h"
+#include "report/formats.h"
+#include "report/topics.h"
 
-#define FOLDERS_SHOWN 12
+#define VALUES_SHOWN 12
+#define COLUMNS 100
+#define VERDICT_COLUMNS 11
+#define INPUT_COLUMNS_MOST 60
 
-void text_verdict(const struct report *r, enum verdict verdict, const char *words)
+void text_verdict(const struct report *report, enum verdict verdict, const char *words)
 {
-	static const char *const colors[] = { "1;31", "1;31", "1;33", "1;32", "1;32" };
+	static const char *const colors[VERDICT_COUNT] = {
+		[VERDICT_ERROR] = "1;31",     [VERDICT_FINDINGS] = "1;31",
+		[VERDICT_UNCHECKED] = "1;33", [VERDICT_PASSES] = "1;32",
+		[VERDICT_CLEAN] = "1;32",
+	};
 
-	if (r->color)
-		fprintf(r->out, "\033[%sm%s\033[0m", colors[verdict], words);
+	if (report->color)
+		fprintf(report->out, "\033[%sm%s\033[0m", colors[verdict], words);
 	else
-		fputs(words, r->out);
+		fputs(words, report->out);
 }
 
-static const char *headline(const struct outcome *o)
+void text_heading(const struct report *report, const struct result *result, const char *words)
 {
-	static const char *const checked[] = { "error", "findings remain", "not fully checked",
-					       "passes the policy", "clean" };
-	static const char *const scrubbed[] = { "error", "not scrubbed: findings would remain",
-						"not scrubbed: something could not be inspected",
-						"scrubbed, and passes the policy",
-						"scrubbed and clean" };
-
-	if (o->skipped)
-		return "done by an earlier run";
-	if (!o->plan || !plan_edits(o->plan))
-		return checked[o->verdict];
-	if (o->verdict >= VERDICT_PASSES && o->plan->job.purpose == PURPOSE_DRY_RUN)
-		return "dry run: a scrub would succeed";
-	return o->verdict >= VERDICT_PASSES && !o->plan->written ? checked[o->verdict]
-								 : scrubbed[o->verdict];
+	fputs(escaped(result->input).text, report->out);
+	if (result->output)
+		fprintf(report->out, " -> %s", escaped(result->output).text);
+	fputs(": ", report->out);
+	text_verdict(report, result->verdict, words);
 }
 
-static void put_contents(const struct report *r, const struct plan *plan)
+static void put_line(const struct paragraph *p, const char *start, const char *sentence,
+		     const char *command)
 {
-	const struct tally *t = &plan->tally;
-
-	if (plan->capture.tree.type == TREE_FILE)
-		fprintf(r->out, "  a code file with %s\n",
-			label_of(t->images, "image", "images").text);
-	else
-		fprintf(r->out, "  %s, %s, %s with %s\n",
-			label_of(plan->capture.processes.len, "process", "processes").text,
-			label_of(t->records, "record", "records").text,
-			label_of(t->code_files, "code file", "code files").text,
-			label_of(t->images, "image", "images").text);
+	fprintf(p->report->out, "%s%s%s%s\n", start, sentence, *sentence && command ? " " : "",
+		command ? command : "");
 }
 
-static void put_remains(const struct report *r, const struct plan *plan)
+static void put_below_heading(struct paragraph *p, const char *sentence, const char *command)
 {
-	const struct tally *t = &plan->tally;
-
-	fprintf(r->out, "Stays, because replay needs it:\n  kernel and symbol names (%s)",
-		label_size(t->name_bytes).text);
-	if (plan->capture.tree.type != TREE_FILE)
-		fprintf(r->out,
-			", kernel arguments (%s)\n  %s (%s, %s): any weights, inputs and prompts",
-			label_size(t->argument_bytes).text,
-			label_of(t->buffers, "buffer", "buffers").text,
-			label_size(t->buffer_bytes).text,
-			plan->buffers_read ? "searched" : "not read");
-	fputc('\n', r->out);
-	if (t->debug_names)
-		fprintf(r->out,
-			"  %s in bitcode or SPIR-V: linkage names, and ones that cannot be masked "
-			"safely\n",
-			label_of(t->debug_names, "debug name", "debug names").text);
+	if (!p->sentences)
+		fprintf(p->report->out, "%s\n", p->heading);
+	put_line(p, "  ", sentence, command);
 }
 
-static void put_list(const struct report *r, const struct strings *list)
+static void put_after_heading(struct paragraph *p, const char *sentence, const char *command)
 {
-	size_t shown = r->verbose ? list->len : min_size(list->len, FOLDERS_SHOWN);
+	put_line(p, p->sentences ? "  " : p->heading, sentence, command);
+}
 
+static void put_each_after_heading(struct paragraph *p, const char *sentence, const char *command)
+{
+	put_line(p, p->heading, sentence, command);
+}
+
+struct flowing {
+	struct paragraph paragraph; /* first, so that `put_flowing` can find the rest */
+	size_t column;
+};
+
+static void put_flowing(struct paragraph *p, const char *sentence, const char *command)
+{
+	struct flowing *flow = (struct flowing *)p;
+	const char *start = p->sentences ? "; " : p->heading;
+
+	(void)command;
+	if (p->sentences && flow->column + strlen(start) + strlen(sentence) >= COLUMNS) {
+		fputs(";\n", p->report->out);
+		start = "    ";
+		flow->column = 0;
+	}
+	fprintf(p->report->out, "%s%s", start, sentence);
+	flow->column += strlen(start) + strlen(sentence);
+}
+
+void text_policy(struct report *report, const char *label)
+{
+	struct flowing flow = {
+		.paragraph = { .report = report, .put = put_flowing, .heading = label },
+	};
+
+	topic_policy(&flow.paragraph, report->verbose);
+	fputc('\n', report->out);
+}
+
+static void put_digest(const struct report *report, const char *label,
+		       const struct content_digest *digest)
+{
+	if (digest->known)
+		fprintf(report->out, "  %-8s SHA-256 %s, %s%s\n", label, digest->sha256,
+			label_of(digest->size, "byte", "bytes").text,
+			digest->of_folder ? ", a folder" : "");
+}
+
+static void put_top(struct report *report, const struct result *result)
+{
+	const struct tally *t = &result->tally;
+
+	text_heading(report, result, verdict_words(result));
+	if (verdict_passes(result->verdict))
+		fprintf(report->out, "%s; still inside: %s",
+			verdict_scope(report->policy, result).text, still_inside(result).text);
+	fprintf(report->out, "\n  %s", contents_words(result).text);
+	if (result->written && t->after.stored_bytes)
+		fprintf(report->out, "; %s before, %s after",
+			label_size(t->before.stored_bytes).text,
+			label_size(t->after.stored_bytes).text);
+	fputc('\n', report->out);
+	if (!report->is_batch)
+		text_policy(report, "  policy: ");
+	put_digest(report, "read:", &result->input_digest);
+	put_digest(report, "written:", &result->output_digest);
+}
+
+static void put_list(const struct report *report, const char *heading, const struct strings *list)
+{
+	size_t shown = report->verbose ? list->len : min_size(list->len, VALUES_SHOWN);
+
+	if (list->len)
+		fprintf(report->out, "%s\n", heading);
 	for (size_t i = 0; i < shown; i++)
-		fprintf(r->out, "  %s\n", escaped(list->at[i]).text);
+		fprintf(report->out, "  %s\n", escaped(list->at[i]).text);
 	if (shown < list->len)
-		fprintf(r->out, "  and %s more\n", label_count(list->len - shown).text);
+		fprintf(report->out, "  and %s more\n", label_count(list->len - shown).text);
 }
 
-static void put_values(struct report *r, const struct plan *plan)
+static void put_values(struct report *report, const struct result *result)
 {
 	struct strings kernels = { 0 };
 	struct error err;
 
-	if (plan->folders.len)
-		fputs("Build folders:\n", r->out);
-	put_list(r, &plan->folders);
-	for (size_t i = 0; i < plan_file_count(plan); i++)
-		if (plan->files[i].owns_code)
-			vec_each(image, &plan->files[i].code->images)
-				r->broken |= image->first_kernel &&
-					     !vec_push(&kernels, &err, image->first_kernel);
+	vec_each(file, &result->files) {
+		if (!file->code)
+			continue;
+		vec_each(image, &file->code->images)
+			if (image->first_kernel)
+				report->broken |= !vec_push(&kernels, &err, image->first_kernel);
+	}
 	strings_sort_unique(&kernels);
-	if (kernels.len)
-		fputs("A kernel of each image:\n", r->out);
-	put_list(r, &kernels);
+	put_list(report, "Build folders:", &result->folders);
+	put_list(report, "A kernel of each image:", &kernels);
+	put_list(report, "Unknown keys in the manifests:", &result->unknown_keys);
 	free(kernels.at);
 }
 
-static void put_notes(const struct report *r, const struct plan *plan)
+static void put_summary(struct report *report, const struct result *result)
 {
-	if (plan->unknown_keys.len)
-		fprintf(r->out,
-			"Warning: the manifests have %s that HRR is not known to write; read %s "
-			"yourself.\n",
-			label_of(plan->unknown_keys.len, "key", "keys").text,
-			plan->unknown_keys.len == 1 ? "it" : "them");
-	if (r->policy->rules.want_values)
-		put_list(r, &plan->unknown_keys);
-	if (plan->tally.findings[KIND_UNREADABLE][ACTION_LEFT_OUT].count && plan_edits(plan))
-		fputs("Warning: what is unreadable is left out, and replay may need it.\n", r->out);
-	if (plan->tally.missing_files)
-		fprintf(r->out, "Note: %s to files that the capture lacks.\n",
-			label_of(plan->tally.missing_files, "reference", "references").text);
-	if (plan->tally.merged)
-		fprintf(r->out, "Note: %s became equal to another and merged with it.\n",
-			label_of(plan->tally.merged, "file", "files").text);
-	if (plan->written && plan->job.key)
-		fputs("Note: the result is signed with the given key.\n", r->out);
-	else if (plan->stale_signatures && plan_edits(plan))
-		fputs("Note: the old signature no longer holds and is left out; --sign-key signs "
-		      "the result.\n",
-		      r->out);
-	if (plan->capture.tree.names_owners && !plan_edits(plan))
-		fputs("Note: the container's headers carry owners or time stamps; a scrub writes "
-		      "none.\n",
-		      r->out);
+	const struct {
+		topic *words;
+		const char *heading;
+		void (*put)(struct paragraph *, const char *, const char *);
+	} topics[] = {
+		{ .words = topic_signature_faults,
+		  .heading = "Not what the trusted key signed:",
+		  .put = put_below_heading },
+		{ .words = topic_given_up,
+		  .heading = result->written ? "Given up:" : "A scrub gives up:",
+		  .put = put_below_heading },
+		{ .words = topic_stays,
+		  .heading = "Stays, because replay needs it:",
+		  .put = put_below_heading },
+		{ .words = topic_stays_needlessly,
+		  .heading = "Also stays:",
+		  .put = put_below_heading },
+		{ .words = topic_warnings, .heading = "Warning: ", .put = put_each_after_heading },
+		{ .words = topic_notes, .heading = "Note: ", .put = put_each_after_heading },
+		{ .words = topic_next, .heading = "Next: ", .put = put_after_heading },
+	};
+
+	put_top(report, result);
+	text_findings(report, result);
+	put_values(report, result);
+	for (size_t i = 0; i < COUNT_OF(topics); i++)
+		topics[i].words(&(struct paragraph){ .report = report,
+						     .put = topics[i].put,
+						     .heading = topics[i].heading },
+				result);
 }
 
-static void put_next(const struct report *r, const struct outcome *o)
+void text_result(struct report *report, const struct result *result)
 {
-	const struct plan *plan = o->plan;
+	bool only_failures = report->quiet || (report->is_batch && !report->verbose);
 
-	if (o->verdict < VERDICT_PASSES && plan_edits(plan))
-		fputs("Next: nothing was written. Settle each obstacle above, and run again.\n",
-		      r->out);
-	else if (o->verdict == VERDICT_FINDINGS && plan->capture.tree.type == TREE_FILE)
-		fputs("Next: rebuild it with the flags above, or scrub the captures that load "
-		      "it.\n",
-		      r->out);
-	else if (o->verdict == VERDICT_FINDINGS)
-		fprintf(r->out, "Next: hrrscrub scrub %s -o OUTPUT%s\n", escaped(o->input).text,
-			r->verbose ? "" : "  (--verbose lists every finding)");
-	else if (plan->job.purpose == PURPOSE_DRY_RUN)
-		fputs("Next: nothing was written. Run again without --dry-run.\n", r->out);
-	else if (plan->written)
-		fputs("Next: make sure that what stays may be shared, then send it.\n", r->out);
-}
-
-static void put_heading(const struct report *r, const struct outcome *o, const char *words)
-{
-	fputs(escaped(o->input).text, r->out);
-	if (o->output)
-		fprintf(r->out, " -> %s", escaped(o->output).text);
-	fputs(": ", r->out);
-	text_verdict(r, o->verdict, words);
-	fputc('\n', r->out);
-}
-
-static void put_comparison(const struct report *r, const struct outcome *o)
-{
-	const struct comparison_result *c = o->comparison;
-
-	put_heading(r, o,
-		    c->differences ? "differs in ways that scrubbing does not explain"
-				   : "differs only as the policy permits");
-	fprintf(r->out, "  compared %s, %s, %s and %s\n",
-		label_of(c->records, "record", "records").text,
-		label_of(c->references, "reference", "references").text,
-		label_of(c->code_files, "code file", "code files").text,
-		label_of(c->buffers, "buffer", "buffers").text);
-	vec_each(difference, &c->first)
-		fprintf(r->out, "  %s: %s\n", escaped(difference->file).text,
-			escaped(difference->what).text);
-	if (c->differences > c->first.len)
-		fprintf(r->out, "  and %s more\n", label_count(c->differences - c->first.len).text);
-}
-
-void text_outcome(struct report *report, const struct outcome *outcome)
-{
-	const struct plan *plan = outcome->plan;
-	bool passes = outcome->verdict >= VERDICT_PASSES;
-
-	if (report->batch)
-		text_add_row(report, outcome);
-	/* Errors have gone to standard error already; a report file should tell of them too. */
-	if (outcome->error && !report->batch && report->out != stdout && report->out != stderr)
-		put_heading(report, outcome, escaped(outcome->error).text);
-	if (outcome->error || (passes && (report->quiet || (report->batch && !report->verbose)) &&
-			       !outcome->inventory))
+	if (report->is_batch)
+		report->broken |= !batch_add(&report->batch, result);
+	if (result->error) {
+		if (!report->is_batch && !report->on_screen) {
+			text_heading(report, result, escaped(result->error).text);
+			fputc('\n', report->out);
+		}
 		return;
-	if (outcome->comparison) {
-		put_comparison(report, outcome);
-	} else if (outcome->inventory) {
-		text_inventory(report, outcome);
-	} else {
-		put_heading(report, outcome, headline(outcome));
-		put_contents(report, plan);
-		text_findings(report, plan);
-		if (report->policy->rules.want_values)
-			put_values(report, plan);
-		put_remains(report, plan);
-		put_notes(report, plan);
-		put_next(report, outcome);
 	}
-	if (report->batch)
+	if (result->listing) {
+		text_listing(report, result);
+		return;
+	}
+	if (only_failures && verdict_passes(result->verdict))
+		return;
+	if (result->comparison)
+		text_comparison(report, result);
+	else
+		put_summary(report, result);
+	if (report->is_batch)
 		fputc('\n', report->out);
+}
+
+static void put_batch_contents(const struct report *report)
+{
+	const struct amount *classes = report->batch.staying.classes;
+	struct amount buffers = all_buffers(&report->batch.staying);
+
+	fprintf(report->out,
+		"Stays: GPU code (%s), kernel and symbol names (%s), kernel arguments (%s), "
+		"buffers (%s)\n",
+		label_size(classes[CLASS_CODE].bytes).text,
+		label_size(classes[CLASS_NAMES].bytes).text,
+		label_size(classes[CLASS_ARGUMENTS].bytes).text, label_size(buffers.bytes).text);
+	if (buffers.count && !(report->policy->remove & KIND_BIT(KIND_BUFFER)))
+		fputs("  The buffers hold any weights and prompts; --remove buffer withholds them "
+		      "from "
+		      "a copy.\n",
+		      report->out);
+	if (classes[CLASS_HOST].bytes)
+		fprintf(report->out, "  Host code is not read (%s).\n",
+			label_size(classes[CLASS_HOST].bytes).text);
+}
+
+static void put_batch_rows(const struct report *report)
+{
+	size_t width = 0;
+
+	vec_each(row, &report->batch.rows)
+		width = min_size(INPUT_COLUMNS_MOST, max_size(width, strlen(row->input)));
+	vec_each(row, &report->batch.rows) {
+		const char *verdict = verdict_name(row->verdict);
+
+		if (report->quiet && verdict_passes(row->verdict))
+			continue;
+		text_verdict(report, row->verdict, verdict);
+		fprintf(report->out, "%*s%-*s%s%s\n", (int)(VERDICT_COLUMNS - strlen(verdict)), "",
+			*row->detail ? (int)width : 0, escaped(row->input).text,
+			*row->detail ? "  " : "", escaped(row->detail).text);
+	}
+	fprintf(report->out, "%s\n", batch_totals(&report->batch).text);
+}
+
+void text_end(struct report *report, const struct ending *ending)
+{
+	if (ending->error && !report->on_screen)
+		fprintf(report->out, "error: %s\n", escaped(ending->error).text);
+	if (report->quiet && verdict_passes(ending->verdict))
+		return;
+	topic_passed_over(&(struct paragraph){ .report = report,
+					       .put = put_each_after_heading,
+					       .heading = "" },
+			  &ending->passed_over);
+	if (!report->batch.rows.len)
+		return;
+	text_policy(report, "Policy: ");
+	put_batch_contents(report);
+	put_batch_rows(report);
 }

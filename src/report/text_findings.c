@@ -1,131 +1,85 @@
-/* Groups a plan's findings by kind, so that thousands of them fit on a screen. */
-#include "report/report.h"
-#include "report/words.h"
+/* The findings in the summary. */
+#include "report/formats.h"
+#include "report/groups.h"
+#include "report/topics.h"
 
-#define EXAMPLES_PER_CAUSE 2
-#define CAUSES_PER_KIND 6
 /* With no more than these, the screen has room to say where the first of each is. */
 #define FEW_GROUPS 4
 
-struct cause {
-	const char *why;
-	size_t seen;
-};
-
-static void put_finding(const struct report *r, const struct plan *plan, const struct sighted *s)
+static void put_detail(struct paragraph *p, const char *sentence, const char *command)
 {
-	const struct finding *f = s->finding;
-
-	fprintf(r->out, "      %s", finding_place(plan, s).text);
-	if (f->count > 1)
-		fprintf(r->out, " (with %s more like it)", label_count(f->count - 1).text);
-	if (f->why)
-		fprintf(r->out, "\n        %s", escaped(f->why).text);
-	if (f->value)
-		fprintf(r->out, "\n        value: %s", escaped(f->value).text);
-	if (s->image && f->action == ACTION_ACCEPTED &&
-	    policy_acceptance(r->policy, s->image, f->kind))
-		fprintf(r->out, "\n        reason: %s",
-			escaped(policy_acceptance(r->policy, s->image, f->kind)->reason).text);
-	if (s->image && action_blocks(f->action))
-		fprintf(r->out, "\n        fingerprint %s",
-			digest_text(image_fingerprint(s->image, f->kind)).text);
-	fputc('\n', r->out);
+	(void)command;
+	fprintf(p->report->out, "        %s\n", sentence);
 }
 
-/* Obstacles are shown by cause, so that one common cause cannot hide a rare one. */
-static bool is_example(struct cause *causes, const struct finding *f)
+static void put_finding(struct report *report, const struct located_finding *at)
 {
-	const char *why = f->why ? f->why : "";
+	fprintf(report->out, "      %s", finding_place(at).text);
+	if (at->finding->count > 1)
+		fprintf(report->out, " (with %s more like it)",
+			label_count(at->finding->count - 1).text);
+	fputc('\n', report->out);
+	topic_finding(&(struct paragraph){ .report = report, .put = put_detail }, at);
+}
 
-	for (struct cause *c = causes; c < causes + CAUSES_PER_KIND; c++) {
-		if (!c->why)
-			c->why = why;
-		if (strcmp(c->why, why) == 0)
-			return c->seen++ < EXAMPLES_PER_CAUSE;
+static bool wants_examples(const struct report *report, const struct group *group)
+{
+	if (action_blocks(group->action) || group->action == ACTION_ACCEPTED)
+		return true;
+	return report->policy->shows_values &&
+	       (group->kind == KIND_FOREIGN_FILE || group->kind == KIND_COMPILER_ID);
+}
+
+static void put_places(struct report *report, const struct result *result,
+		       const struct group *group, const struct examples *examples, bool has_room)
+{
+	struct result_cursor cursor = { 0 };
+	struct located_finding at;
+
+	if (report->verbose) {
+		while (group_next_finding(result, group, &cursor, &at))
+			put_finding(report, &at);
+	} else if (wants_examples(report, group)) {
+		for (size_t i = 0; i < examples->len; i++)
+			put_finding(report, &examples->at[i]);
+		if (examples->others)
+			fprintf(report->out, "      and %s more; --verbose lists all\n",
+				label_count(examples->others).text);
+	} else if (has_room && examples->len && finding_is_open(result, group->action)) {
+		put_finding(report, &examples->at[0]);
 	}
-	return false;
 }
 
-static size_t group_count(const struct plan *plan)
+static bool wants_prevention(const struct report *report, const struct result *result,
+			     const struct group *group)
 {
-	size_t groups = 0;
-
-	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-		for (enum action action = 0; action < ACTION_COUNT; action++)
-			groups += plan->tally.findings[kind][action].count != 0;
-	return groups;
+	if (action_blocks(group->action))
+		return true;
+	if (!action_edits(group->action))
+		return false;
+	return report->verbose || (result->mode == MODE_CHECK && kind_table[group->kind].has_flag);
 }
 
-static void put_group(const struct report *r, const struct plan *plan, enum kind kind,
-		      enum action action)
+void text_findings(struct report *report, const struct result *result)
 {
-	const struct sum *sum = &plan->tally.findings[kind][action];
-	const char *name = kind_table[kind].name;
-	bool has_examples = action_blocks(action) || action == ACTION_ACCEPTED ||
-			    (r->policy->rules.want_values &&
-			     (kind == KIND_FOREIGN_FILE || kind == KIND_COMPILER_ID));
-	bool has_place = finding_is_open(plan, action) && group_count(plan) <= FEW_GROUPS;
-	struct cause causes[CAUSES_PER_KIND] = { { 0 } };
-	bool removable = false;
-	uint64_t shown = 0;
-	struct sighted s;
+	struct groups groups = groups_of(result);
 
-	fprintf(r->out, "  %-15s %7s in %s, %s\n", name, label_count(sum->count).text,
-		label_of(sum->files, "file", "files").text, label_size(sum->bytes).text);
-	for (struct finding_cursor cursor = { 0 };
-	     (has_examples || has_place || r->verbose) && plan_next_finding(plan, &cursor, &s);) {
-		if (s.finding->kind != kind || s.finding->action != action)
-			continue;
-		removable |= s.finding->remedy == REMEDY_ON_REQUEST;
-		if (r->verbose || (has_examples ? is_example(causes, s.finding) : !shown)) {
-			put_finding(r, plan, &s);
-			shown += s.finding->count;
-		}
-	}
-	if (has_examples && shown < sum->count)
-		fprintf(r->out, "      and %s more; --verbose lists all\n",
-			label_count(sum->count - shown).text);
-	if (action_blocks(action) && removable)
-		fprintf(r->out, "      to go on: --remove %s, or --keep %s to accept it\n", name,
-			name);
-	else if (action_blocks(action))
-		fprintf(r->out, "      to go on: --keep %s accepts it\n", name);
-	if (finding_is_open(plan, action) || (r->verbose && action_edits(action)))
-		fprintf(r->out, "      at the source: %s\n", kind_table[kind].prevention);
-}
+	for (size_t i = 0; i < groups.len; i++) {
+		const struct group *group = &groups.at[i];
+		struct examples examples = examples_of(result, group);
 
-static const char *heading_of(const struct plan *plan, enum action action)
-{
-	static const char *const headings[ACTION_COUNT] = { "Cannot be removed under this policy:",
-							    "Could not be inspected:",
-							    "Removed:",
-							    "Masked:",
-							    "Left out:",
-							    "Kept:",
-							    "Accepted by the policy:" };
-
-	if (strcmp(finding_state(plan, action), "found") != 0)
-		return headings[action];
-	return "Found, and a scrub removes it:";
-}
-
-void text_findings(struct report *report, const struct plan *plan)
-{
-	/* Obstacles come last, where the eye is when the output ends. */
-	static const enum action order[] = { ACTION_REMOVED, ACTION_MASKED,   ACTION_LEFT_OUT,
-					     ACTION_KEPT,    ACTION_ACCEPTED, ACTION_UNCHECKED,
-					     ACTION_FAILS };
-	const char *last_heading = "";
-
-	for (size_t i = 0; i < COUNT_OF(order); i++) {
-		for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-			if (!plan->tally.findings[kind][order[i]].count)
-				continue;
-			if (strcmp(last_heading, heading_of(plan, order[i])) != 0)
-				fprintf(report->out, "%s\n",
-					last_heading = heading_of(plan, order[i]));
-			put_group(report, plan, kind, order[i]);
-		}
+		if (!i || strcmp(group[-1].heading, group->heading) != 0)
+			fprintf(report->out, "%s:\n", group->heading);
+		fprintf(report->out, "  %-15s %7s in %s, %s\n", kind_table[group->kind].name,
+			label_count(group->sum.count).text,
+			label_of(group->sum.files, "file", "files").text,
+			group_size_words(result, group).text);
+		put_places(report, result, group, &examples, groups.len <= FEW_GROUPS);
+		if (action_blocks(group->action))
+			fprintf(report->out, "      to go on: %s\n",
+				way_on(report->policy, group->kind, examples.removable).text);
+		if (wants_prevention(report, result, group))
+			fprintf(report->out, "      at the source: %s\n",
+				kind_table[group->kind].prevention);
 	}
 }

@@ -1,71 +1,167 @@
 #include "report/words.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <stdarg.h>
 
-const char *verdict_name(enum verdict verdict)
+const struct class_words class_table[CLASS_COUNT] = {
+	[CLASS_CODE] = { .key = "code", .label = "GPU code" },
+	[CLASS_DEBUG] = { .key = "debug_info", .label = "Debug info" },
+	[CLASS_NAMES] = { .key = "names", .label = "Kernel and symbol names" },
+	[CLASS_ARGUMENTS] = { .key = "arguments", .label = "Kernel arguments" },
+	[CLASS_RECORDS] = { .key = "records", .label = "Records of calls" },
+	[CLASS_UPLOADS] = { .key = "uploads", .label = "Buffers: weights, inputs, prompts" },
+	[CLASS_SNAPSHOTS] = { .key = "snapshots", .label = "Buffers: snapshots of host memory" },
+	[CLASS_DOWNLOADS] = { .key = "downloads", .label = "Buffers: expected outputs" },
+	[CLASS_UNNAMED] = { .key = "unnamed_blobs", .label = "Blobs that no record names" },
+	[CLASS_ZEROS] = { .key = "zeros", .label = "Zeros in place of what was removed" },
+	[CLASS_REGIONS] = { .key = "region_files", .label = "Region files" },
+	[CLASS_MANIFESTS] = { .key = "manifests", .label = "Manifests" },
+	[CLASS_OTHER] = { .key = "other_files", .label = "Other files" },
+	[CLASS_HOST] = { .key = "host_code", .label = "Host code and files (not read)" },
+	[CLASS_CONTAINER] = { .key = "container_text", .label = "The archive's own text" },
+};
+
+void line_add(struct line *line, const char *format, ...)
 {
-	static const char *const names[] = { "error", "findings", "unchecked", "passes", "clean" };
+	size_t len = strlen(line->text);
+	va_list arguments;
 
-	return names[verdict];
+	va_start(arguments, format);
+	vsnprintf(line->text + len, sizeof line->text - len, format, arguments);
+	va_end(arguments);
 }
 
-const char *match_basis_name(enum match_basis basis)
+static struct amount both(struct amount a, struct amount b)
 {
-	return basis == MATCH_BUILD_ID ? "build-id" : "code-hash";
+	return (struct amount){ .count = a.count + b.count, .bytes = a.bytes + b.bytes };
 }
 
-const char *process_name(const struct plan *plan, uint32_t process)
+struct amount named_buffers(const struct contents *contents)
 {
-	if (process == NO_PROCESS)
-		return NULL;
-	return *plan->capture.processes.at[process].folder
-		       ? plan->capture.processes.at[process].folder
-		       : ".";
+	const struct amount *classes = contents->classes;
+
+	return both(classes[CLASS_UPLOADS],
+		    both(classes[CLASS_SNAPSHOTS], classes[CLASS_DOWNLOADS]));
 }
 
-const char *file_name(const struct plan *plan, size_t file)
+struct amount all_buffers(const struct contents *contents)
 {
-	enum role role = plan->capture.places[file].role;
-
-	if (plan->job.policy->rules.want_values)
-		return plan_entry(plan, file)->path;
-	if (role == ROLE_REGIONS)
-		return "(a file in regions/)";
-	return role == ROLE_FOREIGN ? "(a foreign file)" : plan_entry(plan, file)->path;
+	return both(named_buffers(contents), contents->classes[CLASS_UNNAMED]);
 }
 
-struct line finding_place(const struct plan *plan, const struct sighted *s)
+struct line contents_words(const struct result *result)
 {
-	const struct finding *f = s->finding;
-	const char *entry = s->image && s->image->entry ? s->image->entry : "";
-	bool whole_file = !s->image && !f->offset && f->size == plan_entry(plan, s->file)->size;
-	char offset[32] = "";
-	struct line raw;
+	const struct tally *t = &result->tally;
+	struct label images = label_of(t->images, "image", "images"),
+		     files = label_of(t->code_files, "code file", "code files");
+	struct line words = { "" };
 
+	if (result->form == INPUT_CAPTURE)
+		line_add(&words, "%s, %s, %s with %s",
+			 label_of(result->processes.len, "process", "processes").text,
+			 label_of(t->records, "record", "records").text, files.text, images.text);
+	else if (result->form == INPUT_PACKAGE)
+		line_add(&words, "a package of %s with %s", files.text, images.text);
+	else if (result->form == INPUT_UNOPENED)
+		line_add(&words, "a file that may hold a capture or GPU code");
+	else if (!t->images && t->before.classes[CLASS_HOST].bytes)
+		line_add(&words, "a host file with no GPU code");
+	else
+		line_add(&words, "a code file with %s", images.text);
+	return words;
+}
+
+const char *doubt_words(enum doubt doubt)
+{
+	static const char *const doubts[DOUBT_COUNT] = {
+		[DOUBT_UNKNOWN_RECORDS] = "a record of unknown layout may need it",
+		[DOUBT_UNREADABLE] = "it cannot be read, and may define what replay looks up",
+		[DOUBT_KERNEL_NOT_FOUND] = "replay may look a launched kernel up in it by name",
+		[DOUBT_VARIABLE] = "it defines a registered device variable",
+	};
+
+	return doubts[doubt];
+}
+
+struct line kind_names(kind_set kinds)
+{
+	struct line names = { "" };
+
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+		if (kinds & KIND_BIT(kind))
+			line_add(&names, "%s%s", *names.text ? ", " : "", kind_table[kind].name);
+	return names;
+}
+
+kind_set kinds_with(const struct result *result, enum action action)
+{
+	kind_set kinds = 0;
+
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+		if (result->tally.findings[kind][action].count)
+			kinds |= KIND_BIT(kind);
+	return kinds;
+}
+
+struct line finding_place(const struct located_finding *at)
+{
+	const struct finding *f = at->finding;
+	bool whole_file = !at->image && !f->offset && f->size == at->file->size;
+	struct line place;
+
+	snprintf(place.text, sizeof place.text, "%s", at->file->name);
+	if (at->image && at->image->entry && *at->image->entry)
+		line_add(&place, ", %s", at->image->entry);
+	if (f->section)
+		line_add(&place, ", %s", f->section);
 	if (!whole_file)
-		snprintf(offset, sizeof offset, " at 0x%" PRIx64, f->offset);
-	snprintf(raw.text, sizeof raw.text, "%s%s%s%s%s%s, %s", file_name(plan, s->file),
-		 *entry ? ", " : "", entry, f->section ? ", " : "", f->section ? f->section : "",
-		 offset, label_size(f->size).text);
-	return escaped(raw.text);
+		line_add(&place, " at 0x%" PRIx64, f->offset);
+	line_add(&place, ", %s", label_size(f->size).text);
+	return escaped(place.text);
 }
 
-const char *finding_state(const struct plan *plan, enum action action)
+const char *finding_state(const struct result *result, enum action action)
 {
-	return action_edits(action) && !plan_goes_ahead(plan) ? "found" : action_name(action);
+	return action_edits(action) && !result_is_edited(result) ? "found" : action_name(action);
 }
 
-bool finding_is_open(const struct plan *plan, enum action action)
+bool finding_is_open(const struct result *result, enum action action)
 {
-	return action_blocks(action) || (action_edits(action) && !plan_edits(plan));
+	return action_blocks(action) || (action_edits(action) && result->mode == MODE_CHECK);
 }
 
-struct line acceptance_warning(const struct acceptance *acceptance)
+const struct stated_acceptance *finding_acceptance(const struct stated_policy *policy,
+						   const struct finding *finding)
 {
-	struct line line;
+	return finding->acceptance ? &policy->acceptances.at[finding->acceptance - 1] : NULL;
+}
 
-	snprintf(line.text, sizeof line.text, "the policy's acceptance of %s %s matched nothing",
-		 kind_table[acceptance->kind].name, digest_text(acceptance->fingerprint).text);
-	return line;
+struct line pattern_words(const struct stated_patterns *set, size_t number)
+{
+	const struct stated_pattern *pattern = &set->at[number - 1];
+	struct line words;
+
+	snprintf(words.text, sizeof words.text, "pattern %zu", number);
+	if (pattern->name)
+		line_add(&words, " (%s)", pattern->name);
+	if (pattern->text)
+		line_add(&words, ": %s", pattern->text);
+	return escaped(words.text);
+}
+
+struct line acceptance_warning(const struct stated_acceptance *acceptance)
+{
+	struct line warning = { "" };
+
+	if (acceptance->used && !acceptance->lapsed)
+		return warning;
+	line_add(&warning, "%s: the policy's acceptance of %s", acceptance->place,
+		 kind_table[acceptance->kind].name);
+	if (acceptance->fingerprint)
+		line_add(&warning, " %s", acceptance->fingerprint);
+	if (acceptance->lapsed)
+		line_add(&warning, " has lapsed: it expired on %s", acceptance->expires);
+	else
+		line_add(&warning, " matched nothing");
+	return escaped(warning.text);
 }

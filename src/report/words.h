@@ -1,22 +1,45 @@
-/* How the formats name things, and what they hide. */
+/* How all formats name things. A struct line from here is escaped already. */
 #ifndef REPORT_WORDS_H
 #define REPORT_WORDS_H
 
 #include "base/text.h"
-#include "list/inventory.h"
+#include "report/report.h"
 
-const char *verdict_name(enum verdict verdict);
-const char *match_basis_name(enum match_basis basis);
-/* The folder, or "." for the root. NULL for a file of no process. */
-const char *process_name(const struct plan *plan, uint32_t process);
-/* A foreign file's name is one of the values that need --show-values. */
-const char *file_name(const struct plan *plan, size_t file);
-/* "file, entry, section+0x40, 12 bytes" */
-struct line finding_place(const struct plan *plan, const struct sighted *s);
-/* What happened to it. Unless the plan wrote a result, an edit is only "found". */
-const char *finding_state(const struct plan *plan, enum action action);
+/* Appends as much as fits. */
+PRINTF_LIKE(2) void line_add(struct line *line, const char *format, ...);
+
+struct class_words {
+	const char *key;   /* in JSON */
+	const char *label; /* for people */
+};
+
+extern const struct class_words class_table[CLASS_COUNT];
+
+/* The buffers that records name. */
+struct amount named_buffers(const struct contents *contents);
+/* Those, and the blobs that none names. */
+struct amount all_buffers(const struct contents *contents);
+/* "2 processes, 68 records, 32 code files with 42 images" */
+struct line contents_words(const struct result *result);
+const char *doubt_words(enum doubt doubt);
+/* "debug-info, build-id" */
+struct line kind_names(kind_set kinds);
+/* The kinds that have a finding with this action. */
+kind_set kinds_with(const struct result *result, enum action action);
+
+/* "file, entry, section at 0x40, 12 bytes" */
+struct line finding_place(const struct located_finding *at);
+/* What happened to it. Unless a result was written, an edit is only "found". */
+const char *finding_state(const struct result *result, enum action action);
 /* Whether it stands in the way of a pass. */
-bool finding_is_open(const struct plan *plan, enum action action);
-struct line acceptance_warning(const struct acceptance *acceptance);
+bool finding_is_open(const struct result *result, enum action action);
+/* What accepted it, or would have if it had not lapsed; else NULL. */
+const struct stated_acceptance *finding_acceptance(const struct stated_policy *policy,
+						   const struct finding *finding);
+
+/* By its number, from 1: `pattern 2`, `pattern 2 (code name)` or `pattern 2 (code name): fal.on` */
+struct line pattern_words(const struct stated_patterns *set, size_t number);
+/* Empty for an acceptance that is in force, and was used. */
+struct line acceptance_warning(const struct stated_acceptance *acceptance);
 
 #endif

@@ -1,0 +1,151 @@
+#include "cli/state_policy.h"
+
+#include "base/shell.h"
+
+static bool state_patterns(const struct patterns *set, bool shows_values,
+			   struct stated_patterns *stated, struct error *err)
+{
+	vec_each(pattern, set)
+		if (!vec_push(
+			    stated, err,
+			    (struct stated_pattern){ .name = pattern->name,
+						     .text = shows_values ? pattern->source : NULL,
+						     .redact = pattern->redact }))
+			return false;
+	return true;
+}
+
+static bool state_acceptance(const struct acceptance *a, struct stated_policy *stated,
+			     struct error *err)
+{
+	struct stated_acceptance words = { .kind = a->kind,
+					   .place = a->place,
+					   .reason = a->reason,
+					   .expires = a->expires,
+					   .lapsed = a->lapsed };
+
+	if (a->form == ACCEPT_PATTERN && stated->shows_values)
+		words.value = a->value.at[0].source;
+	if (a->form == ACCEPT_FINGERPRINT) {
+		words.fingerprint =
+			arena_printf(&stated->text, err, "%s", digest_text(a->fingerprint).text);
+		if (!words.fingerprint)
+			return false;
+	}
+	return vec_push(&stated->acceptances, err, words);
+}
+
+/* Whether a command that goes on from this one must have the option too. */
+static bool is_repeated(enum option option)
+{
+	static const bool repeated[OPT_COUNT] = {
+		[OPT_KEEP] = true,
+		[OPT_REMOVE] = true,
+		[OPT_ACCEPT] = true,
+		[OPT_DENY] = true,
+		[OPT_REDACT] = true,
+		[OPT_BUFFERS] = true,
+		[OPT_PROCESS] = true,
+		[OPT_UNTIL] = true,
+		[OPT_KEEP_BUFFERS_BELOW] = true,
+		[OPT_RENAME] = true,
+		[OPT_MAP] = true,
+		[OPT_POLICY] = true,
+		[OPT_SIGN_KEY] = true,
+		[OPT_ASSUME_STOPPED] = true,
+	};
+
+	return repeated[option] || option_limit(option);
+}
+
+struct repeater {
+	struct stated_policy *stated;
+	size_t patterns, renames; /* so far; those that were typed have the first numbers */
+};
+
+/* A shell refuses the command while the variable is unset, so the pattern cannot get lost. */
+static const char *argument_of(struct repeater *r, const struct typed_option *typed,
+			       struct error *err)
+{
+	bool renames = typed->option == OPT_RENAME;
+	bool is_pattern = renames || typed->option == OPT_DENY || typed->option == OPT_REDACT;
+
+	if (!is_pattern || r->stated->shows_values)
+		return shell_word(&r->stated->text, typed->value, err);
+	r->stated->options_hide_patterns = true;
+	return arena_printf(&r->stated->text, err, "\"${%s_%zu:?}\"",
+			    renames ? "RENAME" : "PATTERN", renames ? ++r->renames : ++r->patterns);
+}
+
+static bool append_option(struct repeater *r, const struct typed_option *typed, struct buf *line,
+			  struct error *err)
+{
+	struct option_info info = option_info(typed->option);
+
+	if (!buf_append(line, span_of(" --"), err) || !buf_append(line, span_of(info.name), err))
+		return false;
+	if (!info.argument)
+		return true;
+
+	const char *argument = argument_of(r, typed, err);
+	return argument && buf_append(line, span_of(" "), err) &&
+	       buf_append(line, span_of(argument), err);
+}
+
+static bool state_options(const struct options *o, struct stated_policy *stated, struct error *err)
+{
+	struct repeater repeater = { .stated = stated };
+	struct buf line = { 0 };
+	bool ok = true;
+
+	vec_each(typed, &o->typed)
+		if (ok && is_repeated(typed->option))
+			ok = append_option(&repeater, typed, &line, err);
+	if (ok && line.len)
+		ok = (stated->options = arena_copy(&stated->text, buf_span(&line), err)) != NULL;
+	buf_free(&line);
+	return ok;
+}
+
+bool policy_state(const struct options *options, struct stated_policy *stated_ret,
+		  struct error *err)
+{
+	const struct policy *policy = &options->policy;
+	bool shows_values = policy->rules.want_values;
+
+	*stated_ret = (struct stated_policy){
+		.files = options->policy_paths,
+		.keep = policy->rules.keep,
+		.remove = policy->rules.remove,
+		.accept = policy->rules.accept,
+		.buffers = buffer_mode_words[policy->buffers],
+		.keep_buffers_below = policy->keep_buffers_below,
+		.processes = policy->cut.processes.at,
+		.process_count = policy->cut.processes.len,
+		.has_until = policy->cut.has_until,
+		.until = policy->cut.until,
+		.has_map = policy->map_path != NULL,
+		.shows_values = shows_values,
+		.options = "",
+	};
+	vec_each(acceptance, &policy->acceptances)
+		if (!state_acceptance(acceptance, stated_ret, err))
+			return false;
+	return state_patterns(&policy->rules.patterns, shows_values, &stated_ret->patterns, err) &&
+	       state_patterns(&policy->renames, shows_values, &stated_ret->renames, err) &&
+	       state_options(options, stated_ret, err);
+}
+
+void policy_state_uses(const struct policy *policy, struct stated_policy *stated)
+{
+	for (size_t i = 0; i < stated->acceptances.len; i++)
+		stated->acceptances.at[i].used = policy->acceptances.at[i].used;
+}
+
+void stated_policy_free(struct stated_policy *stated)
+{
+	free(stated->patterns.at);
+	free(stated->renames.at);
+	free(stated->acceptances.at);
+	arena_free(&stated->text);
+}

@@ -1,0 +1,15 @@
+/* Words the effective policy for reports, and hides what needs --show-values. */
+#ifndef CLI_STATE_POLICY_H
+#define CLI_STATE_POLICY_H
+
+#include "base/stated_policy.h"
+#include "cli/options.h"
+
+/* `stated_ret` points into the options, and needs stated_policy_free either way. */
+bool policy_state(const struct options *options, struct stated_policy *stated_ret,
+		  struct error *err);
+/* Notes which acceptances have been used so far. */
+void policy_state_uses(const struct policy *policy, struct stated_policy *stated);
+void stated_policy_free(struct stated_policy *stated);
+
+#endif

@@ -1,0 +1,77 @@
+#include "report/batch.h"
+
+#include "report/words.h"
+
+/* What stands in the way of a pass, or else what was removed. */
+static struct line counts_of(const struct result *result)
+{
+	bool passes = verdict_passes(result->verdict);
+	struct line counts = { "" };
+
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+		const char *first_word = passes ? "removed " : "";
+		uint64_t count = 0;
+
+		for (enum action action = 0; action < ACTION_COUNT; action++)
+			if (passes ? action_edits(action) : finding_is_open(result, action))
+				count += result->tally.findings[kind][action].count;
+		if (count)
+			line_add(&counts, "%s%s %s", *counts.text ? ", " : first_word,
+				 label_count(count).text, kind_table[kind].name);
+	}
+	if (!*counts.text && result->signature == SIGNATURE_FAILED)
+		line_add(&counts, "the signature does not verify");
+	if (!*counts.text && result->form == INPUT_CODE_FILE && !result->tally.images)
+		line_add(&counts, "no GPU code");
+	return counts;
+}
+
+bool batch_add(struct batch *batch, const struct result *result)
+{
+	struct line counts = counts_of(result);
+	const char *detail = result->skipped ? "done by an earlier run" : counts.text;
+	struct error err;
+	struct batch_row row = {
+		.input = arena_copy(&batch->text, span_of(result->input), &err),
+		.detail = arena_copy(&batch->text, span_of(result->error ? result->error : detail),
+				     &err),
+		.verdict = result->verdict,
+	};
+
+	for (enum byte_class which = 0; which < CLASS_COUNT; which++) {
+		batch->staying.classes[which].count +=
+			result_contents(result)->classes[which].count;
+		batch->staying.classes[which].bytes +=
+			result_contents(result)->classes[which].bytes;
+	}
+	batch->has_others |= result->form != INPUT_CAPTURE;
+	return row.input && row.detail && vec_push(&batch->rows, &err, row);
+}
+
+struct line batch_totals(const struct batch *batch)
+{
+	static const enum verdict order[] = { VERDICT_CLEAN, VERDICT_PASSES, VERDICT_UNCHECKED,
+					      VERDICT_FINDINGS, VERDICT_ERROR };
+	size_t counts[VERDICT_COUNT] = { 0 };
+	const char *separator = ": ";
+	struct line totals = { "" };
+
+	vec_each(row, &batch->rows)
+		counts[row->verdict]++;
+	line_add(&totals, "%s %s%s", label_count(batch->rows.len).text,
+		 batch->has_others ? "input" : "capture", batch->rows.len == 1 ? "" : "s");
+	for (size_t i = 0; i < COUNT_OF(order); i++) {
+		if (!counts[order[i]])
+			continue;
+		line_add(&totals, "%s%s %s", separator, label_count(counts[order[i]]).text,
+			 verdict_name(order[i]));
+		separator = ", ";
+	}
+	return totals;
+}
+
+void batch_free(struct batch *batch)
+{
+	free(batch->rows.at);
+	arena_free(&batch->text);
+}

@@ -1,0 +1,31 @@
+/* The writers of each format. One that cannot write a part sets report->broken, and goes on. */
+#ifndef REPORT_FORMATS_H
+#define REPORT_FORMATS_H
+
+#include "report/report.h"
+
+void text_result(struct report *report, const struct result *result);
+void text_end(struct report *report, const struct ending *ending);
+/* "INPUT -> OUTPUT: words", with no line end. */
+void text_heading(const struct report *report, const struct result *result, const char *words);
+void text_verdict(const struct report *report, enum verdict verdict, const char *words);
+/* The whole policy as one paragraph that starts with `label`. */
+void text_policy(struct report *report, const char *label);
+void text_findings(struct report *report, const struct result *result);
+void text_comparison(struct report *report, const struct result *result);
+void text_listing(struct report *report, const struct result *result);
+
+void json_begin(struct report *report);
+void json_result(struct report *report, const struct result *result);
+void json_end(struct report *report, const struct ending *ending);
+/* These add members to the result's object, each after a comma. */
+void json_inspection(struct report *report, const struct result *result);
+void json_tally(struct report *report, const struct result *result);
+void json_comparison(struct report *report, const struct result *result);
+void json_listing(struct report *report, const struct result *result);
+
+void sarif_begin(struct report *report);
+void sarif_result(struct report *report, const struct result *result);
+void sarif_end(struct report *report, const struct ending *ending);
+
+#endif

@@ -1,0 +1,72 @@
+#include "report/json_evidence.h"
+
+static json_t *digest_object(const struct content_digest *digest)
+{
+	if (!digest->known)
+		return json_null();
+	return json_pack("{ss so ss}", "sha256", digest->sha256, "size", json_count(digest->size),
+			 "of", digest->of_folder ? "folder" : "file");
+}
+
+json_t *json_digests(const struct result *result)
+{
+	return json_pack("{so so}", "input", digest_object(&result->input_digest), "output",
+			 digest_object(&result->output_digest));
+}
+
+json_t *json_pattern(const struct stated_patterns *set, size_t number)
+{
+	const struct stated_pattern *pattern = &set->at[number - 1];
+
+	return json_pack("{so so so*}", "number", json_count(number), "name",
+			 json_text(pattern->name), "text",
+			 pattern->text ? json_text(pattern->text) : NULL);
+}
+
+static json_t *patterns_of(const struct stated_patterns *set, bool redact)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < set->len; i++)
+		if (set->at[i].redact == redact)
+			list = json_appended(list, json_pattern(set, i + 1));
+	return list;
+}
+
+static json_t *acceptances_of(const struct stated_policy *policy)
+{
+	json_t *list = json_array();
+
+	vec_each(a, &policy->acceptances)
+		list = json_appended(
+			list,
+			json_pack("{ss so so so so sb sb so*}", "kind", kind_table[a->kind].name,
+				  "place", json_text(a->place), "fingerprint",
+				  json_text(a->fingerprint), "reason", json_text(a->reason),
+				  "expires", json_text(a->expires), "lapsed", a->lapsed, "used",
+				  a->used, "value", a->value ? json_text(a->value) : NULL));
+	return list;
+}
+
+static json_t *processes_of(const struct stated_policy *policy)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < policy->process_count; i++)
+		list = json_appended(list, json_count(policy->processes[i]));
+	return list;
+}
+
+json_t *json_policy(const struct stated_policy *policy)
+{
+	return json_pack("{so so so so so so so sb ss so so so so}", "files",
+			 json_texts(&policy->files), "keep", json_kinds(policy->keep), "remove",
+			 json_kinds(policy->remove), "accept", json_kinds(policy->accept), "deny",
+			 patterns_of(&policy->patterns, false), "redact",
+			 patterns_of(&policy->patterns, true), "rename",
+			 patterns_of(&policy->renames, false), "map", policy->has_map, "buffers",
+			 policy->buffers, "keep_buffers_below",
+			 json_count(policy->keep_buffers_below), "processes", processes_of(policy),
+			 "until", policy->has_until ? json_count(policy->until) : json_null(),
+			 "acceptances", acceptances_of(policy));
+}

@@ -1,0 +1,83 @@
+/* A result's numbers in the JSON report. */
+#include "report/formats.h"
+#include "report/json_out.h"
+#include "report/words.h"
+
+static json_t *amount_of(struct amount amount)
+{
+	return json_pack("{so so}", "count", json_count(amount.count), "bytes",
+			 json_count(amount.bytes));
+}
+
+static json_t *contents_of(const struct contents *contents)
+{
+	json_t *classes = json_object();
+
+	for (enum byte_class which = 0; which < CLASS_COUNT; which++)
+		classes = json_with(classes, class_table[which].key,
+				    json_count(contents->classes[which].bytes));
+	return json_pack("{so so}", "stored_bytes", json_count(contents->stored_bytes), "bytes",
+			 classes);
+}
+
+static json_t *remaining_of(const struct result *result)
+{
+	const struct contents *contents = result_contents(result);
+	const struct amount *classes = contents->classes;
+	const struct tally *t = &result->tally;
+
+	return json_pack("{so so so so so sb sb so so so}", "name_bytes",
+			 json_count(classes[CLASS_NAMES].bytes), "argument_bytes",
+			 json_count(classes[CLASS_ARGUMENTS].bytes), "debug_names",
+			 json_count(t->debug_names), "buffers",
+			 json_count(all_buffers(contents).count), "buffer_bytes",
+			 json_count(all_buffers(contents).bytes), "buffers_read",
+			 t->buffer_search != BUFFERS_NOT_READ, "nothing_to_scan_for",
+			 t->buffer_search == BUFFERS_SEARCHED_FOR_CODE_ONLY, "unnamed_blobs",
+			 amount_of(classes[CLASS_UNNAMED]), "host_bytes",
+			 json_count(classes[CLASS_HOST].bytes), "other_target_images",
+			 json_count(t->other_images));
+}
+
+static json_t *withheld_of(const struct withholding *w)
+{
+	return json_pack("{so so so so so}", "inputs", amount_of(w->inputs), "downloads",
+			 amount_of(w->downloads), "unnamed_blobs", amount_of(w->unnamed),
+			 "small_kept", amount_of(w->small), "pointers_kept",
+			 json_count(w->pointers));
+}
+
+static json_t *unused_of(const struct pruning *p)
+{
+	json_t *doubts = json_array();
+
+	for (enum doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
+		if (doubt != DOUBT_NONE && p->doubts[doubt])
+			doubts = json_appended(doubts, json_pack("{so ss}", "count",
+								 json_count(p->doubts[doubt]),
+								 "why", doubt_words(doubt)));
+	return json_pack("{so so so so}", "fat_binaries", amount_of(p->fat_binaries), "targets",
+			 amount_of(p->targets), "files", amount_of(p->files), "kept_in_doubt",
+			 doubts);
+}
+
+static json_t *given_up_of(const struct tally *t)
+{
+	return json_pack(
+		"{so so s{so so so} s{so so}}", "buffers", withheld_of(&t->withheld), "unused",
+		unused_of(&t->pruned), "cut", "processes", json_count(t->cut.processes), "records",
+		json_count(t->cut.records), "files", amount_of(t->cut.files), "renamed", "names",
+		json_count(t->renamed_names), "identifiers", json_count(t->renamed_identifiers));
+}
+
+void json_tally(struct report *report, const struct result *result)
+{
+	const struct tally *t = &result->tally;
+
+	json_put_members(report, ",\n",
+			 json_pack("{so so so so so so}", "code_files", json_count(t->code_files),
+				   "code_images", json_count(t->images), "remaining",
+				   remaining_of(result), "before", contents_of(&t->before), "after",
+				   result_has_after(result) ? contents_of(&t->after) : json_null(),
+				   "given_up", given_up_of(t)));
+}

@@ -1,0 +1,124 @@
+/* What was given up, and what stays. */
+#include "report/topics.h"
+
+#include <inttypes.h>
+
+/* "3 buffers (1.5 MiB)" */
+static struct line amount_words(struct amount amount, const char *one, const char *many)
+{
+	struct line words = { "" };
+
+	line_add(&words, "%s %s (%s)", label_count(amount.count).text,
+		 amount.count == 1 ? one : many, label_size(amount.bytes).text);
+	return words;
+}
+
+static void say_amount(struct paragraph *to, struct amount amount, const char *one,
+		       const char *many, const char *rest)
+{
+	if (amount.count)
+		say(to, "%s%s", amount_words(amount, one, many).text, rest);
+}
+
+void topic_given_up(struct paragraph *to, const struct result *result)
+{
+	const struct tally *t = &result->tally;
+
+	say_amount(to, t->withheld.inputs, "input buffer", "input buffers",
+		   ", withheld: zeros of the same length stand in");
+	say_amount(to, t->withheld.downloads, "expected download", "expected downloads",
+		   ", so replay does not compare its results");
+	say_amount(to, t->withheld.unnamed, "blob", "blobs", " that no record names");
+	say_amount(to, t->pruned.fat_binaries, "unused fat binary", "unused fat binaries", "");
+	say_amount(to, t->pruned.targets, "bundle entry", "bundle entries", " for other GPUs");
+	say_amount(to, t->pruned.files, "stored file", "stored files", " that replay never needs");
+	if (t->cut.processes)
+		say(to, "%s that --process does not name",
+		    label_of(t->cut.processes, "process", "processes").text);
+	if (t->cut.records)
+		say(to, "%s behind the cut at --until %" PRIu64,
+		    label_of(t->cut.records, "record", "records").text, to->report->policy->until);
+	say_amount(to, t->cut.files, "file", "files", " that only what is cut away needed");
+	if (t->renamed_names)
+		say(to, "%s, renamed with %s; the private map leads back",
+		    label_of(t->renamed_names, "name", "names").text,
+		    label_of(t->renamed_identifiers, "alias", "aliases").text);
+}
+
+static const char *search_words(const struct result *result)
+{
+	return result->tally.buffer_search == BUFFERS_SEARCHED ? "searched" : "not read";
+}
+
+static void say_code(struct paragraph *to, const struct result *result)
+{
+	const struct amount *classes = result_contents(result)->classes;
+	struct line words = { "" };
+
+	line_add(&words, "GPU code (%s), kernel and symbol names (%s)",
+		 label_size(classes[CLASS_CODE].bytes).text,
+		 label_size(classes[CLASS_NAMES].bytes).text);
+	if (result->form == INPUT_CAPTURE)
+		line_add(&words, ", kernel arguments (%s)",
+			 label_size(classes[CLASS_ARGUMENTS].bytes).text);
+	say(to, "%s", words.text);
+}
+
+static void say_buffers(struct paragraph *to, const struct result *result)
+{
+	const struct withholding *withheld = &result->tally.withheld;
+	struct amount buffers = named_buffers(result_contents(result));
+	bool withholds = to->report->policy->remove & KIND_BIT(KIND_BUFFER);
+
+	if (buffers.count)
+		say(to, "%s (%s, %s): any weights, inputs and prompts",
+		    label_of(buffers.count, "buffer", "buffers").text,
+		    label_size(buffers.bytes).text, search_words(result));
+	if (withholds)
+		say(to, "the initial values of device variables, which are part of the code");
+	if (withheld->pointers)
+		say(to, "%s into the program's allocations, among the zeros",
+		    label_of(withheld->pointers, "pointer", "pointers").text);
+}
+
+void topic_stays(struct paragraph *to, const struct result *result)
+{
+	const struct tally *t = &result->tally;
+
+	if (result->form == INPUT_CAPTURE || t->images)
+		say_code(to, result);
+	if (result->form == INPUT_CAPTURE) {
+		say(to, "records (%s): sizes, addresses, times, GPU models and structure padding",
+		    label_size(result_contents(result)->classes[CLASS_RECORDS].bytes).text);
+		say_buffers(to, result);
+	}
+	if (t->debug_names)
+		say(to,
+		    "%s in bitcode or SPIR-V: linkage names, and ones that cannot be masked safely",
+		    label_of(t->debug_names, "debug name", "debug names").text);
+}
+
+void topic_stays_needlessly(struct paragraph *to, const struct result *result)
+{
+	const struct amount *classes = result_contents(result)->classes;
+	const struct tally *t = &result->tally;
+
+	if (classes[CLASS_UNNAMED].count)
+		say(to, "%s (%s, %s) that no record names: data of any sort",
+		    label_of(classes[CLASS_UNNAMED].count, "blob", "blobs").text,
+		    label_size(classes[CLASS_UNNAMED].bytes).text, search_words(result));
+	for (enum doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
+		if (doubt != DOUBT_NONE && t->pruned.doubts[doubt])
+			say(to, "%s kept in doubt: %s",
+			    label_of(t->pruned.doubts[doubt], "file", "files").text,
+			    doubt_words(doubt));
+	if (t->other_images)
+		say(to, "%s for other GPU targets; --remove unused leaves such out",
+		    label_of(t->other_images, "image", "images").text);
+	say_amount(to, classes[CLASS_REGIONS], "region file", "region files",
+		   ": the allocator's addresses and sizes");
+	if (classes[CLASS_HOST].bytes)
+		say(to, "host code%s (%s), which is not read",
+		    result->form == INPUT_PACKAGE ? " and other files" : "",
+		    label_size(classes[CLASS_HOST].bytes).text);
+}

@@ -1,0 +1,74 @@
+/* The first line of a summary: the verdict, what it covers, and what it does not. */
+#include "report/topics.h"
+
+const char *verdict_words(const struct result *result)
+{
+	static const char *const checked[VERDICT_COUNT] = {
+		[VERDICT_ERROR] = "error",
+		[VERDICT_FINDINGS] = "findings remain",
+		[VERDICT_UNCHECKED] = "not fully checked",
+		[VERDICT_PASSES] = "passes the policy",
+		[VERDICT_CLEAN] = "clean",
+	};
+	static const char *const scrubbed[VERDICT_COUNT] = {
+		[VERDICT_ERROR] = "error",
+		[VERDICT_FINDINGS] = "not scrubbed: findings would remain",
+		[VERDICT_UNCHECKED] = "not scrubbed: something could not be inspected",
+		[VERDICT_PASSES] = "scrubbed, and passes the policy",
+		[VERDICT_CLEAN] = "scrubbed and clean",
+	};
+
+	if (result->skipped)
+		return "done by an earlier run";
+	if (result->signature == SIGNATURE_FAILED)
+		return "the signature does not verify";
+	if (result->mode == MODE_CHECK)
+		return checked[result->verdict];
+	if (!verdict_passes(result->verdict) || result->written)
+		return scrubbed[result->verdict];
+	return result->mode == MODE_DRY_RUN ? "dry run: a scrub would succeed"
+					    : checked[result->verdict];
+}
+
+struct line verdict_scope(const struct stated_policy *policy, const struct result *result)
+{
+	kind_set staying = (kinds_with(result, ACTION_KEPT) | kinds_with(result, ACTION_ACCEPTED)) &
+			   ~KINDS_KEPT_BY_DEFAULT;
+	bool says_clean = result->verdict == VERDICT_CLEAN && !result->skipped &&
+			  result->mode != MODE_DRY_RUN;
+	struct line scope = { "" };
+
+	if (says_clean)
+		line_add(&scope, " of %spaths, debug info and %s",
+			 policy->patterns.len ? "your patterns, " : "",
+			 result->form == INPUT_CAPTURE ? "GPU IDs"
+						       : "compiler strings in GPU code");
+	else if (verdict_passes(result->verdict) && staying)
+		line_add(&scope, ", with %s left in", kind_names(staying).text);
+	return scope;
+}
+
+struct line still_inside(const struct result *result)
+{
+	const struct contents *contents = result_contents(result);
+	const char *names = result->tally.renamed_names ? "names that were not renamed" : "names";
+	struct amount buffers = all_buffers(contents);
+	struct line inside = { "" };
+
+	if (result->form == INPUT_UNOPENED) {
+		line_add(&inside, "all of it, unread");
+	} else if (result->form == INPUT_CAPTURE) {
+		if (buffers.count)
+			line_add(&inside, "%s of buffers (any weights and prompts), ",
+				 label_size(buffers.bytes).text);
+		line_add(&inside, "%skernel arguments and %s",
+			 result->tally.images ? "GPU code, " : "", names);
+	} else {
+		if (contents->classes[CLASS_HOST].bytes)
+			line_add(&inside, "host code (not read)%s",
+				 result->tally.images ? ", " : "");
+		if (result->tally.images || !*inside.text)
+			line_add(&inside, "GPU code and its %s", names);
+	}
+	return inside;
+}

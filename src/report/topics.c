@@ -1,0 +1,127 @@
+/* Passes sentences on to a format, and words the topics that concern no whole result. */
+#include "report/topics.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+
+#define PATTERNS_SHOWN 8
+
+void say_with_command(struct paragraph *to, const char *sentence, const char *command)
+{
+	to->put(to, sentence, command);
+	to->sentences++;
+}
+
+void say(struct paragraph *to, const char *format, ...)
+{
+	struct line sentence;
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(sentence.text, sizeof sentence.text, format, arguments);
+	va_end(arguments);
+	say_with_command(to, sentence.text, NULL);
+}
+
+static void say_kinds(struct paragraph *to, const char *verb, kind_set kinds)
+{
+	if (kinds)
+		say(to, "%s %s", verb, kind_names(kinds).text);
+}
+
+/* `verb` is for those that do not redact. */
+static void say_patterns(struct paragraph *to, const struct stated_patterns *set, const char *verb,
+			 bool in_full)
+{
+	size_t shown = in_full ? set->len : min_size(set->len, PATTERNS_SHOWN);
+
+	for (size_t i = 0; i < shown; i++)
+		say(to, "%s %s", set->at[i].redact ? "redact" : verb,
+		    pattern_words(set, i + 1).text);
+	if (shown < set->len)
+		say(to, "and up to pattern %zu (--verbose lists all)", set->len);
+}
+
+static void say_acceptances(struct paragraph *to, bool in_full)
+{
+	const struct stated_policy *policy = to->report->policy;
+
+	if (!in_full && policy->acceptances.len)
+		say(to, "%s", label_of(policy->acceptances.len, "acceptance", "acceptances").text);
+	if (!in_full)
+		return;
+	vec_each(acceptance, &policy->acceptances) {
+		struct line words = { "" };
+
+		line_add(&words, "accept %s at %s", kind_table[acceptance->kind].name,
+			 acceptance->place);
+		if (acceptance->value)
+			line_add(&words, ", value %s", acceptance->value);
+		if (acceptance->expires)
+			line_add(&words, ", %s %s", acceptance->lapsed ? "expired on" : "until",
+				 acceptance->expires);
+		line_add(&words, " (%s)", acceptance->reason);
+		say(to, "%s", escaped(words.text).text);
+	}
+}
+
+void topic_policy(struct paragraph *to, bool in_full)
+{
+	const struct stated_policy *policy = to->report->policy;
+
+	say(to, "the defaults");
+	vec_each(file, &policy->files)
+		say(to, "file %s", escaped(*file).text);
+	say_kinds(to, "keep", policy->keep & ~KINDS_KEPT_BY_DEFAULT);
+	say_kinds(to, "remove", policy->remove);
+	say_kinds(to, "accept", policy->accept);
+	if (policy->keep_buffers_below)
+		say(to, "keep buffers below %s", label_size(policy->keep_buffers_below).text);
+	if (strcmp(policy->buffers, "auto") != 0)
+		say(to, "%s buffers", policy->buffers);
+	for (size_t i = 0; i < policy->process_count; i++)
+		say(to, "process %" PRIu64, policy->processes[i]);
+	if (policy->has_until)
+		say(to, "until event %" PRIu64, policy->until);
+	say_patterns(to, &policy->patterns, "deny", in_full);
+	say_patterns(to, &policy->renames, "rename", in_full);
+	if (policy->has_map)
+		say(to, "a private map");
+	say_acceptances(to, in_full);
+}
+
+void topic_finding(struct paragraph *to, const struct located_finding *at)
+{
+	const struct stated_policy *policy = to->report->policy;
+	const struct finding *f = at->finding;
+	const struct stated_acceptance *acceptance = finding_acceptance(policy, f);
+
+	if (f->why)
+		say(to, "%s", escaped(f->why).text);
+	if (f->pattern)
+		say(to, "hit by %s", pattern_words(&policy->patterns, f->pattern).text);
+	if (f->value)
+		say(to, "value: %s", escaped(f->value).text);
+	if (f->symbol)
+		say(to, "in: %s", escaped(f->symbol).text);
+	if (acceptance && acceptance->lapsed)
+		say(to, "its acceptance at %s has lapsed: it expired on %s",
+		    escaped(acceptance->place).text, acceptance->expires);
+	else if (acceptance)
+		say(to, "reason: %s", escaped(acceptance->reason).text);
+	if (at->image && action_blocks(f->action))
+		say(to, "fingerprint %s", digest_text(image_fingerprint(at->image, f->kind)).text);
+}
+
+void topic_passed_over(struct paragraph *to, const struct passed_over *passed)
+{
+	vec_each(path, &passed->code)
+		say(to, "Left as it is, since it is no capture; `check` inspects it: %s",
+		    escaped(*path).text);
+	vec_each(path, &passed->others)
+		say(to, "Passed over: %s", escaped(*path).text);
+	if (passed->other_count)
+		say(to, "Passed over %s with neither a capture nor GPU code%s",
+		    label_of(passed->other_count, "file", "files").text,
+		    passed->others.len ? "." : "; --verbose lists them.");
+}
