@@ -87,6 +87,15 @@ long path_evidence(struct span bytes, struct range path)
 	return larger(best, bits);
 }
 
+static size_t inner_mask(struct span path)
+{
+	size_t end = path_folders(path).to, at = end;
+
+	while (at && path.data[at - 1] == MASK)
+		at--;
+	return end - at >= strlen("/tmp") && next_separator(path, 0) + 1 >= at ? at : 0;
+}
+
 size_t inner_root(struct span path)
 {
 	/* A project's own folders often have these names. */
@@ -95,7 +104,9 @@ size_t inner_root(struct span path)
 		"/work/", "/private/", "/projects/", "/project/"
 	};
 
-	for (size_t at = 0; !path_root(path) && (at = next_separator(path, at)) < path.len; at++) {
+	if (path_root(path))
+		return 0;
+	for (size_t at = 0; (at = next_separator(path, at)) < path.len; at++) {
 		struct span rest = span_from(path, at);
 		bool only_top = usual_top_folder(rest);
 
@@ -104,7 +115,7 @@ size_t inner_root(struct span path)
 		if (only_top)
 			return at;
 	}
-	return 0;
+	return inner_mask(path);
 }
 
 bool may_start_with_table(struct span path)

@@ -13,7 +13,7 @@ long name_evidence(struct span bytes, struct range r);
 long path_evidence(struct span bytes, struct range path);
 /* Whether a relative path's start reads like a table with a string behind it. */
 bool may_start_with_table(struct span path);
-/* Where a usual top folder starts inside a relative path, or 0. */
+/* Where a usual top folder, or a mask that may stand for one, starts in a relative path; or 0. */
 size_t inner_root(struct span path);
 
 /* As paths_in_numbers, for a part of one run. */

@@ -117,6 +117,18 @@ bool root_starts(struct span text, size_t at)
 	       root_may_follow(span_cut(text, 0, at));
 }
 
+/* Whether a name that could end at `at` goes on, and is a folder's. */
+static bool goes_on_as_folder(struct span text, size_t at)
+{
+	size_t limit = min_size(text.len, at + LONGEST_NAME);
+
+	if (at == limit || !is_one_of(text.data[at], ".)]"))
+		return false;
+	while (at < limit && (is_plain_name_byte(text.data[at]) || is_one_of(text.data[at], ")]")))
+		at++;
+	return at < limit && text.data[at] == '/';
+}
+
 /* Returns the end of the source file's name after the separator, or NONE. */
 static size_t source_name_end(struct span text, size_t separator, bool any_suffix)
 {
@@ -131,7 +143,7 @@ static size_t source_name_end(struct span text, size_t separator, bool any_suffi
 			return NONE;
 		if ((!is_plain_name_byte(c) || full_stop) &&
 		    (has_source_suffix(name) || (any_suffix && name.len)))
-			return at;
+			return goes_on_as_folder(text, at) ? NONE : at;
 		if (!is_name_byte(c))
 			return NONE;
 	}
@@ -231,6 +243,8 @@ static size_t other_path_end(struct span text, size_t at, bool ends_line)
 
 		if (is_separator(c) ? is_one_of(text.data[i - 1], " ([=',") : !is_name_byte(c))
 			break;
+		if (span_starts(span_from(text, i), " xxxx"))
+			break; /* the mask of another path */
 		if (is_separator(c) && first_separator == NONE)
 			first_separator = i;
 		in_first_word = is_separator(c) || (in_first_word && !is_one_of(c, " ',)]"));

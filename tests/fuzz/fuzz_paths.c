@@ -1,55 +1,68 @@
-/* Path recognition, on bytes taken as loaded data. */
-#include "code/paths.h"
-#include "code/inspect_region.h"
-#include "compare/rules.h"
+/* The path rule, on bytes taken as text, as numbers, and as data with bounds. */
+#include "detect/paths.h"
 #include "properties.h"
 
-static struct findings inspect(struct span bytes, const struct rules *rules)
-{
-	static struct workspace work;
-	struct findings found = { 0 };
-	struct error err;
-	struct inspection ins = inspection_start(rules, &work, &found, &err);
+struct search {
+	struct span bytes;
+	struct buf masked;
+	size_t done;
+	bool may_prove;
+};
 
-	require(region_inspect(&ins, &(struct region){ bytes, .loaded = true }));
-	vec_each(finding, &found.list)
-		require(span_holds(bytes, finding->offset, finding->size));
-	return found;
+static bool mask_path(void *context, struct path path)
+{
+	struct search *s = context;
+
+	require(s->done <= path.whole.from && path.whole.from <= path.secret.from);
+	require(path.secret.from < path.secret.to && path.secret.to <= path.whole.to);
+	require(path.whole.to <= s->bytes.len && (s->may_prove || !path.proven));
+	for (size_t at = path.secret.from; at < path.secret.to; at++)
+		require(s->bytes.data[at] >= ' ');
+	mask_text(span_range(buf_span(&s->masked), path.secret));
+	require(is_masked(span_range(buf_span(&s->masked), path.secret)));
+	s->done = path.whole.to;
+	return true;
 }
 
-static void mask_and_verify(struct span input, const struct rules *rules)
+/* The length chooses the size and the kind of all pieces. */
+static bool even_bounds(void *context, size_t at, struct bounds *bounds_ret)
 {
-	static struct referee referee;
-	struct buf masked = exact_copy(input.data, input.len);
-	struct findings first = inspect(buf_span(&masked), rules);
-	struct error err;
+	static const enum bounds_kind kinds[] = { BOUNDS_EDGE, BOUNDS_ADDRESSED, BOUNDS_ADDRESSED,
+						  BOUNDS_OBJECT, BOUNDS_LITERALS };
+	const struct search *s = context;
+	size_t size = s->bytes.len % 37 + 1, piece = at / size;
 
-	for (size_t i = 0; i < input.len; i++)
-		require(masked.data[i] == input.data[i] ||
-			(masked.data[i] == MASK && input.data[i] >= ' '));
-	if (!any_blocks(&first)) {
-		struct buf again = exact_copy(masked.data, masked.len);
-		struct findings second = inspect(buf_span(&again), rules);
-		struct pair pair = { input, buf_span(&masked) };
+	require(at < s->bytes.len);
+	*bounds_ret = (struct bounds){
+		.range = { .from = piece * size, .to = min_size((piece + 1) * size, s->bytes.len) },
+		.kind = kinds[(s->bytes.len + piece) % COUNT_OF(kinds)],
+	};
+	return true;
+}
 
-		require(!findings_unclean(&second));
-		require(span_equal(buf_span(&again), buf_span(&masked)));
-		referee.rules = rules;
-		referee.err = &err;
-		require(excuse_text(&referee, pair, TEXT_DATA, KIND_SOURCE_PATH));
-		require(pair_equal(pair));
-		findings_free(&second);
-		buf_free(&again);
-	}
-	findings_free(&first);
-	buf_free(&masked);
+static bool paths_in_pieces(struct span bytes, path_fn *each, void *context)
+{
+	return paths_in_data(bytes, even_bounds, context, each, context);
+}
+
+static void search(struct span input, bool (*find)(struct span, path_fn *, void *), bool may_prove)
+{
+	struct search s = { .bytes = input,
+			    .masked = exact_copy(input.data, input.len),
+			    .may_prove = may_prove };
+
+	require(find(input, mask_path, &s));
+	buf_free(&s.masked);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct span input = { (uint8_t *)(uintptr_t)data, size };
+	struct span input = { .data = (uint8_t *)(uintptr_t)data, .len = size };
 
-	mask_and_verify(input, test_rules(RULES_DEFAULT));
-	mask_and_verify(input, test_rules(RULES_THOROUGH));
+	search(input, paths_in_text, true);
+	search(input, paths_in_object, true);
+	search(input, paths_in_pieces, true);
+	search(input, paths_in_numbers, false);
+	search(input, paths_among_instructions, false);
 	return 0;
 }
