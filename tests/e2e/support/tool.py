@@ -5,6 +5,8 @@ import os
 import subprocess
 from pathlib import Path
 
+from support.same_replay import replays_checked
+
 ROOT = Path(__file__).resolve().parents[3]
 BINARY = Path(os.environ.get("HRRSCRUB", ROOT / "build" / "hrrscrub")).resolve()
 # Sanitizers reserve terabytes of address space, and must be the first library loaded.
@@ -12,7 +14,18 @@ SANITIZED = any(name in BINARY.read_bytes() for name in (b"__asan_init", b"__tsa
 
 
 def run(*arguments, code=0, **options):
-    """Asserts the exit code, unless it is None. Output is text unless text=False is passed."""
+    """Asserts the exit code, unless it is None, and that what a scrub writes replays as its input
+    does. Output is text unless text=False is passed."""
+    if arguments[:1] != ("scrub",) or code not in (0, None) or {"-n", "--dry-run", "--help", "-h"} & set(arguments):
+        return run_only(*arguments, code=code, **options)
+    with replays_checked(arguments, options.get("cwd"), options.get("input")) as check:
+        result = run_only(*arguments, code=code, **options)
+        if result.returncode == 0:
+            check(result.stdout)
+    return result
+
+
+def run_only(*arguments, code=0, **options):
     options.setdefault("text", True)
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)
