@@ -122,3 +122,11 @@ bool ed25519_verify(const uint8_t key[PUBLIC_KEY_SIZE], struct span message,
 	EVP_PKEY_free(public_key);
 	return ok || crypto_failed("Ed25519", err);
 }
+
+bool scrypt_digest(struct span secret, struct span salt, struct span digest, struct error *err)
+{
+	return (loaded() &&
+		EVP_PBE_scrypt_ex((const char *)secret.data, secret.len, salt.data, salt.len, 2048,
+				  8, 1, 0, digest.data, digest.len, library, NULL)) ||
+	       crypto_failed("scrypt", err);
+}
