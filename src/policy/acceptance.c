@@ -1,5 +1,11 @@
 #include "policy/acceptance.h"
 
+#include "base/text.h"
+
+#include <time.h>
+
+#define DAY_FORM "2027-06-01"
+
 struct acceptance *acceptance_of_fingerprint(const struct acceptances *list, enum kind kind,
 					     struct digest fingerprint)
 {
@@ -7,7 +13,7 @@ struct acceptance *acceptance_of_fingerprint(const struct acceptances *list, enu
 
 	vec_each(acceptance, list) {
 		if (acceptance->kind != kind || acceptance->form != ACCEPT_FINGERPRINT ||
-		    memcmp(&acceptance->fingerprint, &fingerprint, sizeof fingerprint) != 0)
+		    !digests_equal(acceptance->fingerprint, fingerprint))
 			continue;
 		found = acceptance;
 		if (!found->lapsed)
@@ -16,17 +22,36 @@ struct acceptance *acceptance_of_fingerprint(const struct acceptances *list, enu
 	return found;
 }
 
+static bool fits_value(const struct acceptances *list, const struct acceptance *acceptance,
+		       struct matcher *matcher, const struct limits *limits, struct span value,
+		       bool *fits_ret, struct error *err)
+{
+	const struct hidden_value *hidden = &acceptance->hidden;
+	struct digest digest;
+
+	*fits_ret = false;
+	if (acceptance->form == ACCEPT_PATTERN)
+		return patterns_match(&acceptance->value, matcher, limits, value, fits_ret, err) ||
+		       fail_in(err, "%s", acceptance->place);
+	if (acceptance->form != ACCEPT_DIGEST || hidden->len != value.len)
+		return true;
+	if (!digest_slowly(list->cache, hidden->salt, digest_of(value), &digest, err))
+		return false;
+	*fits_ret = digests_equal(digest, hidden->digest);
+	return true;
+}
+
 bool acceptance_of_value(const struct acceptances *list, struct matcher *matcher,
 			 const struct limits *limits, enum kind kind, struct span value,
 			 struct acceptance **found_ret, struct error *err)
 {
 	*found_ret = NULL;
 	vec_each(acceptance, list) {
-		bool fits = false;
+		bool fits;
 
-		if (acceptance->kind != kind || acceptance->form != ACCEPT_PATTERN)
+		if (acceptance->kind != kind || !value.len)
 			continue;
-		if (!patterns_match(&acceptance->value, matcher, limits, value, &fits, err))
+		if (!fits_value(list, acceptance, matcher, limits, value, &fits, err))
 			return false;
 		if (fits)
 			*found_ret = acceptance;
@@ -38,7 +63,38 @@ bool acceptance_of_value(const struct acceptances *list, struct matcher *matcher
 
 bool acceptance_check_reason(const char *reason, struct error *err)
 {
+	for (struct span rest = span_of(reason); rest.len;
+	     rest = span_from(rest, utf8_length(rest)))
+		if (!utf8_length(rest))
+			return fail(err, ST_REFUSED, "the reason is not UTF-8");
 	return reason[strspn(reason, " \t")] || fail(err, ST_REFUSED, "the reason is empty");
+}
+
+/* Whether `text` is a day of the calendar, written in full. */
+static bool is_day(const char *text)
+{
+	struct tm day = { 0 };
+	char again[sizeof DAY_FORM];
+
+	if (strlen(text) != strlen(DAY_FORM) || !strptime(text, "%Y-%m-%d", &day))
+		return false;
+	(void)timegm(&day); /* carries February 30 over into March */
+	return strftime(again, sizeof again, "%Y-%m-%d", &day) && strcmp(text, again) == 0;
+}
+
+bool acceptance_set_expiry(struct acceptance *acceptance, const char *day, struct error *err)
+{
+	time_t now = time(NULL);
+	char today[sizeof DAY_FORM];
+	struct tm parts;
+
+	if (!is_day(day))
+		return fail(err, ST_REFUSED, "'%s' is not a day, such as " DAY_FORM, day);
+	if (!gmtime_r(&now, &parts) || !strftime(today, sizeof today, "%Y-%m-%d", &parts))
+		return fail(err, ST_SYSTEM, "cannot tell today's date");
+	acceptance->expires = day;
+	acceptance->lapsed = strcmp(today, day) > 0;
+	return true;
 }
 
 void acceptances_free(struct acceptances *list)
@@ -46,4 +102,5 @@ void acceptances_free(struct acceptances *list)
 	vec_each(acceptance, list)
 		patterns_free(&acceptance->value);
 	free(list->at);
+	digest_cache_free(list->cache);
 }

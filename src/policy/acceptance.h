@@ -4,6 +4,7 @@
 
 #include "base/finding.h"
 #include "base/pattern.h"
+#include "policy/hidden_value.h"
 
 #include <stdatomic.h>
 
@@ -19,6 +20,7 @@ struct acceptance {
 	enum acceptance_form form;
 	struct digest fingerprint;
 	struct patterns value; /* holds one pattern */
+	struct hidden_value hidden;
 	const char *reason;
 	const char *place;   /* "FILE:LINE", which is safe to show */
 	const char *expires; /* the last day, as 2027-06-01, or NULL */
@@ -29,6 +31,7 @@ struct acceptance {
 struct acceptances {
 	struct acceptance *at;
 	size_t len, cap;
+	struct digest_cache *cache; /* there if any has a digest */
 };
 
 /* The lookups are safe among threads. They give an acceptance in force if one fits, else a lapsed
@@ -41,6 +44,8 @@ bool acceptance_of_value(const struct acceptances *list, struct matcher *matcher
 			 struct acceptance **found_ret, struct error *err);
 
 bool acceptance_check_reason(const char *reason, struct error *err);
+/* It holds through `day`, by UTC. The text must outlive it. */
+bool acceptance_set_expiry(struct acceptance *acceptance, const char *day, struct error *err);
 void acceptances_free(struct acceptances *list);
 
 #endif

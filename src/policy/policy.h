@@ -35,6 +35,8 @@ struct policy {
 struct policy policy_default(void);
 /* Lays a policy file over what the policy says so far. */
 bool policy_load(struct policy *policy, const char *path, struct error *err);
+/* The same for its text, which is valid JSON. */
+bool policy_parse(struct policy *policy, const char *path, struct span json, struct error *err);
 /* The acceptance in force for that image's fingerprint, or NULL. */
 struct acceptance *policy_acceptance(const struct policy *policy, const struct image *image,
 				     enum kind kind);

@@ -1,21 +1,32 @@
-/* Reads a policy file. docs/policy.md describes the format. */
+/* Reads a policy file. docs/policy.md describes the format. Each function that reads a value
+ * starts at its first token, and ends at its last. */
 #include "base/json_scan.h"
 #include "base/text.h"
 #include "policy/choices.h"
-#include "store/io.h"
+#include "policy/policy_text.h"
 
-#include <jansson.h>
-
-#define POLICY_SIZE_MOST (16 * MIB)
 #define POLICY_VERSION 1
 
 struct loader {
 	struct policy *policy;
+	const char *path;
+	struct json_scan scan;
+	size_t blame;         /* the offset that an error names */
+	size_t line, counted; /* the line that holds offset `counted` */
 	struct choices choices;
-	/* jansson keeps no positions, but it keeps the order of keys. So counting the tokens that
-	 * have been read tells where in the text the current one is. */
-	size_t token;
+	/* Of the list item at hand: */
+	struct acceptance *acceptance;
+	size_t selectors;
+	const char *pattern, *pattern_name;
 	struct error *err;
+};
+
+typedef bool read_fn(struct loader *l);
+
+struct key {
+	const char *name; /* NULL ends a table */
+	read_fn *read;
+	bool is_list;
 };
 
 static bool wrong(struct loader *l, const char *expectation)
@@ -23,153 +34,334 @@ static bool wrong(struct loader *l, const char *expectation)
 	return fail(l->err, ST_REFUSED, "%s", expectation);
 }
 
-static const char *text_of(struct loader *l, const json_t *value)
+static bool advance(struct loader *l)
 {
-	l->token++;
-	if (!json_is_string(value))
-		error_set(l->err, ST_REFUSED, "a string is expected here");
-	return json_string_value(value);
+	bool ok = json_scan_next(&l->scan, l->err);
+
+	l->blame = l->scan.where.from;
+	return ok;
 }
 
-/* *index_ret is the key's place in `keys`, which ends with NULL. */
-static bool find_key(struct loader *l, const char *key, const char *const *keys, size_t *index_ret)
+static bool opens(const struct loader *l, uint8_t bracket)
 {
-	struct guess guess = { .typed = key };
-
-	l->token++;
-	for (*index_ret = 0; keys[*index_ret]; ++*index_ret) {
-		if (strcmp(key, keys[*index_ret]) == 0)
-			return true;
-		guess_offer(&guess, keys[*index_ret]);
-	}
-	return fail(l->err, ST_REFUSED, "unknown key '%s'%s", key, guess_hint(&guess, "").text);
+	return l->scan.token == JSON_OPEN && l->scan.source.data[l->scan.where.from] == bracket;
 }
 
-static bool read_acceptance(struct loader *l, json_t *object)
+/* These two give a copy that lives as long as the policy, or NULL on failure. */
+static const char *string(struct loader *l)
 {
-	enum { KIND, FINGERPRINT, REASON };
-	static const char *const keys[] = { "kind", "fingerprint", "reason", NULL };
-	struct acceptance acceptance = { 0 };
-	size_t start = ++l->token, index;
-	const char *key, *text;
-	json_t *value;
-
-	json_object_foreach(object, key, value)
-	{
-		if (!find_key(l, key, keys, &index) || !(text = text_of(l, value)))
-			return false;
-		if (index == KIND && !kind_parse(text, &acceptance.kind, l->err))
-			return false;
-		if (index == FINGERPRINT &&
-		    (strlen(text) != 2 * sizeof acceptance.fingerprint ||
-		     !hex_decode(span_of(text), acceptance.fingerprint.bytes)))
-			return wrong(l, "a fingerprint is 32 hex digits, as a report prints it");
-		if (index == REASON && !text[strspn(text, " \t")])
-			return wrong(l, "the reason is empty");
-		if (index == REASON &&
-		    !(acceptance.reason = arena_copy(&l->policy->text, span_of(text), l->err)))
-			return false;
-	}
-	if (json_object_size(object) == COUNT_OF(keys) - 1)
-		return vec_push(&l->policy->acceptances, l->err, acceptance);
-	l->token = start;
-	return wrong(l, "an acceptance is an object with a kind, a fingerprint and a reason");
+	if (l->scan.token == JSON_TEXT || l->scan.token == JSON_KEY)
+		return arena_copy(&l->policy->text, buf_span(&l->scan.text), l->err);
+	(void)wrong(l, "a string is expected here");
+	return NULL;
 }
 
-enum { KEY_KEEP, KEY_REMOVE, KEY_DENY, KEY_REDACT, KEY_ACCEPT, KEY_VERSION };
-
-static bool read_list(struct loader *l, size_t key, json_t *list)
+static const char *number_or_string(struct loader *l)
 {
-	size_t i;
-	json_t *value;
+	if (l->scan.token != JSON_WORD)
+		return string(l);
+	return arena_copy(&l->policy->text, span_range(l->scan.source, l->scan.where), l->err);
+}
 
-	l->token++;
-	if (key == KEY_VERSION)
-		return json_number_value(list) == POLICY_VERSION ||
-		       wrong(l, "this release reads version 1 of the policy format");
-	if (!json_is_array(list))
+static bool read_list(struct loader *l, read_fn *read_item)
+{
+	if (!opens(l, '['))
 		return wrong(l, "a list in [ ] is expected here");
-	json_array_foreach(list, i, value)
-	{
-		const char *text = key == KEY_ACCEPT ? "" : text_of(l, value);
-		bool ok = text != NULL;
-
-		if (key == KEY_ACCEPT)
-			ok = read_acceptance(l, value);
-		else if (key <= KEY_REMOVE)
-			ok = ok && choices_add_kind(&l->choices, text,
-						    key == KEY_REMOVE ? CHOICE_REMOVE : CHOICE_KEEP,
-						    l->err);
-		else
-			ok = ok && patterns_add(&l->policy->rules.patterns, text, key == KEY_REDACT,
-						l->err);
-		if (!ok)
+	while (advance(l)) {
+		if (l->scan.token == JSON_CLOSE)
+			return true;
+		if (!read_item(l))
 			return false;
 	}
+	return false;
+}
+
+static bool read_member(struct loader *l, const struct key *keys)
+{
+	struct guess guess = { .typed = string(l) };
+
+	if (!guess.typed)
+		return false;
+	for (const struct key *key = keys; key->name; key++) {
+		if (strcmp(guess.typed, key->name) == 0)
+			return advance(l) &&
+			       (key->is_list ? read_list(l, key->read) : key->read(l));
+		guess_offer(&guess, key->name);
+	}
+	return fail(l->err, ST_REFUSED, "unknown key '%s'%s", guess.typed,
+		    guess_hint(&guess, "").text);
+}
+
+/* What is wrong after this is blamed on the whole object. */
+static bool read_object(struct loader *l, const struct key *keys)
+{
+	size_t start = l->blame;
+
+	while (advance(l)) {
+		if (l->scan.token == JSON_CLOSE) {
+			l->blame = start;
+			return true;
+		}
+		if (!read_member(l, keys))
+			return false;
+	}
+	return false;
+}
+
+static bool read_kind(struct loader *l)
+{
+	const char *name = string(l);
+
+	return name && kind_parse(name, &l->acceptance->kind, l->err);
+}
+
+static bool read_fingerprint(struct loader *l)
+{
+	struct digest *fingerprint = &l->acceptance->fingerprint;
+	const char *text = string(l);
+
+	l->acceptance->form = ACCEPT_FINGERPRINT;
+	l->selectors++;
+	if (!text)
+		return false;
+	if (strlen(text) != 2 * sizeof *fingerprint ||
+	    !hex_decode(span_of(text), fingerprint->bytes))
+		return wrong(l, "a fingerprint is 32 hex digits, as a report prints it");
 	return true;
 }
 
-static bool read_root(struct loader *l, json_t *root)
+static bool read_value(struct loader *l)
 {
-	static const char *const keys[] = { "keep",   "remove",  "deny", "redact",
-					    "accept", "version", NULL };
-	const char *key;
-	json_t *value;
-	size_t index;
+	const char *source = string(l);
 
-	l->token++;
-	if (!json_is_object(root))
+	l->acceptance->form = ACCEPT_PATTERN;
+	l->selectors++;
+	return source && patterns_add(&l->acceptance->value, source, false, l->err);
+}
+
+static bool read_digest(struct loader *l)
+{
+	const char *text = string(l);
+
+	l->acceptance->form = ACCEPT_DIGEST;
+	l->selectors++;
+	return text && hidden_value_parse(text, &l->acceptance->hidden, l->err);
+}
+
+static bool read_reason(struct loader *l)
+{
+	l->acceptance->reason = string(l);
+	return l->acceptance->reason && acceptance_check_reason(l->acceptance->reason, l->err);
+}
+
+static bool read_expires(struct loader *l)
+{
+	const char *day = string(l);
+
+	return day && acceptance_set_expiry(l->acceptance, day, l->err);
+}
+
+static const char *place_here(struct loader *l)
+{
+	for (; l->counted < l->blame; l->counted++)
+		l->line += l->scan.source.data[l->counted] == '\n';
+	return arena_printf(&l->policy->text, l->err, "%s:%zu", l->path, l->line);
+}
+
+static bool read_acceptance(struct loader *l)
+{
+	static const struct key keys[] = {
+		{ .name = "kind", .read = read_kind },
+		{ .name = "fingerprint", .read = read_fingerprint },
+		{ .name = "value", .read = read_value },
+		{ .name = "digest", .read = read_digest },
+		{ .name = "reason", .read = read_reason },
+		{ .name = "expires", .read = read_expires },
+		{ .name = NULL },
+	};
+	struct acceptances *list = &l->policy->acceptances;
+	const char *place = place_here(l);
+
+	if (!place ||
+	    !vec_push(list, l->err, (struct acceptance){ .kind = KIND_COUNT, .place = place }))
+		return false;
+	l->acceptance = &list->at[list->len - 1];
+	l->selectors = 0;
+	if (opens(l, '{') && !read_object(l, keys))
+		return false;
+	if (l->acceptance->kind == KIND_COUNT || !l->acceptance->reason || l->selectors != 1)
+		return wrong(l, "an acceptance is an object with a kind, a reason, and one of "
+				"fingerprint, value and digest");
+	return l->acceptance->form != ACCEPT_DIGEST || digest_cache_make(&list->cache, l->err);
+}
+
+static bool read_choice(struct loader *l, enum kind_choice choice)
+{
+	const char *name = string(l);
+
+	return name && choices_add_kind(&l->choices, name, choice, l->err);
+}
+
+static bool read_keep(struct loader *l)
+{
+	return read_choice(l, CHOICE_KEEP);
+}
+
+static bool read_remove(struct loader *l)
+{
+	return read_choice(l, CHOICE_REMOVE);
+}
+
+static bool read_accept(struct loader *l)
+{
+	return l->scan.token == JSON_TEXT ? read_choice(l, CHOICE_ACCEPT) : read_acceptance(l);
+}
+
+static bool read_pattern_source(struct loader *l)
+{
+	l->pattern = string(l);
+	return l->pattern != NULL;
+}
+
+static bool read_pattern_name(struct loader *l)
+{
+	l->pattern_name = string(l);
+	return l->pattern_name && (*l->pattern_name || wrong(l, "the name is empty"));
+}
+
+static bool read_pattern(struct loader *l, struct patterns *set, bool redact)
+{
+	static const struct key keys[] = { { .name = "name", .read = read_pattern_name },
+					   { .name = "pattern", .read = read_pattern_source },
+					   { .name = NULL } };
+
+	l->pattern = l->pattern_name = NULL;
+	if (!(opens(l, '{') ? read_object(l, keys) : read_pattern_source(l)))
+		return false;
+	if (!l->pattern)
+		return wrong(l, "a pattern is a string, or an object with a name and a pattern");
+	if (!patterns_add(set, l->pattern, redact, l->err))
+		return false;
+	set->at[set->len - 1].name = l->pattern_name;
+	return true;
+}
+
+static bool read_deny(struct loader *l)
+{
+	return read_pattern(l, &l->policy->rules.patterns, false);
+}
+
+static bool read_redact(struct loader *l)
+{
+	return read_pattern(l, &l->policy->rules.patterns, true);
+}
+
+static bool read_rename(struct loader *l)
+{
+	return read_pattern(l, &l->policy->renames, false);
+}
+
+static bool read_option(struct loader *l,
+			bool (*set)(struct choices *, const char *, struct error *))
+{
+	const char *text = number_or_string(l);
+
+	return text && set(&l->choices, text, l->err);
+}
+
+static bool read_buffers(struct loader *l)
+{
+	return read_option(l, choices_set_buffers);
+}
+
+static bool read_keep_below(struct loader *l)
+{
+	return read_option(l, choices_set_keep_below);
+}
+
+static bool read_process(struct loader *l)
+{
+	return read_option(l, choices_add_process);
+}
+
+static bool read_until(struct loader *l)
+{
+	return read_option(l, choices_set_until);
+}
+
+/* A relative path starts at the policy file, so that it names one map from any folder. */
+static bool read_map(struct loader *l)
+{
+	const char *path = string(l), *slash = strrchr(l->path, '/');
+
+	if (!path)
+		return false;
+	if (!*path || strcmp(path, "-") == 0)
+		return wrong(l, "the map needs the name of a file");
+
+	int folder_len = slash && *path != '/' ? (int)(slash + 1 - l->path) : 0;
+	l->choices.map_path =
+		arena_printf(&l->policy->text, l->err, "%.*s%s", folder_len, l->path, path);
+	return l->choices.map_path != NULL;
+}
+
+static bool read_version(struct loader *l)
+{
+	const char *text = l->scan.token == JSON_WORD ? number_or_string(l) : "";
+
+	return text && (strtod(text, NULL) == POLICY_VERSION ||
+			wrong(l, "this release reads version 1 of the policy format"));
+}
+
+static bool read_root(struct loader *l)
+{
+	static const struct key keys[] = {
+		{ .name = "version", .read = read_version },
+		{ .name = "keep", .read = read_keep, .is_list = true },
+		{ .name = "remove", .read = read_remove, .is_list = true },
+		{ .name = "accept", .read = read_accept, .is_list = true },
+		{ .name = "deny", .read = read_deny, .is_list = true },
+		{ .name = "redact", .read = read_redact, .is_list = true },
+		{ .name = "buffers", .read = read_buffers },
+		/* As the option is spelled, and as the keys of reports are. */
+		{ .name = "keep-buffers-below", .read = read_keep_below },
+		{ .name = "keep_buffers_below", .read = read_keep_below },
+		{ .name = "process", .read = read_process, .is_list = true },
+		{ .name = "until", .read = read_until },
+		{ .name = "rename", .read = read_rename, .is_list = true },
+		{ .name = "map", .read = read_map },
+		{ .name = NULL },
+	};
+
+	if (!advance(l))
+		return false;
+	if (!opens(l, '{'))
 		return wrong(l, "a policy is an object in { }");
-	json_object_foreach(root, key, value)
-	{
-		if (!find_key(l, key, keys, &index) || !read_list(l, index, value))
-			return false;
-	}
-	return policy_choose(l->policy, &l->choices, l->err);
+	return read_object(l, keys) && policy_choose(l->policy, &l->choices, l->err);
 }
 
-static struct position locate(struct span text, size_t token)
+bool policy_parse(struct policy *policy, const char *path, struct span json, struct error *err)
 {
-	struct json_scan scan;
-	struct error ignored;
+	struct loader l = { .policy = policy, .path = path, .line = 1, .err = err };
 
-	json_scan_start(&scan, text);
-	while (token && json_scan_next(&scan, &ignored) && scan.token != JSON_END)
-		token -= scan.token != JSON_CLOSE;
-	json_scan_free(&scan);
-	return position_in(text, scan.where.from);
-}
+	json_scan_start(&l.scan, json);
 
-static bool parse(struct policy *policy, const char *path, struct span text, struct error *err)
-{
-	struct loader l = { policy, .err = err };
-	json_error_t problem;
-	json_t *root = json_loadb(text.len ? (const char *)text.data : "", text.len,
-				  JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &problem);
-
-	if (!root) {
-		/* jansson goes on to quote the text, which may be a secret pattern. */
-		int len = (int)span_find(span_of(problem.text), span_of(" near "));
-
-		return fail(err, ST_REFUSED, "%s:%d:%d: %.*s", path, problem.line, problem.column,
-			    len ? len : 32, len ? problem.text : "out of memory");
-	}
-
-	bool ok = read_root(&l, root);
-	json_decref(root);
+	bool ok = read_root(&l);
+	json_scan_free(&l.scan);
+	choices_free(&l.choices);
 	if (ok)
 		return true;
 
-	struct position at = locate(text, l.token);
+	struct position at = position_in(json, l.blame);
 	return fail_in(err, "%s:%zu:%zu", path, at.line, at.column);
 }
 
 bool policy_load(struct policy *policy, const char *path, struct error *err)
 {
-	struct buf text = { 0 };
-	bool ok = io_load(path, POLICY_SIZE_MOST, &text, err) && text_normalize(&text, err) &&
-		  parse(policy, path, buf_span(&text), err);
+	struct policy_text text = { 0 };
+	bool ok = policy_text_load(path, &text, err) && policy_text_validate(path, &text, err) &&
+		  policy_parse(policy, path, buf_span(&text.json), err);
 
-	buf_free(&text);
+	policy_text_free(&text);
 	return ok;
 }

@@ -1,0 +1,35 @@
+/* Stands for a found value in a policy file without revealing it: its length, and a salted digest
+ * that is slow to compute, so that guesses are costly and no table of them serves two files. */
+#ifndef POLICY_HIDDEN_VALUE_H
+#define POLICY_HIDDEN_VALUE_H
+
+#include "base/finding.h"
+
+struct hidden_value {
+	uint64_t len;
+	struct digest salt, digest;
+};
+
+struct hidden_value_text {
+	char text[96]; /* LENGTH:SALT:DIGEST */
+};
+
+static inline bool digests_equal(struct digest a, struct digest b)
+{
+	return memcmp(&a, &b, sizeof a) == 0;
+}
+
+bool hidden_value_parse(const char *text, struct hidden_value *hidden_ret, struct error *err);
+struct hidden_value_text hidden_value_text(const struct hidden_value *hidden);
+
+/* Remembers the slow digests, since one value turns up in hundreds of images. Threads share it. */
+struct digest_cache;
+
+/* Does nothing if there is one already. */
+bool digest_cache_make(struct digest_cache **cache, struct error *err);
+/* `quick` is digest_of the value. */
+bool digest_slowly(struct digest_cache *cache, struct digest salt, struct digest quick,
+		   struct digest *digest_ret, struct error *err);
+void digest_cache_free(struct digest_cache *cache);
+
+#endif
