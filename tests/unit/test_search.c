@@ -202,6 +202,35 @@ START_TEST(a_run_of_letters_takes_linear_work_or_is_refused)
 	ck_assert(hit.data || strstr(err.text, "--max-match-steps"));
 }
 
+/* Vectorscan 5.4.9 alone misses some of these. */
+START_TEST(a_hit_is_found_on_the_last_byte)
+{
+	struct limits limits = limits_default();
+	struct patterns set = { 0 };
+	struct matcher matcher = { 0 };
+	struct error err;
+
+	ck_assert(patterns_add(&set, "[Aae][1Bb][2C][.a]", false, &err) &&
+		  patterns_add(&set, "[eBb]C", false, &err) && patterns_prepare(&set, &err));
+	for (size_t len = 2; len < 700; len++) {
+		_Alignas(64) uint8_t room[800];
+		bool all = true, matches;
+
+		for (size_t start = 0; start < 64; start++) {
+			memset(room, '_', sizeof room);
+			room[start + len - 2] = 'b';
+			room[start + len - 1] = 'C';
+			all &= patterns_match(&set, &matcher, &limits,
+					      (struct span){ .data = room + start, .len = len },
+					      &matches, &err) &&
+			       matches;
+		}
+		ck_assert_msg(all, "missed in %zu bytes", len);
+	}
+	matcher_free(&matcher);
+	patterns_free(&set);
+}
+
 START_TEST(a_hit_is_found_across_the_pieces_of_a_large_span)
 {
 	struct buf text = { 0 };
@@ -221,6 +250,7 @@ void add_search_tests(TCase *tests)
 	add_table_test(tests, the_first_and_longest_needle_is_found, needle_examples);
 	tcase_add_test(tests, needles_of_any_length_agree_with_a_plain_search);
 	add_table_test(tests, a_run_of_letters_takes_linear_work_or_is_refused, long_runs);
+	tcase_add_test(tests, a_hit_is_found_on_the_last_byte);
 	tcase_add_test(tests, a_hit_is_found_across_the_pieces_of_a_large_span);
 	tcase_add_test(tests, patterns_keep_to_one_string);
 	tcase_add_test(tests, a_long_repetition_outgrows_the_jit_stack_and_still_matches);

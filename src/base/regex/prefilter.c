@@ -10,6 +10,8 @@
 
 /* The library takes less than 4 GiB at once, and heeds no signal meanwhile. */
 #define PIECE_SIZE (16 * MIB)
+#define LAST_PIECE_MOST 512
+#define PADDING 16
 
 struct prefilter {
 	hs_database_t *database;
@@ -19,6 +21,7 @@ struct prefilter {
 
 struct piece {
 	size_t offset;
+	size_t end; /* of the whole span; padding lies past it */
 	trigger_fn *found;
 	void *context;
 };
@@ -68,24 +71,43 @@ static int on_match(unsigned id, unsigned long long from, unsigned long long to,
 
 	(void)from;
 	(void)flags;
-	return !piece->found(piece->context, id, piece->offset + to);
+	return piece->offset + to <= piece->end &&
+	       !piece->found(piece->context, id, piece->offset + to);
 }
 
+static hs_error_t scan(const struct prefilter *filter, const struct prefilter_scratch *scratch,
+		       struct span bytes, struct piece *piece)
+{
+	return hs_scan(filter->database, (const char *)bytes.data, (unsigned)bytes.len, 0,
+		       scratch->state, on_match, piece);
+}
+
+/* Vectorscan 5.4.9 can miss a match that ends on the last byte of a block. So each piece overlaps
+ * the next, and the last bytes are scanned in a padded copy. */
 bool prefilter_scan(const struct prefilter *filter, struct prefilter_scratch *scratch,
 		    struct span bytes, trigger_fn *found, void *context, struct error *err)
 {
-	struct piece piece = { .found = found, .context = context };
+	struct piece piece = { .end = bytes.len, .found = found, .context = context };
 	hs_error_t result = HS_SUCCESS;
+	uint8_t last[LAST_PIECE_MOST + PADDING];
 
 	if (!fit_scratch(filter, scratch, err))
 		return false;
-	for (; result == HS_SUCCESS && piece.offset < bytes.len; piece.offset += PIECE_SIZE) {
-		size_t len = min_size(bytes.len - piece.offset, PIECE_SIZE + TRIGGER_LENGTH_MOST);
+	while (result == HS_SUCCESS && bytes.len - piece.offset > LAST_PIECE_MOST) {
+		size_t len = min_size(bytes.len - piece.offset, PIECE_SIZE);
 
 		if (!activity_continue(err))
 			return false;
-		result = hs_scan(filter->database, (const char *)bytes.data + piece.offset,
-				 (unsigned)len, 0, scratch->state, on_match, &piece);
+		result = scan(filter, scratch, span_cut(bytes, piece.offset, len), &piece);
+		piece.offset += len - TRIGGER_LENGTH_MOST;
+	}
+	if (result == HS_SUCCESS && bytes.len) {
+		size_t len = bytes.len - piece.offset;
+
+		memcpy(last, bytes.data + piece.offset, len);
+		memset(last + len, 0, PADDING);
+		result = scan(filter, scratch, (struct span){ .data = last, .len = len + PADDING },
+			      &piece);
 	}
 	return result == HS_SUCCESS || result == HS_SCAN_TERMINATED ||
 	       fail(err, ST_SYSTEM, "Vectorscan failed with error %d", result);

@@ -12,7 +12,7 @@ struct prefilter_scratch {
 	unsigned serial; /* of the prefilter that it fits */
 };
 
-/* Is told where a trigger ends, in order. False ends the scan. */
+/* Is told where each trigger ends, in order; some are told again later. False ends the scan. */
 typedef bool trigger_fn(void *context, size_t pattern, size_t end);
 
 /* `patterns` has a number for each trigger. *filter_ret is NULL where the build or the CPU lacks
