@@ -1,8 +1,11 @@
 #include "cli/machine.h"
 
 #include "base/workers.h"
+#include "store/io.h"
 
+#include <limits.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -11,6 +14,11 @@
 #define FILES_RESERVED 24
 /* Lists, stacks and zstd's tables, which the budget does not count. */
 #define MEMORY_RESERVED (64 * MIB)
+/* What a thread holds outside the budget: its read buffers and scratch. */
+#define MEMORY_PER_THREAD (8 * MIB)
+/* The same with its stack and a compressor's state, of which much is mapped and never touched. */
+#define ADDRESSES_PER_THREAD (32 * MIB)
+#define LIBRARY_STACK_SIZE MIB
 
 /* `text` is all zeros, and stays a string: an empty one if the file cannot be read. */
 static void read_text(const char *path, char *text, size_t size)
@@ -18,86 +26,143 @@ static void read_text(const char *path, char *text, size_t size)
 	int fd = io_open(AT_FDCWD, path, O_RDONLY);
 	size_t got;
 
-	if (fd < 0 || !io_read(fd, (struct span){ (uint8_t *)text, size - 1 }, &got))
+	if (fd < 0 || !io_read(fd, (struct span){ .data = (uint8_t *)text, .len = size - 1 }, &got))
 		text[0] = '\0';
 	io_drop(&fd);
 }
 
-/* The file's first two numbers. "max" and a missing file give 0. */
-static void read_numbers(const char *group, const char *name, uint64_t numbers_ret[2])
+/* The file's first or second number. "max", -1 and a missing file give 0. */
+static uint64_t read_number(const char *folder, const char *name, bool second)
 {
-	char path[PATH_MAX + 64], text[64] = "", *rest;
+	char path[PATH_MAX + 64], text[64] = "";
 
-	snprintf(path, sizeof path, "/sys/fs/cgroup%s/%s", group, name);
+	snprintf(path, sizeof path, "%s/%s", folder, name);
 	read_text(path, text, sizeof text);
-	numbers_ret[0] = strtoull(text, &rest, 10);
-	numbers_ret[1] = strtoull(rest, NULL, 10);
+
+	long long number = strtoll(text + (second ? strcspn(text, " ") : 0), NULL, 10);
+	return number > 0 ? (uint64_t)number : 0;
+}
+
+static void apply_quota(uint64_t quota, uint64_t period, struct resources *most)
+{
+	if (quota && period)
+		most->threads = (unsigned)min_size(most->threads, (quota + period - 1) / period);
+}
+
+static void apply_memory(uint64_t memory, struct resources *most)
+{
+	if (memory)
+		most->memory = min_size(most->memory, memory);
 }
 
 /* A limit may be set on any ancestor: Slurm sets it on the job, and runs tasks further down. */
-static void apply_group(char *group, struct resources *most)
+static void apply_group(const char *mount, const char *group, struct resources *most)
 {
-	for (char *slash = group + strlen(group); slash; slash = strrchr(group, '/')) {
-		uint64_t numbers[2];
+	char folder[PATH_MAX];
+	size_t top = (size_t)snprintf(folder, sizeof folder, "/sys/fs/cgroup%s", mount);
 
-		*slash = '\0';
-		read_numbers(group, "memory.max", numbers);
-		if (!numbers[0])
-			read_numbers(group, "memory.limit_in_bytes", numbers);
-		most->memory = numbers[0] ? min_size(most->memory, numbers[0]) : most->memory;
-		read_numbers(group, "cpu.max", numbers);
-		if (numbers[0] && numbers[1])
-			most->threads = (unsigned)min_size(
-				most->threads, (numbers[0] + numbers[1] - 1) / numbers[1]);
+	snprintf(folder + top, sizeof folder - top, "%s", group);
+	for (char *end = strchr(folder, '\0'); end; end = strrchr(folder + top, '/')) {
+		*end = '\0';
+		apply_memory(read_number(folder, "memory.max", false), most);
+		apply_memory(read_number(folder, "memory.limit_in_bytes", false), most);
+		apply_quota(read_number(folder, "cpu.max", false),
+			    read_number(folder, "cpu.max", true), most);
+		apply_quota(read_number(folder, "cpu.cfs_quota_us", false),
+			    read_number(folder, "cpu.cfs_period_us", false), most);
 	}
 }
 
-static void apply_groups(struct resources *most)
+/* A line is NUMBER:CONTROLLERS:GROUP. Version 2 names no controller. Version 1 has a mount for
+ * each list of them, and mostly a link to it for each one. */
+static void apply_line(const char *line, struct resources *most)
 {
-	char text[4096] = "", group[PATH_MAX], *rest;
+	char controllers[64] = "", mount[sizeof controllers + 2];
+	const char *first = strchr(line, ':'), *second = first ? strchr(first + 1, ':') : NULL;
 
-	read_text("/proc/self/cgroup", text, sizeof text);
-	for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-		const char *first_version = strstr(line, ":memory:");
+	if (!second)
+		return;
+	snprintf(controllers, sizeof controllers, "%.*s", (int)(second - first - 1), first + 1);
+	if (!*controllers)
+		apply_group("", second + 1, most);
+	snprintf(mount, sizeof mount, ",%s,", controllers);
 
-		if (!first_version && strncmp(line, "0::", 3) != 0)
-			continue;
-		snprintf(group, sizeof group, "%s%s", first_version ? "/memory" : "",
-			 strchr(strchr(line, ':') + 1, ':') + 1);
-		apply_group(group, most);
-	}
+	bool has_cpu = strstr(mount, ",cpu,"), has_memory = strstr(mount, ",memory,");
+	snprintf(mount, sizeof mount, "/%s", controllers);
+	if (has_cpu || has_memory)
+		apply_group(mount, second + 1, most);
+	if (has_cpu && strcmp(mount, "/cpu") != 0)
+		apply_group("/cpu", second + 1, most);
+}
+
+static struct resources machine_size(void)
+{
+	struct resources most = { .threads = (unsigned)sysconf(_SC_NPROCESSORS_ONLN),
+				  .memory = (uint64_t)sysconf(_SC_PHYS_PAGES) *
+					    (uint64_t)sysconf(_SC_PAGESIZE) };
+	char groups[16 * KIB] = "", *rest;
+	cpu_set_t allowed;
+
+	if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+		most.threads = (unsigned)CPU_COUNT(&allowed);
+	read_text("/proc/self/cgroup", groups, sizeof groups);
+	for (char *line = strtok_r(groups, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+		apply_line(line, &most);
+	return most;
 }
 
 static uint64_t soft_limit(int resource)
 {
-	struct rlimit limit = { RLIM_INFINITY, RLIM_INFINITY };
+	struct rlimit limit = { .rlim_cur = RLIM_INFINITY };
 
 	(void)getrlimit(resource, &limit);
 	return limit.rlim_cur;
 }
 
+/* What `ulimit -v` and `ulimit -d` leave, beside the program and its libraries. */
+static uint64_t address_room(void)
+{
+	uint64_t addresses = soft_limit(RLIMIT_AS);
+
+	if (addresses != RLIM_INFINITY) {
+		uint64_t used =
+			read_number("/proc/self", "statm", false) * (uint64_t)sysconf(_SC_PAGESIZE);
+
+		addresses -= min_size(addresses, used);
+	}
+	return min_size(addresses, soft_limit(RLIMIT_DATA));
+}
+
+/* glibc reserves 64 MiB for each thread's own heap, and `ulimit -s` for the stack of each that a
+ * library starts. */
+static void spare_addresses(void)
+{
+#ifdef __GLIBC__
+	pthread_attr_t attributes;
+
+	mallopt(M_ARENA_MAX, 1);
+	if (pthread_attr_init(&attributes) != 0)
+		return;
+	if (pthread_attr_setstacksize(&attributes, LIBRARY_STACK_SIZE) == 0)
+		(void)pthread_setattr_default_np(&attributes);
+	pthread_attr_destroy(&attributes);
+#endif
+}
+
 struct resources machine_resources(struct resources asked)
 {
-	struct resources most = { (unsigned)sysconf(_SC_NPROCESSORS_ONLN),
-				  (uint64_t)sysconf(_SC_PHYS_PAGES) *
-					  (uint64_t)sysconf(_SC_PAGESIZE) };
-	size_t files = max_size(soft_limit(RLIMIT_NOFILE), FILES_RESERVED + FILES_PER_THREAD);
-	cpu_set_t allowed;
-
-	if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-		most.threads = (unsigned)CPU_COUNT(&allowed);
-	apply_groups(&most);
-#ifdef M_ARENA_MAX
-	/* glibc reserves 64 MiB of address space for each thread's own heap. */
-	if (soft_limit(RLIMIT_AS) != RLIM_INFINITY)
-		mallopt(M_ARENA_MAX, 1);
-#endif
+	struct resources most = machine_size();
+	size_t files = max_size(soft_limit(RLIMIT_NOFILE), FILES_RESERVED);
+	uint64_t room = address_room();
 	/* Half, since the page cache and other programs need room too. */
-	asked.memory =
-		asked.memory ? asked.memory : min_size(most.memory, soft_limit(RLIMIT_AS)) / 2;
-	asked.memory -= min_size(asked.memory, MEMORY_RESERVED);
-	asked.threads = (unsigned)min_size(
-		min_size(asked.threads ? asked.threads : most.threads, WORKERS_MAX),
-		(files - FILES_RESERVED) / FILES_PER_THREAD);
-	return asked;
+	uint64_t memory = min_size(asked.memory ? asked.memory : most.memory / 2, room / 2);
+	size_t threads = min_size(asked.threads ? asked.threads : most.threads, WORKERS_MAX);
+
+	if (room != RLIM_INFINITY)
+		spare_addresses();
+	threads = min_size(threads, (files - FILES_RESERVED) / FILES_PER_THREAD);
+	threads = min_size(threads, memory / MEMORY_PER_THREAD);
+	threads = min_size(threads, room / 2 / ADDRESSES_PER_THREAD);
+	return (struct resources){ .threads = (unsigned)max_size(threads, 1),
+				   .memory = memory - min_size(memory, MEMORY_RESERVED) };
 }

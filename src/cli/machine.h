@@ -2,9 +2,10 @@
 #ifndef CLI_MACHINE_H
 #define CLI_MACHINE_H
 
-#include "engine/plan.h"
+#include "engine/job.h"
 
-/* Fills in whatever is 0 in `asked`, and lowers the threads to what the open-file limit allows. */
+/* Fills in whatever is 0 in `asked`, and lowers both to what the limits on open files
+ * and on memory allow. */
 struct resources machine_resources(struct resources asked);
 
 #endif
