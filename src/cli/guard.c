@@ -126,8 +126,8 @@ static bool protect_named(struct guard *guard, const struct options *o, struct e
 		return false;
 	if (o->command != COMMAND_SCRUB && !guard_protect(guard, o->policy.map_path, err))
 		return false;
-	return protect_all(guard, &o->operands, err) && protect_all(guard, &o->policy_paths, err) &&
-	       protect_all(guard, &o->matches, err) && protect_all(guard, &o->excepts, err);
+	return protect_all(guard, &o->operands, err) && protect_all(guard, &o->matches, err) &&
+	       protect_all(guard, &o->excepts, err);
 }
 
 static bool add_all_written(struct guard *guard, const struct options *o, struct error *err)
@@ -139,7 +139,9 @@ static bool add_all_written(struct guard *guard, const struct options *o, struct
 		return false;
 	if (o->command == COMMAND_EXTRACT && !add_written(guard, o->given[OPT_OUTPUT], true, err))
 		return false;
-	return add_written(guard, o->given[OPT_WRITE_ACCEPT], false, err);
+	/* --write-accept extends a policy file, and so may name one that is in use. */
+	return protect_all(guard, &o->policy_paths, err) &&
+	       add_written(guard, o->given[OPT_WRITE_ACCEPT], false, err);
 }
 
 bool guard_start(struct guard *guard, const struct options *options, struct error *err)

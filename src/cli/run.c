@@ -90,7 +90,11 @@ bool run_start(struct run *run, struct options *options, struct error *err)
 
 	bool is_stated = policy_state(options, &run->policy, err);
 	begin_screen(run);
-	return is_stated && guard_start(&run->guard, options, err) && begin_files(run, err);
+	if (!is_stated || !guard_start(&run->guard, options, err) || !begin_files(run, err))
+		return false;
+	return !options->given[OPT_WRITE_ACCEPT] || !options->given[OPT_REASON] ||
+	       accept_start(&run->accept, options->given[OPT_WRITE_ACCEPT],
+			    options->given[OPT_REASON], err);
 }
 
 void run_report(struct run *run, const struct result *result)
@@ -102,6 +106,7 @@ void run_report(struct run *run, const struct result *result)
 	vec_each(open, &run->files)
 		report_result(&open->report, result);
 	report_result(&run->screen.report, result);
+	accept_add(&run->accept, result);
 }
 
 void run_record(struct run *run, const struct outcome *outcome)
@@ -188,6 +193,7 @@ static void end_report(const struct run *run, struct open_report *open, struct e
 
 static void run_free(struct run *run)
 {
+	accept_free(&run->accept);
 	guard_free(&run->guard);
 	stated_policy_free(&run->policy);
 	free(run->files.at);
@@ -198,11 +204,17 @@ static void run_free(struct run *run)
 
 int run_finish(struct run *run, const char *error)
 {
+	struct error err;
+
+	progress_stop();
+	if (!error && run->accept.path && guard_allows(&run->guard, run->accept.path) &&
+	    !accept_finish(&run->accept, &err))
+		error = err.text;
+
 	struct ending ending = { .verdict = error ? VERDICT_ERROR : run->verdict,
 				 .error = error,
 				 .passed_over = run->passed_over };
 
-	progress_stop();
 	if (error)
 		print_error(error);
 	policy_state_uses(&run->options->policy, &run->policy);

@@ -2,6 +2,7 @@
 #ifndef CLI_RUN_H
 #define CLI_RUN_H
 
+#include "cli/accept.h"
 #include "cli/guard.h"
 #include "cli/options.h"
 #include "compare/compare.h"
@@ -20,6 +21,7 @@ struct run {
 	struct stated_policy policy;
 	struct open_report screen; /* the report that was asked for there, or else a summary */
 	VEC(struct open_report) files;
+	struct accept_file accept;
 	struct passed_over passed_over;
 	enum verdict verdict;
 	struct arena text;
