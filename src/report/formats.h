@@ -28,4 +28,8 @@ void sarif_begin(struct report *report);
 void sarif_result(struct report *report, const struct result *result);
 void sarif_end(struct report *report, const struct ending *ending);
 
+void html_begin(struct report *report);
+void html_result(struct report *report, const struct result *result);
+void html_end(struct report *report, const struct ending *ending);
+
 #endif

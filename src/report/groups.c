@@ -36,6 +36,11 @@ struct groups groups_of(const struct result *result)
 	return groups;
 }
 
+bool group_starts_heading(const struct groups *groups, size_t index)
+{
+	return !index || strcmp(groups->at[index - 1].heading, groups->at[index].heading) != 0;
+}
+
 struct line group_size_words(const struct result *result, const struct group *group)
 {
 	bool keeps_its_room = group->action == ACTION_REMOVED || group->action == ACTION_MASKED;

@@ -22,6 +22,8 @@ struct groups {
 
 /* Obstacles come last, where the eye is when the output ends. */
 struct groups groups_of(const struct result *result);
+/* Whether its heading is another than that of the group before. */
+bool group_starts_heading(const struct groups *groups, size_t index);
 /* "29.5 KiB overwritten" */
 struct line group_size_words(const struct result *result, const struct group *group);
 bool group_next_finding(const struct result *result, const struct group *group,

@@ -13,7 +13,7 @@ static const struct {
 	[FORMAT_TEXT] = { .result = text_result, .end = text_end },
 	[FORMAT_JSON] = { .begin = json_begin, .result = json_result, .end = json_end },
 	[FORMAT_SARIF] = { .begin = sarif_begin, .result = sarif_result, .end = sarif_end },
-	[FORMAT_HTML] = { .result = text_result, .end = text_end },
+	[FORMAT_HTML] = { .begin = html_begin, .result = html_result, .end = html_end },
 };
 
 void report_begin(struct report *report)

@@ -68,7 +68,7 @@ void text_findings(struct report *report, const struct result *result)
 		const struct group *group = &groups.at[i];
 		struct examples examples = examples_of(result, group);
 
-		if (!i || strcmp(group[-1].heading, group->heading) != 0)
+		if (group_starts_heading(&groups, i))
 			fprintf(report->out, "%s:\n", group->heading);
 		fprintf(report->out, "  %-15s %7s in %s, %s\n", kind_table[group->kind].name,
 			label_count(group->sum.count).text,

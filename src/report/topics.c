@@ -39,7 +39,7 @@ static void say_patterns(struct paragraph *to, const struct stated_patterns *set
 		say(to, "%s %s", set->at[i].redact ? "redact" : verb,
 		    pattern_words(set, i + 1).text);
 	if (shown < set->len)
-		say(to, "and up to pattern %zu (--verbose lists all)", set->len);
+		say(to, "and %s more patterns", label_count(set->len - shown).text);
 }
 
 static void say_acceptances(struct paragraph *to, bool in_full)

@@ -1,0 +1,185 @@
+/* The page for the person who approves a transfer. */
+#include "report/batch.h"
+#include "report/formats.h"
+#include "report/html_out.h"
+
+#define FOLDER_RECIPE "find . -type f -print0 | LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum"
+
+static struct line capitalized(const char *words)
+{
+	struct line line = escaped(words);
+
+	if (is_letter((uint8_t)line.text[0]))
+		line.text[0] &= ~0x20;
+	return line;
+}
+
+static void put_verdict(const struct report *report, const struct result *result)
+{
+	html_put(report, "<header class=\"%s\">\n<h1>%s%s</h1>\n", verdict_name(result->verdict),
+		 capitalized(verdict_words(result)).text,
+		 verdict_scope(report->policy, result).text);
+	if (result->error)
+		html_put(report, "<p>Nothing is known of %s. %s</p>\n", escaped(result->input).text,
+			 escaped(result->error).text);
+	else if (result->mode == MODE_DRY_RUN)
+		html_put(report,
+			 "<p>Nothing was written, so there is no file to approve yet.</p>\n");
+	else if (!verdict_passes(result->verdict))
+		html_put(report,
+			 "<p><strong>Do not send it.</strong> It does not pass the policy.</p>\n");
+	else
+		html_put(report,
+			 "<p><strong>Still inside:</strong> %s. Whether that may be shared is your "
+			 "decision.</p>\n",
+			 still_inside(result).text);
+	html_put(report, "</header>\n");
+}
+
+static void put_file(const struct report *report, const char *label, const char *path,
+		     const struct content_digest *digest)
+{
+	html_put(report, "<tr><th scope=\"row\">%s</th><td>%s", label, escaped(path).text);
+	if (digest->known)
+		html_put(report, ", %s%s<br>SHA-256 <code>%s</code>",
+			 digest->of_folder ? "a folder of " : "",
+			 label_of(digest->size, "byte", "bytes").text, digest->sha256);
+	html_put(report, "</td></tr>\n");
+}
+
+static void put_confirmation(const struct report *report, const struct content_digest *sent,
+			     const struct content_digest *original)
+{
+	if (!sent->known)
+		return;
+	if (sent->of_folder) {
+		html_put(report,
+			 "<tr><th scope=\"row\">Is it this folder?</th><td>Inside it, this prints "
+			 "the "
+			 "same digest:<br><code>%s</code></td></tr>\n",
+			 FOLDER_RECIPE);
+		return;
+	}
+	html_put(report,
+		 "<tr class=\"live\" hidden><th scope=\"row\">Is it this file?</th><td>"
+		 "<input type=\"file\" aria-label=\"The file to compare\" data-sent=\"%s\" "
+		 "data-original=\"%s\"> <strong><output></output></strong></td></tr>\n",
+		 sent->sha256, original ? original->sha256 : "");
+}
+
+static void put_policy(struct report *report)
+{
+	struct paragraph clauses = html_list_begin(report, NULL);
+
+	html_put(report, "<tr><th scope=\"row\">Policy</th><td class=\"policy\">");
+	topic_policy(&clauses, false);
+	html_list_end(&clauses);
+	html_put(report, "</td></tr>\n");
+}
+
+static void put_evidence(struct report *report, const struct result *result)
+{
+	html_put(report, "<h2>The file and the policy</h2>\n<table>\n");
+	if (result->output_digest.known) {
+		put_file(report, "The result", result->output ? result->output : result->input,
+			 &result->output_digest);
+		put_confirmation(report, &result->output_digest, &result->input_digest);
+		put_file(report, "Made from", result->input, &result->input_digest);
+	} else {
+		put_file(report, "Inspected", result->skipped ? result->output : result->input,
+			 &result->input_digest);
+		put_confirmation(report, &result->input_digest, NULL);
+	}
+	put_policy(report);
+	html_put(report, "</table>\n");
+	html_topic(report, result, topic_signature_faults, "Not what the trusted key signed");
+	html_topic(report, result, topic_warnings, "Warnings");
+}
+
+static void topic_unknowns(struct paragraph *to, const struct result *result)
+{
+	if (all_buffers(result_contents(result)).count)
+		say(to,
+		    "Whether the buffers hold secrets. A search finds plain bytes; token ids and "
+		    "compressed data do not match.");
+	say(to, "Whether a name, a string or the code itself is a secret.");
+	say(to, "Text that the compiler turned into instructions or numbers.");
+	say(to, "What a hash in the code was made from; it could confirm a correct guess.");
+	if (result->form == INPUT_CAPTURE)
+		say(to, "That the capture replays on a GPU.");
+}
+
+static void put_rest(struct report *report, const struct result *result)
+{
+	struct paragraph policy = html_list_begin(report, NULL);
+
+	html_put(report, "<h2>What stays</h2>\n");
+	html_topic(report, result, topic_stays, "Because replay needs it");
+	html_topic(report, result, topic_stays_needlessly, "Besides");
+	html_topic(report, result, topic_notes, "Notes");
+	html_put(report, "<h2>What the tool cannot know</h2>\n");
+	html_topic(report, result, topic_unknowns, NULL);
+	if (report->policy->patterns.len + report->policy->renames.len +
+	    report->policy->acceptances.len) {
+		html_put(report, "<h2>The policy in full</h2>\n");
+		topic_policy(&policy, true);
+		html_list_end(&policy);
+	}
+	html_topic(report, result, topic_next, "Next, for the sender");
+}
+
+void html_result(struct report *report, const struct result *result)
+{
+	if (report->is_batch)
+		report->broken |= !batch_add(&report->batch, result);
+	fprintf(report->out, "<article id=\"input-%zu\">\n", report->results);
+	put_verdict(report, result);
+	if (!result->error) {
+		put_evidence(report, result);
+		html_answers(report, result);
+		html_chart(report, result);
+		html_findings(report, result);
+		put_rest(report, result);
+	}
+	if (result->inventories)
+		html_inventories(report, result->inventories);
+	html_put(report, "</article>\n");
+}
+
+static void put_rows(const struct report *report)
+{
+	html_put(report, "<table>\n");
+	for (size_t i = 0; i < report->batch.rows.len; i++) {
+		const struct batch_row *row = &report->batch.rows.at[i];
+
+		html_put(report, "<tr><td class=\"kind\">%s</td>", verdict_name(row->verdict));
+		fprintf(report->out, "<td><a href=\"#input-%zu\">", i);
+		html_put(report, "%s</a></td><td>%s</td></tr>\n", escaped(row->input).text,
+			 escaped(row->detail).text);
+	}
+	html_put(report, "</table>\n");
+}
+
+/* It is known last, and the style moves it to the top. */
+static void put_overall(struct report *report, const struct ending *ending)
+{
+	struct paragraph passed = html_list_begin(report, NULL);
+
+	html_put(report, "<section class=\"overall\">\n<header class=\"%s\">\n<h1>%s</h1>\n",
+		 verdict_name(ending->verdict),
+		 ending->error ? "The run failed" : batch_totals(&report->batch).text);
+	if (ending->error)
+		html_put(report, "<p>%s</p>\n", escaped(ending->error).text);
+	html_put(report, "</header>\n");
+	put_rows(report);
+	topic_passed_over(&passed, &ending->passed_over);
+	html_list_end(&passed);
+	html_put(report, "</section>\n");
+}
+
+void html_end(struct report *report, const struct ending *ending)
+{
+	if (ending->error || report->is_batch)
+		put_overall(report, ending);
+	html_foot(report);
+}

@@ -1,0 +1,153 @@
+/* The page's answers to what an approver asks first: is this or that still inside? */
+#include "base/listing.h"
+#include "report/html_out.h"
+
+enum answer { ANSWER_YES, ANSWER_MAYBE, ANSWER_NO };
+
+static void begin_row(const struct report *report, const char *question, enum answer answer)
+{
+	static const struct {
+		const char *style, *words;
+	} answers[] = {
+		[ANSWER_YES] = { .style = "yes", .words = "Yes." },
+		[ANSWER_MAYBE] = { .style = "maybe", .words = "Possibly." },
+		[ANSWER_NO] = { .style = "no", .words = "No." },
+	};
+
+	html_put(report, "<tr><th scope=\"row\">%s</th><td><strong class=\"%s\">%s</strong>",
+		 question, answers[answer].style, answers[answer].words);
+}
+
+static kind_set kinds_that_stay(const struct result *result)
+{
+	kind_set kinds = 0;
+
+	for (enum action action = 0; action < ACTION_COUNT; action++)
+		if (!action_edits(action) || !result_has_after(result))
+			kinds |= kinds_with(result, action);
+	return kinds;
+}
+
+static bool has_unread_code(const struct result *result)
+{
+	return kinds_that_stay(result) &
+	       (KIND_BIT(KIND_UNREADABLE) | KIND_BIT(KIND_UNKNOWN_VERSION));
+}
+
+static void put_looks(const struct report *report, const struct listing *listing)
+{
+	const char *before = " By their looks: ";
+	uint64_t counts[LOOK_COUNT] = { 0 };
+
+	vec_each(buffer, &listing->buffers)
+		counts[buffer->look]++;
+	for (enum look look = 0; look < LOOK_COUNT; look++) {
+		if (!counts[look])
+			continue;
+		html_put(report, "%s%s %s", before, label_count(counts[look]).text,
+			 look_name(look));
+		before = ", ";
+	}
+	html_put(report, ".");
+}
+
+static void put_buffers(const struct report *report, const struct result *result)
+{
+	const struct contents *contents = result_contents(result);
+	struct amount buffers = all_buffers(contents);
+	bool withholds = report->policy->remove & KIND_BIT(KIND_BUFFER);
+
+	begin_row(report, "Weights and prompts", buffers.count ? ANSWER_YES : ANSWER_NO);
+	if (buffers.count)
+		html_put(report, " %s of the program's data in %s%s.",
+			 label_size(buffers.bytes).text,
+			 label_of(buffers.count, "buffer", "buffers").text,
+			 result->tally.buffer_search == BUFFERS_SEARCHED
+				 ? ""
+				 : ", which nothing has read");
+	else
+		html_put(report, " %s Numbers in kernel arguments, and tables in the code, stay.",
+			 withholds ? "The buffers are withheld." : "It holds no buffer.");
+	if (buffers.count && result->inventories)
+		put_looks(report, result->inventories);
+	html_put(report, "</td></tr>\n");
+}
+
+static void put_build_details(const struct report *report, const struct result *result)
+{
+	kind_set answered_elsewhere = KIND_BIT(KIND_MATCH) | KIND_BIT(KIND_BUFFER) |
+				      KIND_BIT(KIND_UNUSED) | KIND_BIT(KIND_UNREADABLE) |
+				      KIND_BIT(KIND_UNKNOWN_VERSION);
+	kind_set kinds = kinds_that_stay(result) & ~answered_elsewhere & ~KINDS_KEPT_BY_DEFAULT;
+	const char *question = "Paths, debug info and GPU IDs";
+
+	if (kinds) {
+		begin_row(report, question, ANSWER_YES);
+		html_put(report, " These kinds are there: %s.", kind_names(kinds).text);
+	} else if (has_unread_code(result)) {
+		begin_row(report, question, ANSWER_MAYBE);
+		html_put(report, " Some of it could not be inspected.");
+	} else {
+		begin_row(report, question, ANSWER_NO);
+		html_put(report, " None is in the GPU code%s.",
+			 result->form == INPUT_CAPTURE ? ", the records or the manifests" : "");
+	}
+	html_put(report, "</td></tr>\n");
+}
+
+static void put_patterns(const struct report *report, const struct result *result)
+{
+	const char *question = "The policy's patterns";
+	bool skipped_buffers = all_buffers(result_contents(result)).count &&
+			       result->tally.buffer_search != BUFFERS_SEARCHED;
+
+	if (kinds_that_stay(result) & KIND_BIT(KIND_MATCH)) {
+		begin_row(report, question, ANSWER_YES);
+		html_put(report, " The findings below say where.");
+	} else if (skipped_buffers || has_unread_code(result) ||
+		   result_contents(result)->classes[CLASS_HOST].bytes) {
+		begin_row(report, question, ANSWER_MAYBE);
+		html_put(report, " No hit is known, but not all of it was searched.");
+	} else {
+		begin_row(report, question, ANSWER_NO);
+		html_put(report, " It was searched for %s.",
+			 label_of(report->policy->patterns.len, "pattern", "patterns").text);
+	}
+	html_put(report, "</td></tr>\n");
+}
+
+static void put_words(const struct report *report, const struct result *result)
+{
+	begin_row(report, report->policy->patterns.len ? "Any other code name" : "A code name",
+		  ANSWER_MAYBE);
+	if (!result->inventories) {
+		html_put(report,
+			 " Kernel names and strings stay, and this page does not list them. Ask "
+			 "for one made with <code>--show-values</code>, or with the word in "
+			 "<code>--deny</code>.</td></tr>\n");
+		return;
+	}
+	html_put(report,
+		 " The lists at the end have every kernel name and string, but only the start of "
+		 "each buffer.\n"
+		 "<div class=\"live\" hidden><p><input type=\"search\" aria-label=\"Search the "
+		 "lists\" "
+		 "placeholder=\"Type a word to search the lists\"> "
+		 "<strong><output></output></strong></p>"
+		 "<pre class=\"hits\"></pre></div></td></tr>\n");
+}
+
+void html_answers(struct report *report, const struct result *result)
+{
+	html_put(report, "<h2>%s</h2>\n<table>\n",
+		 result->mode == MODE_DRY_RUN && result_has_after(result)
+			 ? "Would it still be inside?"
+			 : "Is it still inside?");
+	if (result->form == INPUT_CAPTURE)
+		put_buffers(report, result);
+	put_build_details(report, result);
+	if (report->policy->patterns.len)
+		put_patterns(report, result);
+	put_words(report, result);
+	html_put(report, "</table>\n");
+}

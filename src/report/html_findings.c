@@ -1,0 +1,63 @@
+/* What was found, removed and given up, on the page. */
+#include "report/groups.h"
+#include "report/html_out.h"
+
+static void put_detail(struct paragraph *p, const char *sentence, const char *command)
+{
+	(void)command;
+	html_put(p->report, "; %s", sentence);
+}
+
+static void put_examples(struct report *report, const struct result *result,
+			 const struct group *group)
+{
+	struct examples examples = examples_of(result, group);
+
+	html_put(report, "<ul class=\"aside\">\n");
+	for (size_t i = 0; i < examples.len; i++) {
+		html_put(report, "<li>%s", finding_place(&examples.at[i]).text);
+		topic_finding(&(struct paragraph){ .report = report, .put = put_detail },
+			      &examples.at[i]);
+		html_put(report, "</li>\n");
+	}
+	if (examples.others)
+		html_put(report, "<li>and %s more, which the JSON report lists</li>\n",
+			 label_count(examples.others).text);
+	if (action_blocks(group->action))
+		html_put(report, "<li>to go on: %s</li>\n",
+			 way_on(report->policy, group->kind, examples.removable).text);
+	html_put(report, "</ul>");
+}
+
+static void put_group(struct report *report, const struct result *result, const struct group *group)
+{
+	html_put(report, "<tr><th scope=\"row\">%s</th><td>%s", kind_table[group->kind].name,
+		 kind_table[group->kind].meaning);
+	if (action_blocks(group->action) || group->action == ACTION_ACCEPTED ||
+	    group->kind == KIND_MATCH)
+		put_examples(report, result, group);
+	html_put(report, "</td><td class=\"number\">%s in %s, %s</td></tr>\n",
+		 label_count(group->sum.count).text,
+		 label_of(group->sum.files, "file", "files").text,
+		 group_size_words(result, group).text);
+}
+
+void html_findings(struct report *report, const struct result *result)
+{
+	struct groups groups = groups_of(result);
+
+	html_put(report, "<h2>%s</h2>\n", result->written ? "What was removed" : "What was found");
+	if (!groups.len)
+		html_put(report, "<p>Nothing that the policy names.</p>\n");
+	for (size_t i = 0; i < groups.len; i++) {
+		const struct group *group = &groups.at[i];
+
+		if (group_starts_heading(&groups, i))
+			html_put(report, "<h3>%s</h3>\n<table>\n", group->heading);
+		put_group(report, result, group);
+		if (i + 1 == groups.len || group_starts_heading(&groups, i + 1))
+			html_put(report, "</table>\n");
+	}
+	html_topic(report, result, topic_given_up,
+		   result->written ? "Given up" : "A scrub gives up");
+}
