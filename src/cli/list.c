@@ -1,24 +1,35 @@
 /* `list`. */
+#include "list/list.h"
 #include "cli/run.h"
+
+static unsigned views_asked_for(const struct options *o)
+{
+	unsigned views = (o->given[OPT_KERNELS] ? VIEW_KERNELS : 0) |
+			 (o->given[OPT_STRINGS] ? VIEW_STRINGS : 0) |
+			 (o->given[OPT_BUFFER_VIEW] ? VIEW_BUFFERS : 0) |
+			 (o->given[OPT_PROCESSES] ? VIEW_PROCESSES : 0);
+
+	return !views || o->matches.len ? views | VIEW_IMAGES : views;
+}
 
 bool command_list(struct run *run, struct error *err)
 {
 	const struct options *o = run->options;
 	struct job job = run_job(run, PURPOSE_CHECK, o->operands.at[0]);
-	struct outcome outcome = { .input = job.input, .error = err->text };
-	struct inventory inventory = { 0 };
-	struct plan plan;
+	struct list_request request = { .views = views_asked_for(o),
+					.policy = job.policy,
+					.resources = job.resources,
+					.excepts = o->excepts,
+					.matches = o->matches };
+	struct result result = { .input = job.input, .error = err->text };
+	struct listing listing;
 
-	run->options->policy.buffers = BUFFERS_SKIP;
 	run_show_progress(run, job.input, 1, 1);
-	if (plan_run(&job, &plan, err) && inventory_take(&plan, &inventory, err) &&
-	    (!o->matches.len || inventory_match(&inventory, &plan, &o->matches, err)))
-		outcome = (struct outcome){ .input = job.input,
-					    .verdict = VERDICT_PASSES,
-					    .plan = &plan,
-					    .inventory = &inventory };
-	run_record(run, &outcome);
-	inventory_free(&inventory);
-	plan_free(&plan);
+	if (listing_of_input(&job, &request, &listing, err))
+		result = (struct result){ .input = job.input,
+					  .verdict = VERDICT_PASSES,
+					  .listing = &listing };
+	run_report(run, &result);
+	listing_free(&listing);
 	return true;
 }

@@ -51,6 +51,7 @@ static int run_command(enum command command, char **argv)
 		[COMMAND_CHECK] = command_batch,
 		[COMMAND_LIST] = command_list,
 		[COMMAND_COMPARE] = command_compare,
+		[COMMAND_EXTRACT] = command_extract,
 	};
 	struct error err, later;
 	struct options options;

@@ -113,11 +113,10 @@ void run_record(struct run *run, const struct outcome *outcome)
 {
 	struct result result = { .verdict = outcome->verdict,
 				 .error = outcome->error,
-				 .listing = outcome->inventory ? (const void *)outcome : NULL,
 				 .comparison = outcome->comparison };
 	struct error err;
 
-	if (outcome->plan && !outcome->inventory && !result_of_plan(outcome->plan, &result, &err)) {
+	if (outcome->plan && !result_of_plan(outcome->plan, &result, &err)) {
 		result_free(&result);
 		result.error = err.text;
 	}

@@ -6,8 +6,8 @@
 #include "cli/guard.h"
 #include "cli/options.h"
 #include "compare/compare.h"
-#include "engine/job.h"
-#include "list/inventory.h"
+#include "engine/plan.h"
+
 #include "store/side_file.h"
 
 struct open_report {
@@ -34,7 +34,6 @@ struct outcome {
 	const char *error;       /* with VERDICT_ERROR */
 	const struct plan *plan; /* otherwise */
 	bool skipped; /* its output was finished by an earlier run, and `plan` checks that */
-	const struct inventory *inventory;
 	const struct comparison_result *comparison;
 };
 
@@ -62,6 +61,7 @@ void run_show_progress(const struct run *run, const char *name, size_t number, s
 /* They fail only for an error that belongs to no input. */
 bool command_batch(struct run *run, struct error *err);
 bool command_list(struct run *run, struct error *err);
+bool command_extract(struct run *run, struct error *err);
 bool command_compare(struct run *run, struct error *err);
 
 #endif

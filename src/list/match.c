@@ -1,131 +1,182 @@
 /* Ties the images of a capture back to the private files that they came from. */
-#include "code/code.h"
-#include "list/inventory.h"
+#include "list/code_files.h"
+#include "list/readable.h"
+#include "list/views.h"
+
+#include <pthread.h>
+
+/* What two images have in common, by rising strength. */
+#define BASIS_INSTRUCTIONS 0
+#define BASIS_LAYOUT 1   /* also the size and the number of kernels, which renaming keeps */
+#define BASIS_IDENTITY 2 /* also the size and the kernels' names */
+#define BASIS_BUILD_ID 3
+#define BASIS_COUNT 4
 
 struct key {
+	unsigned basis;
 	struct digest digest;
-	enum match_basis basis;
-	struct listed_image *listed;
+	size_t image;
 };
 
-struct matcher_state {
-	struct inventory *inventory;
+struct offer {
+	size_t image;
+	unsigned basis;
+	struct digest content;
+	const char *path;
+};
+
+struct match_search {
 	VEC(struct key) keys; /* sorted */
-	struct rules rules;
-	struct workspace work;
-	struct buf file;
-	struct error *err;
+	pthread_mutex_t lock; /* for the two below */
+	VEC(struct offer) offers;
+	struct arena *text;
 };
 
 /* False if the image has nothing to go by on that basis. */
-static bool key_of(const struct image *image, enum match_basis basis, struct key *key_ret)
+static bool key_of(const struct image *image, unsigned basis, struct key *key_ret)
 {
-	*key_ret = (struct key){ image->code_hash, basis };
-	if (basis == MATCH_IDENTITY)
-		key_ret->digest = image_identity(image);
-	if (basis == MATCH_BUILD_ID && image->build_id)
-		key_ret->digest = digest_of(span_of(image->build_id));
-	return basis == MATCH_BUILD_ID ? image->build_id != NULL
-				       : !span_is_zero((struct span){ key_ret->digest.bytes,
-								      sizeof key_ret->digest });
+	struct image renamed = *image;
+
+	*key_ret = (struct key){ .basis = basis, .digest = image->code_hash };
+	if (basis == BASIS_BUILD_ID) {
+		key_ret->digest = digest_of(span_of(image->build_id ? image->build_id : ""));
+		return image->build_id != NULL;
+	}
+	if (basis == BASIS_INSTRUCTIONS)
+		return !span_is_zero(digest_span(&key_ret->digest));
+	renamed.kernel_names_hash = image->kernels;
+	key_ret->digest = image_identity(basis == BASIS_LAYOUT ? &renamed : image);
+	return strcmp(image->format, code_format_name(CODE_UNKNOWN)) != 0;
 }
 
-static int by_key(const void *a, const void *b)
+static int by_key(const void *first, const void *second)
 {
-	const struct key *x = a, *y = b;
+	const struct key *a = first, *b = second;
+	int order = order_of(a->basis, b->basis);
 
-	return x->basis != y->basis ? order_of(x->basis, y->basis)
-				    : memcmp(&x->digest, &y->digest, sizeof x->digest);
+	return order ? order : memcmp(&a->digest, &b->digest, sizeof a->digest);
 }
 
-static void offer(struct matcher_state *m, const struct key *key, const char *path)
+static const char *path_of(const struct code_file *file, const struct entry *entry,
+			   struct arena *text, struct error *err)
 {
-	for (size_t i = vec_first_from(&m->keys, key, by_key);
-	     i < m->keys.len && by_key(&m->keys.at[i], key) == 0; i++) {
-		const struct key *found = &m->keys.at[i];
+	const struct tree *tree = file->tree;
+	const char *path = tree->type == TREE_FILE ? tree->name
+						   : path_join(text, tree->name, entry->path, err);
 
-		if (found->listed->basis < key->basis) {
-			found->listed->basis = key->basis;
-			found->listed->match = path;
+	return path ? safe_copy(text, span_of(path), err) : NULL;
+}
+
+/* Offers the image to the listed ones from keys.at[first] on that have the same key. */
+static bool add_offers(struct match_search *s, const struct code_file *file, size_t first,
+		       struct digest content, struct error *err)
+{
+	const struct key *keys = s->keys.at;
+
+	for (const struct queued_code *q = file->turn->first; q; q = q->next_twin) {
+		struct offer offer = { .basis = keys[first].basis,
+				       .content = content,
+				       .path = path_of(file, q->entry, s->text, err) };
+
+		if (!offer.path)
+			return false;
+		for (size_t i = first; i < s->keys.len && by_key(&keys[i], &keys[first]) == 0;
+		     i++) {
+			offer.image = keys[i].image;
+			if (!vec_push(&s->offers, err, offer))
+				return false;
 		}
 	}
+	return true;
 }
 
-static bool match_file(struct matcher_state *m, const struct tree *tree, const struct entry *entry)
+static bool offer_image(const struct code_file *file, const struct walked_image *walked,
+			struct error *err)
 {
-	struct findings found = { 0 };
-	struct inspection ins = inspection_start(&m->rules, &m->work, &found, m->err);
-	const char *path = NULL;
-
-	if (!tree_load(tree, entry, CODE_HEAD_SIZE, &m->file, m->err))
-		return false;
-	if (!code_format_of(buf_span(&m->file)))
-		return tree->type != TREE_FILE ||
-		       fail(m->err, ST_REFUSED, "%s: holds no code to match", tree->name);
-	ins.dry = true;
-
-	bool ok = (path = path_join(&m->inventory->text, tree->name,
-				    tree->type == TREE_FILE ? "" : entry->path, m->err)) &&
-		  tree_load(tree, entry, SIZE_MAX, &m->file, m->err) &&
-		  ((code_is_host_program(buf_span(&m->file))
-			    ? code_inspect_host_program(&ins, buf_span(&m->file))
-			    : code_inspect_file(&ins, &m->file)) ||
-		   m->err->status == ST_NOT_CAPTURE || tree_blame(tree, entry, m->err));
-	vec_each(image, &found.images) {
-		struct key key;
-
-		for (enum match_basis basis = MATCH_CODE_HASH; ok && basis <= MATCH_BUILD_ID;
-		     basis++)
-			if (key_of(image, basis, &key))
-				offer(m, &key, path);
-	}
-	findings_free(&found);
-	return ok;
-}
-
-static bool match_path(struct matcher_state *m, const char *path)
-{
-	struct arena scratch = { 0 };
-	struct listing_rules rules = { &m->rules.limits,
-				       destination_spool_folder(NULL, path, &scratch, m->err),
-				       EVENTS_NAME };
-	struct tree tree = TREE_EMPTY;
-	bool ok = tree_open(&tree, path, m->err) && tree_list(&tree, &rules, m->err);
-
-	vec_each(entry, &tree.entries)
-		if (ok && entry->type == ENTRY_FILE)
-			ok = match_file(m, &tree, entry);
-	tree_close(&tree);
-	arena_free(&scratch);
-	return ok;
-}
-
-bool inventory_match(struct inventory *inventory, const struct plan *plan,
-		     const struct strings *paths, struct error *err)
-{
-	struct matcher_state m = {
-		inventory, .rules = { ~(kind_set)0, .limits = plan->job.policy->rules.limits },
-		.err = err
-	};
+	struct match_search *s = file->visit->context;
+	struct digest content = { 0 };
 	bool ok = true;
 
-	inventory->searched = true;
-	vec_each(listed, &inventory->images) {
+	for (unsigned basis = 0; ok && basis < BASIS_COUNT; basis++) {
 		struct key key;
 
-		for (enum match_basis basis = MATCH_CODE_HASH; ok && basis <= MATCH_BUILD_ID;
-		     basis++) {
-			if (key_of(listed->image, basis, &key)) {
-				key.listed = listed;
-				ok = vec_push(&m.keys, err, key);
-			}
+		if (!key_of(&walked->image, basis, &key))
+			continue;
+
+		size_t first = vec_first_from(&s->keys, &key, by_key);
+		if (first == s->keys.len || by_key(&s->keys.at[first], &key) != 0)
+			continue;
+		if (span_is_zero(digest_span(&content)))
+			content = digest_of(walked->part->bytes);
+		pthread_mutex_lock(&s->lock);
+		ok = add_offers(s, file, first, content, err);
+		pthread_mutex_unlock(&s->lock);
+	}
+	return ok;
+}
+
+static bool offer_file(const struct code_file *file, struct error *err)
+{
+	return walk_images(file, true, offer_image, err);
+}
+
+static int by_image_and_strength(const void *first, const void *second)
+{
+	const struct offer *a = first, *b = second;
+	int order = order_of(a->image, b->image);
+
+	order = order ? order : order_of(b->basis, a->basis);
+	return order ? order : memcmp(&a->content, &b->content, sizeof a->content);
+}
+
+static bool take_best_offers(struct match_search *s, struct listing *listing, struct error *err)
+{
+	const struct offer *best = NULL;
+
+	vec_sort(&s->offers, by_image_and_strength);
+	vec_each(offer, &s->offers) {
+		struct listed_image *row = &listing->images.at[offer->image];
+
+		if (!best || best->image != offer->image)
+			best = offer;
+		if (offer->basis != best->basis)
+			continue;
+		row->builds += offer == best || by_image_and_strength(offer - 1, offer) != 0;
+		row->matched_by = offer->basis == BASIS_BUILD_ID ? "build-id" : "code-hash";
+		if (!vec_push(&row->matches, err, offer->path))
+			return false;
+	}
+	vec_each(row, &listing->images)
+		strings_sort_unique(&row->matches);
+	return true;
+}
+
+static bool gather_keys(struct match_search *s, const struct listing *listing, struct error *err)
+{
+	for (size_t i = 0; i < listing->images.len; i++) {
+		for (unsigned basis = 0; basis < BASIS_COUNT; basis++) {
+			struct key key;
+
+			if (!key_of(&listing->images.at[i].image, basis, &key))
+				continue;
+			key.image = i;
+			if (!vec_push(&s->keys, err, key))
+				return false;
 		}
 	}
-	vec_sort(&m.keys, by_key);
-	vec_each(path, paths)
-		ok = ok && match_path(&m, *path);
-	free(m.keys.at);
-	workspace_free(&m.work);
-	buf_free(&m.file);
+	vec_sort(&s->keys, by_key);
+	return true;
+}
+
+bool match_images(const struct lister *l, struct error *err)
+{
+	struct match_search s = { .lock = PTHREAD_MUTEX_INITIALIZER, .text = &l->listing->text };
+	struct code_visit visit = { .request = l->request, .each = offer_file, .context = &s };
+	bool ok = gather_keys(&s, l->listing, err) &&
+		  visit_private_code(&l->request->matches, &visit, err) &&
+		  take_best_offers(&s, l->listing, err);
+
+	free(s.keys.at);
+	free(s.offers.at);
 	return ok;
 }

@@ -1,0 +1,220 @@
+#include "engine/code_queue.h"
+
+#include "base/activity.h"
+#include "base/budget.h"
+#include "base/workers.h"
+#include "store/reader.h"
+
+/* Memory is kept from file to file, since mapping it anew costs more than most of the work. */
+struct worker {
+	struct code_scratch scratch;
+	struct buf bytes;
+	uint64_t reserved;
+};
+
+struct run {
+	struct code_queue *queue;
+	const struct code_work *work;
+	struct ranges groups; /* of files that may be equal; the costliest first, so that no thread
+				 ends alone */
+	struct worker *workers;
+	struct budget budget;
+	uint64_t share; /* of the groups' costs, for each thread */
+};
+
+static bool peek(struct task task, struct error *err)
+{
+	const struct run *run = task.context;
+	const struct code_work *work = run->work;
+	struct queued_code *q = &run->queue->at[task.index];
+	struct buf head = { 0 };
+
+	q->entry = &work->tree->entries.at[q->file];
+
+	bool ok = tree_load(work->tree, q->entry, CODE_HEAD_SIZE, &head, err);
+	if (ok && (!q->may_be_data || code_is_likely(buf_span(&head)))) {
+		q->cost = 1 + code_pass_memory(buf_span(&head), q->entry->size, work->limits);
+		ok = limit_check(work->limits, LIMIT_BUNDLE_SIZE, q->entry->size, err) ||
+		     tree_blame(work->tree, q->entry, err);
+	}
+	buf_free(&head);
+	return ok;
+}
+
+static int by_likeness(const struct queued_code *a, const struct queued_code *b)
+{
+	int order = order_of(b->cost, a->cost);
+
+	order = order ? order : order_of(a->entry->size, b->entry->size);
+	order = order ? order : order_of(a->class, b->class);
+	return order ? order : strcmp(path_base(a->entry->path), path_base(b->entry->path));
+}
+
+static int by_likeness_and_place(const void *first, const void *second)
+{
+	const struct queued_code *a = first, *b = second;
+	int order = by_likeness(a, b);
+
+	return order ? order : order_of(a->file, b->file);
+}
+
+static bool form_groups(struct run *run, struct error *err)
+{
+	const struct queued_code *q = run->queue->at;
+	uint64_t total_size = 0;
+
+	vec_sort(run->queue, by_likeness_and_place);
+	for (size_t i = 0; i < run->queue->len && q[i].cost; i++) {
+		total_size += q[i].entry->size;
+		if (i && by_likeness(&q[i - 1], &q[i]) == 0) {
+			run->groups.at[run->groups.len - 1].to++;
+			continue;
+		}
+		run->share += q[i].cost / run->work->resources.threads;
+		if (!ranges_add(&run->groups, i, 1, err))
+			return false;
+	}
+	activity_begin(run->work->phase, total_size);
+	return true;
+}
+
+static void release(struct run *run, struct worker *worker)
+{
+	code_scratch_free(&worker->scratch);
+	buf_free(&worker->bytes);
+	budget_give(&run->budget, worker->reserved);
+	worker->reserved = 0;
+}
+
+static void retire(struct task task)
+{
+	struct run *run = task.context;
+
+	release(run, &run->workers[task.worker]);
+}
+
+/* A thread holds nothing while it waits, so that no two wait for each other. */
+static bool load_within(struct run *run, struct worker *worker, const struct queued_code *q,
+			uint64_t cost, struct error *err)
+{
+	if (cost > worker->reserved || budget_is_wanted(&run->budget)) {
+		release(run, worker);
+		budget_take(&run->budget, cost);
+		worker->reserved = cost;
+	}
+	return tree_load(run->work->tree, q->entry, SIZE_MAX, &worker->bytes, err);
+}
+
+struct comparison {
+	struct span content;
+	bool same;
+};
+
+static bool compare_chunk(void *context, struct span chunk, uint64_t offset, struct error *err)
+{
+	struct comparison *c = context;
+
+	(void)err;
+	c->same &= span_equal(chunk, span_cut(c->content, offset, chunk.len));
+	return true;
+}
+
+/* A staged file can have several names. */
+static bool share_bytes(const struct entry *a, const struct entry *b)
+{
+	return a->holder != HELD_IN_FOLDER && a->holder == b->holder && a->place == b->place;
+}
+
+/* Chains to `first` the later files of its group that hold its bytes. */
+static bool find_twins(const struct tree *tree, struct queued_code *first,
+		       const struct queued_code *end, struct span content, struct error *err)
+{
+	struct queued_code *last = first;
+
+	for (struct queued_code *q = first + 1; q < end; q++) {
+		struct comparison comparison = { .content = content, .same = true };
+
+		if (q->is_twin)
+			continue;
+		if (!share_bytes(first->entry, q->entry) &&
+		    !tree_stream(tree, q->entry, 0, compare_chunk, &comparison, err))
+			return false;
+		q->is_twin = comparison.same;
+		if (q->is_twin) {
+			last->next_twin = q;
+			last = q;
+		}
+	}
+	return true;
+}
+
+bool code_turn_will_hold(struct code_turn *turn, uint64_t unpacked, struct error *err)
+{
+	if (!turn->memory || turn->bytes->len + unpacked <= turn->memory)
+		return true;
+	turn->memory_needed = turn->bytes->len + unpacked;
+	return fail_memory(err);
+}
+
+/* The head of a file does not tell of the bundles behind its first, so a turn may ask for more. */
+static bool take_turn(struct run *run, unsigned number, const struct queued_code *q,
+		      struct error *err)
+{
+	const struct code_work *work = run->work;
+	struct worker *worker = &run->workers[number];
+
+	for (;;) {
+		struct code_turn turn = { .context = work->context,
+					  .worker = number,
+					  .first = q,
+					  .bytes = &worker->bytes,
+					  .scratch = &worker->scratch,
+					  .has_company = q->cost <= run->share / 2,
+					  .memory = worker->reserved < work->resources.memory
+							    ? worker->reserved
+							    : 0 };
+		bool ok = work->each(&turn, err);
+
+		if (!turn.memory_needed)
+			return ok || tree_blame(work->tree, q->entry, err);
+		/* Doubling keeps the repeats few where each bundle is larger than the last. */
+		if (!load_within(run, worker, q, max_size(turn.memory_needed, 2 * worker->reserved),
+				 err))
+			return false;
+	}
+}
+
+static bool do_group(struct task task, struct error *err)
+{
+	struct run *run = task.context;
+	struct worker *worker = &run->workers[task.worker];
+	struct range group = run->groups.at[task.index];
+	const struct queued_code *end = run->queue->at + group.to;
+
+	for (struct queued_code *q = run->queue->at + group.from; q < end; q++) {
+		activity_advance(q->entry->size);
+		if (q->is_twin)
+			continue;
+		if (!load_within(run, worker, q, q->cost, err) ||
+		    !find_twins(run->work->tree, q, end, buf_span(&worker->bytes), err) ||
+		    !take_turn(run, task.worker, q, err))
+			return false;
+	}
+	return true;
+}
+
+bool code_queue_run(struct code_queue *queue, const struct code_work *work, struct error *err)
+{
+	struct run run = { .queue = queue,
+			   .work = work,
+			   .budget = BUDGET_OF(work->resources.memory) };
+	unsigned threads = work->resources.threads;
+	bool ok = workers_run(threads, queue->len, peek, NULL, &run, err) &&
+		  form_groups(&run, err) &&
+		  (run.workers = alloc_array(threads, sizeof *run.workers, err)) &&
+		  workers_run(threads, run.groups.len, do_group, retire, &run, err);
+
+	free(run.workers);
+	free(run.groups.at);
+	return ok;
+}

@@ -1,0 +1,174 @@
+/* The program's data. Only zeros are proven, by reading the whole buffer; the other looks go by a
+ * sample from where the zeros end. */
+#include "base/activity.h"
+#include "base/workers.h"
+#include "list/code_files.h"
+#include "list/looks.h"
+#include "list/views.h"
+
+#include <stdio.h>
+
+#define SAMPLE_SIZE (4 * KIB)
+
+struct sampled {
+	bool is_buffer;
+	enum look look;
+	struct digest digest; /* of the sample, since a name need not fit the content */
+	const char *preview;
+};
+
+struct buffer_search {
+	const struct lister *lister;
+	struct sampled *files;
+	struct arena *texts; /* one for each thread */
+	struct censuses buffers;
+};
+
+static const use_set uses_of[DIRECTION_COUNT] = {
+	[DIRECTION_UPLOAD] = USE_BIT(USE_UPLOAD),
+	[DIRECTION_SNAPSHOT] = USE_BIT(USE_SNAPSHOT),
+	[DIRECTION_DOWNLOAD] = USE_BIT(USE_EXPECTED),
+	[DIRECTION_UNKNOWN] = USE_BIT(USE_UNKNOWN) | USE_BIT(USE_IN_TAIL),
+};
+
+/* Leaves in *sample_ret the first bytes that are not all zeros, or none. */
+static bool take_sample(const struct reader *reader, struct buf *chunk, struct span *sample_ret,
+			struct error *err)
+{
+	*sample_ret = (struct span){ 0 };
+	for (uint64_t at = 0; at < reader->size;) {
+		if (!buf_reset(chunk, min_size(reader->size - at, at ? IO_CHUNK : SAMPLE_SIZE),
+			       err) ||
+		    !reader_read(reader, at, buf_span(chunk), err))
+			return false;
+
+		size_t zeros = span_zeros(buf_span(chunk));
+		if (zeros < chunk->len) {
+			struct span rest = span_from(buf_span(chunk), zeros - zeros % 8);
+
+			*sample_ret = span_cut(rest, 0, min_size(rest.len, SAMPLE_SIZE));
+			return true;
+		}
+		at += chunk->len;
+		if (at < reader->size)
+			at = max_size(at, reader_next_data(reader, at).from & ~(uint64_t)7);
+	}
+	return true;
+}
+
+static bool describe(const struct buffer_search *s, struct task task, struct span sample,
+		     struct error *err)
+{
+	struct sampled *file = &s->files[task.index];
+	bool is_data = s->lister->index->files[task.index].uses & USES_OF_DATA;
+
+	file->is_buffer =
+		is_data ||
+		!code_is_likely(span_cut(sample, 0, min_size(sample.len, CODE_HEAD_SIZE)));
+	file->look = sample.len ? look_of(sample) : LOOK_ZEROS;
+	file->digest = digest_of(sample);
+	if (!sample.len || !s->lister->request->policy->rules.want_values)
+		return true;
+	file->preview = preview_of(sample, file->look, &s->texts[task.worker], err);
+	return file->preview != NULL;
+}
+
+static bool sample_file(struct task task, struct error *err)
+{
+	const struct buffer_search *s = task.context;
+	const struct index *index = s->lister->index;
+	struct buf chunk = { 0 };
+	struct reader reader;
+	struct span sample;
+
+	if (index_place(index, task.index).role != ROLE_STORED)
+		return true;
+	if (is_named_as_code(index, task.index) && !(index->files[task.index].uses & USES_OF_DATA))
+		return true;
+
+	bool ok =
+		reader_open(&index->capture->tree, index_entry(index, task.index), &reader, err) &&
+		reader_close(&reader, take_sample(&reader, &chunk, &sample, err), err) &&
+		describe(s, task, sample, err);
+	buf_free(&chunk);
+	return ok;
+}
+
+static bool add_buffer(struct buffer_search *s, size_t file, enum direction direction,
+		       struct error *err)
+{
+	struct listing *listing = s->lister->listing;
+	const struct entry *entry = index_entry(s->lister->index, file);
+	const struct sampled *sampled = &s->files[file];
+	struct hash_name name = hash_name(stored_hash(entry));
+	struct listed_buffer row = { .direction = direction,
+				     .look = sampled->look,
+				     .size = entry->size,
+				     .preview = sampled->preview };
+	char key[128];
+	size_t number;
+
+	snprintf(key, sizeof key, "%s %s %zu %d", name.text, digest_text(sampled->digest).text,
+		 (size_t)entry->size, direction);
+	census_choose_owner(s->buffers.at, index_place(s->lister->index, file).process);
+	if (!census_add(s->buffers.at, span_of(key), (struct census_row){ 0 }, &number, err))
+		return false;
+	if (number < listing->buffers.len)
+		return true;
+	row.hash = arena_copy(&listing->text, span_of(name.text), err);
+	return row.hash && vec_push(&listing->buffers, err, row);
+}
+
+static int by_direction_and_size(const void *first, const void *second)
+{
+	const struct listed_buffer *a = first, *b = second;
+	int order = order_of(a->direction, b->direction);
+
+	order = order ? order : order_of(b->size, a->size);
+	order = order ? order : strcmp(a->hash, b->hash);
+	return order ? order : order_of(a->ranks->number, b->ranks->number);
+}
+
+static bool make_rows(struct buffer_search *s, struct error *err)
+{
+	const struct index *index = s->lister->index;
+	struct listing *listing = s->lister->listing;
+
+	for (size_t i = 0; i < index_file_count(index); i++) {
+		use_set uses = index->files[i].uses;
+
+		for (enum direction d = 0; s->files[i].is_buffer && d < DIRECTION_COUNT; d++) {
+			bool goes_that_way = d == DIRECTION_NONE ? !uses : uses & uses_of[d];
+
+			if (goes_that_way && !add_buffer(s, i, d, err))
+				return false;
+		}
+	}
+	for (size_t i = 0; i < listing->buffers.len; i++)
+		if (!(listing->buffers.at[i].ranks = census_ranks(s->buffers.at, i, listing, err)))
+			return false;
+	vec_sort(&listing->buffers, by_direction_and_size);
+	return true;
+}
+
+bool list_buffers(const struct lister *l, struct error *err)
+{
+	unsigned threads = l->request->resources.threads;
+	size_t files = index_file_count(l->index);
+	struct buffer_search s = { .lister = l };
+
+	activity_begin("reading buffers", 0);
+
+	bool ok = (s.files = alloc_array(files, sizeof *s.files, err)) &&
+		  (s.texts = alloc_array(threads, sizeof *s.texts, err)) &&
+		  censuses_start(&s.buffers, 1, l->listing->processes.len, err) &&
+		  workers_run(threads, files, sample_file, NULL, &s, err) && make_rows(&s, err);
+	for (unsigned i = 0; s.texts && i < threads; i++) {
+		ok = ok && listing_adopt(l->listing, &s.texts[i], err);
+		arena_free(&s.texts[i]);
+	}
+	censuses_free(&s.buffers);
+	free(s.files);
+	free(s.texts);
+	return ok;
+}

@@ -1,0 +1,15 @@
+/* The parts of a demangled kernel's name. */
+#ifndef LIST_KERNEL_NAME_H
+#define LIST_KERNEL_NAME_H
+
+#include "base/span.h"
+
+/* Without the "void " that a template's name starts with. */
+struct span kernel_signature(struct span demangled);
+/* "a::b" of "void a::b::f<c::d>(int)"; empty if it is in no namespace. */
+struct span kernel_scope(struct span demangled);
+/* Whether it is `wanted`, or is that without the return type, the parameters or also the template
+ * arguments. */
+bool kernel_is_called(struct span demangled, struct span wanted);
+
+#endif

@@ -1,0 +1,120 @@
+#include "engine/open.h"
+#include "list/code_files.h"
+#include "list/views.h"
+
+#include <pthread.h>
+
+struct exception_search {
+	struct table *identities;
+	pthread_mutex_t lock;
+};
+
+static bool except_image(const struct code_file *file, const struct walked_image *walked,
+			 struct error *err)
+{
+	struct exception_search *search = file->visit->context;
+	struct digest identity = image_identity(&walked->image);
+	size_t number;
+
+	if (walked->format == CODE_UNKNOWN)
+		return true;
+	pthread_mutex_lock(&search->lock);
+
+	bool ok = table_add(search->identities, digest_span(&identity), &number, err);
+	pthread_mutex_unlock(&search->lock);
+	return ok;
+}
+
+static bool except_file(const struct code_file *file, struct error *err)
+{
+	return walk_images(file, true, except_image, err);
+}
+
+static bool find_exceptions(struct lister *l, struct error *err)
+{
+	struct exception_search search = { .identities = &l->excepted,
+					   .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct code_visit visit = { .request = l->request,
+				    .each = except_file,
+				    .context = &search };
+
+	if (!(l->request->views & (VIEW_IMAGES | VIEW_KERNELS)))
+		return true;
+	return visit_private_code(&l->request->excepts, &visit, err);
+}
+
+bool is_excepted(const struct lister *l, const struct image *image)
+{
+	struct digest identity = image_identity(image);
+
+	return table_find(&l->excepted, digest_span(&identity)) != NOT_IN_TABLE;
+}
+
+bool listing_adopt(struct listing *listing, struct arena *arena, struct error *err)
+{
+	if (!vec_push(&listing->adopted, err, *arena))
+		return false;
+	*arena = (struct arena){ 0 };
+	return true;
+}
+
+bool listing_take(const struct index *index, const struct list_request *request,
+		  struct listing *listing_ret, struct error *err)
+{
+	static const struct {
+		enum view view;
+		bool (*take)(const struct lister *l, struct error *err);
+	} views[] = {
+		{ .view = VIEW_IMAGES, .take = list_images },
+		{ .view = VIEW_KERNELS, .take = list_kernels },
+		{ .view = VIEW_STRINGS, .take = list_strings },
+		{ .view = VIEW_BUFFERS, .take = list_buffers },
+	};
+	struct lister l = { .index = index, .request = request, .listing = listing_ret };
+
+	*listing_ret = (struct listing){ .views = request->views,
+					 .searched = request->matches.len > 0,
+					 .excepted = request->excepts.len > 0 };
+
+	bool ok = (l.unreadable = alloc_array(index_file_count(index), sizeof(bool), err)) &&
+		  list_processes(&l, err) && find_exceptions(&l, err);
+	for (size_t i = 0; ok && i < COUNT_OF(views); i++)
+		if (request->views & views[i].view)
+			ok = views[i].take(&l, err);
+	for (size_t i = 0; ok && i < index_file_count(index); i++)
+		listing_ret->unreadable += l.unreadable[i];
+	free(l.unreadable);
+	table_free(&l.excepted);
+	return ok;
+}
+
+bool list_open(const struct job *job, struct capture *capture_ret, struct index *index_ret,
+	       struct error *err)
+{
+	struct policy uncut = { .rules.limits = job->policy->rules.limits };
+	struct job reading = { .policy = &uncut,
+			       .resources = job->resources,
+			       .purpose = PURPOSE_CHECK,
+			       .input = job->input,
+			       .assume_stopped = job->assume_stopped };
+	bool recovered;
+
+	*index_ret = (struct index){ 0 };
+	return open_input(&reading, capture_ret, &recovered, err) &&
+	       index_take(capture_ret, &uncut, job->resources.threads, index_ret, err);
+}
+
+bool listing_of_input(const struct job *job, const struct list_request *request,
+		      struct listing *listing_ret, struct error *err)
+{
+	struct capture capture;
+	struct index index;
+
+	*listing_ret = (struct listing){ 0 };
+
+	bool ok = list_open(job, &capture, &index, err) &&
+		  listing_take(&index, request, listing_ret, err);
+	index_free(&index);
+	capture_close(&capture);
+	return ok;
+}

@@ -1,0 +1,28 @@
+/* Takes the inventories of a capture. */
+#ifndef LIST_LIST_H
+#define LIST_LIST_H
+
+#include "base/listing.h"
+#include "engine/index.h"
+#include "engine/job.h"
+
+struct list_request {
+	unsigned views;
+	const struct policy *policy; /* for its limits, and for whether values are shown */
+	struct resources resources;
+	struct strings excepts, matches; /* files and folders */
+};
+
+/* `listing_ret` needs listing_free either way, and outlives the index. */
+bool listing_take(const struct index *index, const struct list_request *request,
+		  struct listing *listing_ret, struct error *err);
+/* The same, of all that the job's input holds. */
+bool listing_of_input(const struct job *job, const struct list_request *request,
+		      struct listing *listing_ret, struct error *err);
+
+/* Opens and indexes the job's input for reading only, and whatever the policy would cut.
+ * `capture_ret` needs capture_close and `index_ret` index_free either way. */
+bool list_open(const struct job *job, struct capture *capture_ret, struct index *index_ret,
+	       struct error *err);
+
+#endif

@@ -1,0 +1,205 @@
+#include "report/text_listing.h"
+
+#include "report/formats.h"
+#include "report/words.h"
+
+#include <inttypes.h>
+
+#define SHORT_HASH 12
+#define RANKS_WIDTH_MOST 24
+
+int hash_width(const struct report *report)
+{
+	return report->verbose ? 32 : SHORT_HASH;
+}
+
+int ranks_width(const struct listing *listing)
+{
+	size_t width = strlen("RANKS");
+
+	vec_each(ranks, &listing->rank_sets)
+		width = max_size(width, strlen((*ranks)->text));
+	return (int)min_size(width, RANKS_WIDTH_MOST);
+}
+
+void end_total(const struct report *report, const struct listing *listing, uint64_t hidden)
+{
+	if (listing->excepted)
+		fprintf(report->out, "; --except hides %s more", label_count(hidden).text);
+	fputc('\n', report->out);
+}
+
+/* Beside the images it is only a heading, and names no kernel unless values are shown. */
+static void text_processes(const struct report *r, const struct listing *listing)
+{
+	bool is_asked_for = listing->views & VIEW_PROCESSES, has_kernels = is_asked_for;
+	size_t width = strlen("PROCESS");
+
+	vec_each(process, &listing->processes) {
+		width = max_size(width, strlen(process->name));
+		has_kernels |= process->last_kernel != NULL;
+	}
+	fprintf(r->out, "%-*s  %-8s  %11s  %10s%s\n", (int)width, "PROCESS", "ENDED", "RECORDS",
+		"LAST EVENT", has_kernels ? "  LAST KERNEL" : "");
+	vec_each(process, &listing->processes) {
+		struct label last = { .text = "-" };
+
+		if (process->records)
+			snprintf(last.text, sizeof last.text, "%" PRIu64, process->last_event);
+		fprintf(r->out, "%-*s  %-8s  %11s  %10s", (int)width, process->name,
+			process_end_name(process->end), label_count(process->records).text,
+			last.text);
+		if (has_kernels)
+			fprintf(r->out, "  %s", process->last_kernel ? process->last_kernel : "-");
+		fputc('\n', r->out);
+	}
+	fputs("\nPROCESS      its folder, whose number is the pid that --process takes\n"
+	      "ENDED        how it stopped: by a normal exit, by a fatal signal, or without a "
+	      "trace\n"
+	      "RECORDS      how many calls it recorded\n"
+	      "LAST EVENT   the sequence number of the last, as --until takes it\n",
+	      r->out);
+	if (has_kernels)
+		fputs("LAST KERNEL  the last that it launched, which need not be the one at "
+		      "fault\n",
+		      r->out);
+}
+
+static void put_launched(const struct report *r, const struct listed_kernel *kernel, int width)
+{
+	fprintf(r->out, "  %11s  %6s  %-*s  %s\n", label_count(kernel->launches).text,
+		label_count(kernel->graph_nodes).text, width, kernel->launched_by->text,
+		kernel->name);
+}
+
+static void text_kernels(const struct report *r, const struct listing *listing)
+{
+	int width = ranks_width(listing);
+	size_t launched = 0;
+
+	vec_each(kernel, &listing->kernels) {
+		bool ran = kernel_is_launched(kernel);
+		bool starts_part =
+			kernel == listing->kernels.at || kernel_is_launched(kernel - 1) != ran;
+
+		if (starts_part && ran)
+			fprintf(r->out, "Launched\n  %11s  %6s  %-*s  KERNEL\n", "LAUNCHES",
+				"NODES", width, "RANKS");
+		else if (starts_part)
+			fprintf(r->out, "%sNever launched\n  %-*s  KERNEL\n", launched ? "\n" : "",
+				width, "RANKS");
+		if (starts_part || strcmp(kernel[-1].scope, kernel->scope) != 0)
+			fprintf(r->out, "%s:\n", *kernel->scope ? kernel->scope : "(no namespace)");
+		if (ran)
+			put_launched(r, kernel, width);
+		else
+			fprintf(r->out, "  %-*s  %s\n", width, kernel->ranks->text, kernel->name);
+		if (r->verbose && strcmp(kernel->name, kernel->mangled) != 0)
+			fprintf(r->out, "      %s\n", kernel->mangled);
+		launched += ran;
+	}
+	fprintf(r->out,
+		"\nLAUNCHES  how often it was launched, in all ranks together\n"
+		"NODES     how many graph nodes name it\n"
+		"RANKS     the processes that launched it, or else those that have it, by pid\n"
+		"KERNEL    demangled, under its namespace; -v adds the mangled name\n\n"
+		"%s, %s launched",
+		label_of(listing->kernels.len, "kernel", "kernels").text,
+		label_count(launched).text);
+	end_total(r, listing, listing->hidden_kernels);
+}
+
+static void text_strings(const struct report *r, const struct listing *listing)
+{
+	int width = ranks_width(listing);
+
+	fprintf(r->out, "%-*s  %-12s  TEXT\n", width, "RANKS", "IN");
+	vec_each(string, &listing->strings)
+		fprintf(r->out, "%-*s  %-12s  %s\n", width, string->ranks->text,
+			text_sources_name(string->sources), string->text);
+	fprintf(r->out,
+		"\nRANKS  the processes that have it, by pid\n"
+		"IN     code, records, or files such as manifests; buffers are not read\n"
+		"TEXT   each run of readable characters once; numbers spell short ones by "
+		"chance\n\n%s",
+		label_of(listing->strings.len, "string", "strings").text);
+	end_total(r, listing, listing->hidden_strings);
+}
+
+static void put_buffer_totals(const struct report *r, const struct listing *listing)
+{
+	struct amount totals[DIRECTION_COUNT][LOOK_COUNT] = { 0 };
+
+	vec_each(buffer, &listing->buffers) {
+		totals[buffer->direction][buffer->look].count++;
+		totals[buffer->direction][buffer->look].bytes += buffer->size;
+	}
+	fprintf(r->out, "%-9s  %-14s  %9s  %10s\n", "DIRECTION", "LOOKS LIKE", "BUFFERS", "SIZE");
+	for (enum direction d = 0; d < DIRECTION_COUNT; d++)
+		for (enum look look = 0; look < LOOK_COUNT; look++)
+			if (totals[d][look].count)
+				fprintf(r->out, "%-9s  %-14s  %9s  %10s\n", direction_name(d),
+					look_name(look), label_count(totals[d][look].count).text,
+					label_size(totals[d][look].bytes).text);
+}
+
+static void text_buffers(const struct report *r, const struct listing *listing)
+{
+	int hash = hash_width(r), width = ranks_width(listing);
+
+	put_buffer_totals(r, listing);
+	fprintf(r->out, "\n%-9s  %-14s  %10s  %-5s  %-*s  RANKS\n", "DIRECTION", "LOOKS LIKE",
+		"SIZE", "NAMED", hash, "FILE");
+	vec_each(buffer, &listing->buffers) {
+		fprintf(r->out, "%-9s  %-14s  %10s  %-5s  %-*.*s  %-*s",
+			direction_name(buffer->direction), look_name(buffer->look),
+			label_size(buffer->size).text,
+			buffer->direction == DIRECTION_NONE ? "no" : "yes", hash, hash,
+			buffer->hash, buffer->preview ? width : 0, buffer->ranks->text);
+		fprintf(r->out, "%s%s\n", buffer->preview ? "  " : "",
+			buffer->preview ? buffer->preview : "");
+	}
+	fprintf(r->out,
+		"\nDIRECTION   to the GPU, copied from host memory at a launch, or expected back\n"
+		"LOOKS LIKE  by its first 4 KiB of data; a prompt is words or token numbers\n"
+		"BUFFERS     how many, counting once those that ranks have in common\n"
+		"SIZE        its length, or theirs together\n"
+		"NAMED       whether a record names it; replay reads no others\n"
+		"FILE        its name in blobs/; -v prints whole hashes\n"
+		"RANKS       the processes that have it, by pid; --show-values adds how it "
+		"starts\n\n%s\n",
+		label_of(listing->buffers.len, "buffer", "buffers").text);
+}
+
+void text_listing(struct report *report, const struct result *result)
+{
+	static const struct {
+		enum view view;
+		void (*put)(const struct report *r, const struct listing *listing);
+	} views[] = {
+		{ .view = VIEW_PROCESSES, .put = text_processes },
+		{ .view = VIEW_IMAGES, .put = text_images },
+		{ .view = VIEW_KERNELS, .put = text_kernels },
+		{ .view = VIEW_STRINGS, .put = text_strings },
+		{ .view = VIEW_BUFFERS, .put = text_buffers },
+	};
+	const struct listing *listing = result->listing;
+	unsigned shown = listing->views;
+	const char *gap = "";
+
+	if (shown & VIEW_IMAGES && listing->processes.len)
+		shown |= VIEW_PROCESSES;
+	for (size_t i = 0; i < COUNT_OF(views); i++) {
+		if (!(shown & views[i].view))
+			continue;
+		fputs(gap, report->out);
+		views[i].put(report, listing);
+		gap = "\n";
+	}
+	if (listing->unreadable)
+		fprintf(report->out,
+			"This may not be all: %s could not be read to the end; `check` says "
+			"which.\n",
+			label_of(listing->unreadable, "file", "files").text);
+	text_policy(report, "Policy: ");
+}
