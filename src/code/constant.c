@@ -1,132 +1,109 @@
 #include "code/constant.h"
 
-#include "base/text.h"
-#include "code/code.h"
-#include "code/coverage.h"
-#include "code/paths.h"
+#include "code/bounds.h"
+#include "code/coverage_read.h"
 
-/* How the SPIR-V translator carries a file's checksum. */
-#define CHECKSUM_PREFIX "//__CSK_"
-#define SHORTEST_CHECKSUM 32
-
-bool constant_is_command_line(struct span bytes)
+enum constant_use constant_use_by_section(struct span section)
 {
-	static uint8_t triple[] = "\0-triple";
-
-	return span_starts(bytes, "-") &&
-	       span_find(bytes, (struct span){ triple, sizeof triple }) < bytes.len;
+	if (span_is(section, ".llvmcmd"))
+		return CONSTANT_ARGUMENTS;
+	if (span_is(section, COVERAGE_FILES_SECTION))
+		return CONSTANT_COVERAGE_FILES;
+	if (span_is(section, COVERAGE_NAMES_SECTION))
+		return CONSTANT_COVERAGE_NAMES;
+	if (span_is(section, ".llvmbc") || span_is(section, ".llvm.lto") ||
+	    span_is(section, ".llvm.offloading") || span_is(section, ".hip_fatbin"))
+		return CONSTANT_CODE;
+	return CONSTANT_VARIABLE;
 }
 
-bool constant_inspect(struct inspection *ins, struct span bytes, uint64_t offset)
+/* A linker makes the names of private variables unique by a dot and a number. */
+static bool is_named(struct span name, const char *stem)
 {
-	struct region region = { bytes, offset, .decoded = true, .loaded = true };
-	struct name_table table;
-
-	if (constant_is_command_line(bytes)) {
-		struct sighting seen = { KIND_COMMAND_LINE, REMEDY_SAFE, offset, bytes.len, bytes };
-
-		return region_strip(ins, &region, seen, 0, NULL);
-	}
-	if (code_is_likely(bytes))
-		return code_inspect_member(ins, bytes, "constant", NULL);
-	if (coverage_is_table(bytes, &table))
-		return coverage_inspect_table(ins, &region, &table, NULL);
-	return region_inspect(ins, &region);
+	return span_starts(name, stem) && (name.len == strlen(stem) || name.data[strlen(stem)] == '.');
 }
 
-bool constant_not_rewritable(struct inspection *ins, uint64_t offset, uint64_t size)
+enum constant_use constant_use_by_name(struct span name)
 {
-	error_set(ins->err, ST_CORRUPT, "a string's encoding has no room for its mask");
-	return inspection_unreadable(ins, offset, size);
+	static const struct {
+		const char *stem;
+		enum constant_use use;
+	} reserved[] = {
+		{ .stem = ".str", .use = CONSTANT_LITERAL },
+		{ .stem = "__PRETTY_FUNCTION__", .use = CONSTANT_LITERAL },
+		{ .stem = "llvm.cmdline", .use = CONSTANT_ARGUMENTS },
+		{ .stem = "llvm.embedded.module", .use = CONSTANT_CODE },
+		{ .stem = "llvm.embedded.object", .use = CONSTANT_CODE },
+		{ .stem = "__llvm_coverage_mapping", .use = CONSTANT_COVERAGE_FILES },
+		{ .stem = "__llvm_prf_nm", .use = CONSTANT_COVERAGE_NAMES },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(reserved); i++)
+		if (is_named(name, reserved[i].stem))
+			return reserved[i].use;
+	return CONSTANT_VARIABLE;
 }
 
-/* The hex digits of a checksum, or nothing. */
-static struct span checksum_in(struct span text)
+bool constant_is_text(enum constant_use use)
 {
-	if (span_starts(text, CHECKSUM_PREFIX))
-		text = span_from(text, min_size(span_find_byte(text, ':') + 1, text.len));
-	for (size_t i = 0; i < text.len; i++)
-		if (hex_value(text.data[i]) < 0)
-			return (struct span){ 0 };
-	return span_cut(text, 0, text.len >= SHORTEST_CHECKSUM ? text.len : 0);
+	return use != CONSTANT_CODE && use != CONSTANT_COVERAGE_FILES && use != CONSTANT_COVERAGE_NAMES;
 }
 
-static size_t leading(struct span text, uint8_t byte)
+static bool literal_bounds(void *context, size_t at, struct bounds *bounds_ret)
 {
-	size_t len = 0;
+	const struct region *region = context;
 
-	while (len < text.len && text.data[len] == byte)
-		len++;
-	return len;
-}
-
-bool debug_string_is_masked(struct span text)
-{
-	struct span checksum = checksum_in(text);
-
-	return checksum.len ? leading(checksum, '0') == checksum.len
-			    : leading(text, MASK) == text.len;
-}
-
-bool debug_string_inspect(struct inspection *ins, struct span text, uint64_t offset, enum kind kind)
-{
-	struct span checksum = checksum_in(text), folder = text;
-	struct region region = { checksum.len ? checksum : text, offset };
-	struct sighting seen = { kind, REMEDY_SAFE, offset, text.len, text };
-
-	if (debug_string_is_masked(text))
-		return true;
-	if (checksum.len)
-		region.looked_up = "it is in a checksum";
-	if (has_source_suffix(text))
-		folder.len = path_folders(text).to;
-	return (kind != KIND_DEBUG_INFO || checksum.len || path_root(text) == 0 ||
-		span_has(text, "\n") || inspection_add_folder(ins, folder)) &&
-	       region_strip(ins, &region, seen, checksum.len ? '0' : MASK, NULL);
-}
-
-bool debug_name_is_masked(struct span text)
-{
-	size_t at = leading(text, MASK);
-
-	if (at + 1 >= text.len || text.data[at] != '.' || text.len - at > 8)
-		return false;
-	while (++at < text.len)
-		if (!is_alnum(text.data[at]))
-			return false;
+	(void)at;
+	*bounds_ret = (struct bounds){ .range = { .to = region->bytes.len }, .kind = BOUNDS_LITERALS };
 	return true;
 }
 
-bool debug_name_inspect(struct inspection *ins, struct debug_names *names, struct span text,
-			uint64_t offset)
+static bool read_coverage(struct reading *r, const struct region *region, enum coverage_table type)
 {
-	static const char digits[] =
-		"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-	struct region region = { text, offset };
-	struct hits hits = { 0 };
-	uint8_t tail[16];
-	size_t len = 0;
+	struct coverage coverage = { 0 };
+	struct name_table table;
+	bool ok;
 
-	for (size_t n = names->next++; !len || n; n /= sizeof digits - 1)
-		tail[len++] = (uint8_t)digits[n % (sizeof digits - 1)];
-	if (!text.len || debug_name_is_masked(text))
-		return true;
-	if (text.len <= len) {
-		inspection_image(ins)->debug_names++;
-		return region_inspect(ins, &region);
-	}
+	if (type == COVERAGE_NAMES)
+		ok = coverage_read_section(r, &coverage, region, type);
+	else if (coverage_parse_files(region->bytes, &table, r->err))
+		ok = coverage_read_table(r, &coverage, region, &table);
+	else
+		ok = reading_unreadable(r, region);
+	coverage_free(&coverage);
+	return ok;
+}
 
-	struct sighting seen = {
-		KIND_DEBUG_INFO, REMEDY_SAFE, offset,
-		text.len,        text,        "names of variables, functions and types"
-	};
-	bool ok = hits_gather(ins, text, &hits) &&
-		  (names->reported || inspection_report(ins, seen, &names->edit));
-	names->reported = true;
-	if (ok && names->edit) {
-		span_fill(text, MASK);
-		text.data[text.len - len - 1] = '.';
-		memcpy(text.data + text.len - len, tail, len);
+bool constant_read(struct reading *r, const struct decoded *array, enum constant_use use, struct span variable)
+{
+	struct region region = region_of_decoded(array);
+	struct region_map map = { .bounds = literal_bounds, .context = &region };
+	struct span bytes = array->text;
+
+	region.loaded = true;
+	region.symbol = variable;
+	switch (use) {
+	case CONSTANT_MEMBER:
+		break;
+	case CONSTANT_VARIABLE:
+		region.role = REGION_OBJECT;
+		break;
+	case CONSTANT_LITERAL:
+		/* With a NUL inside, it is a table that was written as a literal. */
+		region.role = span_string(bytes).len + 1 == bytes.len ? REGION_DATA : REGION_OBJECT;
+		region.map = &map;
+		break;
+	case CONSTANT_ARGUMENTS:
+		region.role = REGION_ARGUMENTS;
+		region.looked_up = "it is in a switch that the code is compiled with";
+		break;
+	case CONSTANT_CODE:
+		return span_is_zero(bytes) ||
+		       reading_member(r, (struct code_part){ .bytes = bytes, .container = "constant", .decoded = array });
+	case CONSTANT_COVERAGE_FILES:
+		return read_coverage(r, &region, COVERAGE_FILES);
+	case CONSTANT_COVERAGE_NAMES:
+		return read_coverage(r, &region, COVERAGE_NAMES);
 	}
-	return hits_settle(ins, &region, &hits, ok);
+	return reading_region(r, &region);
 }

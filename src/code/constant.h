@@ -1,31 +1,29 @@
-/* Strings as bitcode and SPIR-V hold them, once decoded to bytes. */
+/* Constant arrays of bytes, as bitcode and SPIR-V hold them. What one is follows from the variable
+ * that it belongs to, never from how its bytes look. */
 #ifndef CODE_CONSTANT_H
 #define CODE_CONSTANT_H
 
-#include "code/inspect_region.h"
+#include "base/span.h"
 
-/* Whether it is the compiler's own arguments with NULs between them, as -fembed-bitcode and
- * HIP's SPIR-V target store them. */
-bool constant_is_command_line(struct span bytes);
-/* A constant byte array: text, a command line, a coverage table or another code file. */
-bool constant_inspect(struct inspection *ins, struct span bytes, uint64_t offset);
-/* Records that an edited string could not be written back in its encoding. */
-bool constant_not_rewritable(struct inspection *ins, uint64_t offset, uint64_t size);
-
-/* A string that only debuggers read. It is masked whole; a checksum stays hex digits. */
-bool debug_string_inspect(struct inspection *ins, struct span text, uint64_t offset,
-			  enum kind kind);
-bool debug_string_is_masked(struct span text);
-
-/* The names of variables, functions and types are one finding per image. LLVM merges debug
- * nodes that are equal, so each name gets a mask of its own, such as "xxxx.1f". */
-struct debug_names {
-	size_t next;
-	bool reported, edit;
+enum constant_use {
+	CONSTANT_MEMBER,    /* a row of a table, a field of a structure, or an operand */
+	CONSTANT_VARIABLE,  /* all of one variable */
+	CONSTANT_LITERAL,   /* a string literal, or a function's name */
+	CONSTANT_ARGUMENTS, /* the compiler's own */
+	CONSTANT_CODE,      /* a code file that the compiler embedded */
+	CONSTANT_COVERAGE_FILES, /* the second field of its variable */
+	CONSTANT_COVERAGE_NAMES,
 };
 
-bool debug_name_inspect(struct inspection *ins, struct debug_names *names, struct span text,
-			uint64_t offset);
-bool debug_name_is_masked(struct span text);
+struct reading;
+struct decoded;
+
+/* Of a variable's initial value. Both give CONSTANT_VARIABLE if they tell no more. */
+enum constant_use constant_use_by_section(struct span section);
+enum constant_use constant_use_by_name(struct span name);
+bool constant_is_text(enum constant_use use);
+
+/* `variable` is its name, and may be empty. */
+bool constant_read(struct reading *r, const struct decoded *array, enum constant_use use, struct span variable);
 
 #endif

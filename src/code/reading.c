@@ -55,6 +55,15 @@ bool reading_padding(struct reading *r, struct span bytes)
 	return reading_region(r, &region);
 }
 
+struct span reading_keep_target(struct reading *r, struct span target)
+{
+	struct span copy = { .data = r->target, .len = min_size(target.len, sizeof r->target) };
+
+	if (copy.len)
+		memcpy(copy.data, target.data, copy.len);
+	return copy;
+}
+
 bool reading_symbol(struct reading *r, enum symbol_type type, struct span name)
 {
 	return !r->visitor->symbol || r->visitor->symbol(r->visitor->context, type, name);

@@ -9,6 +9,8 @@
 /* Decoded texts that cannot be written back get their offsets from here on. */
 #define READ_ONLY_TEXTS_AT ((uint64_t)1 << 62)
 
+#define LONGEST_TARGET 128
+
 struct reading {
 	struct code_part part; /* the reader fills in part.facts */
 	const struct code_visitor *visitor;
@@ -19,6 +21,7 @@ struct reading {
 	struct edits *edits;
 
 	/* Private: */
+	uint8_t target[LONGEST_TARGET];
 	bool begun;
 	unsigned depth;
 	uint64_t held;      /* unpacked bytes of the compressed bundles around it */
@@ -44,6 +47,8 @@ bool reading_region(struct reading *r, const struct region *region);
 bool reading_unreadable(struct reading *r, const struct region *where);
 /* Yields bytes of the part that nothing owns, as `leftover`. */
 bool reading_padding(struct reading *r, struct span bytes);
+/* A copy that lasts until the part is left, for a target that had to be decoded. */
+struct span reading_keep_target(struct reading *r, struct span target);
 bool reading_symbol(struct reading *r, enum symbol_type type, struct span name);
 /* Hands bytes of the part back to the dispatcher. Of `member`, set bytes, container, and id,
  * section or number if it has one. */

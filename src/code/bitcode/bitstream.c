@@ -6,6 +6,7 @@
 #define SET_BLOCK_ID 1
 /* Fields without bits cost time but no input. LLVM's longest abbreviation has about 20. */
 #define FIELDS_MAX 128
+#define NO_ROOM "a string's encoding has no room for its mask"
 
 enum { END_BLOCK, ENTER_BLOCK, DEFINE_ABBREVIATION, UNABBREVIATED, FIRST_ABBREVIATION };
 enum { LITERAL, FIXED, VBR, ARRAY, CHAR6, BLOB };
@@ -42,7 +43,7 @@ void bitstream_free(struct bitstream *b)
 /* `width` is at most 32. */
 static bool take_bits(struct span bytes, size_t *at, unsigned width, uint64_t *value_ret)
 {
-	struct cursor c = { span_from(bytes, *at / 8) };
+	struct cursor c = { .rest = span_from(bytes, *at / 8) };
 
 	*value_ret = 0;
 	if (width > 8 * bytes.len - *at)
@@ -109,12 +110,12 @@ static bool damaged(const struct bitstream *b, struct error *err)
 
 static bool define_abbreviation(struct bitstream *b, struct error *err)
 {
-	struct abbreviation added = { b->fields.len, read_vbr(b, 5) };
+	struct abbreviation added = { .first = b->fields.len, .count = read_vbr(b, 5) };
 
 	if (!added.count || added.count > FIELDS_MAX)
 		return damaged(b, err);
 	for (size_t i = 0; i < added.count; i++) {
-		struct bit_field f = { 0, read_fixed(b, 1) ? LITERAL : BLOB + 1 };
+		struct bit_field f = { .encoding = read_fixed(b, 1) ? LITERAL : BLOB + 1 };
 		bool after_array = i && b->fields.at[b->fields.len - 1].encoding == ARRAY;
 
 		if (f.encoding == LITERAL)
@@ -186,7 +187,7 @@ static bool walk_record(struct bitstream *b, operand_fn *each, void *context)
 	b->at = b->record_at;
 	if (b->abbreviation_id == UNABBREVIATED) {
 		b->code = (unsigned)read_vbr(b, 6);
-		return walk_array(b, (struct bit_field){ 6, VBR }, read_vbr(b, 6), each, context);
+		return walk_array(b, (struct bit_field){ .value = 6, .encoding = VBR }, read_vbr(b, 6), each, context);
 	}
 
 	const struct abbreviation *a = find_abbreviation(b);
@@ -235,8 +236,8 @@ static bool enter_block(struct bitstream *b, struct error *err)
 			b->shared[i].len = 0;
 	}
 	b->blocks[++b->depth] =
-		(struct bit_block){ (unsigned)id, (unsigned)width, b->at + 32 * words,
-				    id < BITSTREAM_BLOCK_IDS ? b->shared[id].len : 0, b->own.len };
+		(struct bit_block){ .id = (unsigned)id, .width = (unsigned)width, .end = b->at + 32 * words,
+				    .shared_count = id < BITSTREAM_BLOCK_IDS ? b->shared[id].len : 0, .own_first = b->own.len };
 	b->block = (unsigned)id;
 	b->event = BIT_ENTER;
 	return true;
@@ -320,7 +321,7 @@ bool bitstream_text(const struct bitstream *b, struct buf *text_ret, struct erro
 
 struct rewrite {
 	const uint8_t *next;
-	bool write;
+	uint8_t *copy; /* of the stream's bytes, from the record's first on */
 };
 
 static bool rewrite_operand(struct bitstream *b, struct bit_field field, size_t from, uint64_t old,
@@ -342,22 +343,32 @@ static bool rewrite_operand(struct bitstream *b, struct bit_field field, size_t 
 
 		if (is_flag)
 			continue;
-		if (r->write)
-			b->bytes.data[at / 8] =
-				(uint8_t)((b->bytes.data[at / 8] & ~(1u << at % 8)) |
-					  (value & 1) << at % 8);
+
+		uint8_t *byte = r->copy + (at / 8 - b->record_at / 8);
+		*byte = (uint8_t)((*byte & ~(1u << at % 8)) | (value & 1) << at % 8);
 		value >>= 1;
 	}
 	return !value && from < b->at;
 }
 
-bool bitstream_rewrite(struct bitstream *b, struct span text)
+bool bitstream_encode(struct bitstream *b, struct span text, size_t base, struct edits *edits, struct error *err)
 {
-	size_t end = b->at;
+	size_t end = b->at, first = b->record_at / 8;
+	struct span stored = span_cut(b->bytes, first, (end + 7) / 8 - first);
 
 	assert(text.len == b->ops.len);
-	bool fits = walk_record(b, rewrite_operand, &(struct rewrite){ text.data, false }) &&
-		    walk_record(b, rewrite_operand, &(struct rewrite){ text.data, true });
+	if (!stored.len) /* its abbreviation holds all of it */
+		return fail(err, ST_CORRUPT, NO_ROOM);
+	if (!edits_put(edits, KIND_SOURCE_PATH, base + first, stored, err))
+		return false;
+
+	struct edit *edit = &edits->list.at[edits->list.len - 1];
+	struct rewrite rewrite = { .next = text.data, .copy = edits->bytes.data + edit->bytes_at };
+	bool fits = walk_record(b, rewrite_operand, &rewrite);
+
+	edit->spared_first = (uint8_t)((1u << b->record_at % 8) - 1);
+	edit->spared_last = (uint8_t)(end % 8 ? 0xffu << end % 8 : 0);
 	b->at = end;
-	return fits;
+	edits->list.len -= !fits;
+	return fits || fail(err, ST_CORRUPT, NO_ROOM);
 }

@@ -1,8 +1,8 @@
-/* Reads LLVM's bitstream container record by record, and overwrites operands where they lie. */
+/* Reads LLVM's bitstream container record by record, and encodes new operands in the bits of the old. */
 #ifndef CODE_BITSTREAM_H
 #define CODE_BITSTREAM_H
 
-#include "base/memory.h"
+#include "base/edit.h"
 
 #define BITCODE_WRAPPER_SIZE 20
 #define BITSTREAM_DEPTH_MAX 16
@@ -51,11 +51,18 @@ struct bitstream {
 bool bitstream_locate(struct span file, struct span *stream_ret, struct error *err);
 void bitstream_start(struct bitstream *b, struct span stream);
 bool bitstream_next(struct bitstream *b, struct error *err);
+
+/* Of the last record; 0 past its end. */
+static inline uint64_t bitstream_operand(const struct bitstream *b, size_t index)
+{
+	return index < b->ops.len ? b->ops.at[index] : 0;
+}
+
 /* The last record's operands as bytes; larger values come out as zeros. */
 bool bitstream_text(const struct bitstream *b, struct buf *text_ret, struct error *err);
-/* Writes the bytes that differ from the last record's operands. False, and no change, if one of
- * them does not fit in the bits that the old value has. */
-bool bitstream_rewrite(struct bitstream *b, struct span text);
+/* Appends the edit that makes `text` the last record's operands, in a stream that lies at offset
+ * `base`. Fails with ST_CORRUPT if a new value does not fit in the bits that the old one has. */
+bool bitstream_encode(struct bitstream *b, struct span text, size_t base, struct edits *edits, struct error *err);
 /* Reads a variable-width number from a blob; *at counts bits. False past the end. */
 bool bitstream_vbr(struct span bytes, size_t *at, unsigned width, uint64_t *value_ret);
 void bitstream_free(struct bitstream *b);

@@ -1,46 +1,42 @@
 #include "code/bitcode/metadata.h"
 
 #include "code/bitcode/ids.h"
-#include "code/constant.h"
-
-enum {
-	USE_FILE = 1, /* a file name, folder, checksum, source text or macro */
-	USE_NAME = 2,
-	USE_LINK_NAME = 4, /* ties debug info together across modules, so it must stay */
-	USE_COMPILER = 8,
-	USE_FLAGS = 16,
-	USE_NODE = 32, /* in a plain node, which passes and back ends read */
-	USE_PRINTF = 64,
-};
 
 /* Operands that hold a string's id plus one. */
 static const struct {
 	uint8_t code, operand, use;
 } string_operands[] = {
-	{ METADATA_FILE, 1, USE_FILE },
-	{ METADATA_FILE, 2, USE_FILE },
-	{ METADATA_FILE, 4, USE_FILE },
-	{ METADATA_FILE, 5, USE_FILE },
-	{ METADATA_COMPILE_UNIT, 3, USE_COMPILER },
-	{ METADATA_COMPILE_UNIT, 5, USE_FLAGS },
-	{ METADATA_COMPILE_UNIT, 7, USE_FILE },
-	{ METADATA_COMPILE_UNIT, 20, USE_FILE },
-	{ METADATA_COMPILE_UNIT, 21, USE_FILE },
-	{ METADATA_MACRO, 3, USE_NAME },
-	{ METADATA_MACRO, 4, USE_NAME },
-	{ METADATA_ENUMERATOR, 2, USE_NAME },
-	{ METADATA_DERIVED_TYPE, 2, USE_NAME },
-	{ METADATA_COMPOSITE_TYPE, 2, USE_NAME },
-	{ METADATA_COMPOSITE_TYPE, 15, USE_LINK_NAME },
-	{ METADATA_SUBPROGRAM, 2, USE_NAME },
-	{ METADATA_SUBPROGRAM, 3, USE_LINK_NAME },
-	{ METADATA_NAMESPACE, 2, USE_NAME },
-	{ METADATA_TEMPLATE_TYPE, 1, USE_NAME },
-	{ METADATA_TEMPLATE_VALUE, 2, USE_NAME },
-	{ METADATA_GLOBAL_VARIABLE, 2, USE_NAME },
-	{ METADATA_GLOBAL_VARIABLE, 3, USE_LINK_NAME },
-	{ METADATA_LOCAL_VARIABLE, 2, USE_NAME },
-	{ METADATA_LABEL, 2, USE_NAME },
+	{ .code = METADATA_FILE, .operand = 1, .use = STRING_USE_FILE },
+	{ .code = METADATA_FILE, .operand = 2, .use = STRING_USE_FILE },
+	{ .code = METADATA_FILE, .operand = 4, .use = STRING_USE_FILE },
+	{ .code = METADATA_FILE, .operand = 5, .use = STRING_USE_FILE },
+	{ .code = METADATA_COMPILE_UNIT, .operand = 3, .use = STRING_USE_COMPILER },
+	{ .code = METADATA_COMPILE_UNIT, .operand = 5, .use = STRING_USE_FLAGS },
+	{ .code = METADATA_COMPILE_UNIT, .operand = 7, .use = STRING_USE_FILE },
+	{ .code = METADATA_COMPILE_UNIT, .operand = 20, .use = STRING_USE_FILE },
+	{ .code = METADATA_COMPILE_UNIT, .operand = 21, .use = STRING_USE_FILE },
+	{ .code = METADATA_MACRO, .operand = 3, .use = STRING_USE_NAME },
+	{ .code = METADATA_MACRO, .operand = 4, .use = STRING_USE_NAME },
+	{ .code = METADATA_ENUMERATOR, .operand = 2, .use = STRING_USE_NAME },
+	{ .code = METADATA_DERIVED_TYPE, .operand = 2, .use = STRING_USE_NAME },
+	{ .code = METADATA_COMPOSITE_TYPE, .operand = 2, .use = STRING_USE_NAME },
+	{ .code = METADATA_COMPOSITE_TYPE, .operand = 15, .use = STRING_USE_LINK_NAME },
+	{ .code = METADATA_SUBPROGRAM, .operand = 2, .use = STRING_USE_NAME },
+	{ .code = METADATA_SUBPROGRAM, .operand = 3, .use = STRING_USE_LINK_NAME },
+	{ .code = METADATA_NAMESPACE, .operand = 2, .use = STRING_USE_NAME },
+	{ .code = METADATA_TEMPLATE_TYPE, .operand = 1, .use = STRING_USE_NAME },
+	{ .code = METADATA_TEMPLATE_VALUE, .operand = 2, .use = STRING_USE_NAME },
+	{ .code = METADATA_GLOBAL_VARIABLE, .operand = 2, .use = STRING_USE_NAME },
+	{ .code = METADATA_GLOBAL_VARIABLE, .operand = 3, .use = STRING_USE_LINK_NAME },
+	{ .code = METADATA_LOCAL_VARIABLE, .operand = 2, .use = STRING_USE_NAME },
+	{ .code = METADATA_LABEL, .operand = 2, .use = STRING_USE_NAME },
+	{ .code = METADATA_IMPORTED_ENTITY, .operand = 5, .use = STRING_USE_NAME },
+	{ .code = METADATA_MODULE, .operand = 3, .use = STRING_USE_NAME },
+	{ .code = METADATA_MODULE, .operand = 4, .use = STRING_USE_FILE },
+	{ .code = METADATA_MODULE, .operand = 5, .use = STRING_USE_FILE },
+	{ .code = METADATA_MODULE, .operand = 6, .use = STRING_USE_FILE },
+	{ .code = METADATA_STRING_TYPE, .operand = 2, .use = STRING_USE_NAME },
+	{ .code = METADATA_COMMON_BLOCK, .operand = 3, .use = STRING_USE_NAME },
 };
 
 static size_t string_at(const struct metadata *m, uint64_t id)
@@ -60,18 +56,18 @@ static bool learn_strings(struct metadata *m, const struct bitstream *b, struct 
 		return fail(err, ST_CORRUPT, "the bitcode's metadata strings are damaged");
 
 	struct span lengths = span_cut(b->blob, 0, b->ops.at[1]);
-	struct cursor texts = { span_from(b->blob, lengths.len) };
+	struct cursor texts = { .rest = span_from(b->blob, lengths.len) };
 	size_t at = 0;
 	for (uint64_t left = b->ops.at[0], len; left; left--) {
 		if (!bitstream_vbr(lengths, &at, 6, &len) || len > texts.rest.len)
 			return fail(err, ST_CORRUPT, "the bitcode's metadata strings are damaged");
 		if (!vec_push(&m->strings, err,
-			      (struct metadata_string){ cursor_take(&texts, len) }) ||
+			      (struct metadata_string){ .text = cursor_take(&texts, len) }) ||
 		    !vec_push(&m->string_of, err, m->strings.len))
 			return false;
 	}
 	/* Anything after the last string is still looked at. */
-	return vec_push(&m->strings, err, (struct metadata_string){ texts.rest });
+	return vec_push(&m->strings, err, (struct metadata_string){ .text = texts.rest });
 }
 
 static bool record_spells(const struct bitstream *b, const char *name)
@@ -93,12 +89,13 @@ static bool learn_metadata(struct metadata *m, const struct bitstream *b, struct
 	case METADATA_STRINGS:
 		return learn_strings(m, b, err);
 	case METADATA_NAME:
-		m->next_named_use = record_spells(b, "llvm.ident")         ? USE_COMPILER
-				    : record_spells(b, "llvm.commandline") ? USE_FLAGS
-				    : record_spells(b, "llvm.printf.fmts") ? USE_PRINTF
+		m->next_named_use = record_spells(b, "llvm.ident")         ? STRING_USE_COMPILER
+				    : record_spells(b, "llvm.commandline") ? STRING_USE_FLAGS
+				    : record_spells(b, "llvm.printf.fmts") ? STRING_USE_PRINTF
 									   : 0;
 		return true;
 	case METADATA_NAMED_NODE:
+		m->prints |= m->next_named_use == STRING_USE_PRINTF;
 		vec_each(id, &b->ops)
 			mark(m, *id, m->next_named_use);
 		return true;
@@ -110,7 +107,7 @@ static bool learn_metadata(struct metadata *m, const struct bitstream *b, struct
 	case METADATA_NODE:
 	case METADATA_DISTINCT_NODE:
 		vec_each(id, &b->ops)
-			mark(m, *id - 1, USE_NODE);
+			mark(m, *id - 1, STRING_USE_NODE);
 		lone_string = b->ops.len == 1 ? string_at(m, b->ops.at[0] - 1) : 0;
 		break;
 	default:
@@ -155,41 +152,21 @@ bool metadata_learn(struct metadata *m, const struct bitstream *b, struct error 
 
 bool metadata_is_semantic(const struct metadata_string *string)
 {
-	return !(string->uses & (USE_COMPILER | USE_FLAGS)) &&
-	       (!(string->uses & (USE_FILE | USE_NAME)) ||
-		string->uses & (USE_NODE | USE_LINK_NAME));
+	return !(string->uses & (STRING_USE_COMPILER | STRING_USE_FLAGS)) &&
+	       (!(string->uses & (STRING_USE_FILE | STRING_USE_NAME)) ||
+		string->uses & (STRING_USE_NODE | STRING_USE_LINK_NAME));
 }
 
 enum kind metadata_kind(const struct metadata_string *string)
 {
-	if (string->uses & USE_COMPILER)
+	if (string->uses & STRING_USE_COMPILER)
 		return KIND_COMPILER_ID;
-	return string->uses & USE_FLAGS ? KIND_COMMAND_LINE : KIND_DEBUG_INFO;
+	return string->uses & STRING_USE_FLAGS ? KIND_COMMAND_LINE : KIND_DEBUG_INFO;
 }
 
-bool metadata_inspect(struct inspection *ins, const struct metadata *m, struct span file)
+bool metadata_is_hashed_format(const struct metadata_string *string)
 {
-	struct debug_names names = { 0 };
-	bool ok = true;
-
-	for (size_t i = 0; ok && i < m->strings.len; i++) {
-		const struct metadata_string *s = &m->strings.at[i];
-		struct region region = { s->text, s->text.data - file.data };
-
-		if (metadata_is_semantic(s) || (s->uses == USE_NAME && m->strings_as_operands)) {
-			if (!(s->uses & USE_PRINTF))
-				region.looked_up =
-					"it is in a name or metadata that the compiler reads";
-			inspection_image(ins)->debug_names +=
-				(s->uses & (USE_NAME | USE_LINK_NAME)) != 0;
-			ok = region_inspect(ins, &region);
-		} else if (s->uses == USE_NAME) {
-			ok = debug_name_inspect(ins, &names, s->text, region.offset);
-		} else {
-			ok = debug_string_inspect(ins, s->text, region.offset, metadata_kind(s));
-		}
-	}
-	return ok;
+	return string->uses & STRING_USE_PRINTF && span_starts(string->text, "0:0:") && span_has(string->text, ",");
 }
 
 void metadata_free(struct metadata *m)

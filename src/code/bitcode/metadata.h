@@ -4,7 +4,16 @@
 #define CODE_BITCODE_METADATA_H
 
 #include "code/bitcode/bitstream.h"
-#include "code/inspection.h"
+
+enum {
+	STRING_USE_FILE = 1, /* a file name, folder, checksum, source text or macro */
+	STRING_USE_NAME = 2,
+	STRING_USE_LINK_NAME = 4, /* ties debug info together across modules, so it must stay */
+	STRING_USE_COMPILER = 8,
+	STRING_USE_FLAGS = 16,
+	STRING_USE_NODE = 32, /* in a plain node, which passes and back ends read */
+	STRING_USE_PRINTF = 64,
+};
 
 struct metadata_string {
 	struct span text;
@@ -19,6 +28,7 @@ struct metadata {
 	size_t module_ids;
 	unsigned next_named_use;
 	VEC(bool) type_is_metadata;
+	bool prints; /* it has a table of printf formats */
 	bool strings_as_operands; /* an instruction may name any string */
 };
 
@@ -28,7 +38,8 @@ bool metadata_learn(struct metadata *m, const struct bitstream *b, struct error 
 bool metadata_is_semantic(const struct metadata_string *string);
 /* What a string that is not semantic counts as. */
 enum kind metadata_kind(const struct metadata_string *string);
-bool metadata_inspect(struct inspection *ins, const struct metadata *m, struct span file);
+/* Whether it is "0:0:MD5,FORMAT", as buffered printf writes it. */
+bool metadata_is_hashed_format(const struct metadata_string *string);
 void metadata_free(struct metadata *m);
 
 #endif

@@ -1,56 +1,94 @@
 /* What LLVM's new offload driver puts in .llvm.offloading: one binary after another, each with a
- * header, an entry, a string table and an image. */
+ * header, entries, a string table and the entries' images. */
 #include "code/bundle/members.h"
 
 #define HEADER_SIZE 32
 #define ENTRY_SIZE 40
+#define NEWEST_VERSION 2
+
+struct parser {
+	struct span bytes;
+	const struct limits *limits;
+	struct members *members;
+	uint64_t entries; /* so far */
+	struct error *err;
+};
 
 bool offload_binary_probe(struct span head)
 {
 	return span_starts(head, "\x10\xff\x10\xad");
 }
 
-static bool parse_one(struct span bytes, size_t at, struct members *members, struct error *err)
+/* Offsets come out within `binary`. An entry that only carries strings has no image. */
+static bool parse_images(struct parser *p, struct span binary, struct members *images)
 {
-	struct span rest = span_from(bytes, at);
-
-	if (rest.len < HEADER_SIZE || !offload_binary_probe(rest) || le64(rest.data + 8) > rest.len)
-		return fail(err, ST_CORRUPT, "the offload binary at offset %zu is damaged", at);
-
 	/* The last field is the entry's size in version 1, and a count of entries in version 2. */
-	uint32_t version = le32(rest.data + 4);
-	uint64_t entry = le64(rest.data + 16);
-	if (version != 1 && (version != 2 || le64(rest.data + 24) != 1))
-		return fail(err, ST_CORRUPT, "an offload binary of unknown version %u", version);
-	rest.len = le64(rest.data + 8);
-	if (entry < HEADER_SIZE || !span_holds(rest, entry, ENTRY_SIZE))
-		return fail(err, ST_CORRUPT, "the entry of an offload binary is out of bounds");
+	uint64_t first = le64(binary.data + 16), count = le32(binary.data + 4) == 1 ? 1 : le64(binary.data + 24);
 
-	uint64_t from = le64(rest.data + entry + 24), size = le64(rest.data + entry + 32);
-	if (from < entry + ENTRY_SIZE || !span_holds(rest, from, size))
-		return fail(err, ST_CORRUPT, "the image of an offload binary is out of bounds");
-	return members_add(members, at, from, MEMBER_TABLE, err) &&
-	       members_add(members, at + from, size, MEMBER_CODE, err) &&
-	       members_add(members, at + from + size, rest.len - from - size, MEMBER_TABLE, err);
+	if (first < HEADER_SIZE || first > binary.len || count > (binary.len - first) / ENTRY_SIZE)
+		return fail(p->err, ST_CORRUPT, "the entry of an offload binary is out of bounds");
+	p->entries += max_size(count, 1);
+	if (!limit_check(p->limits, LIMIT_ENTRIES, p->entries, p->err))
+		return false;
+	for (size_t at = first, end = first + count * ENTRY_SIZE; at < end; at += ENTRY_SIZE) {
+		uint64_t from = le64(binary.data + at + 24), size = le64(binary.data + at + 32);
+
+		if (!size)
+			continue;
+		if (from < end || !span_holds(binary, from, size))
+			return fail(p->err, ST_CORRUPT, "the image of an offload binary is out of bounds");
+		if (!members_add(images, from, size, MEMBER_CODE, p->err))
+			return false;
+	}
+	return members_finish(images, p->err);
+}
+
+/* All that is no image counts as the table. */
+static bool add_members(struct parser *p, size_t base, size_t len, const struct members *images)
+{
+	size_t at = 0;
+
+	vec_each(image, &images->list) {
+		struct range where = image->where;
+
+		if (!members_add(p->members, base + at, where.from - at, MEMBER_TABLE, p->err) ||
+		    !members_add(p->members, base + where.from, where.to - where.from, MEMBER_CODE, p->err))
+			return false;
+		at = where.to;
+	}
+	return members_add(p->members, base + at, len - at, MEMBER_TABLE, p->err);
+}
+
+static bool parse_one(struct parser *p, size_t at)
+{
+	struct span binary = span_from(p->bytes, at);
+
+	if (binary.len < HEADER_SIZE || !offload_binary_probe(binary) || le64(binary.data + 8) > binary.len)
+		return fail(p->err, ST_CORRUPT, "the offload binary at offset %zu is damaged", at);
+
+	uint32_t version = le32(binary.data + 4);
+	if (!version || version > NEWEST_VERSION)
+		return fail(p->err, ST_CORRUPT, "an offload binary of unknown version %u", version);
+	binary.len = le64(binary.data + 8);
+
+	struct members images = { 0 };
+	bool ok = parse_images(p, binary, &images) && add_members(p, at, binary.len, &images);
+
+	free(images.list.at);
+	return ok;
 }
 
 bool offload_binary_parse(struct span bytes, const struct limits *limits,
 			  struct members *members_ret, struct error *err)
 {
-	for (size_t count = 1; members_ret->len < bytes.len; count++) {
-		if (!limit_check(limits, LIMIT_ENTRIES, count, err) ||
-		    !parse_one(bytes, members_ret->len, members_ret, err))
+	struct parser p = { .bytes = bytes, .limits = limits, .members = members_ret, .err = err };
+
+	while (members_ret->len < bytes.len) {
+		if (!parse_one(&p, members_ret->len))
 			return false;
 		members_ret->len += span_zeros(span_from(bytes, members_ret->len));
 	}
 	return true;
-}
-
-bool offload_binary_inspect(struct inspection *ins, struct span bytes)
-{
-	size_t len;
-
-	return members_inspect(ins, bytes, offload_binary_parse, "offload binary", &len);
 }
 
 bool offload_binary_read(struct reading *r)

@@ -2,7 +2,9 @@
 #ifndef CODE_SPIRV_H
 #define CODE_SPIRV_H
 
-#include "code/inspection.h"
+#include "base/kind.h"
+#include "base/memory.h"
+#include "code/constant.h"
 
 #define SPIRV_HEADER_SIZE 20
 
@@ -22,13 +24,17 @@ enum {
 	OP_CONSTANT_NULL = 46,
 	OP_SPEC_CONSTANT_COMPOSITE = 51,
 	OP_FUNCTION = 54,
+	OP_VARIABLE = 59,
+	OP_DECORATE = 71,
 	OP_MODULE_PROCESSED = 330,
 	OP_CONSTANT_COMPOSITE_CONTINUED = 6091,
 };
 
+enum { DECORATION_LINKAGE = 41, LINKAGE_IMPORT = 1 };
+
 bool spirv_probe(struct span head);
 bool spirv_is_likely(struct span head);
-bool spirv_inspect(struct inspection *ins, struct span bytes);
+bool spirv_read(struct reading *reading);
 
 enum spirv_role {
 	ROLE_DEBUG_SET = 1, /* an imported set of debug instructions */
@@ -39,10 +45,14 @@ enum spirv_role {
 	ROLE_FLAGS = 32,
 	ROLE_SEMANTIC = 64, /* used by something other than debug info */
 	ROLE_DEBUG = 128,   /* used by debug info */
+	ROLE_HAS_LITERALS = 256, /* a debug set whose operands are not all ids */
+	ROLE_VARIABLE = 512,
 };
 
 struct spirv_id {
-	uint8_t roles, byte;
+	uint16_t roles;
+	uint8_t byte;
+	uint8_t use; /* enum constant_use, of a constant or of a named variable's value */
 };
 
 /* What one pass over a module learns, before anything is edited. Starts zeroed. */

@@ -1,0 +1,38 @@
+/* The constants that a function stores, in the order of its instructions. Buffered printf copies a
+ * constant string so, four bytes at a time, and the string itself is then gone from the module. */
+#ifndef CODE_BITCODE_STORES_H
+#define CODE_BITCODE_STORES_H
+
+#include "base/ranges.h"
+#include "code/bitcode/bitstream.h"
+
+struct store_type {
+	size_t width; /* in bytes, of an integer or of a vector's integers; else 0 */
+	size_t parameters;
+	bool is_void; /* or a function that returns nothing */
+};
+
+struct store_value {
+	struct range bytes; /* in `constants`; empty if it is no integer constant */
+	size_t width;
+};
+
+/* Valid when zeroed. */
+struct stores {
+	/* Of the last function, with a NUL wherever it stores anything else. */
+	struct buf text;
+	size_t function_at; /* in bits */
+
+	/* Private: */
+	VEC(struct store_type) types;
+	VEC(struct store_value) values;
+	VEC(size_t) bodies; /* how many parameters each has */
+	struct buf constants;
+	size_t next_body, module_values, constant_width, stored_width;
+};
+
+/* Give it every event of the stream, in order. */
+bool stores_learn(struct stores *s, const struct bitstream *b, struct error *err);
+void stores_free(struct stores *s);
+
+#endif
