@@ -24,7 +24,7 @@ struct finding {
 	const char *why;       /* what it is, or why it stays; may be NULL */
 	const char *value;     /* only under --show-values */
 	const char *symbol;    /* the kernel or symbol that holds it; only under --show-values */
-	/* For an acceptance that reveals no value. Only of what blocks; never shown. */
+	/* For an acceptance that reveals no value. Never shown, and not of what is kept. */
 	struct digest value_digest;
 	uint32_t value_len;  /* 0 if it has no value, or several */
 	uint32_t acceptance; /* 1 + the index of the one that fits, in force or lapsed, or 0 */

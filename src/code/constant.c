@@ -20,7 +20,8 @@ enum constant_use constant_use_by_section(struct span section)
 /* A linker makes the names of private variables unique by a dot and a number. */
 static bool is_named(struct span name, const char *stem)
 {
-	return span_starts(name, stem) && (name.len == strlen(stem) || name.data[strlen(stem)] == '.');
+	return span_starts(name, stem) &&
+	       (name.len == strlen(stem) || name.data[strlen(stem)] == '.');
 }
 
 enum constant_use constant_use_by_name(struct span name)
@@ -46,7 +47,8 @@ enum constant_use constant_use_by_name(struct span name)
 
 bool constant_is_text(enum constant_use use)
 {
-	return use != CONSTANT_CODE && use != CONSTANT_COVERAGE_FILES && use != CONSTANT_COVERAGE_NAMES;
+	return use != CONSTANT_CODE && use != CONSTANT_COVERAGE_FILES &&
+	       use != CONSTANT_COVERAGE_NAMES;
 }
 
 static bool literal_bounds(void *context, size_t at, struct bounds *bounds_ret)
@@ -54,7 +56,8 @@ static bool literal_bounds(void *context, size_t at, struct bounds *bounds_ret)
 	const struct region *region = context;
 
 	(void)at;
-	*bounds_ret = (struct bounds){ .range = { .to = region->bytes.len }, .kind = BOUNDS_LITERALS };
+	*bounds_ret =
+		(struct bounds){ .range = { .to = region->bytes.len }, .kind = BOUNDS_LITERALS };
 	return true;
 }
 
@@ -74,7 +77,8 @@ static bool read_coverage(struct reading *r, const struct region *region, enum c
 	return ok;
 }
 
-bool constant_read(struct reading *r, const struct decoded *array, enum constant_use use, struct span variable)
+bool constant_read(struct reading *r, const struct decoded *array, enum constant_use use,
+		   struct span variable)
 {
 	struct region region = region_of_decoded(array);
 	struct region_map map = { .bounds = literal_bounds, .context = &region };
@@ -99,7 +103,9 @@ bool constant_read(struct reading *r, const struct decoded *array, enum constant
 		break;
 	case CONSTANT_CODE:
 		return span_is_zero(bytes) ||
-		       reading_member(r, (struct code_part){ .bytes = bytes, .container = "constant", .decoded = array });
+		       reading_member(r, (struct code_part){ .bytes = bytes,
+							     .container = "constant",
+							     .decoded = array });
 	case CONSTANT_COVERAGE_FILES:
 		return read_coverage(r, &region, COVERAGE_FILES);
 	case CONSTANT_COVERAGE_NAMES:

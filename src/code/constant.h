@@ -6,11 +6,11 @@
 #include "base/span.h"
 
 enum constant_use {
-	CONSTANT_MEMBER,    /* a row of a table, a field of a structure, or an operand */
-	CONSTANT_VARIABLE,  /* all of one variable */
-	CONSTANT_LITERAL,   /* a string literal, or a function's name */
-	CONSTANT_ARGUMENTS, /* the compiler's own */
-	CONSTANT_CODE,      /* a code file that the compiler embedded */
+	CONSTANT_MEMBER,         /* a row of a table, a field of a structure, or an operand */
+	CONSTANT_VARIABLE,       /* all of one variable */
+	CONSTANT_LITERAL,        /* a string literal, or a function's name */
+	CONSTANT_ARGUMENTS,      /* the compiler's own */
+	CONSTANT_CODE,           /* a code file that the compiler embedded */
 	CONSTANT_COVERAGE_FILES, /* the second field of its variable */
 	CONSTANT_COVERAGE_NAMES,
 };
@@ -24,6 +24,7 @@ enum constant_use constant_use_by_name(struct span name);
 bool constant_is_text(enum constant_use use);
 
 /* `variable` is its name, and may be empty. */
-bool constant_read(struct reading *r, const struct decoded *array, enum constant_use use, struct span variable);
+bool constant_read(struct reading *r, const struct decoded *array, enum constant_use use,
+		   struct span variable);
 
 #endif

@@ -5,9 +5,6 @@
 #include "code/compress.h"
 #include "code/elf/elf.h"
 
-struct inspection;
-struct region;
-
 #define COVERAGE_FILES_SECTION "__llvm_covmap"
 #define COVERAGE_NAMES_SECTION "__llvm_prf_names"
 
@@ -27,8 +24,8 @@ struct name_table {
 /* Takes the next table off a section, with the header and padding around it. */
 bool coverage_next_table(struct cursor *section, enum coverage_table type,
 			 struct name_table *table_ret, struct error *err);
-/* Whether `bytes` are exactly one table, as a constant in bitcode or SPIR-V is. */
-bool coverage_is_table(struct span bytes, struct name_table *table_ret);
+/* A table of files without that header, as a constant in bitcode or SPIR-V holds it. */
+bool coverage_parse_files(struct span bytes, struct name_table *table_ret, struct error *err);
 /* The content, decompressed or copied. */
 bool coverage_unpack(struct codec *codec, const struct name_table *table,
 		     const struct limits *limits, struct buf *plain_ret, struct error *err);
@@ -47,14 +44,7 @@ struct rehashes {
 
 bool coverage_holds_hashes(const struct elf_section *section);
 void rehashes_sort(struct rehashes *rehashes);
-/* Need them sorted. */
+/* Needs them sorted. */
 const struct rehash *rehashes_find(const struct rehashes *rehashes, uint64_t from);
-void rehashes_apply(const struct rehashes *rehashes, struct span records);
-
-/* `where` gives the offset and whether edits are allowed. `rehashes` may be NULL. */
-bool coverage_inspect_table(struct inspection *ins, const struct region *where,
-			    const struct name_table *table, struct rehashes *rehashes);
-bool coverage_inspect_section(struct inspection *ins, const struct region *section,
-			      enum coverage_table type, struct rehashes *rehashes);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "code/paths.h"
 
-#define VALUE_SHOWN 400
 #define FOLDERS_PER_FILE 256
 
 struct inspection inspection_start(const struct rules *rules, struct workspace *work,

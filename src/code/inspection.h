@@ -74,7 +74,5 @@ const char *inspection_label(struct inspection *ins, struct span name);
 
 bool code_inspect_file(struct inspection *ins, struct buf *file);
 bool code_inspect_host_program(struct inspection *ins, struct span file);
-bool code_inspect_member(struct inspection *ins, struct span bytes, const char *container,
-			 const char *entry);
 
 #endif

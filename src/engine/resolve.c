@@ -4,7 +4,8 @@
 
 struct decision {
 	enum action action;
-	bool covered; /* it goes with another detection's edit */
+	struct acceptance *acceptance; /* that fits, in force or lapsed */
+	bool covered;                  /* it goes with another detection's edit */
 };
 
 struct resolver {
@@ -14,6 +15,7 @@ struct resolver {
 	struct decision *decisions;
 	struct ranges edited;
 	struct acceptance *by_fingerprint[KIND_COUNT];
+	bool accepting;
 	struct error *err;
 };
 
@@ -41,16 +43,41 @@ static struct span value_of(const struct detections *detections, const struct de
 	return span_range(buf_span(&detections->values), detection->value);
 }
 
-static enum action action_for(const struct resolver *r, const struct detection *detection,
-			      enum remedy remedy)
+static bool find_acceptance(const struct resolver *r, const struct detection *detection,
+			    struct decision *decision)
 {
-	const struct acceptance *acceptance = r->by_fingerprint[detection->kind];
+	const struct policy *policy = r->policy;
+	struct acceptance *by_fingerprint = r->by_fingerprint[detection->kind], *by_value = NULL;
+	bool needs_value = !decision->covered && (!by_fingerprint || by_fingerprint->lapsed);
 
-	if (detection->required)
-		return remedy == REMEDY_NONE ? ACTION_FAILS : kind_table[detection->kind].removal;
-	if (acceptance && !acceptance->lapsed)
-		return ACTION_ACCEPTED;
-	return rules_decide(&r->policy->rules, detection->kind, remedy);
+	if (needs_value &&
+	    !acceptance_of_value(&policy->acceptances, r->matcher, &policy->rules.limits,
+				 detection->kind, value_of(r->detections, detection), &by_value,
+				 r->err))
+		return false;
+	decision->acceptance = by_value ? by_value : by_fingerprint;
+	return true;
+}
+
+static bool decide(const struct resolver *r, const struct detection *detection,
+		   struct decision *decision)
+{
+	enum remedy remedy = decision->covered ? REMEDY_SAFE : detection->remedy;
+
+	if (detection->required) {
+		decision->action =
+			remedy == REMEDY_NONE ? ACTION_FAILS : kind_table[detection->kind].removal;
+		return true;
+	}
+	decision->action = rules_decide(&r->policy->rules, detection->kind, remedy);
+	if (!r->accepting ||
+	    (decision->action == ACTION_KEPT && !r->by_fingerprint[detection->kind]))
+		return true;
+	if (!find_acceptance(r, detection, decision))
+		return false;
+	if (decision->acceptance && !decision->acceptance->lapsed)
+		decision->action = ACTION_ACCEPTED;
+	return true;
 }
 
 /* What a detection can go with was decided in an earlier round. */
@@ -107,9 +134,9 @@ static bool decide_all(struct resolver *r)
 
 			if (round_of(detection) != round)
 				continue;
-			decision->covered = is_covered(r, detection);
-			decision->action = action_for(
-				r, detection, decision->covered ? REMEDY_SAFE : detection->remedy);
+			*decision = (struct decision){ .covered = is_covered(r, detection) };
+			if (!decide(r, detection, decision))
+				return false;
 			undecided--;
 		}
 	}
@@ -117,9 +144,9 @@ static bool decide_all(struct resolver *r)
 }
 
 /* The values that would stay without any acceptance are part of an image's fingerprints. */
-static bool accept_fingerprints(struct resolver *r, struct image *image)
+static void find_fingerprints(struct resolver *r, struct image *image)
 {
-	bool any = false;
+	const struct acceptances *acceptances = &r->policy->acceptances;
 
 	for (size_t i = 0; i < r->detections->list.len; i++) {
 		const struct detection *detection = &r->detections->list.at[i];
@@ -132,35 +159,9 @@ static bool accept_fingerprints(struct resolver *r, struct image *image)
 		if (detection->kind == KIND_MATCH)
 			image->staying_matches += le64(digest_of(value).bytes);
 	}
-	for (enum kind kind = 0; r->policy->acceptances.len && kind < KIND_COUNT; kind++) {
-		r->by_fingerprint[kind] = acceptance_of_fingerprint(&r->policy->acceptances, kind,
+	for (enum kind kind = 0; acceptances->len && kind < KIND_COUNT; kind++)
+		r->by_fingerprint[kind] = acceptance_of_fingerprint(acceptances, kind,
 								    image_fingerprint(image, kind));
-		any |= r->by_fingerprint[kind] != NULL;
-	}
-	return !any || decide_all(r);
-}
-
-static bool apply_acceptance(const struct resolver *r, struct span value, struct finding *finding)
-{
-	const struct policy *policy = r->policy;
-	struct acceptance *acceptance = r->by_fingerprint[finding->kind], *by_value = NULL;
-
-	if (action_blocks(finding->action)) {
-		if (!acceptance_of_value(&policy->acceptances, r->matcher, &policy->rules.limits,
-					 finding->kind, value, &by_value, r->err))
-			return false;
-	} else if (finding->action != ACTION_ACCEPTED) {
-		return true;
-	}
-	if (by_value && (!acceptance || !by_value->lapsed))
-		acceptance = by_value;
-	if (!acceptance || (acceptance->lapsed && finding->action == ACTION_ACCEPTED))
-		return true;
-	acceptance->used = true;
-	finding->acceptance = (uint32_t)(acceptance - policy->acceptances.at) + 1;
-	if (!acceptance->lapsed)
-		finding->action = ACTION_ACCEPTED;
-	return true;
 }
 
 static bool copy_text(const char **text, struct arena *arena, struct error *err)
@@ -210,9 +211,13 @@ static bool report(const struct resolver *r, size_t index, uint32_t image, struc
 
 	if (detection->unlisted || (decision.covered && detection->kind == KIND_UNREADABLE))
 		return true;
-	if (!detection->required && !apply_acceptance(r, value, &finding))
-		return false;
-	if (action_blocks(finding.action) && value.len <= UINT32_MAX) {
+	if (decision.acceptance) {
+		decision.acceptance->used = true;
+		finding.acceptance =
+			(uint32_t)(decision.acceptance - r->policy->acceptances.at) + 1;
+	}
+	if (decision.action != ACTION_KEPT && decision.action != ACTION_ACCEPTED &&
+	    value.len <= UINT32_MAX) {
 		finding.value_digest = digest_of(value);
 		finding.value_len = (uint32_t)value.len;
 	}
@@ -255,7 +260,10 @@ bool resolve_detections(const struct policy *policy, struct matcher *matcher,
 
 	bool ok = r.decisions && decide_all(&r);
 	if (ok && image != NO_IMAGE)
-		ok = accept_fingerprints(&r, &found->images.at[image]);
+		find_fingerprints(&r, &found->images.at[image]);
+	r.accepting = policy->acceptances.len != 0;
+	if (ok && r.accepting)
+		ok = decide_all(&r);
 	for (size_t i = 0; ok && i < detections->list.len; i++)
 		ok = report(&r, i, image, found);
 	ok = ok && choose_edits(&r, edits);

@@ -187,7 +187,8 @@ static bool walk_record(struct bitstream *b, operand_fn *each, void *context)
 	b->at = b->record_at;
 	if (b->abbreviation_id == UNABBREVIATED) {
 		b->code = (unsigned)read_vbr(b, 6);
-		return walk_array(b, (struct bit_field){ .value = 6, .encoding = VBR }, read_vbr(b, 6), each, context);
+		return walk_array(b, (struct bit_field){ .value = 6, .encoding = VBR },
+				  read_vbr(b, 6), each, context);
 	}
 
 	const struct abbreviation *a = find_abbreviation(b);
@@ -236,8 +237,12 @@ static bool enter_block(struct bitstream *b, struct error *err)
 			b->shared[i].len = 0;
 	}
 	b->blocks[++b->depth] =
-		(struct bit_block){ .id = (unsigned)id, .width = (unsigned)width, .end = b->at + 32 * words,
-				    .shared_count = id < BITSTREAM_BLOCK_IDS ? b->shared[id].len : 0, .own_first = b->own.len };
+		(struct bit_block){ .id = (unsigned)id,
+				    .width = (unsigned)width,
+				    .end = b->at + 32 * words,
+				    .shared_count =
+					    id < BITSTREAM_BLOCK_IDS ? b->shared[id].len : 0,
+				    .own_first = b->own.len };
 	b->block = (unsigned)id;
 	b->event = BIT_ENTER;
 	return true;
@@ -351,7 +356,8 @@ static bool rewrite_operand(struct bitstream *b, struct bit_field field, size_t 
 	return !value && from < b->at;
 }
 
-bool bitstream_encode(struct bitstream *b, struct span text, size_t base, struct edits *edits, struct error *err)
+bool bitstream_encode(struct bitstream *b, struct span text, size_t base, struct edits *edits,
+		      struct error *err)
 {
 	size_t end = b->at, first = b->record_at / 8;
 	struct span stored = span_cut(b->bytes, first, (end + 7) / 8 - first);

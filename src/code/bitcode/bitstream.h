@@ -1,4 +1,5 @@
-/* Reads LLVM's bitstream container record by record, and encodes new operands in the bits of the old. */
+/* Reads LLVM's bitstream container record by record, and encodes new operands in the bits of the
+ * old. */
 #ifndef CODE_BITSTREAM_H
 #define CODE_BITSTREAM_H
 
@@ -62,7 +63,8 @@ static inline uint64_t bitstream_operand(const struct bitstream *b, size_t index
 bool bitstream_text(const struct bitstream *b, struct buf *text_ret, struct error *err);
 /* Appends the edit that makes `text` the last record's operands, in a stream that lies at offset
  * `base`. Fails with ST_CORRUPT if a new value does not fit in the bits that the old one has. */
-bool bitstream_encode(struct bitstream *b, struct span text, size_t base, struct edits *edits, struct error *err);
+bool bitstream_encode(struct bitstream *b, struct span text, size_t base, struct edits *edits,
+		      struct error *err);
 /* Reads a variable-width number from a blob; *at counts bits. False past the end. */
 bool bitstream_vbr(struct span bytes, size_t *at, unsigned width, uint64_t *value_ret);
 void bitstream_free(struct bitstream *b);

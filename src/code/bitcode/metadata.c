@@ -166,7 +166,8 @@ enum kind metadata_kind(const struct metadata_string *string)
 
 bool metadata_is_hashed_format(const struct metadata_string *string)
 {
-	return string->uses & STRING_USE_PRINTF && span_starts(string->text, "0:0:") && span_has(string->text, ",");
+	return string->uses & STRING_USE_PRINTF && span_starts(string->text, "0:0:") &&
+	       span_has(string->text, ",");
 }
 
 void metadata_free(struct metadata *m)

@@ -28,7 +28,7 @@ struct metadata {
 	size_t module_ids;
 	unsigned next_named_use;
 	VEC(bool) type_is_metadata;
-	bool prints; /* it has a table of printf formats */
+	bool prints;              /* it has a table of printf formats */
 	bool strings_as_operands; /* an instruction may name any string */
 };
 

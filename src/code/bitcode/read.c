@@ -9,7 +9,8 @@
 #define IN_RECORD "it is in a bitcode record that the compiler reads"
 #define IN_METADATA "it is in a name or metadata that the compiler reads"
 #define IN_STORES \
-	"buffered printf has put it in the instructions; print __FILE_NAME__ in place of __FILE__, " \
+	"buffered printf has put it in the instructions; print __FILE_NAME__ in place of " \
+	"__FILE__, " \
 	"or compile with -mprintf-kind=hostcall"
 
 struct reader {
@@ -110,10 +111,12 @@ static bool read_record(struct reader *r)
 	if (!activity_continue(reading->err) || !bitstream_text(b, &r->text, reading->err))
 		return false;
 
-	struct decoded text = reading_decode(reading, buf_span(&r->text), r->stream_at + b->record_at / 8, true);
+	struct decoded text =
+		reading_decode(reading, buf_span(&r->text), r->stream_at + b->record_at / 8, true);
 	if (!read_text(r, &text) || !reading_edited(reading, &text, &r->edited))
 		return false;
-	return !r->edited.len || bitstream_encode(b, buf_span(&r->edited), r->stream_at, reading->edits, reading->err);
+	return !r->edited.len || bitstream_encode(b, buf_span(&r->edited), r->stream_at,
+						  reading->edits, reading->err);
 }
 
 static bool read_stores(struct reader *r)
@@ -123,7 +126,8 @@ static bool read_stores(struct reader *r)
 	if (r->b.event != BIT_LEAVE || r->b.block != BLOCK_FUNCTION)
 		return true;
 
-	struct decoded text = reading_decode(r->reading, buf_span(&r->stores.text), r->stream_at + r->stores.function_at / 8, false);
+	struct decoded text = reading_decode(r->reading, buf_span(&r->stores.text),
+					     r->stream_at + r->stores.function_at / 8, false);
 	struct region region = region_of_decoded(&text);
 
 	region.role = REGION_TEXT;
@@ -157,9 +161,12 @@ static bool read_metadata(struct reading *reading, const struct metadata *m)
 			region.loaded = string->uses & STRING_USE_PRINTF;
 			region.looked_up = region.loaded ? NULL : IN_METADATA;
 			region.hashed = metadata_is_hashed_format(string);
-			reading->part.facts.debug_names += (string->uses & (STRING_USE_NAME | STRING_USE_LINK_NAME)) != 0;
+			reading->part.facts.debug_names +=
+				(string->uses & (STRING_USE_NAME | STRING_USE_LINK_NAME)) != 0;
 			if (region.hashed)
-				region = region_part(&region, span_from(string->text, span_find_byte(string->text, ',') + 1));
+				region = region_part(
+					&region, span_from(string->text,
+							   span_find_byte(string->text, ',') + 1));
 		} else {
 			region.role = is_name ? REGION_DEBUG_NAME : REGION_DEBUG_STRING;
 			region.kind = metadata_kind(string);
@@ -179,7 +186,8 @@ static bool read_names(struct reading *reading, struct span names)
 	return reading_region(reading, &region);
 }
 
-static bool read_table_string(struct reading *reading, const struct table_string *s, bool shares_bytes)
+static bool read_table_string(struct reading *reading, const struct table_string *s,
+			      bool shares_bytes)
 {
 	struct region region = reading_at(reading, s->text, REGION_TEXT);
 
@@ -202,7 +210,8 @@ static bool read_table_string(struct reading *reading, const struct table_string
 }
 
 /* *next moves through the strings as the tables do. */
-static bool read_string_table(struct reading *reading, const struct bitcode *bitcode, struct span table, size_t *next)
+static bool read_string_table(struct reading *reading, const struct bitcode *bitcode,
+			      struct span table, size_t *next)
 {
 	const struct table_string *strings = bitcode->strings.at;
 	size_t count = bitcode->strings.len, done = 0;
@@ -210,7 +219,8 @@ static bool read_string_table(struct reading *reading, const struct bitcode *bit
 	for (; *next < count && strings[*next].text.data < table.data + table.len; ++*next) {
 		const struct table_string *s = &strings[*next];
 		size_t from = (size_t)(s->text.data - table.data), to = from + s->text.len;
-		bool shares = from < done || (*next + 1 < count && s[1].text.data < table.data + to);
+		bool shares =
+			from < done || (*next + 1 < count && s[1].text.data < table.data + to);
 
 		if (from > done && !read_names(reading, span_cut(table, done, from - done)))
 			return false;

@@ -45,14 +45,16 @@ static bool learn_symbol(struct stores *s, const struct bitstream *b, struct err
 {
 	bool has_body = b->code == MODULE_FUNCTION && !bitstream_operand(b, FUNCTION_IS_DECLARED);
 
-	if (has_body && !vec_push(&s->bodies, err, type_at(s, bitstream_operand(b, FUNCTION_TYPE)).parameters))
+	if (has_body &&
+	    !vec_push(&s->bodies, err, type_at(s, bitstream_operand(b, FUNCTION_TYPE)).parameters))
 		return false;
 	return add_values(s, bitcode_is_global(b), err);
 }
 
 static bool learn_constant(struct stores *s, const struct bitstream *b, struct error *err)
 {
-	struct store_value value = { .bytes = { .from = s->constants.len }, .width = s->constant_width };
+	struct store_value value = { .bytes = { .from = s->constants.len },
+				     .width = s->constant_width };
 	bool has_integers = b->code == CONSTANT_INTEGER || b->code == CONSTANT_DATA;
 
 	if (b->code == CONSTANT_SET_TYPE) {
@@ -66,7 +68,8 @@ static bool learn_constant(struct stores *s, const struct bitstream *b, struct e
 		if (b->code == CONSTANT_INTEGER) /* its lowest bit is the sign */
 			number = number & 1 ? -(number >> 1) : number >> 1;
 		put_le(bytes, value.width, number);
-		if (!buf_append(&s->constants, (struct span){ .data = bytes, .len = value.width }, err))
+		if (!buf_append(&s->constants, (struct span){ .data = bytes, .len = value.width },
+				err))
 			return false;
 	}
 	value.bytes.to = s->constants.len;
@@ -98,7 +101,9 @@ static bool defines_value(const struct stores *s, const struct bitstream *b)
 {
 	switch (b->code) {
 	case INSTRUCTION_CALL:
-		return !type_at(s, bitstream_operand(b, bitstream_operand(b, 1) & CALL_HAS_FLAGS ? 3 : 2)).is_void;
+		return !type_at(s, bitstream_operand(
+					   b, bitstream_operand(b, 1) & CALL_HAS_FLAGS ? 3 : 2))
+				.is_void;
 	case INSTRUCTION_INVOKE:
 		return !type_at(s, bitstream_operand(b, 4)).is_void;
 	case INSTRUCTION_CALL_BRANCH:
@@ -120,7 +125,8 @@ static bool defines_value(const struct stores *s, const struct bitstream *b)
 	case INSTRUCTION_BLOCK_USERS:
 		return false;
 	default:
-		return b->code < INSTRUCTION_FIRST_DEBUG_RECORD || b->code > INSTRUCTION_LAST_DEBUG_RECORD;
+		return b->code < INSTRUCTION_FIRST_DEBUG_RECORD ||
+		       b->code > INSTRUCTION_LAST_DEBUG_RECORD;
 	}
 }
 
@@ -134,7 +140,8 @@ static bool learn_record(struct stores *s, const struct bitstream *b, struct err
 	case BLOCK_CONSTANTS:
 		return learn_constant(s, b, err);
 	case BLOCK_FUNCTION:
-		return b->code == INSTRUCTION_STORE ? learn_store(s, b, err) : add_values(s, defines_value(s, b), err);
+		return b->code == INSTRUCTION_STORE ? learn_store(s, b, err)
+						    : add_values(s, defines_value(s, b), err);
 	default:
 		return true;
 	}

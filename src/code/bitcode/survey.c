@@ -28,8 +28,9 @@ struct survey {
 
 bool bitcode_is_global(const struct bitstream *b)
 {
-	return b->block == BLOCK_MODULE && (b->code == MODULE_VARIABLE || b->code == MODULE_FUNCTION ||
-					    b->code == MODULE_ALIAS || b->code == MODULE_IFUNC);
+	return b->block == BLOCK_MODULE &&
+	       (b->code == MODULE_VARIABLE || b->code == MODULE_FUNCTION ||
+		b->code == MODULE_ALIAS || b->code == MODULE_IFUNC);
 }
 
 bool bitcode_is_symbol(const struct bitstream *b)
@@ -39,14 +40,16 @@ bool bitcode_is_symbol(const struct bitstream *b)
 
 bool bitcode_is_byte_array(const struct bitstream *b)
 {
-	return b->block == BLOCK_CONSTANTS && (b->code == CONSTANT_STRING || b->code == CONSTANT_C_STRING);
+	return b->block == BLOCK_CONSTANTS &&
+	       (b->code == CONSTANT_STRING || b->code == CONSTANT_C_STRING);
 }
 
 static bool defines_kernel(const struct bitstream *b)
 {
 	uint64_t convention = bitstream_operand(b, FUNCTION_CONVENTION);
 
-	return b->code == MODULE_FUNCTION && b->ops.len > FUNCTION_IS_DECLARED && !b->ops.at[FUNCTION_IS_DECLARED] &&
+	return b->code == MODULE_FUNCTION && b->ops.len > FUNCTION_IS_DECLARED &&
+	       !b->ops.at[FUNCTION_IS_DECLARED] &&
 	       (convention == CALL_AMDGPU_KERNEL || convention == CALL_SPIR_KERNEL);
 }
 
@@ -64,10 +67,12 @@ static bool learn_symbol(struct survey *s)
 
 	if (b->ops.len < 2)
 		return fail(s->err, ST_CORRUPT, "a bitcode symbol has no name");
-	return vec_push(&s->pending, s->err,
-			(struct reference){ .offset = b->ops.at[0], .size = b->ops.at[1],
-					    .role = defines_kernel(b) ? STRING_KERNEL : STRING_SYMBOL,
-					    .defines_variable = defines_variable(b) });
+	return vec_push(
+		&s->pending, s->err,
+		(struct reference){ .offset = b->ops.at[0],
+				    .size = b->ops.at[1],
+				    .role = defines_kernel(b) ? STRING_KERNEL : STRING_SYMBOL,
+				    .defines_variable = defines_variable(b) });
 }
 
 static bool learn_symbol_table(struct survey *s, struct span table, size_t at,
@@ -75,7 +80,9 @@ static bool learn_symbol_table(struct survey *s, struct span table, size_t at,
 {
 	return !span_holds(table, at, 8) ||
 	       vec_push(&s->pending, s->err,
-			(struct reference){ .offset = le32(table.data + at), .size = le32(table.data + at + 4), .role = role });
+			(struct reference){ .offset = le32(table.data + at),
+					    .size = le32(table.data + at + 4),
+					    .role = role });
 }
 
 static bool learn_string_table(struct survey *s, struct span table)
@@ -86,7 +93,9 @@ static bool learn_string_table(struct survey *s, struct span table)
 				    "a bitcode name is outside the string table");
 		s->budget -= r->size;
 
-		struct table_string string = { .text = span_cut(table, r->offset, r->size), .role = r->role, .defines_variable = r->defines_variable };
+		struct table_string string = { .text = span_cut(table, r->offset, r->size),
+					       .role = r->role,
+					       .defines_variable = r->defines_variable };
 		if (r->size && !vec_push(&s->bitcode->strings, s->err, string))
 			return false;
 	}
@@ -101,7 +110,8 @@ static bool learn_record(struct survey *s)
 	switch (b->block) {
 	case BLOCK_FUNCTION:
 		digest_add(&s->bitcode->code_hash,
-			   (struct span){ .data = (uint8_t *)b->ops.at, .len = b->ops.len * sizeof *b->ops.at });
+			   (struct span){ .data = (uint8_t *)b->ops.at,
+					  .len = b->ops.len * sizeof *b->ops.at });
 		s->bitcode->code_hash.bytes[0] ^= (uint8_t)b->code;
 		return true;
 	case BLOCK_MODULE:
@@ -128,7 +138,8 @@ static int by_position(const void *a, const void *b)
 
 static int by_record(const void *a, const void *b)
 {
-	return order_of(((const struct bitcode_constant *)a)->record_at, ((const struct bitcode_constant *)b)->record_at);
+	return order_of(((const struct bitcode_constant *)a)->record_at,
+			((const struct bitcode_constant *)b)->record_at);
 }
 
 static int by_record_and_name(const void *a, const void *b)
@@ -171,7 +182,8 @@ static bool learn_stream(struct survey *s)
 	size_t modules = 0;
 
 	do {
-		if (!activity_continue(s->err) || !bitstream_next(b, s->err) || !metadata_learn(&s->bitcode->metadata, b, s->err) ||
+		if (!activity_continue(s->err) || !bitstream_next(b, s->err) ||
+		    !metadata_learn(&s->bitcode->metadata, b, s->err) ||
 		    !variables_learn(&s->variables, b, &s->bitcode->constants, s->err))
 			return false;
 		if (b->event == BIT_RECORD && !learn_record(s))

@@ -7,10 +7,14 @@
 
 static bool learn_variable(struct variables *v, const struct bitstream *b, struct error *err)
 {
-	uint64_t initial = bitstream_operand(b, VARIABLE_VALUE), section = bitstream_operand(b, VARIABLE_SECTION);
-	struct module_variable variable = { .name_at = bitstream_operand(b, 0), .name_len = bitstream_operand(b, 1),
+	uint64_t initial = bitstream_operand(b, VARIABLE_VALUE),
+		 section = bitstream_operand(b, VARIABLE_SECTION);
+	struct module_variable variable = { .name_at = bitstream_operand(b, 0),
+					    .name_len = bitstream_operand(b, 1),
 					    .value = v->first_value + initial - 1,
-					    .use = section && section <= v->sections.len ? v->sections.at[section - 1] : CONSTANT_VARIABLE };
+					    .use = section && section <= v->sections.len
+							   ? v->sections.at[section - 1]
+							   : CONSTANT_VARIABLE };
 
 	return !initial || vec_push(&v->pending, err, variable);
 }
@@ -39,7 +43,8 @@ static struct module_value value_at(const struct variables *v, size_t index)
 	return index < v->values.len ? v->values.at[index] : (struct module_value){ 0 };
 }
 
-static bool name_variables(struct variables *v, struct span names, struct bitcode_constants *constants, struct error *err)
+static bool name_variables(struct variables *v, struct span names,
+			   struct bitcode_constants *constants, struct error *err)
 {
 	vec_each(variable, &v->pending) {
 		struct module_value value = value_at(v, variable->value);
@@ -59,7 +64,8 @@ static bool name_variables(struct variables *v, struct span names, struct bitcod
 	return true;
 }
 
-bool variables_learn(struct variables *v, const struct bitstream *b, struct bitcode_constants *constants, struct error *err)
+bool variables_learn(struct variables *v, const struct bitstream *b,
+		     struct bitcode_constants *constants, struct error *err)
 {
 	if (b->event == BIT_ENTER && b->block == BLOCK_MODULE) {
 		v->first_value = v->values.len;

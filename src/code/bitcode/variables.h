@@ -37,7 +37,8 @@ struct variables {
 };
 
 /* Give it every event of the stream, in order. Each string table adds to `constants`. */
-bool variables_learn(struct variables *v, const struct bitstream *b, struct bitcode_constants *constants, struct error *err);
+bool variables_learn(struct variables *v, const struct bitstream *b,
+		     struct bitcode_constants *constants, struct error *err);
 void variables_free(struct variables *v);
 
 #endif

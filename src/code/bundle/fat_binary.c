@@ -1,16 +1,6 @@
 #include "code/bundle/fat_binary.h"
 
-#include "code/bundle/ccob.h"
-#include "code/code.h"
-#include "code/bundle/members.h"
-#include "code/inspect_region.h"
-
-struct walk {
-	struct inspection *ins;
-	struct span bytes;
-	struct buf *file; /* NULL if the length is fixed */
-	size_t at;
-};
+#include "code/reading.h"
 
 bool bundles_probe(struct span head)
 {
@@ -41,114 +31,148 @@ uint64_t bundles_claimed_size(struct span head)
 	return ccob_probe(head) && ccob_parse(head, &ccob, &ignored) ? ccob.stream.claimed : 0;
 }
 
-static bool inspect_payload(struct inspection *ins, const struct ccob *ccob, struct span plain,
-			    size_t offset)
+/* Both kinds of bundle are parts of their own, which are known to parse before they are begun. */
+static struct reading reading_of_bundle(const struct reading *r, struct bundle_place *place,
+					size_t len)
+{
+	struct span rest = span_from(r->part.bytes, place->at);
+
+	place->room = len + span_zeros(span_from(rest, len));
+	place->is_last = place->room == rest.len;
+	return reading_within(r, (struct code_part){ .format = CODE_BUNDLES,
+						     .bytes = span_cut(rest, 0, len),
+						     .container = r->part.container,
+						     .bundle = place });
+}
+
+static bool read_payload(struct reading *r)
 {
 	static const char *const names[][2] = { { "ccob v1 zlib", "ccob v1 zstd" },
 						{ "ccob v2 zlib", "ccob v2 zstd" },
 						{ "ccob v3 zlib", "ccob v3 zstd" } };
-	struct sighting hidden = { KIND_LEFTOVER, REMEDY_SAFE, offset, ccob_len(ccob),
-				   .why = "bytes in a skippable zstd frame" };
-	bool edit;
+	const struct bundle_place *place = r->part.bundle;
+	const struct ccob *ccob = place->ccob;
+	struct span frames = span_cut(ccob->stream.bytes, 0, ccob->stream.len);
+	struct code_part payload = { .bytes = place->payload,
+				     .container = names[ccob->version - 1][ccob->stream.method] };
 
-	ins->unpacked = (ins->packed_depth ? ins->unpacked : 0) + plain.len;
-	ins->packed_depth++;
-	bool ok = limit_check(&ins->rules->limits, LIMIT_BUNDLE_SIZE, ins->unpacked, ins->err) &&
-		  code_inspect_member(ins, plain, names[ccob->version - 1][ccob->stream.method],
-				      NULL) &&
-		  (!ccob->stream.hides_bytes || inspection_report(ins, hidden, &edit));
-	ins->packed_depth--;
-	return ok;
-}
-
-/* Puts the edited payload back in the place of the bundle at w->at, and steps past it. */
-static bool repack(struct walk *w, const struct ccob *ccob, struct span plain, bool much_zeroed)
-{
-	struct inspection *ins = w->ins;
-	struct buf *packed = &ins->work->packed;
-	struct span rest = span_from(w->bytes, w->at);
-	size_t old_len = ccob_len(ccob), room = old_len + span_zeros(span_from(rest, old_len));
-	bool may_resize = w->file && room == rest.len;
-	struct ccob_fit fit = { may_resize ? SIZE_MAX : room, !may_resize && old_len == rest.len,
-				much_zeroed, may_resize && !w->at ? ins->seal_room : 0 };
-
-	if (!ccob_pack(&ins->work->codec, ccob, plain, fit, packed, &ins->unsealed, ins->err))
+	if (!reading_member(r, payload))
 		return false;
-	if (!packed->len) {
-		error_set(ins->err, ST_CORRUPT, "the scrubbed bundle does not fit its old place");
-		w->at += old_len;
-		return inspection_unreadable(ins, w->at - old_len, old_len);
-	}
-	if (may_resize) {
-		w->file->len = w->at;
-		if (!buf_append(w->file, buf_span(packed), ins->err))
+	while (ccob->stream.hides_bytes && frames.len)
+		if (!reading_padding(r, frame_take(&frames)))
 			return false;
-		w->bytes = buf_span(w->file);
-	} else {
-		span_fill(span_cut(rest, 0, old_len), 0);
-		memcpy(rest.data, packed->data, packed->len);
-	}
-	w->at += packed->len;
 	return true;
 }
 
-static bool inspect_compressed(struct walk *w)
+static bool unpack(struct reading *r, struct ccob *ccob, struct buf *payload)
 {
-	struct inspection *ins = w->ins;
-	struct buf nested = { 0 }, *plain = ins->packed_depth ? &nested : &ins->work->plain;
-	const struct inspection before = *ins;
-	struct ccob ccob;
-	bool ok = ccob_parse(span_from(w->bytes, w->at), &ccob, ins->err) &&
-		  stream_unpack(&ins->work->codec, &ccob.stream, &ins->rules->limits, plain,
-				ins->err) &&
-		  inspect_payload(ins, &ccob, buf_span(plain), w->at);
+	const struct code_visitor *visitor = r->visitor;
+	uint64_t claimed = ccob->stream.claimed;
 
-	if (ok && ins->edits > before.edits && !ins->dry)
-		ok = repack(w, &ccob, buf_span(plain),
-			    ins->zeroed - before.zeroed > plain->len / 8);
-	else if (ok)
-		w->at += ccob_len(&ccob);
+	if (!limit_check(r->limits, LIMIT_BUNDLE_SIZE, claimed, r->err))
+		return false;
+	if (visitor->will_hold && !visitor->will_hold(visitor->context, r->held + claimed))
+		return false;
+	if (!stream_unpack(&r->memory->codec, &ccob->stream, r->limits, payload, r->err))
+		return false;
+	*r->unpacked = (r->held ? *r->unpacked : 0) + payload->len;
+	return limit_check(r->limits, LIMIT_BUNDLE_SIZE, *r->unpacked, r->err);
+}
+
+static bool read_compressed(struct reading *r, struct bundle_place *place)
+{
+	struct buf nested = { 0 }, *payload = r->held ? &nested : &r->memory->payload;
+	struct ccob ccob;
+	bool ok = ccob_parse(span_from(r->part.bytes, place->at), &ccob, r->err) &&
+		  unpack(r, &ccob, payload);
+
+	if (ok) {
+		struct reading inner = reading_of_bundle(r, place, ccob_len(&ccob));
+
+		place->ccob = &ccob;
+		place->payload = buf_span(payload);
+		inner.held += payload->len;
+		ok = reading_run(&inner, read_payload);
+		place->ccob = NULL;
+	}
 	buf_free(&nested);
 	return ok;
 }
 
-static bool inspect_plain(struct walk *w)
+static bool read_entries(struct reading *r)
 {
-	struct inspection *ins = w->ins;
-	const char *container = ins->packed_depth ? ins->container : "bundle";
-	size_t len;
-
-	if (!members_inspect(ins, span_from(w->bytes, w->at), bundle_parse, container, &len))
-		return false;
-	w->at += len;
-	return true;
+	return members_read(r, &r->part.bundle->members, r->held ? r->part.container : "bundle");
 }
 
-static bool walk_bundles(struct walk *w)
+static bool is_for_gpu(const struct bundle_entry *entry)
 {
-	while (w->at < w->bytes.len) {
-		struct span rest = span_from(w->bytes, w->at);
+	return entry->size && !span_starts(entry->id, "host-");
+}
 
-		if (!(ccob_probe(rest) ? inspect_compressed(w) : inspect_plain(w))) {
-			/* Earlier bundles may be edited already, so only the rest is unreadable. */
-			return w->at && w->ins->err->status == ST_CORRUPT &&
-			       code_inspect_member(w->ins, rest, w->ins->container, NULL);
-		}
-		rest = span_from(w->bytes, w->at);
+static void choose_entries(const struct code_visitor *visitor, struct bundle_entries *entries)
+{
+	bool any_left = false;
+
+	if (!visitor->wants_entry)
+		return;
+	vec_each(entry, entries) {
+		entry->skipped =
+			is_for_gpu(entry) && !visitor->wants_entry(visitor->context, entry->id);
+		any_left |= is_for_gpu(entry) && !entry->skipped;
+	}
+	vec_each(entry, entries)
+		entry->skipped &= any_left;
+}
+
+static bool read_plain(struct reading *r, struct bundle_place *place)
+{
+	bool ok = bundle_parse_entries(span_from(r->part.bytes, place->at), r->limits,
+				       &place->entries, r->err);
+
+	if (ok) {
+		choose_entries(r->visitor, &place->entries);
+		ok = bundle_members(&place->entries, &place->members, r->err);
+	}
+	if (ok) {
+		struct reading inner = reading_of_bundle(r, place, place->members.len);
+
+		ok = reading_run(&inner, read_entries);
+	}
+	free(place->entries.at);
+	free(place->members.list.at);
+	return ok;
+}
+
+/* For bytes whose error is at hand already. */
+static bool read_nothing(struct reading *r)
+{
+	(void)r;
+	return false;
+}
+
+static bool read_damaged(struct reading *r, struct span rest)
+{
+	struct reading inner = reading_within(
+		r, (struct code_part){ .bytes = rest, .container = r->part.container });
+
+	return r->err->status == ST_CORRUPT && reading_run(&inner, read_nothing);
+}
+
+bool bundles_read(struct reading *r)
+{
+	if (!reading_begin(r))
+		return false;
+	for (size_t at = 0; at < r->part.bytes.len;) {
+		struct span rest = span_from(r->part.bytes, at);
+		struct bundle_place place = { .at = at };
+
+		if (!(ccob_probe(rest) ? read_compressed(r, &place) : read_plain(r, &place)))
+			return read_damaged(r, rest);
+		rest = span_from(rest, place.room);
 		rest.len = bundles_find(rest);
-		if (!region_unowned(w->ins, rest, w->at, KIND_LEFTOVER))
+		if (!reading_padding(r, rest))
 			return false;
-		w->at += rest.len;
+		at += place.room + rest.len;
 	}
 	return true;
-}
-
-bool bundles_inspect(struct inspection *ins, struct span bytes)
-{
-	return walk_bundles(&(struct walk){ ins, bytes });
-}
-
-bool bundles_inspect_file(struct inspection *ins, struct buf *file)
-{
-	return walk_bundles(&(struct walk){ ins, buf_span(file), file });
 }

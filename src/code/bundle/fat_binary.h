@@ -4,7 +4,7 @@
 
 #include "code/bundle/ccob.h"
 #include "code/bundle/plain.h"
-#include "code/inspection.h"
+#include "code/code.h"
 
 /* One bundle, while a walk is in it. */
 struct bundle_place {
@@ -27,10 +27,5 @@ bool bundles_are_likely(struct span head);
 size_t bundles_find(struct span bytes);
 /* What the first bundle claims to expand to; 0 if it is not compressed. */
 uint64_t bundles_claimed_size(struct span head);
-
-/* No bundle moves, and the length stays. */
-bool bundles_inspect(struct inspection *ins, struct span bytes);
-/* The same, but a compressed bundle at the end takes the room that it needs. */
-bool bundles_inspect_file(struct inspection *ins, struct buf *file);
 
 #endif

@@ -1,14 +1,14 @@
 #include "code/bundle/members.h"
 
-#include "base/text.h"
-#include "code/code.h"
-#include "code/inspect_region.h"
+#include "code/reading.h"
 
 bool members_add(struct members *members, size_t from, size_t len, enum member_role role,
 		 struct error *err)
 {
 	members->len = max_size(members->len, from + len);
-	return !len || vec_push(&members->list, err, (struct member){ { from, from + len }, role });
+	return !len || vec_push(&members->list, err,
+				(struct member){ .where = { .from = from, .to = from + len },
+						 .role = role });
 }
 
 static int by_offset(const void *a, const void *b)
@@ -40,74 +40,67 @@ bool members_finish(struct members *members, struct error *err)
 	return true;
 }
 
-/* An id that names a GPU target is safe to show; any other could be anything. */
-static bool names_a_target(struct span id)
-{
-	for (size_t i = 0; i < id.len; i++)
-		if (!is_alnum(id.data[i]) && !is_one_of(id.data[i], "-_:+."))
-			return false;
-	return span_starts(id, "hip") || span_starts(id, "host-") || span_starts(id, "openmp-");
-}
-
-static bool inspect_code(struct inspection *ins, struct span bytes, struct span id,
-			 const char *container, size_t number)
-{
-	/* The host entry of a bundle is empty, or a lone NUL. */
-	if (span_is_zero(bytes))
-		return true;
-
-	const char *entry =
-		id.len && (ins->rules->want_values || names_a_target(id))
-			? inspection_label(ins, id)
-			: arena_printf(&ins->found->text, ins->err, "member %zu", number);
-	return entry && code_inspect_member(ins, bytes, container, entry);
-}
-
-static bool inspect_file_names(struct inspection *ins, struct span names, size_t offset)
+static bool read_file_names(struct reading *r, struct span names)
 {
 	for (size_t at = 0, len; at < names.len; at += len + 1) {
 		len = span_find_byte(span_from(names, at), '\n');
 
-		struct region name = { span_string(span_cut(names, at, len)), offset + at };
-		name.bytes.len -= span_ends(name.bytes, "/");
-		if (!region_inspect_name(ins, &name, KIND_SOURCE_PATH, REMEDY_SAFE))
+		struct span line = span_cut(names, at, len), text = span_string(line);
+		struct region name = reading_at(r, text, REGION_FILE_NAME);
+
+		name.kind = KIND_SOURCE_PATH;
+		name.bytes.len -= span_ends(text, "/");
+		if (!reading_region(r, &name) || !reading_padding(r, span_from(line, text.len)))
 			return false;
 	}
 	return true;
 }
 
-static bool inspect_each(struct inspection *ins, struct span bytes, const struct members *members,
-			 const char *container)
+static bool read_member(struct reading *r, const struct member *member, const char *container,
+			size_t number)
 {
+	struct span bytes = span_range(r->part.bytes, member->where);
+	struct region table = reading_at(r, bytes, REGION_TEXT);
+
+	if (member->role == MEMBER_FILE_NAMES)
+		return read_file_names(r, bytes);
+	if (member->role != MEMBER_CODE) {
+		table.fixed = "it is in a table that the loader reads";
+		table.names_only = r->part.format == CODE_STATIC_ARCHIVE;
+		return reading_region(r, &table);
+	}
+	/* The host entry of a bundle is empty, or a lone NUL. */
+	if (member->skipped || span_is_zero(bytes))
+		return true;
+	return reading_member(r, (struct code_part){ .bytes = bytes,
+						     .container = container,
+						     .id = member->id,
+						     .number = number });
+}
+
+bool members_read(struct reading *r, const struct members *members, const char *container)
+{
+	struct span bytes = r->part.bytes;
 	size_t at = 0, number = 0;
 
+	if (!reading_begin(r))
+		return false;
 	vec_each(member, &members->list) {
-		size_t from = member->where.from;
-		struct region region = { span_range(bytes, member->where), from,
-					 .fixed = "it is in a table that the loader reads" };
-		bool ok = region_unowned(ins, span_cut(bytes, at, from - at), at, KIND_LEFTOVER);
-
-		if (member->role == MEMBER_CODE)
-			ok = ok && inspect_code(ins, region.bytes, member->id, container, ++number);
-		else if (member->role == MEMBER_FILE_NAMES)
-			ok = ok && inspect_file_names(ins, region.bytes, from);
-		else
-			ok = ok && region_inspect(ins, &region);
-		if (!ok)
+		number += member->role == MEMBER_CODE;
+		if (!reading_padding(r, span_cut(bytes, at, member->where.from - at)) ||
+		    !read_member(r, member, container, number))
 			return false;
 		at = member->where.to;
 	}
-	return region_unowned(ins, span_cut(bytes, at, members->len - at), at, KIND_LEFTOVER);
+	return reading_padding(r, span_from(bytes, at));
 }
 
-bool members_inspect(struct inspection *ins, struct span bytes, members_parser *parse,
-		     const char *container, size_t *len_ret)
+bool members_parse_and_read(struct reading *r, members_parser *parse)
 {
 	struct members members = { 0 };
-	bool ok = parse(bytes, &ins->rules->limits, &members, ins->err) &&
-		  inspect_each(ins, bytes, &members, container);
+	bool ok = parse(r->part.bytes, r->limits, &members, r->err) &&
+		  members_read(r, &members, code_format_name(r->part.format));
 
-	*len_ret = members.len;
 	free(members.list.at);
 	return ok;
 }

@@ -3,7 +3,8 @@
 #ifndef CODE_MEMBERS_H
 #define CODE_MEMBERS_H
 
-#include "code/inspection.h"
+#include "base/limit.h"
+#include "base/ranges.h"
 
 enum member_role {
 	MEMBER_CODE,
@@ -14,7 +15,7 @@ enum member_role {
 struct member {
 	struct range where;
 	enum member_role role;
-	struct span id; /* of a bundle entry or an offload binary */
+	struct span id; /* of a bundle entry */
 	bool skipped;   /* the walk passes over it */
 };
 
@@ -40,18 +41,12 @@ bool static_archive_read(struct reading *r);
 bool offload_binary_read(struct reading *r);
 
 bool static_archive_probe(struct span head);
-bool static_archive_inspect(struct inspection *ins, struct span bytes);
 bool offload_binary_probe(struct span head);
-bool offload_binary_inspect(struct inspection *ins, struct span bytes);
 
 /* For the parsers: */
 bool members_add(struct members *members, size_t from, size_t len, enum member_role role,
 		 struct error *err);
 /* Sorts; drops entries that name the very same bytes; refuses any other overlap. */
 bool members_finish(struct members *members, struct error *err);
-
-/* Parses, then inspects each member and the bytes between them. *len_ret is where it ended. */
-bool members_inspect(struct inspection *ins, struct span bytes, members_parser *parse,
-		     const char *container, size_t *len_ret);
 
 #endif

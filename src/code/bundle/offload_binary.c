@@ -23,7 +23,8 @@ bool offload_binary_probe(struct span head)
 static bool parse_images(struct parser *p, struct span binary, struct members *images)
 {
 	/* The last field is the entry's size in version 1, and a count of entries in version 2. */
-	uint64_t first = le64(binary.data + 16), count = le32(binary.data + 4) == 1 ? 1 : le64(binary.data + 24);
+	uint64_t first = le64(binary.data + 16),
+		 count = le32(binary.data + 4) == 1 ? 1 : le64(binary.data + 24);
 
 	if (first < HEADER_SIZE || first > binary.len || count > (binary.len - first) / ENTRY_SIZE)
 		return fail(p->err, ST_CORRUPT, "the entry of an offload binary is out of bounds");
@@ -36,7 +37,8 @@ static bool parse_images(struct parser *p, struct span binary, struct members *i
 		if (!size)
 			continue;
 		if (from < end || !span_holds(binary, from, size))
-			return fail(p->err, ST_CORRUPT, "the image of an offload binary is out of bounds");
+			return fail(p->err, ST_CORRUPT,
+				    "the image of an offload binary is out of bounds");
 		if (!members_add(images, from, size, MEMBER_CODE, p->err))
 			return false;
 	}
@@ -52,7 +54,8 @@ static bool add_members(struct parser *p, size_t base, size_t len, const struct 
 		struct range where = image->where;
 
 		if (!members_add(p->members, base + at, where.from - at, MEMBER_TABLE, p->err) ||
-		    !members_add(p->members, base + where.from, where.to - where.from, MEMBER_CODE, p->err))
+		    !members_add(p->members, base + where.from, where.to - where.from, MEMBER_CODE,
+				 p->err))
 			return false;
 		at = where.to;
 	}
@@ -63,7 +66,8 @@ static bool parse_one(struct parser *p, size_t at)
 {
 	struct span binary = span_from(p->bytes, at);
 
-	if (binary.len < HEADER_SIZE || !offload_binary_probe(binary) || le64(binary.data + 8) > binary.len)
+	if (binary.len < HEADER_SIZE || !offload_binary_probe(binary) ||
+	    le64(binary.data + 8) > binary.len)
 		return fail(p->err, ST_CORRUPT, "the offload binary at offset %zu is damaged", at);
 
 	uint32_t version = le32(binary.data + 4);

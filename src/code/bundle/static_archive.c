@@ -29,7 +29,7 @@ static enum member_role role_of(struct span name)
 
 static bool parse_member(struct span bytes, size_t at, struct members *members, struct error *err)
 {
-	struct cursor c = { span_from(bytes, at) };
+	struct cursor c = { .rest = span_from(bytes, at) };
 	struct span header = cursor_take(&c, HEADER_SIZE);
 	uint64_t size, name_len = 0;
 
@@ -61,13 +61,6 @@ bool static_archive_parse(struct span bytes, const struct limits *limits,
 		    !parse_member(bytes, members_ret->len, members_ret, err))
 			return false;
 	return true;
-}
-
-bool static_archive_inspect(struct inspection *ins, struct span bytes)
-{
-	size_t len;
-
-	return members_inspect(ins, bytes, static_archive_parse, "static archive", &len);
 }
 
 bool static_archive_read(struct reading *r)

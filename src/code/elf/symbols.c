@@ -133,18 +133,6 @@ static bool build(struct elf_map *map)
 	return map->built = true;
 }
 
-bool elf_map_object(struct elf_map *map, size_t at, struct range *r)
-{
-	bool inside;
-
-	if (!build(map))
-		return false;
-
-	struct range around = ranges_around(&map->objects, at, &inside);
-	*r = (struct range){ max_size(r->from, around.from), min_size(r->to, around.to) };
-	return true;
-}
-
 bool elf_map_protects(struct elf_map *map, const struct elf_section *section, struct range r,
 		      const char **why_ret)
 {

@@ -30,8 +30,6 @@ struct elf_map {
 	struct ranges relocated_addresses;
 };
 
-/* Narrows *r, in file offsets, to the sized symbol that holds `at`, or to the space between two. */
-bool elf_map_object(struct elf_map *map, size_t at, struct range *r);
 /* Sets *why_ret if the bytes `r` of `section` must not change. */
 bool elf_map_protects(struct elf_map *map, const struct elf_section *section, struct range r,
 		      const char **why_ret);

@@ -29,7 +29,8 @@ bool spirv_is_likely(struct span head)
 /* Mangled names tie debug info together across modules. */
 static bool is_link_name(unsigned roles, struct span text)
 {
-	return !(roles & ROLE_FILE) && span_starts(text, "_Z") && !span_has(text, "/") && !span_has(text, "\\");
+	return !(roles & ROLE_FILE) && span_starts(text, "_Z") && !span_has(text, "/") &&
+	       !span_has(text, "\\");
 }
 
 /* The translator passes argument types in strings that no instruction refers to. */
@@ -37,7 +38,8 @@ static bool names_argument_types(unsigned roles, struct span text)
 {
 	struct span key = span_cut(text, 0, span_find_byte(text, '.'));
 
-	return !roles && span_starts(key, "kernel_arg_") && !span_has(key, "/") && !span_has(key, "\\");
+	return !roles && span_starts(key, "kernel_arg_") && !span_has(key, "/") &&
+	       !span_has(key, "\\");
 }
 
 static bool read_text(struct reader *r, struct spirv_op op)
@@ -45,19 +47,22 @@ static bool read_text(struct reader *r, struct spirv_op op)
 	struct span tail = spirv_tail(op, spirv_text_index(op.code)), text = span_string(tail);
 	struct region region = reading_at(r->reading, text, REGION_TEXT);
 	struct image_facts *facts = &r->reading->part.facts;
-	unsigned roles = op.code == OP_STRING ? spirv_id(&r->module, spirv_word(op, 1)).roles : ROLE_FILE;
+	unsigned roles =
+		op.code == OP_STRING ? spirv_id(&r->module, spirv_word(op, 1)).roles : ROLE_FILE;
 
 	if (op.code == OP_NAME || op.code == OP_MEMBER_NAME) {
 		facts->name_bytes += text.len;
 		region.looked_up = IN_NAME;
-	} else if (roles & ROLE_SEMANTIC || is_link_name(roles, text) || names_argument_types(roles, text)) {
+	} else if (roles & ROLE_SEMANTIC || is_link_name(roles, text) ||
+		   names_argument_types(roles, text)) {
 		facts->debug_names += is_link_name(roles, text);
 		region.looked_up = IN_NAME;
 	} else {
 		region.role = roles == ROLE_DEBUG ? REGION_DEBUG_NAME : REGION_DEBUG_STRING;
 		region.kind = spirv_text_kind(&r->module, op);
 	}
-	return reading_padding(r->reading, span_from(tail, text.len)) && reading_region(r->reading, &region);
+	return reading_padding(r->reading, span_from(tail, text.len)) &&
+	       reading_region(r->reading, &region);
 }
 
 /* The module has a constant only for each byte that it uses, and none can be added. A path always
@@ -81,9 +86,11 @@ static bool store_array(struct reader *r, bool is_text)
 		if (r->edited.data[i] == r->array.text.data[i])
 			continue;
 		if (!constant)
-			return fail(reading->err, ST_CORRUPT, "a string's encoding has no room for its mask");
+			return fail(reading->err, ST_CORRUPT,
+				    "a string's encoding has no room for its mask");
 		put_le(word, sizeof word, constant);
-		if (!edits_put(reading->edits, KIND_SOURCE_PATH, (size_t)(r->array.places.at[i] - reading->part.bytes.data),
+		if (!edits_put(reading->edits, KIND_SOURCE_PATH,
+			       (size_t)(r->array.places.at[i] - reading->part.bytes.data),
 			       (struct span){ .data = word, .len = sizeof word }, reading->err))
 			return false;
 	}
@@ -96,7 +103,8 @@ static bool read_array(struct reader *r, struct spirv_op op, size_t offset)
 	struct decoded text = reading_decode(r->reading, buf_span(&r->array.text), offset, true);
 
 	return constant_read(r->reading, &text, use, (struct span){ 0 }) &&
-	       reading_edited(r->reading, &text, &r->edited) && store_array(r, constant_is_text(use));
+	       reading_edited(r->reading, &text, &r->edited) &&
+	       store_array(r, constant_is_text(use));
 }
 
 /* The name that an OpDecorate exports a variable by, or nothing. */
@@ -112,14 +120,17 @@ static struct span exported_variable(const struct spirv *module, struct spirv_op
 static bool read_other(struct reader *r, struct spirv_op op)
 {
 	bool is_constant = op.code == OP_CONSTANT || op.code == OP_CONSTANT_NULL;
-	bool has_ids_only = is_constant || op.code == OP_CONSTANT_COMPOSITE || op.code == OP_EXT_INST;
-	struct region region = reading_at(r->reading, op.bytes, has_ids_only ? REGION_NUMBERS : REGION_TEXT);
+	bool has_ids_only =
+		is_constant || op.code == OP_CONSTANT_COMPOSITE || op.code == OP_EXT_INST;
+	struct region region =
+		reading_at(r->reading, op.bytes, has_ids_only ? REGION_NUMBERS : REGION_TEXT);
 	struct spirv_id result = spirv_id(&r->module, spirv_word(op, 2));
 	struct span variable = exported_variable(&r->module, op);
 
 	if (is_constant && result.roles & ROLE_BYTE)
 		r->constant_of[result.byte] = spirv_word(op, 2);
-	if (op.code == OP_ENTRY_POINT && !reading_symbol(r->reading, SYMBOL_KERNEL, span_string(spirv_tail(op, 3))))
+	if (op.code == OP_ENTRY_POINT &&
+	    !reading_symbol(r->reading, SYMBOL_KERNEL, span_string(spirv_tail(op, 3))))
 		return false;
 	if (variable.len && !reading_symbol(r->reading, SYMBOL_VARIABLE, variable))
 		return false;
@@ -133,7 +144,8 @@ static bool read_declaration(struct reader *r, size_t *at)
 	struct spirv_op op = spirv_op_at(&r->module, *at);
 	size_t offset = SPIRV_HEADER_SIZE + *at;
 
-	if (!activity_continue(r->reading->err) || !spirv_read_array(&r->module, *at, &r->array, r->reading->err))
+	if (!activity_continue(r->reading->err) ||
+	    !spirv_read_array(&r->module, *at, &r->array, r->reading->err))
 		return false;
 	*at = r->array.text.len ? r->array.end : *at + op.bytes.len;
 	if (r->array.text.len)
@@ -143,7 +155,8 @@ static bool read_declaration(struct reader *r, size_t *at)
 
 static bool read_module(struct reader *r)
 {
-	struct region functions = reading_at(r->reading, span_from(r->module.words, r->module.functions_at), REGION_NUMBERS);
+	struct region functions = reading_at(
+		r->reading, span_from(r->module.words, r->module.functions_at), REGION_NUMBERS);
 	struct image_facts *facts = &r->reading->part.facts;
 
 	facts->code_hash = digest_of(functions.bytes);

@@ -43,8 +43,8 @@ enum spirv_role {
 	ROLE_FILE = 8, /* a string that is a file's name or text */
 	ROLE_COMPILER = 16,
 	ROLE_FLAGS = 32,
-	ROLE_SEMANTIC = 64, /* used by something other than debug info */
-	ROLE_DEBUG = 128,   /* used by debug info */
+	ROLE_SEMANTIC = 64,      /* used by something other than debug info */
+	ROLE_DEBUG = 128,        /* used by debug info */
 	ROLE_HAS_LITERALS = 256, /* a debug set whose operands are not all ids */
 	ROLE_VARIABLE = 512,
 };

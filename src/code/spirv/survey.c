@@ -36,7 +36,9 @@ struct spirv_op spirv_op_at(const struct spirv *module, size_t at)
 {
 	size_t count = le16(module->words.data + at + 2);
 
-	return (struct spirv_op){ .code = le16(module->words.data + at), .bytes = span_cut(module->words, at, 4 * count), .count = count };
+	return (struct spirv_op){ .code = le16(module->words.data + at),
+				  .bytes = span_cut(module->words, at, 4 * count),
+				  .count = count };
 }
 
 uint32_t spirv_word(struct spirv_op op, size_t index)
@@ -126,7 +128,8 @@ static bool may_be_string(uint32_t instruction, size_t operand)
 
 	if (instruction == DEBUG_ENUM && operand > FIRST_ENUMERATOR) /* a value, then a name */
 		return operand % 2 != FIRST_ENUMERATOR % 2;
-	return instruction < COUNT_OF(operands) && operand < 16 && operands[instruction] >> operand & 1;
+	return instruction < COUNT_OF(operands) && operand < 16 &&
+	       operands[instruction] >> operand & 1;
 }
 
 static void learn_extended(struct spirv *module, struct spirv_op op)
@@ -138,7 +141,8 @@ static void learn_extended(struct spirv *module, struct spirv_op op)
 	for (size_t i = 5; i < op.count && set & (ROLE_DEBUG_SET | ROLE_SEMANTIC); i++) {
 		if (set & ROLE_HAS_LITERALS && !may_be_string(instruction, i - 5))
 			continue;
-		mark(module, spirv_word(op, i), set & ROLE_DEBUG_SET ? operand_role(instruction, i - 5) : ROLE_SEMANTIC);
+		mark(module, spirv_word(op, i),
+		     set & ROLE_DEBUG_SET ? operand_role(instruction, i - 5) : ROLE_SEMANTIC);
 	}
 }
 
@@ -148,7 +152,8 @@ static unsigned roles_of_set(struct span name)
 		return 0;
 	if (!span_has(name, "DebugInfo") && !span_is(name, "SPIRV.debug"))
 		return ROLE_SEMANTIC;
-	return span_starts(name, "NonSemantic.") ? ROLE_DEBUG_SET : ROLE_DEBUG_SET | ROLE_HAS_LITERALS;
+	return span_starts(name, "NonSemantic.") ? ROLE_DEBUG_SET
+						 : ROLE_DEBUG_SET | ROLE_HAS_LITERALS;
 }
 
 static void set_use(struct spirv *module, uint32_t id, enum constant_use use)
@@ -169,7 +174,8 @@ static void learn_name(struct spirv *module, uint32_t id, struct span tail)
 static void learn_variable(struct spirv *module, struct spirv_op op)
 {
 	uint32_t value = spirv_word(op, 4);
-	enum constant_use use = spirv_id(module, spirv_word(op, 2)).use, known = spirv_id(module, value).use;
+	enum constant_use use = spirv_id(module, spirv_word(op, 2)).use,
+			  known = spirv_id(module, value).use;
 
 	mark(module, spirv_word(op, 2), ROLE_VARIABLE);
 	if (use == CONSTANT_MEMBER || (known != CONSTANT_MEMBER && known != use))
@@ -232,9 +238,11 @@ static void find_coverage_tables(struct spirv *module)
 {
 	for (size_t at = 0; at < module->functions_at; at += spirv_op_at(module, at).bytes.len) {
 		struct spirv_op op = spirv_op_at(module, at);
-		bool is_composite = op.code == OP_CONSTANT_COMPOSITE || op.code == OP_SPEC_CONSTANT_COMPOSITE;
+		bool is_composite =
+			op.code == OP_CONSTANT_COMPOSITE || op.code == OP_SPEC_CONSTANT_COMPOSITE;
 
-		if (is_composite && op.count == 5 && spirv_id(module, spirv_word(op, 2)).use == CONSTANT_COVERAGE_FILES)
+		if (is_composite && op.count == 5 &&
+		    spirv_id(module, spirv_word(op, 2)).use == CONSTANT_COVERAGE_FILES)
 			set_use(module, spirv_word(op, 4), CONSTANT_COVERAGE_FILES);
 	}
 }
@@ -287,7 +295,8 @@ bool spirv_read_array(const struct spirv *module, size_t at, struct spirv_array 
 				return true;
 			}
 			if (!vec_push(&array->places, err, op.bytes.data + 4 * i) ||
-			    !buf_append(&array->text, (struct span){ .data = &id.byte, .len = 1 }, err))
+			    !buf_append(&array->text, (struct span){ .data = &id.byte, .len = 1 },
+					err))
 				return false;
 		}
 		array->end = at += op.bytes.len;

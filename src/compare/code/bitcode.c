@@ -5,17 +5,15 @@
 #include "compare/aliases.h"
 #include "compare/code/formats.h"
 
-#define MODULE_SECTION_NAME 5
-
-static bool explain_record(struct checker *c, const struct bitstream *b, struct pair text)
+static bool explain_record(struct checker *c, const struct bitcode *survey,
+			   const struct bitstream *b, struct pair text)
 {
 	if (b->block == BLOCK_IDENTIFICATION)
 		return explain_debug_string(c, text, KIND_COMPILER_ID);
 	if (b->block == BLOCK_MODULE && b->code == MODULE_SOURCE_NAME)
 		return explain_file_name(c, text, by_default(KIND_DEBUG_INFO));
-	if (b->block == BLOCK_CONSTANTS &&
-	    (b->code == CONSTANT_STRING || b->code == CONSTANT_C_STRING))
-		return compare_constant(c, text);
+	if (bitcode_is_byte_array(b))
+		return compare_constant(c, text, bitcode_constant_at(survey, b->record_at).use);
 	if (b->block == BLOCK_VALUE_NAMES)
 		return explain_string(c, pair_from(text, 1));
 	if (b->block == BLOCK_TYPES && b->code == TYPE_STRUCT_NAME)
@@ -25,8 +23,18 @@ static bool explain_record(struct checker *c, const struct bitstream *b, struct 
 	return true;
 }
 
+static bool write_back(struct checker *c, struct bitstream *b, struct span text)
+{
+	struct edits edits = { 0 };
+	bool ok = bitstream_encode(b, text, 0, &edits, c->err);
+
+	edits_apply(&edits, b->bytes, 0);
+	edits_free(&edits);
+	return ok;
+}
+
 /* What is left unexplained shows when the bytes are compared. */
-static bool compare_records(struct checker *c, struct pair stream)
+static bool compare_records(struct checker *c, const struct bitcode *survey, struct pair stream)
 {
 	struct buf old_text = { 0 }, new_text = { 0 };
 	struct bitstream old, new;
@@ -43,8 +51,9 @@ static bool compare_records(struct checker *c, struct pair stream)
 			continue;
 		ok = bitstream_text(&old, &old_text, c->err) &&
 		     bitstream_text(&new, &new_text, c->err) &&
-		     explain_record(c, &old, pair_of(&old_text, &new_text));
-		if (!ok || !bitstream_rewrite(&new, buf_span(&new_text)))
+		     explain_record(c, survey, &old, pair_of(&old_text, &new_text)) &&
+		     write_back(c, &new, buf_span(&new_text));
+		if (!ok)
 			break;
 	}
 	bitstream_free(&old);
@@ -74,6 +83,8 @@ static bool explain_strings(struct checker *c, struct pair p, const struct bitco
 			ok = explain_file_name(c, text, by_default(KIND_DEBUG_INFO));
 		if (ok && string->role == STRING_PRODUCER)
 			ok = explain_debug_string(c, text, KIND_COMPILER_ID);
+		if (ok && string->role == STRING_SYMBOL)
+			ok = explain_hex_names(c, text);
 	}
 	return ok;
 }
@@ -91,7 +102,7 @@ bool compare_bitcode(struct checker *c, struct pair p)
 {
 	struct bitcode old = { 0 };
 	bool ok = bitcode_survey(p.old, &old, c->err) && explain_strings(c, p, &old) &&
-		  compare_records(c, pair_at(p, old.stream));
+		  compare_records(c, &old, pair_at(p, old.stream));
 
 	if (ok)
 		explain_padding(c, p, old.stream);

@@ -20,14 +20,6 @@ static bool note_rehash(struct checker *c, struct pair p, struct rehashes *rehas
 	       vec_push(rehashes, c->err, rehash);
 }
 
-static bool is_text(struct span bytes)
-{
-	for (size_t i = 0; i < bytes.len; i++)
-		if (!is_text_byte(bytes.data[i]))
-			return false;
-	return true;
-}
-
 static bool only_differs_by(struct pair p, const char *bytes)
 {
 	for (size_t at = 0; (at = next_difference(p, at)) < p.old.len; at++)
@@ -36,7 +28,6 @@ static bool only_differs_by(struct pair p, const char *bytes)
 	return true;
 }
 
-/* Without `rehashes` the table is a constant, which could be numbers of the same shape. */
 static bool compare_names(struct checker *c, struct pair plain, enum coverage_table type,
 			  struct rehashes *rehashes)
 {
@@ -44,7 +35,7 @@ static bool compare_names(struct checker *c, struct pair plain, enum coverage_ta
 		bool is_build_folder = type == COVERAGE_FILES && names.rest.len == plain.old.len;
 		struct pair name = pair_at(plain, coverage_next_name(&names, type));
 
-		if (pair_equal(name) || (!rehashes && !is_text(name.old)))
+		if (pair_equal(name))
 			continue;
 		if (type == COVERAGE_NAMES && !note_rehash(c, name, rehashes))
 			return false;
@@ -123,27 +114,29 @@ void explain_command_line(struct checker *c, struct pair p, struct removal remov
 	}
 }
 
-static bool is_command_line(struct span bytes)
+static bool compare_table_constant(struct checker *c, struct pair p, enum coverage_table type)
 {
-	static uint8_t triple[] = "\0-triple";
+	struct cursor names = { .rest = p.old };
+	struct name_table table;
+	bool ok = type == COVERAGE_FILES ? coverage_parse_files(p.old, &table, c->err)
+					 : coverage_next_table(&names, type, &table, c->err);
 
-	return span_starts(bytes, "-") &&
-	       span_find(bytes, (struct span){ .data = triple, .len = sizeof triple }) < bytes.len;
+	return ok && compare_name_table(c, p, &table, NULL);
 }
 
-bool compare_constant(struct checker *c, struct pair p)
+bool compare_constant(struct checker *c, struct pair p, enum constant_use use)
 {
 	struct text text = { .bytes = p,
 			     .form = TEXT_DATA,
 			     .removal = by_default(KIND_SOURCE_PATH) };
-	struct name_table table;
 
-	if (is_command_line(p.old))
-		explain_command_line(c, p, by_default(KIND_COMMAND_LINE));
-	else if (code_is_likely(p.old))
+	if (use == CONSTANT_CODE)
 		return compare_code(c, p);
-	else if (coverage_is_table(p.old, &table))
-		return compare_name_table(c, p, &table, NULL);
+	if (use == CONSTANT_COVERAGE_FILES || use == CONSTANT_COVERAGE_NAMES)
+		return compare_table_constant(
+			c, p, use == CONSTANT_COVERAGE_FILES ? COVERAGE_FILES : COVERAGE_NAMES);
+	if (use == CONSTANT_ARGUMENTS)
+		explain_command_line(c, p, by_default(KIND_COMMAND_LINE));
 	return explain_text(c, &text);
 }
 

@@ -224,6 +224,16 @@ static bool explain_gaps(struct elf_pair *e)
 	return true;
 }
 
+static void turn_hashes_back(const struct rehashes *rehashes, struct span records)
+{
+	for (size_t at = 0; rehashes->len && span_holds(records, at, 8); at += 4) {
+		const struct rehash *found = rehashes_find(rehashes, le64(records.data + at));
+
+		if (found)
+			put_le(records.data + at, 8, found->to);
+	}
+}
+
 static bool compare_contents(struct elf_pair *e)
 {
 	if (e->c->map && !check_elf_names(e->c, &e->elf, e->file))
@@ -238,7 +248,7 @@ static bool compare_contents(struct elf_pair *e)
 	rehashes_sort(&e->rehashes);
 	vec_each(s, &e->elf.sections)
 		if (coverage_holds_hashes(s))
-			rehashes_apply(&e->rehashes, pair_at(e->file, s->bytes).new);
+			turn_hashes_back(&e->rehashes, pair_at(e->file, s->bytes).new);
 	return explain_gaps(e);
 }
 

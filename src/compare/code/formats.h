@@ -2,6 +2,7 @@
 #ifndef COMPARE_CODE_FORMATS_H
 #define COMPARE_CODE_FORMATS_H
 
+#include "code/constant.h"
 #include "code/coverage.h"
 #include "code/elf/elf.h"
 #include "compare/masks.h"
@@ -17,7 +18,7 @@ bool compare_elf(struct checker *c, struct pair p);
 bool compare_bitcode(struct checker *c, struct pair p);
 bool compare_spirv(struct checker *c, struct pair p);
 /* A decoded constant array. */
-bool compare_constant(struct checker *c, struct pair p);
+bool compare_constant(struct checker *c, struct pair p, enum constant_use use);
 /* `p` is a table's whole place. Notes in `rehashes`, if given, how to turn back the hashes that
  * changed with it. */
 bool compare_name_table(struct checker *c, struct pair p, const struct name_table *old,

@@ -37,7 +37,9 @@ static bool compare_array(struct spirv_pair *s, size_t at)
 	}
 	if (pair_equal(text))
 		return true;
-	if (!compare_constant(s->c, text) || !settle(s->c, text, "a SPIR-V constant"))
+	if (!compare_constant(s->c, text,
+			      spirv_id(&s->old, spirv_word(spirv_op_at(&s->old, at), 2)).use) ||
+	    !settle(s->c, text, "a SPIR-V constant"))
 		return false;
 	for (size_t i = 0; i < text.old.len; i++)
 		restore(element(s, i));
