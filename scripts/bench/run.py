@@ -1,6 +1,6 @@
 """Times hrrscrub against each baseline, in turns and on the same cores, and checks its output.
 
-usage: run.py BINARY FOLDER [ROW]...
+usage: [ROUNDS=N] run.py BINARY FOLDER [ROW]...
 """
 
 import os
@@ -8,86 +8,92 @@ import statistics
 import subprocess
 import sys
 import time
+import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
-import corpus
+import corpus  # first: it puts the tests' helpers on the path
+from rows import CORES, ROWS, Row
 
-ROUNDS = int(os.environ.get("ROUNDS", 7))
-CORES = len(os.sched_getaffinity(0))
-BY_HAND = Path(__file__).resolve().with_name("by-hand")
-
-
-@dataclass
-class Row:
-    name: str
-    ours: str
-    baseline: str
-    most: float  # of our time over the baseline's
-    original: str | None  # what `out` must be a clean copy of
+ROUNDS = int(os.environ.get("ROUNDS") or 5)
 
 
-ROWS = [
-    Row("compressed", "$H scrub ccob -o out",
-        f"mkdir out && ls -S code/ccob-* | xargs -P {CORES} -n 1 '{BY_HAND}' out", 0.1, "ccob"),
-    Row("plain", "$H scrub plain -o out", "cp -r plain out && sync -f out", 1.0, "plain"),
-    Row("buffers", "$H scrub buffers -o out", "cp -r buffers out && sync -f out", 1.1, "buffers"),
-    Row("8-processes", "$H scrub ccob8 -o out", "$H scrub ccob -o out", 1.5, "ccob8"),
-    Row("tar.zst", "$H scrub plain --archive-format tar.zst -o out",
-        "tar c plain | zstd -q -3 -T0 > out", 1.0, "plain"),
-    Row("check", "$H check ccob; test $? = 1",
-        f"ls -S frames/* | xargs -P {CORES} -n 4 zstd -q -t", 1.3, None),
-    Row("2-threads", "$H scrub -j2 ccob -o out", "$H scrub -j1 ccob -o out", 1 / 1.8, "ccob"),
-    Row("10x", "$H scrub busy10 -o out", "$H scrub busy1 -o out", 11, "busy10"),
-]
+@dataclass(frozen=True)
+class Turn:
+    seconds: float
+    peak_mib: float
+    size: int  # of `out`, if that is a file
 
 
-def shell(command: str) -> None:
-    subprocess.run(["bash", "-o", "pipefail", "-c", command], stdout=subprocess.DEVNULL, check=True)
+def shell(command: str, *wrapper: str) -> None:
+    subprocess.run([*wrapper, "bash", "-o", "pipefail", "-c", command], stdout=subprocess.DEVNULL, check=True)
 
 
-def timed(command: str) -> float:
-    shell("rm -rf out && sync")
+def take_turn(command: str) -> Turn:
+    """GNU time gives the peak, since a child of this process would start with this process's own."""
+    shell("rm -rf out* && sync")
     start = time.perf_counter()
-    shell(command)
-    return time.perf_counter() - start
+    shell(command, "/usr/bin/time", "-q", "-f", "%M", "-o", "peak")
+    seconds, out = time.perf_counter() - start, Path("out")
+    return Turn(seconds, int(Path("peak").read_text()) / 1024, out.stat().st_size if out.is_file() else 0)
 
 
-def peak_mib(command: str) -> float:
-    """GNU time, since a child of this process would start with this process's own peak."""
-    shell(f"rm -rf out; /usr/bin/time -q -f %M -o peak {command}")
-    return int(Path("peak").read_text()) / 1024
+def print_cells(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def code_bytes(capture: str) -> int:
-    return sum(path.stat().st_size for path in Path(capture).rglob("*.blob"))
+def goal(ratio: float, most: float) -> str:
+    return f"{most:.3g}" + ("" if ratio <= most else ", **missed**")
+
+
+def print_row(row: Row, pairs: list[tuple[Turn, Turn]]) -> None:
+    peak = f"{max(ours.peak_mib for _, ours in pairs):.0f} MiB"
+    if row.most_time:
+        baseline, mine = (statistics.median(turn.seconds for turn in turns) for turns in zip(*pairs))
+        ratios = [ours.seconds / theirs.seconds for theirs, ours in pairs]
+        print_cells(row.name, f"{mine:.2f} s", f"{baseline:.2f} s", f"{mine / baseline:.2f}",
+                    f"{min(ratios):.2f}–{max(ratios):.2f}", goal(mine / baseline, row.most_time), peak)
+    if row.most_size:
+        theirs, ours = pairs[-1]
+        print_cells(f"{row.name}, size", f"{ours.size / 1e6:.1f} MB", f"{theirs.size / 1e6:.1f} MB",
+                    f"{ours.size / theirs.size:.3g}", "", goal(ours.size / theirs.size, row.most_size), peak)
 
 
 def measure(row: Row) -> None:
-    pairs = [(timed(row.baseline), timed(row.ours)) for _ in range(ROUNDS)]
-    baseline, ours = (statistics.median(times) for times in zip(*pairs))
-    ratios = [mine / theirs for theirs, mine in pairs]
-    peak = peak_mib(row.ours)
-    if row.original:
-        shell(f"$H check out && $H compare {row.original} out")
-    print(f"{row.name:12} {ours:7.3f} {baseline:9.3f} {ours / baseline:6.2f} {min(ratios):6.2f}-{max(ratios):<5.2f}"
-          f" {row.most:6.2f} {'met' if ours / baseline <= row.most else 'MISSED':7} {peak:5.0f}", flush=True)
-    if row.name == "compressed":
-        print(f"{'':12} the result is {code_bytes('out') / code_bytes('ccob'):.0%} of the input's size")
+    shell(f"rm -rf prepared; find {row.inputs} -type f -exec cat {{}} +")  # warms the page cache
+    shell(row.setup)
+    pairs = [(take_turn(row.baseline), take_turn(row.ours)) for _ in range(ROUNDS if row.most_time else 1)]
+    shell(row.verify)
+    if row.oracle:
+        row.oracle()
+    print_row(row, pairs)
 
 
-def main() -> None:
-    os.environ["H"] = str(Path(sys.argv[1]).resolve())
-    folder = Path(sys.argv[2]).resolve()
-    corpus.prepare(folder)
+def main() -> int:
+    binary, folder, names = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), sys.argv[3:]
+    known = [row.name for row in ROWS]
+    if unknown := sorted(set(names) - set(known)):
+        sys.exit(f"no such row: {' '.join(unknown)}\nthe rows are: {' '.join(known)}")
+    rows = [row for row in ROWS if row.name in names or not names]
+    for row in rows:
+        for name in row.inputs.split():
+            corpus.prepare(folder, name)
+    os.environ["H"] = str(binary)
     os.chdir(folder)
-    print(f"{CORES} cores, medians of {ROUNDS} turns each, warm page cache")
-    print("row           ours/s baseline/s ratio  range        target         peak/MiB")
-    for row in ROWS:
-        if row.name in sys.argv[3:] or not sys.argv[3:]:
+    print(f"{CORES} cores, medians of {ROUNDS} turns each, warm page cache\n")
+    print_cells("Row", "Ours", "Baseline", "Ratio", "Range", "Goal", "Peak memory")
+    print_cells("---", *["--:"] * 6)
+    failures = 0
+    for row in rows:
+        try:
             measure(row)
-    shell("rm -rf out peak")
+        except (subprocess.CalledProcessError, AssertionError):
+            traceback.print_exc()
+            print_cells(row.name, "**failed**", *[""] * 5)
+            failures += 1
+    shell("rm -rf out* prepared peak")
+    return 1 if failures else 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

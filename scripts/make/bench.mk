@@ -1,3 +1,6 @@
+# ROWS chooses rows, ROUNDS sets the turns of each, and CORPUS is where the inputs are kept.
+CORPUS ?= $(BUILD)/bench
+
 .PHONY: bench
 bench: all
-	PYTHONDONTWRITEBYTECODE=1 $(PYTHON) scripts/bench/run.py $(BUILD)/hrrscrub $(BUILD)/bench $(ROWS)
+	PYTHONDONTWRITEBYTECODE=1 ROUNDS=$(ROUNDS) $(PYTHON) scripts/bench/run.py $(BUILD)/hrrscrub $(CORPUS) $(ROWS)

@@ -1,0 +1,87 @@
+"""What the benchmark measures. Commands run in the corpus folder, with $H as the binary, and all
+that they write has a name that starts with `out`."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import withheld
+
+CORES = len(os.sched_getaffinity(0))
+BY_HAND = Path(__file__).resolve().with_name("by-hand")
+TAR_ZST = "--archive-format tar.zst"
+WITHHOLD = "--remove buffer,unused"
+RENAME = "--rename . --map out.map"
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    inputs: str  # the corpora that it needs
+    ours: str
+    baseline: str
+    most_time: float | None = None  # ours over the baseline's
+    most_size: float | None = None  # the same, of `out`
+    setup: str = ""  # runs once, and may make `prepared`
+    verify: str = ""  # runs once, after ours
+    oracle: Callable[[], None] | None = None  # the same
+
+
+def clean_copy(original: str, options: str = "") -> str:
+    return f"$H check out {options} && $H compare {original} out {options}"
+
+
+def copy(name: str) -> str:
+    return f"cp -r {name} out && sync -f out"
+
+
+def finding(command: str) -> str:
+    """For a command that ends with status 1: `check` on unclean code, or a search with no hit."""
+    return f"{command}; test $? = 1"
+
+
+def scrub_row(name: str, capture: str, baseline: str, most: float, also: str = "", options: str = "") -> Row:
+    return Row(name, f"{capture} {also}", f"$H scrub {capture} {options} -o out", baseline, most,
+               verify=clean_copy(capture))
+
+
+def deny_row(name: str, capture: str) -> Row:
+    return Row(name, f"{capture} words", finding(f"$H check {capture} $(cat words/options)"),
+               finding(f"rg -uuu -c -j{CORES} -f words/list {capture}"), 1.0)
+
+
+def list_row(view: str) -> Row:
+    option = "" if view == "images" else f"--{view}"
+    return Row(f"list-{view}", "ccob8", f"$H list ccob8 {option}", finding("$H check ccob8"), 1.5)
+
+
+ROWS = [
+    scrub_row("compressed", "ccob", f"mkdir out && ls -S code/ccob/* | xargs -P {CORES} -n 1 '{BY_HAND}' out", 0.1,
+              also="code"),
+    scrub_row("plain", "plain", copy("plain"), 1.0),
+    scrub_row("buffers", "buffers", copy("buffers"), 1.1),
+    scrub_row("8-processes", "ccob8", "$H scrub ccob -o out", 1.5, also="ccob"),
+    scrub_row("tar.zst", "plain", "tar c plain | zstd -q -3 -T0 > out", 1.0, options=TAR_ZST),
+    Row("check", "ccob frames", finding("$H check ccob"), f"ls -S frames/* | xargs -P {CORES} -n 4 zstd -q -t", 1.3),
+    scrub_row("2-threads", "ccob", "$H scrub -j1 ccob -o out", 1 / 1.8, options="-j2"),
+    scrub_row("10x", "busy10", "$H scrub busy1 -o out", 11, also="busy1"),
+    Row("log-check", "log", finding("$H check log"), copy("log"), 1.0),
+    scrub_row("log-scrub", "log", copy("log"), 2.0),
+    Row("log-compare", "log", "$H compare log prepared", copy("log"), 2.0, setup="$H scrub log -o prepared"),
+    deny_row("deny-buffers", "buffers"),
+    deny_row("deny-log", "log"),
+    Row("scan", "buffers words", finding("$H check buffers --buffers=scan"),
+        finding("$H check buffers $(head -1 words/options)"), 1.5),
+    Row("batch", "batch", "$H scrub -r batch --output-dir out", "$H scrub batch/night-0.hrr -o out", 2.5,
+        verify="for night in $(ls batch); do $H compare batch/$night out/$night || exit; done; $H check -r out"),
+    Row("8-replicas", "replica1 replica8", f"$H scrub replica8 {TAR_ZST} -o out", f"$H scrub replica1 {TAR_ZST} -o out",
+        most_size=1.2, verify="zstd -q -t < out && " + clean_copy("replica8")),
+    scrub_row("2-threads-all", "rocsparse", "$H scrub -j1 rocsparse -o out", 0.55, options="-j2"),
+    Row("withhold", "vllm", f"$H scrub vllm {WITHHOLD} {TAR_ZST} -o out", f"$H scrub vllm {TAR_ZST} -o out",
+        most_time=0.5, most_size=0.01, verify=clean_copy("vllm", WITHHOLD),
+        oracle=lambda: withheld.verify(Path("vllm"), Path("out").resolve())),
+    Row("rename", "rocsparse", f"$H scrub rocsparse {RENAME} -o out", "$H scrub rocsparse -o out", 2.0,
+        verify=clean_copy("rocsparse", RENAME) + " && { " + finding("rg -uuu -l 'rocsparse|rocprim' out") + "; }"),
+    *map(list_row, ["images", "kernels", "strings", "buffers", "processes"]),
+]
