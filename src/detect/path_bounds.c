@@ -162,9 +162,22 @@ static bool search_addressed(const struct data_search *s, struct bounds last, st
 	       search_string(string);
 }
 
-static bool has_size(struct bounds bounds)
+/* Triton passes a message with its length, and ends it with a line break and no NUL. */
+static bool is_message(const struct data_search *s, struct bounds bounds, struct range part)
 {
-	return bounds.kind == BOUNDS_OBJECT || bounds.kind == BOUNDS_LITERALS;
+	return bounds.kind != BOUNDS_EDGE && part.from == bounds.range.from &&
+	       part.to == bounds.range.to && s->bytes.data[part.to - 1] == '\n';
+}
+
+/* `part` is what a run has within bounds that say where it ends. */
+static bool search_bounded(const struct data_search *s, struct bounds bounds, struct range part)
+{
+	if (bounds.kind == BOUNDS_LITERALS)
+		return search_literal(s, bounds, part);
+	if (!is_message(s, bounds, part))
+		return search_object(s, bounds, part);
+	return search_string((struct string){
+		.search = s, .range = part, .needs_root = true, .needs_evidence = true });
 }
 
 static bool search_run(const struct data_search *s, struct range run)
@@ -179,16 +192,16 @@ static bool search_run(const struct data_search *s, struct range run)
 
 		struct range part = { .from = at, .to = min_size(bounds.range.to, run.to) };
 		at = part.to;
-		if (!has_size(bounds) && at == run.to)
+		if (bounds.kind == BOUNDS_OBJECT || bounds.kind == BOUNDS_LITERALS ||
+		    is_message(s, bounds, part)) {
+			if (!search_numbers(s, unsized_from, part.from) ||
+			    !search_bounded(s, bounds, part))
+				return false;
+			unsized_from = at;
+		} else if (at == run.to) {
 			return search_addressed(s, bounds,
 						(struct range){ .from = unsized_from, .to = at });
-		if (!has_size(bounds))
-			continue;
-		if (!search_numbers(s, unsized_from, part.from) ||
-		    !(bounds.kind == BOUNDS_OBJECT ? search_object : search_literal)(s, bounds,
-										     part))
-			return false;
-		unsized_from = at;
+		}
 	}
 	return true;
 }

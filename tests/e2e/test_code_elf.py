@@ -88,6 +88,42 @@ def test_the_build_id_goes_only_on_request(tmp_path):
     tool.run("compare", source, output, code=1)
 
 
+def test_a_section_that_nothing_reads_goes(tmp_path):
+    source = saved(tmp_path, llvm("llvm-mc", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx90a",
+                                  "-filetype=obj", input=b"""
+        start: s_endpgm
+        .section .sp3.notes,"",@progbits
+        .asciz "Author: private-lab"
+        .quad start
+        .section .note.team,"",@note
+        .long 4, 12, 1
+        .asciz "Lab", "private-lab"
+        .section .AMDGPU.config,"",@progbits
+        .long 0xb848, 7"""))
+    assert kinds(source) == {"unknown-section"}
+    assert scrubbed(tmp_path, source.read_bytes(), "--keep", "unknown-section") == source.read_bytes()
+    new = llvm("ld.lld", "-shared", tool.scrub(source), "-o", "-")
+    assert b"private-lab" not in new
+    assert sections_of(new)[".AMDGPU.config"].data == struct.pack("<II", 0xB848, 7)
+
+
+def test_a_relro_segment_may_be_rounded_past_the_file(tmp_path):
+    data = fixture("debug.hsaco")
+    (header,) = (at for at in range(64, 64 + 56 * data[56], 56)
+                 if struct.unpack_from("<I", data, at) == (0x6474E552,))
+    assert not leaks(scrubbed(tmp_path, patched(data, header + 32, "<Q", 0x10000)))
+
+
+@pytest.mark.parametrize("align", [4, 8])
+@pytest.mark.parametrize("padding", [0, 4, 8, 40])
+def test_notes_may_have_padding_between_them(tmp_path, align, padding):
+    formats = b"\x81\xadamdhsa.printf\x91\xbb1:0:" + PATH[:-1]
+    notes = f.note(b"AMD", 1, b"\2\0\0\0") + bytes(padding) + f.note(b"AMDGPU", 32, formats)
+    old = f.elf(Section(".note", notes + bytes(padding), f.NOTE, f.ALLOC))
+    old = patched(old, sections_of(old)[".note"].header + 48, "<Q", align)
+    assert scrubbed(tmp_path, old) == old.replace(b"/home/private-lab", b"x" * 17)
+
+
 def test_kept_kinds_keep_their_bytes(tmp_path):
     old = fixture("debug.hsaco")
     assert scrubbed(tmp_path, old, "--keep", "debug-info,compiler-id") == old

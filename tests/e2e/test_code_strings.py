@@ -19,6 +19,10 @@ def rodata(data):
     return Section(".rodata", data, flags=f.ALLOC)
 
 
+def literal(text):
+    return with_symbols(b".str\0", f.symbol(1, 1, 1, 0, len(text) + 1), data=text + b"\0")
+
+
 def with_symbols(names, *symbols, data=b"", more=()):
     return f.elf(rodata(data), Section(".strtab", b"\0" + names, f.STRTAB),
                  Section(".symtab", bytes(24) + b"".join(symbols), f.SYMTAB, link=2, info=1), *more)
@@ -33,7 +37,7 @@ def assert_folder_is_gone(text, tmp_path):
 def test_an_assert_keeps_its_file_name_and_nothing_else_changes(tmp_path):
     old = fixture("assert.hsaco")
     expected = loaded(old)
-    expected[".rodata"] = expected[".rodata"].replace(b"tmp/private-lab/kernels", b"x" * 23)
+    expected[".rodata"] = expected[".rodata"].replace(b"/tmp/private-lab/kernels", b"x" * 24)
     assert loaded(scrubbed(tmp_path, old)) == expected != loaded(old)
     assert b"count / 2 > 0" in expected[".rodata"] and b"x/checked.hip\0" in expected[".rodata"]
 
@@ -51,7 +55,8 @@ class TestEveryWayToAPath:
         source = compile_hip(tmp_path, "modern", *BARE, level, "-g", "-mprintf-kind=buffered",
                              "-Xoffload-linker", "-z", "-Xoffload-linker", "undefs",
                              version=version, lab=LAB)
-        old, new = source.read_bytes(), tool.scrub(source).read_bytes()
+        assert {kind for kind, _ in obstacles(source)} == {"source-path"}
+        old, new = source.read_bytes(), tool.scrub(source, "--accept", "source-path").read_bytes()
         assert instructions(new) == instructions(old)
         assert LAB.encode() in loaded(old)[".rodata"]
         assert_folder_is_gone(b"".join(s.data for s in sections_of(new).values()
@@ -83,21 +88,21 @@ def test_printf_metadata_of_opencl(tmp_path):
     module = llvm("clang", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib", "-O2", "-c",
                   "-cl-std=CL2.0", source, "-o", "-")
     new = llvm("ld.lld", "-shared", tool.scrub(saved(tmp_path, module)), "-o", "-")
-    masked = b"x" * (len(bytes(source.parent)) - 1)
-    assert Comgr(new).metadata()[b"amdhsa.printf"] == [b"1:1:4:/" + masked + b"/k.cl\\72%d\\n"]
+    masked = b"x" * len(bytes(source.parent))
+    assert Comgr(new).metadata()[b"amdhsa.printf"] == [b"1:1:4:" + masked + b"/k.cl\\72%d\\n"]
 
 
 def test_many_long_printf_formats(tmp_path):
     entry = b"7:0:" + PATH[:-1] + b" " + b"." * 300
     formats = b"\xdc\0\x11" + 17 * (b"\xda" + len(entry).to_bytes(2, "big") + entry)
     old = f.elf(Section(".note", f.note(b"AMDGPU", 32, b"\x81\xadamdhsa.printf" + formats), f.NOTE))
-    assert scrubbed(tmp_path, old) == old.replace(b"home/private-lab", b"x" * 16)
+    assert scrubbed(tmp_path, old) == old.replace(b"/home/private-lab", b"x" * 17)
 
 
 def test_a_file_symbol_loses_its_folders(tmp_path):
     old = with_symbols(b"/home/private-lab/generated\0", f.symbol(1, 4))
     symbols = llvm("llvm-readelf", "--symbols", "-", input=scrubbed(tmp_path, old))
-    assert b" /xxxxxxxxxxxxxxxx/generated\n" in symbols
+    assert b" xxxxxxxxxxxxxxxxx/generated\n" in symbols
 
 
 PROTECTED = [
@@ -119,23 +124,24 @@ PROTECTED = [
 def test_a_path_that_cannot_be_masked_fails(tmp_path, data, why):
     source = saved(tmp_path, data)
     assert obstacles(source) == {("source-path", why)}
-    forged = saved(tmp_path, data.replace(b"home/private-lab", b"x" * 16), "forged")
+    forged = saved(tmp_path, data.replace(b"/home/private-lab", b"x" * 17), "forged")
     tool.run("compare", source, forged, code=1)
 
 
 def test_a_symbol_parts_a_table_from_the_string_after_it(tmp_path):
-    old = with_symbols(b"t\0", f.symbol(1, 1, 1, 0, 8), data=b"ABCDEFGHprivate-lab/k.hip\0")
+    old = with_symbols(b"t\0", f.symbol(1, 1, 1, 0, 8), f.symbol(1, 1, 1, 8, 18),
+                       data=b"ABCDEFGHprivate-lab/k.hip\0")
     assert sections_of(scrubbed(tmp_path, old))[".rodata"].data == b"ABCDEFGHxxxxxxxxxxx/k.hip\0"
 
 
 def test_a_standard_header_keeps_its_name(tmp_path):
     old = f.elf(rodata(b"/opt/private-lab/include/c++/12/array\0"))
-    assert scrubbed(tmp_path, old) == old.replace(b"opt/private-lab/include/c++/12", b"x" * 30)
+    assert scrubbed(tmp_path, old) == old.replace(b"/opt/private-lab/include/c++/12", b"x" * 31)
 
 
-def test_a_path_that_masking_uncovers_is_left_to_the_user(tmp_path):
-    assert obstacles(saved(tmp_path, f.elf(rodata(b"/k.h]/k.h\0")))) == {
-        ("source-path", "it reads as a path only once the one beside it is masked")}
+def test_a_mask_that_has_kept_its_root_is_left_alone(tmp_path):
+    old = literal(b"/xxxxxxxx/k.hip\0C:\\xxxx\\k.h\0/xxxxxxxxxxxx")
+    assert scrubbed(tmp_path, old, "--remove", "other-path") == old
 
 
 def test_another_path_fails_until_the_user_decides(tmp_path):
@@ -143,7 +149,7 @@ def test_another_path_fails_until_the_user_decides(tmp_path):
     assert obstacles(saved(tmp_path, old)) == {("other-path", "the program may use it")}
     assert scrubbed(tmp_path, old, "--keep", "other-path") == old
     assert scrubbed(tmp_path, old, "--remove", "other-path") == old.replace(
-        b"data/private-lab/weights.bin", b"x" * 28)
+        b"/data/private-lab/weights.bin", b"x" * 29)
 
 
 def test_a_compiler_string_in_loaded_data_goes_only_on_request(tmp_path):
@@ -154,10 +160,10 @@ def test_a_compiler_string_in_loaded_data_goes_only_on_request(tmp_path):
 
 
 @pytest.mark.parametrize("text, masked", [
-    (b"lab/%.c\\n", b"xxx/%.c\\n"), (b"lab/%.c\\srv/data", b"xxx/%.c\\xxxxxxxx"),
-    (b"/lab/%.f/run/k.h", b"/xxxx%.fxxxx/k.h")])
+    (b"lab/%.c\\n", b"xxx/%.c\\n"), (b"lab/%.c\\srv/data", b"xxx/%.cxxxxxxxxx"),
+    (b"/lab/%.f/run/k.h", b"xxxxx%.fxxxx/k.h")])
 def test_compare_accepts_a_conversion_that_reads_as_a_source_name(tmp_path, text, masked):
-    source = saved(tmp_path, f.elf(rodata(text + b"\0")))
+    source = saved(tmp_path, literal(text))
     assert masked + b"\0" in tool.scrub(source, "--remove", "other-path").read_bytes()
 
 
@@ -200,7 +206,8 @@ def test_numbers_are_never_redacted(tmp_path):
 
 
 def test_a_section_is_named_only_if_its_name_is_public(tmp_path):
-    source = saved(tmp_path, f.elf(Section(".rodata.secret", PATH), Section("secret", PATH)))
+    source = saved(tmp_path, f.elf(Section(".rodata.secret", PATH, flags=f.ALLOC),
+                                   Section("secret", PATH)))
     assert [x["section"] for x in findings(source)] == [".rodata", "section 2"]
     assert [x["section"] for x in findings(source, "--show-values")] == [
         ".rodata.secret, section 1", "secret, section 2"]

@@ -106,6 +106,8 @@ static const char *const in_data[][2] = {
 	{ "/home/lab/k.hip@", "xxxxxxxxx/k.hip@" },
 	{ "|/home/Zo\xeb/lab/k.hip@", "xxxxxxxxxxxxx/k.hip@" },
 	{ "|/home/lab/k.hip@\1\2|\3", "xxxxxxxxx/k.hip@\1\2\3" },
+	{ "|failed at /home/lab/k.py:3\n|ok\n", "failed at xxxxxxxxx/k.py:3\nok\n" },
+	{ "{failed at /home/lab/k.py:3\n}", "failed at xxxxxxxxx/k.py:3\n" },
 	/* Tables before a string: */
 	{ "|0123456789abcdef|/home/lab/k.hip@", "0123456789abcdefxxxxxxxxx/k.hip@" },
 	{ "|0123456789abcdef|lab/k.hip@", "0123456789abcdefxxx/k.hip@" },
@@ -138,6 +140,7 @@ static const char *const in_data[][2] = {
 	  "\7@\x80"
 	  "B###########################@" },
 	{ "|a/b.c@\1\2", "#/b.c@\1\2" },
+	{ "{/home/lab/k.hip}", "#########/k.hip" },
 	/* Numbers: */
 	{ "{\3@ce/UjCPq81.c@\7}", "\3@ce/UjCPq81.c@\7" },
 	{ "|\3@ce/UjCPq81.c@\7", "\3@ce/UjCPq81.c@\7" },

@@ -5,11 +5,12 @@
 /* How far into a string a finding can be and still be put down to the string's user. */
 #define LONGEST_USED_STRING (4 * KIB)
 
-/* What compilers call their string literals. */
+/* What clang, flang and Triton call their string literals. */
 static bool is_literal_name(struct span name)
 {
-	static const char *const starts[] = { ".str.", "__PRETTY_FUNCTION__.", "__FUNCTION__.",
-					      "__func__.", "_QQcl" };
+	static const char *const starts[] = { ".str.",         "__PRETTY_FUNCTION__.",
+					      "__FUNCTION__.", "__func__.",
+					      "_QQcl",         "printfFormat_" };
 
 	if (span_starts(name, ".L"))
 		name = span_from(name, strlen(".L"));
