@@ -16,22 +16,30 @@ const char *findings_shown_value(struct findings *found, struct span value, stru
 	return copy;
 }
 
+bool findings_fold(struct findings *found, const struct finding *finding, size_t located)
+{
+	for (size_t i = located; i < found->list.len; i++) {
+		struct finding *like = &found->list.at[i];
+
+		if (like->kind != finding->kind || like->action != finding->action ||
+		    like->pattern != finding->pattern || like->acceptance != finding->acceptance)
+			continue;
+		like->count =
+			(uint32_t)min_size((uint64_t)like->count + finding->count, UINT32_MAX);
+		like->size += finding->size;
+		if (!finding->value_len || memcmp(&like->value_digest, &finding->value_digest,
+						  sizeof finding->value_digest))
+			like->value_len = 0;
+		return true;
+	}
+	return false;
+}
+
 bool findings_add(struct findings *found, struct finding finding, struct error *err)
 {
 	finding.count = 1;
-	for (size_t i = FINDINGS_LOCATED; i < found->list.len; i++) {
-		struct finding *like = &found->list.at[i];
-
-		if (like->kind == finding.kind && like->action == finding.action) {
-			like->count += like->count < UINT32_MAX;
-			like->size += finding.size;
-			if (memcmp(&like->value_digest, &finding.value_digest,
-				   sizeof finding.value_digest))
-				like->value_len = 0;
-			return true;
-		}
-	}
-	return vec_push(&found->list, err, finding);
+	return findings_fold(found, &finding, FINDINGS_LOCATED) ||
+	       vec_push(&found->list, err, finding);
 }
 
 bool findings_add_folder(struct findings *found, struct span folder, struct error *err)

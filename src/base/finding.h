@@ -67,6 +67,8 @@ struct findings {
 /* A copy of the start of a value, with spaces for the NULs in it. NULL on error. */
 const char *findings_shown_value(struct findings *found, struct span value, struct error *err);
 bool findings_add(struct findings *found, struct finding finding, struct error *err);
+/* Counts it with a like one among those past the first `located`, if there is one. */
+bool findings_fold(struct findings *found, const struct finding *finding, size_t located);
 /* Copies it, unless it is there already. */
 bool findings_add_folder(struct findings *found, struct span folder, struct error *err);
 /* Whether anything would be edited or would stop a scrub. */

@@ -27,6 +27,15 @@ size_t span_zeros(struct span s)
 	return at;
 }
 
+size_t span_printable(struct span s)
+{
+	size_t at = 0;
+
+	while (at < s.len && s.data[at] >= ' ' && s.data[at] <= '~')
+		at++;
+	return at;
+}
+
 size_t span_until_hole(struct span s, size_t min_hole)
 {
 	/* Probing once per min_hole bytes finds every run of twice that length. */

@@ -94,6 +94,9 @@ size_t span_zeros(struct span s);
 /* The length of the next stretch that ends before at least `min_hole` zeros, or s.len. */
 size_t span_until_hole(struct span s, size_t min_hole);
 
+/* How many printable ASCII characters it starts with. */
+size_t span_printable(struct span s);
+
 static inline bool span_has(struct span s, const char *text)
 {
 	return span_find(s, span_of(text)) < s.len;

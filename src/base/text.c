@@ -117,6 +117,28 @@ bool text_normalize(struct buf *text, struct error *err)
 	return true;
 }
 
+bool text_narrow(struct buf *text, struct error *err)
+{
+	struct buf converted = { 0 };
+	bool ok = buf_append(&converted, buf_span(text), err) && text_normalize(&converted, err);
+	bool is_ascii = true;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < converted.len; i++)
+		is_ascii &= converted.data[i] < 0x80;
+
+	bool adds_anything = !is_ascii && converted.len != text->len;
+	for (size_t i = 0; i < text->len; i++)
+		if (text->data[i])
+			text->data[kept++] = text->data[i];
+	text->len = kept;
+	if (ok && adds_anything)
+		ok = buf_append(text, span_of("\n"), err) &&
+		     buf_append(text, buf_span(&converted), err);
+	buf_free(&converted);
+	return ok;
+}
+
 static bool is_harmless(uint32_t code)
 {
 	bool control = code < 0x20 || code - 0x7f < 0x21;

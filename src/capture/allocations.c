@@ -38,3 +38,20 @@ bool record_allocation(const struct events *events, struct span record, struct r
 	return address >= LOWEST_ADDRESS && address < ADDRESS_SPACE &&
 	       size <= ADDRESS_SPACE - address;
 }
+
+size_t next_pointer(const struct ranges *allocations, struct span bytes, size_t from)
+{
+	if (!allocations->len)
+		return bytes.len;
+
+	uint64_t lowest = allocations->at[0].from;
+	uint64_t extent = allocations->at[allocations->len - 1].to - lowest;
+	for (size_t at = from; bytes.len - at >= POINTER_SIZE; at += POINTER_SIZE) {
+		uint64_t word = le64(bytes.data + at);
+
+		if (word - lowest < extent &&
+		    ranges_overlap(allocations, (struct range){ word, word + 1 }))
+			return at;
+	}
+	return bytes.len;
+}

@@ -5,8 +5,6 @@
 #include <stdio.h>
 
 #define UUID_SIZE 16
-/* Ten to a GPU. A capture is made on one node, and adding a spelling takes linear time. */
-#define SPELLINGS_MOST 10000
 /* Shorter values, and ones that are mostly zeros, turn up in ordinary numbers. */
 #define SHORTEST_ID 8
 #define FEWEST_SET_BYTES 4
@@ -86,9 +84,6 @@ bool manifest_identifiers(const struct manifest *manifest, struct needles *needl
 	vec_each(token, &manifest->tokens) {
 		if (!token_names_hardware(token) || (token->cut && token->meaning == MEANING_PCI))
 			continue;
-		if (needles->list.len > SPELLINGS_MOST)
-			return fail(err, ST_LIMIT,
-				    "the manifests name thousands of different GPUs");
 		if (!(token->meaning == MEANING_PCI ? add_pci : add_serial)(needles, token->text,
 									    err))
 			return false;

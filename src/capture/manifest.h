@@ -63,6 +63,31 @@ bool manifest_load(const struct tree *tree, const struct entry *entry, const str
 bool manifest_parse(struct manifest *manifest, struct error *err);
 void manifest_free(struct manifest *manifest);
 
+/* An edit of a manifest, which unlike all others may change its length. */
+struct splice {
+	struct range where;
+	struct span text;
+};
+
+/* Valid when zeroed. */
+struct splices {
+	struct splice *at;
+	size_t len, cap;
+	struct arena text;
+};
+
+/* Copies `text`. */
+bool splices_add(struct splices *splices, struct range where, struct span text, struct error *err);
+bool splices_add_number(struct splices *splices, const struct token *token, uint64_t number,
+			struct error *err);
+/* Sorts them. One that starts inside an earlier one goes with that. */
+bool splices_apply(struct splices *splices, struct span source, struct buf *result_ret,
+		   struct error *err);
+void splices_free(struct splices *splices);
+/* Adds the splices that leave only these processes in the root's index. */
+bool manifest_keep_rows(const struct manifest *manifest, const uint64_t *pids, size_t count,
+			struct splices *splices, struct error *err);
+
 static inline bool meaning_is_identifier(enum meaning meaning)
 {
 	return meaning == MEANING_PCI || meaning == MEANING_UUID || meaning == MEANING_LUID;

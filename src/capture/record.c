@@ -256,3 +256,19 @@ bool record_parse(const struct events *events, struct span bytes, struct record 
 			     (events->old_numbering ? parse_by_shape(&p) : parse_by_id(&p));
 	return p.ok;
 }
+
+enum field_type record_field_at(const struct record *record, size_t at)
+{
+	size_t first = 0, end = record->fields.len;
+
+	/* Only a launch has many fields, and those are in order. */
+	while (end - first > 2 * LAYOUT_FIELDS) {
+		size_t middle = first + (end - first) / 2;
+
+		*(record->fields.at[middle].at <= at ? &first : &end) = middle;
+	}
+	for (size_t i = first; i < end; i++)
+		if (at - record->fields.at[i].at < record->fields.at[i].len)
+			return record->fields.at[i].type;
+	return FIELD_NONE;
+}

@@ -38,6 +38,8 @@ static inline struct span field_name(const struct record *record, const struct f
 	return USE_BIT(field->use) & USES_OF_KERNELS ? bytes : span_string(bytes);
 }
 
+/* The type of the first field that holds the byte `at`. */
+enum field_type record_field_at(const struct record *record, size_t at);
 /* The tree entry that a hash field names, or SIZE_MAX. */
 size_t field_target(const struct events *events, const struct record *record,
 		    const struct field *field);

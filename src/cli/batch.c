@@ -3,6 +3,7 @@
 #include "cli/discover.h"
 #include "cli/progress.h"
 #include "cli/run.h"
+#include "engine/engine.h"
 #include "store/folder.h"
 
 static bool gather(struct options *o, struct inputs *inputs, struct error *err)
@@ -24,26 +25,25 @@ static bool gather(struct options *o, struct inputs *inputs, struct error *err)
 
 /* An output appears only when it is whole. It is taken over if it is this very capture's and
  * passes the policy as it is now. */
-static bool resume(const struct run *run, const struct job *job, struct plan *plan_ret,
+static bool resume(const struct run *run, const struct job *job, struct job_run *done_ret,
 		   struct error *err)
 {
-	struct job identify = run_job(run, PURPOSE_IDENTIFY, job->input),
-		   check = run_job(run, PURPOSE_CHECK, job->to.path);
-	struct plan original;
+	struct job check = run_job(run, PURPOSE_CHECK, job->to.path);
+	struct identity expected;
+	bool ok = engine_identify(job, &expected, err);
 
-	*plan_ret = (struct plan){ .capture = CAPTURE_EMPTY };
-
-	bool ok = plan_run(&identify, &original, err);
-	if (ok && !(ok = plan_run(&check, plan_ret, err)))
+	if (ok && !(ok = engine_run(&check, done_ret, err)))
 		err->status = ST_REFUSED; /* the input is a capture, whatever the output is */
 	if (ok) {
-		struct digest expected = plan_identity(&original), found = plan_identity(plan_ret);
-		const struct process *first = plan_ret->capture.processes.at;
+		const struct process *first = done_ret->capture.processes.at;
 		const char *problem =
-			memcmp(&expected, &found, sizeof found) != 0
+			memcmp(&expected.digest, &done_ret->identity.digest,
+			       sizeof expected.digest) != 0
 				? "is a copy of another capture"
-			: plan_ret->verdict < VERDICT_PASSES ? "does not pass the policy"
-			: job->key && !(first && tree_find_in(&plan_ret->capture.tree,
+			: done_ret->identity.missing_files > expected.missing_files
+				? "has lost files"
+			: !verdict_passes(done_ret->result.verdict) ? "does not pass the policy"
+			: job->key && !(first && tree_find_in(&done_ret->capture.tree,
 							      first->folder, SIGNATURE_NAME))
 				? "is not signed"
 				: NULL;
@@ -53,7 +53,6 @@ static bool resume(const struct run *run, const struct job *job, struct plan *pl
 	}
 	if (ok && job->purpose == PURPOSE_SCRUB)
 		destination_tidy(job->to.path);
-	plan_free(&original);
 	return ok;
 }
 
@@ -81,27 +80,28 @@ static bool do_input(struct run *run, struct inputs *inputs, const struct found_
 			       : o->given[OPT_DRY_RUN]     ? PURPOSE_DRY_RUN
 							   : PURPOSE_SCRUB;
 	struct job job = run_job(run, purpose, input->path);
-	struct outcome outcome = { input->path, o->given[OPT_OUTPUT] };
-	struct plan plan = { .capture = CAPTURE_EMPTY };
+	struct job_run done = JOB_RUN_EMPTY;
+	const char *output = o->given[OPT_OUTPUT];
+	bool skipped = false;
 	struct error err = { 0 };
 	bool ok = !input->problem || fail(&err, ST_SYSTEM, "%s", input->problem);
 
 	if (ok && o->given[OPT_OUTPUT_DIR]) {
-		ok = mirror(inputs, o->given[OPT_OUTPUT_DIR], &job, &outcome.skipped, &err);
-		outcome.output = job.to.path;
+		ok = mirror(inputs, o->given[OPT_OUTPUT_DIR], &job, &skipped, &err);
+		output = job.to.path;
 	} else if (purpose == PURPOSE_DRY_RUN && !job.to.path && !o->given[OPT_IN_PLACE]) {
 		job.to.path = DESTINATION_NOWHERE;
 	}
-	ok = ok && (outcome.skipped ? resume(run, &job, &plan, &err) : plan_run(&job, &plan, &err));
+	ok = ok && (skipped ? resume(run, &job, &done, &err) : engine_run(&job, &done, &err));
 
 	bool is_capture = ok || !input->guessed || err.status != ST_NOT_CAPTURE;
-	outcome.skipped &= ok;
-	outcome.verdict = ok ? plan.verdict : VERDICT_ERROR;
-	outcome.plan = ok ? &plan : NULL;
-	outcome.error = ok ? NULL : err.text;
+	struct result result = ok ? done.result : (struct result){ .error = err.text };
+	result.input = input->path;
+	result.output = output;
+	result.skipped = skipped && ok;
 	if (is_capture)
-		run_record(run, &outcome);
-	plan_free(&plan);
+		run_report(run, &result);
+	job_run_free(&done);
 	return is_capture;
 }
 

@@ -28,7 +28,7 @@ bool command_compare(struct run *run, struct error *err)
 					   .map = o->policy.map_path ? &map : NULL,
 					   .threads = resources.threads,
 					   .memory = resources.memory };
-	struct outcome outcome = { .input = o->operands.at[0], .output = o->operands.at[1] };
+	struct result result = { .input = o->operands.at[0], .output = o->operands.at[1] };
 
 	if (request.map && !map_read(o->policy.map_path, &map, err)) {
 		map_free(&map);
@@ -37,12 +37,12 @@ bool command_compare(struct run *run, struct error *err)
 	if (open_operand(run, 0, &original, err) && open_operand(run, 1, &scrubbed, err) &&
 	    compare_captures(&request, &comparison, err) && tree_unchanged(&original.tree, err) &&
 	    tree_unchanged(&scrubbed.tree, err)) {
-		outcome.verdict = comparison.differences ? VERDICT_FINDINGS : VERDICT_PASSES;
-		outcome.comparison = &comparison;
+		result.verdict = comparison.differences ? VERDICT_FINDINGS : VERDICT_PASSES;
+		result.comparison = &comparison;
 	} else {
-		outcome.error = err->text;
+		result.error = err->text;
 	}
-	run_record(run, &outcome);
+	run_report(run, &result);
 	comparison_free(&comparison);
 	capture_close(&original);
 	capture_close(&scrubbed);

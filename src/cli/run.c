@@ -2,7 +2,6 @@
 
 #include "cli/progress.h"
 #include "cli/state_policy.h"
-#include "engine/result.h"
 #include "report/words.h"
 
 void print_error(const char *text)
@@ -109,24 +108,6 @@ void run_report(struct run *run, const struct result *result)
 	accept_add(&run->accept, result);
 }
 
-void run_record(struct run *run, const struct outcome *outcome)
-{
-	struct result result = { .verdict = outcome->verdict,
-				 .error = outcome->error,
-				 .comparison = outcome->comparison };
-	struct error err;
-
-	if (outcome->plan && !result_of_plan(outcome->plan, &result, &err)) {
-		result_free(&result);
-		result.error = err.text;
-	}
-	result.input = outcome->input;
-	result.output = outcome->output;
-	result.skipped = outcome->skipped;
-	run_report(run, &result);
-	result_free(&result);
-}
-
 bool run_pass_over(struct run *run, const char *path, enum passed what, struct error *err)
 {
 	struct passed_over *passed = &run->passed_over;
@@ -230,14 +211,15 @@ struct job run_job(const struct run *run, enum purpose purpose, const char *inpu
 {
 	const struct options *o = run->options;
 
-	return (struct job){ &o->policy,
-			     o->resources,
-			     purpose,
-			     input,
-			     { o->given[OPT_OUTPUT], o->packing },
-			     o->given[OPT_ASSUME_STOPPED],
-			     purpose >= PURPOSE_DRY_RUN && o->given[OPT_SIGN_KEY] ? &o->key
-										  : NULL };
+	return (struct job){ .policy = &o->policy,
+			     .resources = o->resources,
+			     .purpose = purpose,
+			     .input = input,
+			     .to = { .path = o->given[OPT_OUTPUT], .packing = o->packing },
+			     .assume_stopped = o->given[OPT_ASSUME_STOPPED],
+			     .digest = o->digest,
+			     .key = purpose != PURPOSE_CHECK && o->given[OPT_SIGN_KEY] ? &o->key
+										       : NULL };
 }
 
 void run_show_progress(const struct run *run, const char *name, size_t number, size_t count)

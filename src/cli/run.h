@@ -5,9 +5,7 @@
 #include "cli/accept.h"
 #include "cli/guard.h"
 #include "cli/options.h"
-#include "compare/compare.h"
-#include "engine/plan.h"
-
+#include "engine/job.h"
 #include "store/side_file.h"
 
 struct open_report {
@@ -27,16 +25,6 @@ struct run {
 	struct arena text;
 };
 
-/* What became of one input. */
-struct outcome {
-	const char *input, *output; /* `output` may be NULL */
-	enum verdict verdict;
-	const char *error;       /* with VERDICT_ERROR */
-	const struct plan *plan; /* otherwise */
-	bool skipped; /* its output was finished by an earlier run, and `plan` checks that */
-	const struct comparison_result *comparison;
-};
-
 enum passed {
 	PASSED_OTHER,
 	PASSED_CODE, /* a library, a code file or a package, which `scrub -r` leaves */
@@ -47,7 +35,6 @@ void print_error(const char *text);
 /* Even after a failure, the run can be finished. */
 bool run_start(struct run *run, struct options *options, struct error *err);
 void run_report(struct run *run, const struct result *result);
-void run_record(struct run *run, const struct outcome *outcome);
 /* For a file that a search found, and that is no input. */
 bool run_pass_over(struct run *run, const char *path, enum passed what, struct error *err);
 /* For one that may hold a capture or code, and cannot be opened: it is `unreadable`. */

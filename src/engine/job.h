@@ -12,11 +12,12 @@ struct resources {
 };
 
 enum purpose {
-	PURPOSE_IDENTIFY, /* only far enough for plan_identity */
 	PURPOSE_CHECK,
 	PURPOSE_DRY_RUN,
 	PURPOSE_SCRUB,
 };
+
+struct index;
 
 struct job {
 	const struct policy *policy;
@@ -25,7 +26,15 @@ struct job {
 	const char *input;
 	struct destination to;
 	bool assume_stopped;
-	const struct signing_key *key; /* may be NULL */
+	bool digest; /* of what is read and written */
+	/* Each of these may be NULL: */
+	const struct signing_key *key;
+	const struct trusted_key *trusted;
+	struct code_memo *memo;
+	/* Called on what the verdict is about: the staged result if there is one, else the input.
+	 */
+	bool (*observe)(void *observer, const struct index *index, struct error *err);
+	void *observer;
 };
 
 static inline bool job_edits(const struct job *job)

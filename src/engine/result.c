@@ -1,138 +1,186 @@
 #include "engine/result.h"
 
-static const char *shown_name(const struct plan *plan, size_t file)
-{
-	enum role role = plan->capture.places[file].role;
+#include "base/finding_copy.h"
+#include "engine/tally.h"
 
-	if (plan->job.policy->rules.want_values)
-		return plan_entry(plan, file)->path;
-	if (role == ROLE_REGIONS)
+#define CONTAINER_NAME "(the archive's own text)"
+#define STAGED_NAME "(the scrubbed result)"
+
+/* A name that somebody chose may be the secret itself. */
+static const char *process_name(const struct examination *e, size_t number, struct arena *text,
+				struct error *err)
+{
+	const char *folder = e->index->capture->processes.at[number].folder;
+
+	if (!*folder)
+		return ".";
+	if (e->job->policy->rules.want_values || is_process_name(span_of(folder)))
+		return folder;
+	return arena_printf(text, err, "(process %zu)", number + 1);
+}
+
+static const char *file_name(const struct examination *e, size_t file, struct result *result,
+			     struct error *err)
+{
+	const char *path = index_entry(e->index, file)->path;
+	struct place place = index_place(e->index, file);
+
+	if (e->job->policy->rules.want_values)
+		return path;
+	if (place.role == ROLE_REGIONS)
 		return "(a file in regions/)";
-	return role == ROLE_FOREIGN ? "(a foreign file)" : plan_entry(plan, file)->path;
+	if (place.role == ROLE_FOREIGN || e->files[file].is_foreign)
+		return "(a foreign file)";
+	if (place.process == NO_PROCESS)
+		return place.chosen_name ? "(a folder)" : path;
+
+	const char *folder = e->index->capture->processes.at[place.process].folder;
+	const char *shown = result->processes.at[place.process].name;
+	if (!*folder || shown == folder)
+		return place.chosen_name ? "(a folder)" : path;
+	return arena_printf(&result->text, err, "%s%s", shown, path + strlen(folder));
 }
 
-static bool add_processes(const struct plan *plan, struct result *result, struct error *err)
+static bool add_processes(const struct examination *e, struct result *result, struct error *err)
 {
-	for (size_t i = 0; i < plan->capture.processes.len; i++) {
-		const struct process_plan *p = &plan->processes[i];
-		const struct process *process = &plan->capture.processes.at[i];
+	for (size_t i = 0; i < e->index->capture->processes.len; i++) {
+		const struct process_index *process = &e->index->processes[i];
+		const struct log_index *log = &process->log;
+		const struct entry *events = e->index->capture->processes.at[i].events;
+		struct result_process row = {
+			.name = process_name(e, i, &result->text, err),
+			.events_version = log->events.version,
+			.records = log->records,
+			.missing_files = log->missing_files,
+			.complete = log->events.has_trailer,
+			.empty_log = events && !events->size,
+			.lacks_contents = log->lacks_contents,
+			.goes = process->goes,
+			.cut_extended = log->cut.extended,
+			.last_event = log->cut.last,
+		};
 
-		if (!vec_push(&result->processes, err,
-			      (struct result_process){
-				      .name = *process->folder ? process->folder : ".",
-				      .events_version = p->events.version,
-				      .records = p->events.records,
-				      .missing_files = p->missing_files,
-				      .complete = p->events.has_trailer,
-				      .empty_log = process->events && !process->events->size }))
+		if (!row.name || !vec_push(&result->processes, err, row))
 			return false;
-		result->tally.records += p->events.records;
-		result->tally.missing_files += p->missing_files;
 	}
 	return true;
 }
 
-static enum byte_class class_of(const struct plan *plan, size_t file)
+static bool add_files(const struct examination *e, struct result *result, struct error *err)
 {
-	switch (plan->capture.places[file].role) {
-	case ROLE_EVENTS:
-		return CLASS_RECORDS;
-	case ROLE_MANIFEST:
-		return CLASS_MANIFESTS;
-	case ROLE_REGIONS:
-		return CLASS_REGIONS;
-	case ROLE_STORED:
-		return plan->files[file].uses ? CLASS_UPLOADS : CLASS_UNNAMED;
-	default:
-		return CLASS_OTHER;
+	for (size_t i = 0; i < index_file_count(e->index); i++) {
+		const struct examined_file *examined = &e->files[i];
+		struct place place = index_place(e->index, i);
+
+		if (!examined->code.found && !examined->found)
+			continue;
+
+		struct result_file file = {
+			.name = file_name(e, i, result, err),
+			.process = place.process == NO_PROCESS
+					   ? NULL
+					   : &result->processes.at[place.process],
+			.size = index_entry(e->index, i)->size,
+			.code = examined->code.found,
+			.found = examined->found,
+			.is_blob = place.store == STORE_BLOBS,
+		};
+		if (!file.name || !vec_push(&result->files, err, file))
+			return false;
 	}
+	return !e->container.list.len ||
+	       vec_push(&result->files, err,
+			(struct result_file){ .name = CONTAINER_NAME, .found = &e->container });
 }
 
-static void count_file(const struct plan *plan, size_t file, bool is_edited,
-		       struct contents *contents)
+static bool copy_strings(const struct strings *from, struct strings *to, struct error *err)
 {
-	const struct findings *code = plan->files[file].code;
-	uint32_t process = plan->capture.places[file].process;
-	uint64_t size = plan_entry(plan, file)->size;
-
-	if (plan_entry(plan, file)->type != ENTRY_FILE)
-		return;
-	if (code && !plan_is_buffer(plan, file))
-		contents_add_code(contents, code, size, is_edited);
-	else if (class_of(plan, file) == CLASS_RECORDS)
-		contents_add_log(contents, size, plan->processes[process].name_bytes,
-				 plan->processes[process].argument_bytes);
-	else
-		amount_add(&contents->classes[class_of(plan, file)], size);
-}
-
-static bool add_file(const struct plan *plan, size_t file, struct result *result, struct error *err)
-{
-	const struct file_plan *f = &plan->files[file];
-	struct place place = plan->capture.places[file];
-
-	count_file(plan, file, false, &result->tally.before);
-	if (f->fate != FATE_LEFT_OUT)
-		count_file(plan, file, true, &result->tally.after);
-	if (!f->code && !f->found)
-		return true;
-	return vec_push(
-		&result->files, err,
-		(struct result_file){ .name = shown_name(plan, file),
-				      .process = place.process == NO_PROCESS
-							 ? NULL
-							 : &result->processes.at[place.process],
-				      .size = plan_entry(plan, file)->size,
-				      .code = f->code,
-				      .found = f->found,
-				      .is_blob = place.store == STORE_BLOBS });
-}
-
-static bool copy_values(const struct strings *values, struct strings *copy, struct error *err)
-{
-	vec_each(value, values)
-		if (!vec_push(copy, err, *value))
+	vec_each(text, from)
+		if (!vec_push(to, err, *text))
 			return false;
 	return true;
 }
 
-static enum signature_state signature_of(const struct plan *plan)
+static enum result_mode mode_of(enum purpose purpose)
 {
-	if (plan->written && plan->job.key)
-		return SIGNATURE_MADE;
-	return plan->stale_signatures && plan_edits(plan) ? SIGNATURE_DROPPED : SIGNATURE_NONE;
+	if (purpose == PURPOSE_CHECK)
+		return MODE_CHECK;
+	return purpose == PURPOSE_DRY_RUN ? MODE_DRY_RUN : MODE_SCRUB;
 }
 
-bool result_of_plan(const struct plan *plan, struct result *result_ret, struct error *err)
+bool result_describe(const struct review *review, struct result *result, struct error *err)
 {
-	static const enum result_mode modes[] = { [PURPOSE_CHECK] = MODE_CHECK,
-						  [PURPOSE_DRY_RUN] = MODE_DRY_RUN,
-						  [PURPOSE_SCRUB] = MODE_SCRUB };
 	static const enum input_form forms[] = { [FORM_CAPTURE] = INPUT_CAPTURE,
 						 [FORM_CODE_FILE] = INPUT_CODE_FILE,
 						 [FORM_PACKAGE] = INPUT_PACKAGE };
+	const struct examination *e = &review->examination;
+	const struct capture *capture = e->index->capture;
+	const struct job *job = e->job;
 
-	*result_ret = (struct result){
-		.input = plan->job.input,
-		.verdict = plan->verdict,
-		.mode = modes[plan->job.purpose],
-		.form = forms[plan->capture.form],
-		.written = plan->written,
-		.names_owners = plan->capture.tree.names_owners,
-		.tally = { .merged = plan->merged,
-			   .buffer_search =
-				   plan->buffers_read ? BUFFERS_SEARCHED : BUFFERS_NOT_READ },
-		.unknown_key_count = plan->unknown_keys.len,
-		.signature = signature_of(plan),
-	};
-	if (!add_processes(plan, result_ret, err))
+	result->input = job->input;
+	result->output = job_edits(job) && job->to.path && *job->to.path ? job->to.path : NULL;
+	result->verdict = review->verdict;
+	result->mode = mode_of(job->purpose);
+	result->form = forms[capture->form];
+	result->names_owners = capture->tree.names_owners;
+	result->unknown_key_count = e->unknown_keys.len;
+	result->signature =
+		e->has_stale_signature && job_edits(job) ? SIGNATURE_DROPPED : SIGNATURE_NONE;
+	tally_input(e, &result->tally);
+	if (job->policy->rules.want_values &&
+	    !(copy_strings(&e->unknown_keys, &result->unknown_keys, err) &&
+	      copy_strings(&e->folders, &result->folders, err)))
 		return false;
-	for (size_t i = 0; i < plan_file_count(plan); i++)
-		if (!add_file(plan, i, result_ret, err))
+	if (!add_processes(e, result, err) || !add_files(e, result, err))
+		return false;
+	result_sum_findings(result);
+	return true;
+}
+
+static bool add_obstacles(const struct findings *found, struct findings *obstacles,
+			  struct error *err)
+{
+	for (size_t i = 0; found && i < found->list.len; i++) {
+		struct finding finding = found->list.at[i];
+
+		if (!action_blocks(finding.action) && !action_edits(finding.action))
+			continue;
+		finding.action =
+			finding.action == ACTION_UNCHECKED ? ACTION_UNCHECKED : ACTION_FAILS;
+		finding.remedy = REMEDY_NONE;
+		finding.image = NO_IMAGE;
+		finding.why = arena_printf(&obstacles->text, err,
+					   "scrubbing would bring it about or leave it%s%s",
+					   finding.why ? ": " : "", finding.why ? finding.why : "");
+		if (!finding.why || !findings_add_copy(obstacles, finding, FINDINGS_LOCATED, err))
 			return false;
-	result_sum_findings(result_ret);
-	if (!plan->job.policy->rules.want_values)
+	}
+	return true;
+}
+
+bool result_add_staged(const struct staging *staging, const struct review *check,
+		       struct findings *obstacles, struct result *result, struct error *err)
+{
+	const struct examination *e = &check->examination;
+
+	result->verdict = verdict_worse(result->verdict, check->verdict);
+	result->tally.merged = staging->merged;
+	tally_result(staging->examination, e, &result->tally);
+	/* The size of an archive is known only once it is written. */
+	if (staging->sink->type == TREE_PACKED)
+		result->tally.after.stored_bytes = 0;
+	if (verdict_passes(check->verdict))
 		return true;
-	return copy_values(&plan->folders, &result_ret->folders, err) &&
-	       copy_values(&plan->unknown_keys, &result_ret->unknown_keys, err);
+	for (size_t i = 0; i < index_file_count(e->index); i++)
+		if (!add_obstacles(e->files[i].code.found, obstacles, err) ||
+		    !add_obstacles(e->files[i].found, obstacles, err))
+			return false;
+	if (!add_obstacles(&e->container, obstacles, err) ||
+	    !vec_push(&result->files, err,
+		      (struct result_file){ .name = STAGED_NAME, .found = obstacles }))
+		return false;
+	memset(result->tally.findings, 0, sizeof result->tally.findings);
+	result->tally.code_files = result->tally.images = result->tally.debug_names = 0;
+	result_sum_findings(result);
+	return true;
 }

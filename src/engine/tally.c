@@ -1,61 +1,179 @@
-/* Adds up a plan's findings and reaches its verdict. */
-#include "engine/steps.h"
+#include "engine/tally.h"
 
-bool plan_is_buffer(const struct plan *plan, size_t file)
+#include "engine/select/targets.h"
+
+static enum byte_class class_of_stored(const struct examination *e, size_t file)
 {
-	return plan->capture.places[file].role == ROLE_STORED &&
-	       (!plan->files[file].code || plan->files[file].uses & USED_AS_DATA);
+	use_set uses = e->index->files[file].uses | e->index->files[file].cut_uses;
+
+	if (e->files[file].is_blank)
+		return CLASS_ZEROS;
+	if (uses & USE_BIT(USE_UPLOAD))
+		return CLASS_UPLOADS;
+	if (uses & USE_BIT(USE_SNAPSHOT))
+		return CLASS_SNAPSHOTS;
+	if (uses & USE_BIT(USE_EXPECTED))
+		return CLASS_DOWNLOADS;
+	return uses & USES_OF_CODE || index_place(e->index, file).store == STORE_CODE_OBJECTS
+		       ? CLASS_CODE
+		       : CLASS_UNNAMED;
 }
 
-bool plan_next_finding(const struct plan *plan, struct finding_cursor *cursor,
-		       struct sighted *sighted_ret)
+static enum byte_class class_of(const struct examination *e, size_t file)
 {
-	for (; cursor->file < plan_file_count(plan);
-	     cursor->file += cursor->part, cursor->part ^= 1, cursor->next = 0) {
-		const struct file_plan *file = &plan->files[cursor->file];
-		const struct findings *found = cursor->part ? file->found : file->code;
+	if (e->selection->files[file].absence == ABSENCE_OTHER_PROCESS)
+		return CLASS_OTHER;
+	switch (index_place(e->index, file).role) {
+	case ROLE_STORED:
+		return class_of_stored(e, file);
+	case ROLE_EVENTS:
+		return CLASS_RECORDS;
+	case ROLE_MANIFEST:
+		return CLASS_MANIFESTS;
+	case ROLE_REGIONS:
+		return CLASS_REGIONS;
+	case ROLE_CODE_FILE:
+	case ROLE_NOT_READ:
+		return CLASS_HOST;
+	default:
+		return CLASS_OTHER;
+	}
+}
 
-		if (!found || cursor->next == found->list.len)
+static struct contents contents_of(const struct examination *e)
+{
+	const struct capture *capture = e->index->capture;
+	struct contents c = { 0 };
+
+	for (size_t i = 0; i < index_file_count(e->index); i++) {
+		const struct entry *entry = index_entry(e->index, i);
+		const struct findings *code = e->files[i].code.found;
+
+		if (entry->type != ENTRY_FILE)
 			continue;
+		c.stored_bytes += entry->size;
+		if (code && code->images.len && !(e->index->files[i].uses & USES_OF_DATA)) {
+			contents_add_code(&c, code, entry->size, false);
+		} else if (class_of(e, i) == CLASS_RECORDS) {
+			const struct log_index *log =
+				&e->index->processes[index_place(e->index, i).process].log;
 
-		const struct finding *finding = &found->list.at[cursor->next++];
-		*sighted_ret = (struct sighted){ finding, cursor->file,
-						 finding->image == NO_IMAGE
-							 ? NULL
-							 : &found->images.at[finding->image] };
-		return true;
+			contents_add_log(&c, entry->size, log->name_bytes, log->argument_bytes);
+		} else {
+			amount_add(&c.classes[class_of(e, i)], entry->size);
+		}
 	}
-	return false;
+	vec_each(text, &capture->tree.texts)
+		amount_add(&c.classes[CLASS_CONTAINER], text->bytes.len);
+	if (capture->tree.type == TREE_PACKED && S_ISREG(capture->tree.input_stat.st_mode))
+		c.stored_bytes = (uint64_t)capture->tree.input_stat.st_size;
+	return c;
 }
 
-static bool has_buffers(const struct plan *plan)
+static void tally_code(const struct examination *e, size_t file, struct tally *t)
 {
-	for (size_t i = 0; i < plan_file_count(plan); i++)
-		if (plan_is_buffer(plan, i))
-			return true;
-	return false;
-}
+	const struct findings *found = e->files[file].code.found;
+	uint32_t process = index_place(e->index, file).process;
 
-static enum verdict verdict_of(const struct plan *plan, const struct finding *finding)
-{
-	if (finding->action == ACTION_UNCHECKED)
-		return VERDICT_UNCHECKED;
-	if (finding->action == ACTION_FAILS || (action_edits(finding->action) && !plan_edits(plan)))
-		return VERDICT_FINDINGS;
-	return action_edits(finding->action) || finding->kind == KIND_BUILD_ID ? VERDICT_CLEAN
-									       : VERDICT_PASSES;
-}
-
-void take_tally(struct plan *plan)
-{
-	const struct policy *policy = plan->job.policy;
-	bool skipped_buffers = policy->buffers == BUFFERS_SKIP && policy->rules.patterns.len;
-	struct sighted s;
-
-	plan->verdict = plan->unknown_keys.len || (skipped_buffers && has_buffers(plan))
-				? VERDICT_PASSES
-				: VERDICT_CLEAN;
-	for (struct finding_cursor cursor = { 0 }; plan_next_finding(plan, &cursor, &s);) {
-		plan->verdict = verdict_worse(plan->verdict, verdict_of(plan, s.finding));
+	vec_each(image, &found->images) {
+		t->other_images +=
+			process != NO_PROCESS && image->target &&
+			!target_fits(span_of(image->target), &e->index->processes[process].gpus);
 	}
+	vec_each(finding, &found->list) {
+		if (finding->kind != KIND_UNUSED)
+			continue;
+		t->pruned.targets.count += finding->count;
+		t->pruned.targets.bytes += finding->size;
+	}
+}
+
+static void tally_absence(enum absence absence, uint64_t size, struct tally *t)
+{
+	if (absence == ABSENCE_UNUSED_FAT_BINARY)
+		amount_add(&t->pruned.fat_binaries, size);
+	else if (absence == ABSENCE_UNNAMED)
+		amount_add(&t->pruned.files, size);
+	else
+		amount_add(&t->cut.files, size);
+}
+
+static void tally_withheld(const struct examination *e, size_t file, struct withholding *w)
+{
+	const struct selected_file *selected = &e->selection->files[file];
+	const struct examined_file *examined = &e->files[file];
+	uint64_t size = index_entry(e->index, file)->size;
+
+	w->pointers += examined->pointers;
+	if (examined->needs_zeros)
+		amount_add(&w->inputs, size);
+	if (selected->withheld & USE_BIT(USE_EXPECTED))
+		amount_add(&w->downloads, size);
+	if (selected->uses & USES_OF_INPUT)
+		amount_add(&w->small, size);
+	if (examined->goes && !examined->code.found && !selected->absence &&
+	    !e->index->files[file].uses)
+		amount_add(&w->unnamed, size);
+}
+
+static enum buffer_search buffer_search_of(const struct examination *e)
+{
+	if (e->buffers_read)
+		return BUFFERS_SEARCHED;
+	return e->job->policy->buffers == BUFFERS_SCAN ? BUFFERS_SEARCHED_FOR_CODE_ONLY
+						       : BUFFERS_NOT_READ;
+}
+
+void tally_input(const struct examination *input, struct tally *tally)
+{
+	const struct index *index = input->index;
+
+	tally->before = contents_of(input);
+	tally->buffer_search = buffer_search_of(input);
+	for (size_t i = 0; i < index_file_count(index); i++) {
+		const struct selected_file *selected = &input->selection->files[i];
+
+		if (input->files[i].code.found)
+			tally_code(input, i, tally);
+		if (selected->absence && index_entry(index, i)->type == ENTRY_FILE)
+			tally_absence(selected->absence, index_entry(index, i)->size, tally);
+		if (selected->doubt)
+			tally->pruned.doubts[selected->doubt]++;
+		if (selection_withholds(input->selection) &&
+		    index_place(index, i).role == ROLE_STORED)
+			tally_withheld(input, i, &tally->withheld);
+	}
+	for (size_t i = 0; i < index->capture->processes.len; i++) {
+		const struct log_index *log = &index->processes[i].log;
+
+		tally->records += log->records;
+		tally->missing_files += log->missing_files;
+		tally->cut.processes += index->processes[i].goes;
+		tally->cut.records += log->events.records - log->records;
+	}
+	if (input->renaming) {
+		struct renaming_counts counts = renaming_counts(input->renaming);
+
+		tally->renamed_names = counts.names;
+		tally->renamed_identifiers = counts.identifiers;
+	}
+}
+
+void tally_result(const struct examination *input, const struct examination *staged,
+		  struct tally *tally)
+{
+	uint64_t zeroed = 0;
+
+	for (size_t i = 0; i < index_file_count(input->index); i++) {
+		const struct findings *found = input->files[i].code.found;
+
+		for (size_t n = 0; found && n < found->list.len; n++)
+			zeroed += found->list.at[n].action == ACTION_REMOVED
+					  ? found->list.at[n].size
+					  : 0;
+	}
+	tally->after = contents_of(staged);
+	zeroed = min_size(zeroed, tally->after.classes[CLASS_CODE].bytes);
+	tally->after.classes[CLASS_CODE].bytes -= zeroed;
+	tally->after.classes[CLASS_ZEROS].bytes += zeroed;
 }

@@ -7,7 +7,8 @@
 #include "policy/policy.h"
 
 struct renaming;
-struct workspace;
+struct code_memory;
+struct image_hook;
 
 /* *renaming_ret is NULL if the policy has neither patterns to rename nor a map. Without
  * `writes_map`, as in `check` and a dry run, the map is only read. */
@@ -20,7 +21,7 @@ bool renaming_has_patterns(const struct renaming *renaming);
 
 /* Any thread may teach it, in any order. Code that does not parse teaches nothing, and is no error
  * here. After renaming_settle both do nothing. */
-bool renaming_learn_code(struct renaming *renaming, struct workspace *work, struct span file,
+bool renaming_learn_code(struct renaming *renaming, struct code_memory *memory, struct span file,
 			 struct error *err);
 /* A kernel's or variable's name in a record, without a NUL. It takes a lock, so pass on each
  * distinct name rather than each record. */
@@ -30,6 +31,8 @@ bool renaming_settle(struct renaming *renaming, struct error *err);
 
 /* The alias of a name in a record: equally long, or empty if the name stays. */
 struct span renaming_record_alias(const struct renaming *renaming, struct span name);
+/* NULL if nothing is renamed. Accepts NULL. */
+const struct image_hook *renaming_hook(const struct renaming *renaming);
 /* Equal for two jobs only if they would rename any code file alike. */
 struct digest renaming_digest(const struct renaming *renaming);
 

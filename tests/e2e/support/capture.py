@@ -63,6 +63,7 @@ class Process:
         self.ids = dict(OLD_IDS.get(version, {}))
         self.fat_id = FAT_ID.get(version, 570)
         self.records, self.stored = [], set()
+        self.gpus, self.flags = ["gfx942"], 0
         for store in ("blobs", "code_objects"):
             (self.folder / store).mkdir(parents=True, exist_ok=True)
 
@@ -79,6 +80,10 @@ class Process:
 
     def code_object(self, data, digest=None):
         return self._store(object_path, data, digest)
+
+    def size_of(self, digest):
+        path = self.folder / blob_path(digest)
+        return path.stat().st_size if path.exists() else 0
 
     def record(self, call, size, fields=None):
         body = bytearray(size)
@@ -104,7 +109,7 @@ class Process:
         body = struct.pack("<QH", 0, len(name)) + name + digest + u32(8, 1, 1, 64, 1, 1, 0)
         body += struct.pack("<HH", len(arguments), len(snapshots))
         body += b"".join(struct.pack("<BH", 0, len(value)) + value for value in arguments)
-        body += b"".join(bytes(24) + data + b"\0" for data in snapshots)
+        body += b"".join(bytes(16) + u64(self.size_of(data)) + data + b"\0" for data in snapshots)
         body += bytes(8 if self.version >= 6 else 0)
         self.record(308, 32 + len(body), {32: body})
 
@@ -120,8 +125,26 @@ class Process:
 
     def upload(self, data, digest=None):
         digest = self.blob(data, digest)
-        self.record(259, 80, {52: u64(len(data)), 64: digest})
+        self.record(259, 80, {52: u64(len(data)), 60: u32(1), 64: digest})
         return digest
+
+    def download(self, data):
+        digest = self.blob(data)
+        self.record(259, 80, {52: u64(len(data)), 60: u32(2), 64: digest})
+        return digest
+
+    def allocate(self, address, size, call=215, result=0):
+        length = {215: 52, 221: 52, 228: 52, 219: 60, 220: 68, 226: 76}.get(call, 56)
+        self.record(call, length, {32: u32(result), 36: u64(address), 44: u64(size)})
+
+    def variable(self, name, address=0x5555_0000_1000):
+        self.record(self.fat_id + 5, 349, {40: u64(address), 84: name[:255], 340: b"\1"})
+
+    def begin_capture(self, stream, result=0):
+        self.record(333, 48, {32: u32(result), 36: u64(stream)})
+
+    def end_capture(self, stream):
+        self.record(338, 52, {36: u64(stream)})
 
     def choose_device(self):
         domain, bus, device = PCI
@@ -151,11 +174,13 @@ class Process:
         count = len(self.records)
         if ending is None:
             ending = struct.pack("<HQ16xI2xQ4s", 0xFFFF, count, 44, count, b"HEOF")
-        header = b"EHRR" + struct.pack("<HH", self.version, 0)
+        header = b"EHRR" + struct.pack("<HH", self.version, self.flags)
         (self.folder / "events.bin").write_bytes(header + b"".join(self.records) + ending)
-        device = {"name": "Radeon", "gcn_arch_name": "gfx942", "pci": ":".join(map(str, PCI)),
-                  "uuid": UUID.hex(), "luid": LUID.hex(), "luid_device_node_mask": 1}
-        manifest = self.counts() | {"metadata": {"devices": [{"ordinal": 0, "properties": device}]}}
+        devices = [{"ordinal": ordinal, "properties": {
+            "name": "Radeon", "gcn_arch_name": gpu, "pci": ":".join(map(str, PCI)),
+            "uuid": UUID.hex(), "luid": LUID.hex(), "luid_device_node_mask": 1}}
+            for ordinal, gpu in enumerate(self.gpus)]
+        manifest = self.counts() | {"metadata": {"devices": devices}}
         (self.folder / "manifest.json").write_text(json.dumps(manifest, indent=2) + "\n")
         return self.folder
 

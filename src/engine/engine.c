@@ -1,0 +1,222 @@
+#include "engine/engine.h"
+
+#include "engine/open.h"
+#include "engine/result.h"
+#include "engine/stage/staging.h"
+#include "engine/trust.h"
+
+/* What lasts only as long as the job runs. */
+struct work {
+	struct job_run *run;
+	struct renaming *renaming;
+	struct sink sink;
+	struct staging staging;
+	struct file_digests digests; /* of the input's files, once something has needed them */
+};
+
+static struct identity identity_of(const struct index *index)
+{
+	struct identity identity = { 0 };
+
+	for (size_t i = 0; i < index->capture->processes.len; i++) {
+		const struct process_index *process = &index->processes[i];
+		uint8_t headers[8];
+
+		if (process->goes)
+			continue;
+		put_le(headers, sizeof headers, process->log.identity);
+		digest_add(&identity.digest, span_of(index->capture->processes.at[i].folder));
+		digest_add(&identity.digest, (struct span){ headers, sizeof headers });
+		identity.missing_files += process->log.missing_files;
+	}
+	return identity;
+}
+
+static void add_images(struct identity *identity, const struct findings *code)
+{
+	for (size_t i = 0; code && i < code->images.len; i++)
+		digest_add(&identity->digest, (struct span){ code->images.at[i].code_hash.bytes,
+							     sizeof(struct digest) });
+}
+
+/* A host library or a package is of interest only for the GPU code in it. */
+static bool check_has_code(const struct examination *e, struct error *err)
+{
+	bool has_any = e->index->capture->form == FORM_CAPTURE;
+
+	for (size_t i = 0; i < index_file_count(e->index); i++)
+		has_any |= e->files[i].found ||
+			   (e->files[i].code.found && e->files[i].code.found->images.len);
+	return has_any ||
+	       fail(err, ST_NOT_CAPTURE, "%s: holds no GPU code", e->index->capture->tree.name);
+}
+
+static bool observe(const struct job *job, const struct review *review, struct error *err)
+{
+	return !job->observe || job->observe(job->observer, &review->index, err);
+}
+
+static bool digest_input(struct work *w, struct error *err)
+{
+	struct job_run *run = w->run;
+	struct tree *tree = &run->capture.tree;
+
+	if (!run->job.digest)
+		return true;
+	if (tree->type != TREE_FOLDER)
+		return digest_stream(&tree->input_hash, &run->result.input_digest, err);
+	return digest_folder(tree, run->job.resources.threads, &w->digests,
+			     &run->result.input_digest, err);
+}
+
+/* A folder is digested before it is published, and a file while it is. */
+static bool digest_staged(struct work *w, const struct tree *view, struct error *err)
+{
+	struct job_run *run = w->run;
+
+	if (!run->job.digest || run->job.purpose != PURPOSE_SCRUB)
+		return true;
+	if (w->sink.type != TREE_FOLDER)
+		return sha256_start(&w->sink.output_hash, err);
+	return digest_view(view, &w->digests, run->job.resources.threads,
+			   &run->result.output_digest, err);
+}
+
+/* `check` itself, on a view of exactly what a commit would publish. */
+static bool verify(struct work *w, struct error *err)
+{
+	struct job_run *run = w->run;
+	struct job check = run->job;
+	struct capture staged = CAPTURE_EMPTY;
+	struct review review = { 0 };
+	struct examination_request request = { .job = &check,
+					       .renaming = w->renaming,
+					       .earlier = &run->review.examination };
+
+	check.purpose = PURPOSE_CHECK;
+
+	bool ok = sink_view(&w->sink, &w->staging.items, &staged.tree, err) &&
+		  layout_read(&staged, err) && review_capture(&staged, request, &review, err) &&
+		  result_add_staged(&w->staging, &review, &run->obstacles, &run->result, err);
+	if (ok && verdict_passes(review.verdict))
+		ok = observe(&run->job, &review, err) && digest_staged(w, &staged.tree, err);
+	review_free(&review);
+	capture_close(&staged);
+	return ok;
+}
+
+static bool publish(struct work *w, struct error *err)
+{
+	const struct job *job = &w->run->job;
+	struct result *result = &w->run->result;
+	const char *path = w->sink.in_place ? job->input : job->to.path;
+	struct stat st;
+
+	if (w->sink.in_place && !w->staging.changes_anything) {
+		result->output_digest = result->input_digest;
+		return true;
+	}
+	if (w->renaming && !renaming_save(w->renaming, err))
+		return false;
+	if (!sink_commit(&w->sink, &w->staging.items, job->resources.threads, job->resources.memory,
+			 err))
+		return false;
+	result->written = true;
+	if (job->key)
+		result->signature = SIGNATURE_MADE;
+	if (w->sink.type == TREE_FOLDER)
+		return true;
+	result->tally.after.stored_bytes =
+		!w->sink.to_stdout && stat(path, &st) == 0 ? (uint64_t)st.st_size : 0;
+	return !job->digest || digest_stream(&w->sink.output_hash, &result->output_digest, err);
+}
+
+static bool review_input(struct work *w, struct error *err)
+{
+	struct job_run *run = w->run;
+	const struct job *job = &run->job;
+	struct examination_request request = { .job = job,
+					       .renaming = w->renaming,
+					       .stash = job_edits(job) ? &w->sink.stash : NULL };
+
+	if (job_edits(job) && !(job->purpose == PURPOSE_SCRUB ? sink_open : sink_open_dry)(
+				      &w->sink, &job->to, &run->capture.tree, err))
+		return false;
+	if (!review_capture(&run->capture, request, &run->review, err) ||
+	    !tree_unchanged(&run->capture.tree, err) ||
+	    !check_has_code(&run->review.examination, err))
+		return false;
+	run->identity = identity_of(&run->review.index);
+	if (run->capture.form == FORM_CODE_FILE)
+		add_images(&run->identity, run->review.examination.files[0].code.found);
+	if (!result_describe(&run->review, &run->result, err) || !digest_input(w, err))
+		return false;
+	return !job->trusted || trust_verify(&run->capture, job->trusted, job->resources.threads,
+					     &w->digests, &run->result, err);
+}
+
+static bool run_stages(struct work *w, struct error *err)
+{
+	struct job_run *run = w->run;
+	const struct job *job = &run->job;
+
+	if (!open_input(job, &run->capture, &run->result.written, err) ||
+	    !renaming_open(job->policy, job->purpose == PURPOSE_SCRUB, &w->renaming, err) ||
+	    !review_input(w, err))
+		return false;
+	if (!job_edits(job) || !verdict_passes(run->result.verdict))
+		return observe(job, &run->review, err);
+	if (!stage(&run->review.examination, &w->sink, &w->staging, err) || !verify(w, err))
+		return false;
+	if (job->purpose == PURPOSE_SCRUB && verdict_passes(run->result.verdict))
+		return publish(w, err);
+	return true;
+}
+
+bool engine_run(const struct job *job, struct job_run *run_ret, struct error *err)
+{
+	struct work w = { .run = run_ret, .sink = SINK_EMPTY };
+
+	*run_ret = JOB_RUN_EMPTY;
+	run_ret->job = *job;
+
+	bool ok = run_stages(&w, err);
+	file_digests_free(&w.digests);
+	staging_free(&w.staging);
+	sink_close(&w.sink);
+	renaming_close(w.renaming);
+	return ok;
+}
+
+void job_run_free(struct job_run *run)
+{
+	result_free(&run->result);
+	findings_free(&run->obstacles);
+	review_free(&run->review);
+	capture_close(&run->capture);
+}
+
+bool engine_identify(const struct job *job, struct identity *identity_ret, struct error *err)
+{
+	struct job_run run = JOB_RUN_EMPTY;
+	struct job check = *job;
+	bool recovered;
+
+	check.purpose = PURPOSE_CHECK;
+	check.digest = false;
+	check.observe = NULL;
+
+	bool ok = open_input(&check, &run.capture, &recovered, err);
+	if (ok && run.capture.form == FORM_CAPTURE) {
+		ok = index_take(&run.capture, job->policy, job->resources.threads,
+				&run.review.index, err);
+		if (ok)
+			run.identity = identity_of(&run.review.index);
+	} else if (ok) {
+		job_run_free(&run);
+		ok = engine_run(&check, &run, err);
+	}
+	*identity_ret = run.identity;
+	job_run_free(&run);
+	return ok;
+}

@@ -1,0 +1,113 @@
+#include "engine/examine/code_judge.h"
+
+#include "engine/examine/decider.h"
+#include "engine/select/targets.h"
+
+static bool entry_is_needed(const void *gpus, struct span id)
+{
+	return target_fits(id, gpus);
+}
+
+static bool holds_gpu_code(const struct findings *found, bool count_unreadable)
+{
+	vec_each(image, &found->images)
+		if (image->for_gpu || (count_unreadable &&
+				       strcmp(image->format, code_format_name(CODE_UNKNOWN)) == 0))
+			return true;
+	return false;
+}
+
+/* Its bytes are the program's input or expected output, so none of them may change. */
+static bool judge_buffer(const struct policy *policy, struct code_turn *turn,
+			 struct code_outcome *outcome, struct error *err)
+{
+	struct findings *found = &outcome->found;
+	bool unclean = outcome->changed;
+	size_t kept = 0;
+
+	vec_each(finding, &found->list) {
+		bool needs_edit = finding->action == ACTION_FAILS || action_edits(finding->action);
+
+		unclean |= needs_edit;
+		if (needs_edit && finding->kind == KIND_MATCH)
+			finding->action =
+				(uint8_t)rules_decide(&policy->rules, KIND_MATCH, REMEDY_NONE);
+		if (!needs_edit || finding->kind == KIND_MATCH)
+			found->list.at[kept++] = *finding;
+	}
+	found->list.len = kept;
+	if (!unclean)
+		return true;
+
+	struct detector d = detector_for(&policy->rules, &turn->scratch->matcher, err);
+	struct detection whole = { .kind = KIND_CODE_IN_BUFFER,
+				   .size = turn->first->entry->size,
+				   .why = "changing it could change what the program computes" };
+	struct detections detections = { 0 };
+	struct edits none = { 0 };
+	bool ok = detections_add(&d, NULL, whole, (struct span){ 0 }, &detections) &&
+		  resolve_detections(policy, d.matcher, &detections,
+				     found->images.len ? 0 : NO_IMAGE, found, &none, err);
+
+	detections_free(&detections);
+	edits_free(&none);
+	return ok;
+}
+
+/* Unreadable code can only be left out with its whole file, and the only file not at all. */
+static bool goes_as_unreadable(const struct examination *e, struct findings *found)
+{
+	bool is_in_capture = e->index->capture->form == FORM_CAPTURE, goes = false;
+
+	vec_each(finding, &found->list)
+		goes |= finding->kind == KIND_UNREADABLE && finding->action == ACTION_LEFT_OUT;
+	vec_each(finding, &found->list)
+		if (goes)
+			finding->action = is_in_capture ? ACTION_LEFT_OUT : ACTION_UNCHECKED;
+	return goes;
+}
+
+/* Only a file outside a capture can be one. */
+static bool turn_is_host_program(const struct examination *e, const struct code_turn *turn)
+{
+	return index_place(e->index, turn->first->file).role == ROLE_CODE_FILE &&
+	       code_is_host_program(buf_span(turn->bytes));
+}
+
+bool judge_code(const struct examination *e, struct code_turn *turn, bool edit, size_t seal_room,
+		struct judged_code *judged_ret, struct error *err)
+{
+	size_t file = turn->first->file;
+	bool is_data = e->selection->files[file].uses & USES_OF_DATA;
+	const struct strings *gpus = selection_gpus(e->selection, file);
+	struct code_request request = {
+		.policy = e->job->policy,
+		.edit = edit && !is_data,
+		.host_program = turn_is_host_program(e, turn),
+		.entry_is_needed = gpus ? entry_is_needed : NULL,
+		.entry_context = gpus,
+		.hook = renaming_hook(e->renaming),
+		.memory = turn->memory,
+		.seal_room = seal_room,
+	};
+	struct code_outcome outcome = { 0 };
+	bool ok = code_pass(&request, turn->scratch, turn->bytes, &outcome, err);
+
+	*judged_ret = (struct judged_code){ 0 };
+	turn->memory_needed = outcome.memory_needed;
+
+	bool is_code = ok && !outcome.memory_needed &&
+		       (!turn->first->may_be_data || holds_gpu_code(&outcome.found, !is_data));
+	if (is_code && is_data) {
+		ok = judge_buffer(e->job->policy, turn, &outcome, err);
+	} else if (is_code) {
+		judged_ret->goes = goes_as_unreadable(e, &outcome.found);
+		judged_ret->changes = outcome.changed && !judged_ret->goes;
+		judged_ret->unsealed = outcome.unsealed && judged_ret->changes;
+	}
+	if (is_code && ok && (ok = (judged_ret->found = alloc_array(1, sizeof outcome.found, err))))
+		*judged_ret->found = outcome.found;
+	else
+		findings_free(&outcome.found);
+	return ok;
+}

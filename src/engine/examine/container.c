@@ -1,0 +1,45 @@
+/* The text of a tar or zip itself. A scrub writes none of its input's, so there every finding has a
+ * remedy; the name of its own top folder is found when the result is verified. */
+#include "detect/identifiers.h"
+#include "detect/region_paths.h"
+#include "engine/examine/decider.h"
+#include "engine/examine/steps.h"
+
+static bool search_text(const struct examination *e, struct decider *decider,
+			const struct container_text *text)
+{
+	struct region region = { .bytes = text->bytes,
+				 .role = REGION_TEXT,
+				 .host = true,
+				 .fixed = text_description(text->type) };
+	const struct detector *d = &decider->detector;
+
+	if (!detect_known_values(d, &e->index->identifiers, &region, &decider->detections) ||
+	    !detect_paths(d, &region, &decider->detections) ||
+	    !detect_patterns(d, &region, &decider->detections))
+		return false;
+	vec_each(detection, &decider->detections.list) {
+		detection->why = region.fixed;
+		detection->remedy =
+			e->index->capture->form == FORM_PACKAGE ||
+					(!job_edits(e->job) && text->type == TEXT_TOP_FOLDER)
+				? REMEDY_NONE
+				: REMEDY_SAFE;
+	}
+	return decide(decider, (struct span){ 0 }, 0);
+}
+
+bool examine_container(struct examination *e, struct error *err)
+{
+	struct matcher matcher = { 0 };
+	struct edits none = { 0 };
+	struct decider decider = decider_start(e->job->policy, &matcher, &e->container, &none, err);
+	bool ok = true;
+
+	vec_each(text, &e->index->capture->tree.texts)
+		ok = ok && search_text(e, &decider, text);
+	decider_free(&decider);
+	edits_free(&none);
+	matcher_free(&matcher);
+	return ok || fail_in(err, "%s", e->index->capture->tree.name);
+}

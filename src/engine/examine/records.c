@@ -1,0 +1,216 @@
+/* Searches the records. Nearly all are launches that hold nothing, so each batch is searched as a
+ * whole first, and only the records that a search points to are parsed. */
+#include "base/activity.h"
+#include "base/finding_copy.h"
+#include "base/workers.h"
+#include "detect/path_syntax.h"
+#include "detect/record.h"
+#include "engine/examine/decider.h"
+#include "engine/examine/steps.h"
+#include "engine/fates.h"
+#include "engine/log_index.h"
+
+struct piece_result {
+	struct findings found;
+	struct edits edits;
+};
+
+struct log_search {
+	const struct examination *e;
+	struct log_pieces pieces;
+	struct piece_result *results;
+	struct matcher *matchers;
+	bool is_private[LAST_STABLE_ID + 1]; /* by id: layout_has_private_fields */
+};
+
+struct piece_search {
+	const struct log_search *search;
+	const struct log_index *log;
+	struct decider decider;
+	struct record record;
+	struct range listed; /* findings that start elsewhere belong to another window of a tail */
+};
+
+/* The next place in a batch at which each search has seen something. */
+struct sightings {
+	size_t identifier;
+	struct range path;
+	bool may_match;
+};
+
+static bool decide_listed(struct piece_search *p, uint64_t offset)
+{
+	vec_each(detection, &p->decider.detections.list)
+		detection->unlisted |=
+			detection->offset < p->listed.from || detection->offset >= p->listed.to;
+	return decide(&p->decider, p->record.bytes, offset);
+}
+
+static bool search_record(struct piece_search *p, uint64_t offset)
+{
+	struct placed_record placed = { .record = &p->record, .offset = offset };
+	struct decider *decider = &p->decider;
+
+	return detect_record_fields(&decider->detector, &p->search->e->index->identifiers, placed,
+				    &decider->detections) &&
+	       decide_listed(p, offset) &&
+	       detect_record_text(&decider->detector, placed, &decider->detections) &&
+	       decide_listed(p, offset);
+}
+
+/* What is searched is what would be published, so a hit in a name that is renamed is gone. */
+static bool put_aliases(struct piece_search *p, struct span batch, struct error *err)
+{
+	while (batch.len) {
+		if (!record_parse(&p->log->events, record_take(&batch), &p->record, err))
+			return false;
+		record_put_aliases(p->search->e, &p->record);
+	}
+	return true;
+}
+
+static size_t next_identifier(const struct piece_search *p, struct span batch, size_t from)
+{
+	return needles_find(&p->search->e->index->identifiers, batch, &from) ? from : batch.len;
+}
+
+static bool is_suspect(struct piece_search *p, struct span batch, struct range record,
+		       struct sightings *next, bool *suspect_ret)
+{
+	const struct detector *d = &p->decider.detector;
+	unsigned id = record_id(span_range(batch, record));
+
+	if (next->identifier < record.from)
+		next->identifier = next_identifier(p, batch, record.from);
+	if (next->path.to <= record.from)
+		next->path = next_candidate_run(batch, record.from);
+	*suspect_ret = next->identifier < record.to || next->path.from < record.to ||
+		       p->log->events.old_numbering ||
+		       (id <= LAST_STABLE_ID && p->search->is_private[id]);
+	if (*suspect_ret || !next->may_match)
+		return true;
+	return patterns_may_match(d->patterns, d->matcher, span_range(batch, record), suspect_ret,
+				  d->err);
+}
+
+static bool search_batch(void *context, struct span batch, uint64_t offset, struct error *err)
+{
+	struct piece_search *p = context;
+	const struct detector *d = &p->decider.detector;
+
+	if (renaming_has_patterns(p->search->e->renaming) && !put_aliases(p, batch, err))
+		return false;
+
+	struct sightings next = { .identifier = next_identifier(p, batch, 0),
+				  .path = next_candidate_run(batch, 0) };
+	if (!patterns_may_match(d->patterns, d->matcher, batch, &next.may_match, err))
+		return false;
+	for (struct span rest = batch; rest.len;) {
+		size_t at = batch.len - rest.len;
+		struct span bytes = record_take(&rest);
+		bool suspect;
+
+		if (!record_stays(p->log, bytes, offset + at))
+			continue;
+		if (!is_suspect(p, batch, (struct range){ at, at + bytes.len }, &next, &suspect))
+			return false;
+		if (suspect && !(record_parse(&p->log->events, bytes, &p->record, err) &&
+				 search_record(p, offset + at)))
+			return false;
+	}
+	return true;
+}
+
+static bool search_window(void *context, struct span window, uint64_t offset, struct error *err)
+{
+	struct piece_search *p = context;
+	const struct events *events = &p->log->events;
+	uint64_t from = events->whole_len + offset, to = from + window.len;
+	bool is_last = to == events->process->events->size;
+
+	p->listed = (struct range){ offset ? from + SEARCH_OVERLAP / 2 : from,
+				    is_last ? to : to - SEARCH_OVERLAP / 2 };
+	p->record.bytes = window;
+	p->record.fields.len = 0;
+	/* A torn record still has the fields that its length covers. */
+	if (!offset && events->tail == TAIL_TORN && window.len >= RECORD_HEADER_SIZE &&
+	    !record_parse(events, window, &p->record, err))
+		return false;
+	p->record.understood = false;
+	record_put_aliases(p->search->e, &p->record);
+	return search_record(p, from);
+}
+
+static bool search_tail(struct piece_search *p, struct error *err)
+{
+	struct reader tail;
+
+	if (!tail_open(&p->log->events, &tail, err))
+		return false;
+
+	bool ok = reader_stream(&tail, SEARCH_OVERLAP, search_window, p, err);
+	vec_sort(&p->decider.edits->list, edit_order);
+	return reader_close(&tail, ok, err);
+}
+
+static bool search_piece(struct task task, struct error *err)
+{
+	const struct log_search *search = task.context;
+	struct log_piece piece = search->pieces.at[task.index];
+	struct piece_result *result = &search->results[task.index];
+	struct piece_search p = {
+		.search = search,
+		.log = &search->e->index->processes[piece.process].log,
+		.decider = decider_start(search->e->job->policy, &search->matchers[task.worker],
+					 &result->found, &result->edits, err),
+		.listed = { 0, SIZE_MAX },
+	};
+	bool ok = piece_is_tail(p.log, piece.piece)
+			  ? search_tail(&p, err)
+			  : records_stream(&p.log->events, piece.piece, search_batch, &p, err);
+
+	decider_free(&p.decider);
+	free(p.record.fields.at);
+	return ok;
+}
+
+static bool add_result(struct examination *e, size_t process, struct piece_result *result,
+		       struct error *err)
+{
+	size_t file = index_file(e->index, e->index->capture->processes.at[process].events);
+	struct edits **edits = &e->files[file].edits;
+	struct findings *found = findings_of(e, file, err);
+
+	if (!found || !findings_absorb(found, &result->found, FINDINGS_LOCATED, err))
+		return false;
+	if (!result->edits.list.len)
+		return true;
+	if (!*edits)
+		*edits = alloc_array(1, sizeof **edits, err);
+	return *edits && edits_copy(*edits, &result->edits, 0, result->edits.list.len, err);
+}
+
+bool search_records(struct examination *e, struct error *err)
+{
+	unsigned threads = e->job->resources.threads;
+	struct log_search search = { .e = e };
+	bool ok = true;
+
+	for (size_t i = 0; i < call_layout_count; i++)
+		search.is_private[call_layouts[i].id] = layout_has_private_fields(&call_layouts[i]);
+	for (size_t i = 0; ok && i < e->index->capture->processes.len; i++)
+		ok = log_pieces_add(&search.pieces, e->index, i, err);
+	activity_begin("searching events", search.pieces.bytes);
+	ok = ok && (search.matchers = matchers_make(threads, err)) &&
+	     (search.results = alloc_array(search.pieces.len, sizeof *search.results, err)) &&
+	     workers_run(threads, search.pieces.len, search_piece, NULL, &search, err);
+	for (size_t i = 0; search.results && i < search.pieces.len; i++) {
+		ok = ok && add_result(e, search.pieces.at[i].process, &search.results[i], err);
+		findings_free(&search.results[i].found);
+		edits_free(&search.results[i].edits);
+	}
+	matchers_free(search.matchers, threads);
+	free(search.results);
+	free(search.pieces.at);
+	return ok;
+}

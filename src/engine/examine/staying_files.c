@@ -1,0 +1,235 @@
+/* Searches the files that are never edited: buffers, and whatever else stays as it is. */
+#include "base/activity.h"
+#include "base/finding_copy.h"
+#include "base/text.h"
+#include "base/workers.h"
+#include "detect/paths.h"
+#include "engine/examine/decider.h"
+#include "engine/examine/steps.h"
+#include "engine/fates.h"
+
+/* Further hits in a file are counted, and not located. */
+#define HITS_LOCATED 100
+#define HITS_DECIDED_AT_ONCE 4096
+/* Enough of a folder to name a project, as in /home/user/project. */
+#define FOLDER_DEPTH 3
+#define SHORTEST_NEEDLE 8
+#define NEVER_CHANGED "buffers and kept files are never changed"
+
+struct search {
+	struct examination *e;
+	struct needles needles;
+	struct matcher *matchers;
+	VEC(size_t) files; /* whose contents are searched */
+};
+
+struct file_search {
+	const struct search *search;
+	size_t file;
+	struct decider decider;
+	struct findings found; /* not yet added to the file's */
+	struct edits none;
+	struct pattern_hits hits;
+	bool may_be_wide; /* it is text, and perhaps UTF-16 */
+	struct error *err;
+};
+
+static bool flush(struct file_search *f)
+{
+	if (!f->decider.detections.list.len)
+		return true;
+
+	struct findings *found = findings_of(f->search->e, f->file, f->err);
+	return found && decide(&f->decider, (struct span){ 0 }, 0) &&
+	       findings_absorb(found, &f->found, HITS_LOCATED, f->err);
+}
+
+static bool add_hit(struct file_search *f, const struct region *region, struct detection hit,
+		    struct range where)
+{
+	hit.why = NEVER_CHANGED;
+	return detections_add(&f->decider.detector, region, hit, span_range(region->bytes, where),
+			      &f->decider.detections) &&
+	       (f->decider.detections.list.len < HITS_DECIDED_AT_ONCE || flush(f));
+}
+
+/* A hit counts in the piece where it starts with half the overlap on either side. */
+static bool search_piece(struct file_search *f, struct span bytes, uint64_t offset, unsigned cuts)
+{
+	const struct detector *d = &f->decider.detector;
+	struct region region = { .bytes = bytes, .offset = offset };
+	size_t from = cuts & MATCH_CUT_START ? SEARCH_OVERLAP / 2 : 0;
+	size_t to = bytes.len - (cuts & MATCH_CUT_END ? SEARCH_OVERLAP / 2 : 0);
+	const struct needle *needle;
+
+	if (!patterns_search(d->patterns, d->matcher, d->limits,
+			     (struct haystack){ .bytes = bytes, .from = from, .cuts = cuts },
+			     &f->hits, f->err))
+		return false;
+	vec_each(hit, &f->hits) {
+		struct detection match = detection_in(&region, KIND_MATCH, hit->where);
+
+		match.pattern = (uint32_t)hit->pattern + 1;
+		if (hit->where.from < to && !add_hit(f, &region, match, hit->where))
+			return false;
+	}
+	for (size_t at = from; (needle = needles_find(&f->search->needles, bytes, &at)) && at < to;
+	     at += needle->len) {
+		struct range where = { at, at + needle->len };
+
+		if (!add_hit(f, &region, detection_in(&region, needle->kind, where), where))
+			return false;
+	}
+	return flush(f);
+}
+
+static bool search_wide_text(struct file_search *f, struct span chunk, uint64_t offset)
+{
+	struct buf text = { 0 };
+	bool ok = buf_append(&text, chunk, f->err) && text_narrow(&text, f->err) &&
+		  search_piece(f, buf_span(&text), offset, 0);
+
+	buf_free(&text);
+	return ok;
+}
+
+static bool search_chunk(void *context, struct span chunk, uint64_t offset, struct error *err)
+{
+	struct file_search *f = context;
+	const struct index *index = f->search->e->index;
+	const struct entry *entry = index_entry(index, f->file);
+	enum role role = index_place(index, f->file).role;
+	unsigned cuts = (offset ? MATCH_CUT_START : 0) |
+			(offset + chunk.len < entry->size ? MATCH_CUT_END : 0);
+
+	(void)err;
+	activity_advance(chunk.len - (offset ? SEARCH_OVERLAP : 0));
+	if (!offset)
+		f->may_be_wide = role == ROLE_NOTICE ||
+				 (role != ROLE_STORED && (span_starts(chunk, "\xff\xfe") ||
+							  span_starts(chunk, "\xfe\xff")));
+
+	bool is_wide = f->may_be_wide && span_find_byte(chunk, 0) < chunk.len;
+	return (is_wide ? search_wide_text(f, chunk, offset)
+			: search_piece(f, chunk, offset, cuts)) ||
+	       tree_blame(&index->capture->tree, entry, f->err);
+}
+
+static bool has_chosen_name(const struct examination *e, size_t file)
+{
+	struct place place = index_place(e->index, file);
+
+	return place.chosen_name || place.role == ROLE_REGIONS || e->files[file].is_foreign ||
+	       e->index->capture->form == FORM_PACKAGE;
+}
+
+/* Code, records and manifests are searched by their readers. A valid signature is only digests. */
+static bool has_unsearched_content(const struct examination *e, size_t file)
+{
+	switch (index_place(e->index, file).role) {
+	case ROLE_STORED:
+		return e->buffers_read && examined_is_buffer(e, file);
+	case ROLE_SIGNING:
+		return e->files[file].coverage == COVERAGE_FINDING;
+	case ROLE_FOREIGN:
+	case ROLE_LEFTOVER:
+	case ROLE_REGIONS:
+	case ROLE_NOTICE:
+		return index_entry(e->index, file)->type == ENTRY_FILE;
+	default:
+		return false;
+	}
+}
+
+static bool search_file(struct task task, struct error *err)
+{
+	const struct search *search = task.context;
+	const struct examination *e = search->e;
+	struct file_search f = { .search = search,
+				 .file = search->files.at[task.index],
+				 .err = err };
+	const struct entry *entry = index_entry(e->index, f.file);
+	bool ok = true;
+
+	f.decider = decider_start(e->job->policy, &search->matchers[task.worker], &f.found, &f.none,
+				  err);
+	if (has_chosen_name(e, f.file))
+		ok = search_piece(&f, span_of(entry->path), 0, 0);
+	if (ok && entry->type == ENTRY_LINK)
+		ok = search_piece(&f, span_of(entry->source), 0, 0);
+	if (ok && has_unsearched_content(e, f.file))
+		ok = tree_stream(&e->index->capture->tree, entry, SEARCH_OVERLAP, search_chunk, &f,
+				 err);
+	decider_free(&f.decider);
+	findings_free(&f.found);
+	edits_free(&f.none);
+	free(f.hits.at);
+	return ok;
+}
+
+static bool add_needles(struct search *search, struct error *err)
+{
+	const struct examination *e = search->e;
+
+	vec_each(needle, &e->index->identifiers.list)
+		if (needle->len >= SHORTEST_NEEDLE &&
+		    !needles_add(&search->needles, (struct span){ needle->bytes, needle->len },
+				 needle->form, needle->kind, err))
+			return false;
+	vec_each(folder, &e->folders) {
+		struct span start = span_of(*folder);
+
+		for (size_t at = path_root(start), depth = 0; at < start.len; at++)
+			if (is_separator(start.data[at]) && ++depth == FOLDER_DEPTH)
+				start.len = at;
+		if (start.len >= SHORTEST_NEEDLE &&
+		    !needles_add(&search->needles, start, NEEDLE_TEXT, KIND_SOURCE_PATH, err))
+			return false;
+	}
+	return true;
+}
+
+static bool list_files(struct search *search, const struct examination *earlier, struct error *err)
+{
+	const struct examination *e = search->e;
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < index_file_count(e->index); i++) {
+		size_t old = same_file_earlier(e, earlier, i);
+		bool was_searched = old != NO_FILE && has_unsearched_content(earlier, old);
+
+		if (file_fate(e, i) == FILE_LEFT_OUT || was_searched ||
+		    !(has_chosen_name(e, i) || has_unsearched_content(e, i)))
+			continue;
+		total += has_unsearched_content(e, i) ? index_entry(e->index, i)->size : 0;
+		if (!vec_push(&search->files, err, i))
+			return false;
+	}
+	activity_begin("searching buffers", total);
+	return true;
+}
+
+bool search_staying_files(struct examination *e, const struct examination *earlier,
+			  struct error *err)
+{
+	const struct policy *policy = e->job->policy;
+	unsigned threads = e->job->resources.threads;
+	struct search search = { .e = e };
+
+	for (size_t i = 0; i < index_file_count(e->index); i++)
+		if (examined_is_buffer(e, i) && !e->files[i].coverage &&
+		    index_place(e->index, i).store == STORE_BLOBS)
+			e->files[i].coverage = COVERAGE_NAMED_CLASS;
+
+	bool ok = policy->buffers != BUFFERS_SCAN || add_needles(&search, err);
+	bool has_terms = search.needles.list.len || policy->rules.patterns.len;
+	e->buffers_read = has_terms && policy->buffers != BUFFERS_SKIP;
+	if (ok && has_terms)
+		ok = list_files(&search, earlier, err) &&
+		     (search.matchers = matchers_make(threads, err)) &&
+		     workers_run(threads, search.files.len, search_file, NULL, &search, err);
+	matchers_free(search.matchers, threads);
+	needles_free(&search.needles);
+	free(search.files.at);
+	return ok;
+}

@@ -1,0 +1,103 @@
+#include "engine/select/selection.h"
+
+#include "engine/select/needs.h"
+
+static use_set withheld_uses(const struct selection *selection, size_t file)
+{
+	use_set uses = selection->index->files[file].uses;
+
+	if (!selection_withholds(selection))
+		return 0;
+	if (index_entry(selection->index, file)->size < selection->policy->keep_buffers_below)
+		return uses & USE_BIT(USE_EXPECTED);
+	return uses & USES_OF_DATA;
+}
+
+/* Why the file may go, unless replay finds a name in it. */
+static enum absence absence_by_records(const struct selection *selection, size_t file)
+{
+	const struct file_index *indexed = &selection->index->files[file];
+	struct place place = index_place(selection->index, file);
+
+	if (place.process != NO_PROCESS && selection->index->processes[place.process].goes)
+		return ABSENCE_OTHER_PROCESS;
+	if (place.role != ROLE_STORED)
+		return ABSENCE_NONE;
+	if (!indexed->uses && indexed->cut_uses)
+		return ABSENCE_BEHIND_CUT;
+	if (!rules_remove(&selection->policy->rules, KIND_UNUSED))
+		return ABSENCE_NONE;
+	if (!indexed->uses)
+		return ABSENCE_UNNAMED;
+	return selection->files[file].uses == USE_BIT(USE_FAT_BINARY) ? ABSENCE_UNUSED_FAT_BINARY
+								      : ABSENCE_NONE;
+}
+
+bool selection_make(const struct index *index, const struct job *job,
+		    struct selection *selection_ret, struct error *err)
+{
+	struct selection *selection = selection_ret;
+	struct need *needs = NULL;
+
+	*selection = (struct selection){ .index = index, .policy = job->policy };
+	selection->files = alloc_array(index_file_count(index), sizeof *selection->files, err);
+	if (!selection->files)
+		return false;
+	for (size_t i = 0; i < index_file_count(index); i++) {
+		struct selected_file *file = &selection->files[i];
+
+		file->withheld = withheld_uses(selection, i);
+		file->uses = index->files[i].uses & (use_set)~file->withheld;
+		file->absence = (uint8_t)absence_by_records(selection, i);
+	}
+
+	bool ok = needs_find(selection, job->resources, &needs, err);
+	for (size_t i = 0; ok && i < index_file_count(index); i++) {
+		struct selected_file *file = &selection->files[i];
+
+		if (needs[i].is_certain || needs[i].doubt)
+			file->absence = ABSENCE_NONE;
+		file->doubt = needs[i].is_certain ? DOUBT_NONE : (uint8_t)needs[i].doubt;
+		if (file->absence)
+			file->uses = 0;
+	}
+	free(needs);
+	return ok;
+}
+
+const struct strings *selection_gpus(const struct selection *selection, size_t file)
+{
+	struct place place = index_place(selection->index, file);
+	use_set loads = USE_BIT(USE_FAT_BINARY) | USE_BIT(USE_MODULE) | USES_OF_KERNELS;
+
+	/* Only the loader is known to pick one entry and ignore the rest. */
+	if (!rules_remove(&selection->policy->rules, KIND_UNUSED) || place.role != ROLE_STORED ||
+	    selection->files[file].uses & ~loads || selection_may_be_data(selection, file))
+		return NULL;
+
+	const struct strings *gpus = &selection->index->processes[place.process].gpus;
+	return gpus->len ? gpus : NULL;
+}
+
+bool selection_may_be_code(const struct selection *selection, size_t file)
+{
+	const struct selected_file *selected = &selection->files[file];
+	enum role role = index_place(selection->index, file).role;
+
+	if (role != ROLE_STORED || selected->absence)
+		return role == ROLE_CODE_FILE;
+	if (selected->uses & USES_OF_CODE)
+		return true;
+	/* Buffers are not read for code, unless something hints at it or the user asks. */
+	if (selected->uses & USES_OF_DATA)
+		return selection->index->files[file].has_twin ||
+		       selected->uses & USE_BIT(USE_IN_TAIL) ||
+		       selection->policy->buffers == BUFFERS_SCAN;
+	return !selected->withheld;
+}
+
+void selection_free(struct selection *selection)
+{
+	free(selection->files);
+	selection->files = NULL;
+}

@@ -1,0 +1,57 @@
+/* What the user gives up wholesale: other processes, the files of records behind the cut, code
+ * that replay never needs, and buffers. This is settled before anything is searched, so that what
+ * goes costs no work. */
+#ifndef ENGINE_SELECT_SELECTION_H
+#define ENGINE_SELECT_SELECTION_H
+
+#include "base/tally.h"
+#include "engine/index.h"
+#include "engine/job.h"
+
+/* Why a file is not wanted. */
+enum absence {
+	ABSENCE_NONE,
+	ABSENCE_OTHER_PROCESS,
+	ABSENCE_BEHIND_CUT,
+	ABSENCE_UNUSED_FAT_BINARY,
+	ABSENCE_UNNAMED,
+};
+
+struct selected_file {
+	use_set uses;     /* those that need its own bytes */
+	use_set withheld; /* those that get zeros, or nothing */
+	uint8_t absence, doubt;
+};
+
+struct selection {
+	const struct index *index;
+	const struct policy *policy;
+	struct selected_file *files; /* one for each of the tree's entries */
+};
+
+/* `selection_ret` needs selection_free either way. */
+bool selection_make(const struct index *index, const struct job *job,
+		    struct selection *selection_ret, struct error *err);
+void selection_free(struct selection *selection);
+
+/* The GPUs whose bundle entries the file keeps, or NULL if it keeps all. */
+const struct strings *selection_gpus(const struct selection *selection, size_t file);
+
+/* Whether the file is wanted, and is to be read as code if it looks like code. */
+bool selection_may_be_code(const struct selection *selection, size_t file);
+
+/* Whether only its content can tell that a stored file is code. */
+static inline bool selection_may_be_data(const struct selection *selection, size_t file)
+{
+	struct place place = index_place(selection->index, file);
+
+	return place.role == ROLE_STORED && place.store == STORE_BLOBS &&
+	       !(selection->files[file].uses & USES_OF_CODE);
+}
+
+static inline bool selection_withholds(const struct selection *selection)
+{
+	return rules_remove(&selection->policy->rules, KIND_BUFFER);
+}
+
+#endif

@@ -1,0 +1,14 @@
+/* Adds up what a capture consists of, and what a scrub takes from it. */
+#ifndef ENGINE_TALLY_H
+#define ENGINE_TALLY_H
+
+#include "base/tally.h"
+#include "engine/examine/examination.h"
+
+/* All but the findings and the contents afterwards. */
+void tally_input(const struct examination *input, struct tally *tally);
+/* The contents afterwards. */
+void tally_result(const struct examination *input, const struct examination *staged,
+		  struct tally *tally);
+
+#endif
