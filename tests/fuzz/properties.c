@@ -1,6 +1,7 @@
 #include "properties.h"
 
-#include "compare/rules.h"
+#include "compare/compare.h"
+#include "engine/code_pass.h"
 
 #include <stdio.h>
 
@@ -10,33 +11,32 @@ void violated(const char *what, const char *file, int line)
 	abort();
 }
 
-const struct rules *test_rules(unsigned which)
+const struct policy *test_policy(unsigned which)
 {
-	static struct rules all[RULES_COUNT];
-	struct rules *rules = &all[which];
+	static struct policy all[POLICY_COUNT];
+	struct rules *rules = &all[which].rules;
 	struct error err;
 
 	if (rules->limits.most[LIMIT_NESTING])
-		return rules;
-	rules->limits = limits_default();
+		return &all[which];
+	all[which] = policy_default();
 	rules->limits.most[LIMIT_BUNDLE_SIZE] = 4 * MIB;
-	rules->keep = KIND_BIT(KIND_BUILD_ID);
-	if (which == RULES_KEEP_PATHS)
+	if (which == POLICY_KEEP_PATHS)
 		rules->keep |= KIND_BIT(KIND_SOURCE_PATH) | KIND_BIT(KIND_OTHER_PATH);
-	if (which == RULES_KEEP_DEBUG)
+	if (which == POLICY_KEEP_DEBUG)
 		rules->keep |= KIND_BIT(KIND_DEBUG_INFO) | KIND_BIT(KIND_LEFTOVER);
-	if (which == RULES_THOROUGH) {
+	if (which == POLICY_THOROUGH) {
 		rules->keep = 0;
 		rules->remove = ~KIND_BIT(KIND_UNREADABLE);
-		rules->want_values = rules->want_folders = rules->want_targets = true;
+		rules->want_values = rules->want_folders = true;
 		require(patterns_add(&rules->patterns, "private-lab|65536", true, &err));
 	}
-	return rules;
+	return &all[which];
 }
 
 struct buf exact_copy(const uint8_t *data, size_t size)
 {
-	struct buf copy = { malloc(max_size(size, 1)), size, size };
+	struct buf copy = { .data = malloc(max_size(size, 1)), .len = size, .cap = size };
 
 	require(copy.data);
 	if (size)
@@ -54,21 +54,18 @@ bool any_blocks(const struct findings *found)
 
 struct pass {
 	struct buf file;
-	struct findings found;
-	size_t edits;
+	struct code_outcome outcome;
 	bool ok;
 };
 
-static struct pass run_pass(struct span input, const struct rules *rules, bool dry)
+static struct pass run_pass(struct span input, const struct policy *policy, bool edit)
 {
-	static struct workspace work;
-	struct pass pass = { exact_copy(input.data, input.len) };
-	struct error err = { ST_OK };
-	struct inspection ins = inspection_start(rules, &work, &pass.found, &err);
+	static struct code_scratch scratch;
+	struct code_request request = { .policy = policy, .edit = edit };
+	struct pass pass = { .file = exact_copy(input.data, input.len) };
+	struct error err = { .status = ST_OK };
 
-	ins.dry = dry;
-	pass.ok = code_inspect_file(&ins, &pass.file);
-	pass.edits = ins.edits;
+	pass.ok = code_pass(&request, &scratch, &pass.file, &pass.outcome, &err);
 	if (!pass.ok && err.status != ST_LIMIT)
 		violated(err.text, __FILE__, __LINE__);
 	return pass;
@@ -77,16 +74,7 @@ static struct pass run_pass(struct span input, const struct rules *rules, bool d
 static void pass_free(struct pass *pass)
 {
 	buf_free(&pass->file);
-	findings_free(&pass->found);
-}
-
-static void require_nothing_found(const struct findings *found)
-{
-	vec_each(finding, &found->list)
-		if (finding->action < ACTION_KEPT)
-			fprintf(stderr, "left: %s at %zu (%s)\n", kind_table[finding->kind].name,
-				(size_t)finding->offset, finding->why ? finding->why : "");
-	require(!findings_unclean(found));
+	findings_free(&pass->outcome.found);
 }
 
 static void require_same_code(const struct findings *before, const struct findings *after)
@@ -100,46 +88,63 @@ static void require_same_code(const struct findings *before, const struct findin
 	}
 }
 
-static void require_explained(struct span input, struct span output, const struct rules *rules)
+bool compare_accepts(struct span original, struct span scrubbed, const struct policy *policy,
+		     struct error *err)
 {
-	static struct referee referee;
-	struct buf old = exact_copy(input.data, input.len);
-	struct buf new = exact_copy(output.data, output.len);
-	struct error err;
+	struct buf old = exact_copy(original.data, original.len);
+	struct buf new = exact_copy(scrubbed.data, scrubbed.len);
+	bool same = compare_code_bytes(&policy->rules, buf_span(&old), buf_span(&new), err);
 
-	referee.rules = rules;
-	referee.err = &err;
-	if (!compare_code(&referee, (struct pair){ buf_span(&old), buf_span(&new) }))
-		violated(err.text, __FILE__, __LINE__);
 	buf_free(&old);
 	buf_free(&new);
+	return same;
 }
 
-static void verify(struct span input, const struct pass *first, const struct rules *rules)
+/* A mask can join odd text into what then reads as a path. The check of the result refuses that. */
+static enum outcome verify(struct span input, const struct pass *first, const struct policy *policy)
 {
 	struct span output = buf_span(&first->file);
-	struct pass second = run_pass(output, rules, false);
+	struct pass second = run_pass(output, policy, true);
+	enum outcome outcome = OUTCOME_SCRUBBED;
+	struct error err;
 
 	require(second.ok);
-	require_nothing_found(&second.found);
-	require(span_equal(buf_span(&second.file), output));
-	require_same_code(&first->found, &second.found);
-	require_explained(input, output, rules);
+	vec_each(finding, &second.outcome.found.list) {
+		if (finding->action == ACTION_KEPT)
+			continue;
+		if (finding->kind != KIND_SOURCE_PATH && finding->kind != KIND_OTHER_PATH)
+			violated(kind_table[finding->kind].name, __FILE__, __LINE__);
+		outcome = OUTCOME_BLOCKED;
+	}
+	require_same_code(&first->outcome.found, &second.outcome.found);
+	if (outcome == OUTCOME_SCRUBBED) {
+		require(span_equal(buf_span(&second.file), output));
+		if (!compare_accepts(input, output, policy, &err))
+			violated(err.text, __FILE__, __LINE__);
+	}
 	pass_free(&second);
+	return outcome;
 }
 
-enum outcome scrub_and_verify(struct span input, const struct rules *rules, struct buf *result_ret)
+static enum outcome outcome_of(struct span input, const struct pass *first,
+			       const struct policy *policy)
 {
-	struct pass first = run_pass(input, rules, false);
-	enum outcome outcome = !first.ok                  ? OUTCOME_REFUSED
-			       : any_blocks(&first.found) ? OUTCOME_BLOCKED
-			       : first.edits              ? OUTCOME_SCRUBBED
-							  : OUTCOME_CLEAN;
+	if (!first->ok)
+		return OUTCOME_REFUSED;
+	if (any_blocks(&first->outcome.found))
+		return OUTCOME_BLOCKED;
+	if (first->outcome.changed)
+		return verify(input, first, policy);
+	require(span_equal(buf_span(&first->file), input));
+	return OUTCOME_CLEAN;
+}
 
-	if (outcome == OUTCOME_CLEAN)
-		require(span_equal(buf_span(&first.file), input));
-	if (outcome == OUTCOME_SCRUBBED)
-		verify(input, &first, rules);
+enum outcome scrub_and_verify(struct span input, const struct policy *policy,
+			      struct buf *result_ret)
+{
+	struct pass first = run_pass(input, policy, true);
+	enum outcome outcome = outcome_of(input, &first, policy);
+
 	if (result_ret) {
 		*result_ret = first.file;
 		first.file = (struct buf){ 0 };
@@ -148,19 +153,51 @@ enum outcome scrub_and_verify(struct span input, const struct rules *rules, stru
 	return outcome;
 }
 
+static bool is_for_gfx942(const void *context, struct span id)
+{
+	(void)context;
+	return span_has(id, "942");
+}
+
+/* What is left of a bundle parses as well as it did, and has nothing more to lose. */
+static void require_sound_pruning(struct span input)
+{
+	static struct code_scratch scratch;
+	struct code_request request = { .policy = test_policy(POLICY_DEFAULT),
+					.edit = true,
+					.entry_is_needed = is_for_gfx942 };
+	struct pass first = { .file = exact_copy(input.data, input.len) };
+	struct code_outcome second = { 0 };
+	struct error err;
+
+	if (code_pass(&request, &scratch, &first.file, &first.outcome, &err) &&
+	    !any_blocks(&first.outcome.found)) {
+		require(code_pass(&request, &scratch, &first.file, &second, &err));
+		require_same_code(&first.outcome.found, &second.found);
+		vec_each(finding, &second.found.list)
+			require(finding->kind != KIND_UNUSED && finding->kind != KIND_LEFTOVER);
+	}
+	findings_free(&second.found);
+	pass_free(&first);
+}
+
 int fuzz_code(const uint8_t *data, size_t size, unsigned formats)
 {
-	struct span input = { (uint8_t *)(uintptr_t)data, size };
+	struct span input = { .data = (uint8_t *)(uintptr_t)data, .len = size };
 
 	if (!(formats >> code_format_of(input) & 1))
 		return -1;
 
-	enum outcome outcome = scrub_and_verify(input, test_rules(RULES_DEFAULT), NULL);
-	struct pass check = run_pass(input, test_rules(RULES_DEFAULT), true);
-	/* `check` skips the writing, and must not call clean what `scrub` would change. */
-	require((check.ok && !findings_unclean(&check.found)) == (outcome == OUTCOME_CLEAN));
+	enum outcome outcome = scrub_and_verify(input, test_policy(POLICY_DEFAULT), NULL);
+	struct pass check = run_pass(input, test_policy(POLICY_DEFAULT), false);
+	/* `check` changes nothing, and must not call clean what `scrub` would change. */
+	require(span_equal(buf_span(&check.file), input));
+	require((check.ok && !findings_unclean(&check.outcome.found)) ==
+		(outcome == OUTCOME_CLEAN));
 	pass_free(&check);
-	for (unsigned which = RULES_DEFAULT + 1; which < RULES_COUNT; which++)
-		scrub_and_verify(input, test_rules(which), NULL);
+	for (unsigned which = POLICY_DEFAULT + 1; which < POLICY_COUNT; which++)
+		scrub_and_verify(input, test_policy(which), NULL);
+	if (code_format_of(input) == CODE_BUNDLES)
+		require_sound_pruning(input);
 	return 0;
 }

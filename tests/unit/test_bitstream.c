@@ -60,7 +60,7 @@ static struct span block_of(const struct bits *content, uint8_t bytes[64])
 			bytes[at / 8] |= (uint8_t)((content->value >> i & 1) << at % 8);
 	at = align_up(at + 4, 32);
 	put_le(bytes + 8, 4, at / 32 - 3);
-	return (struct span){ bytes, at / 8 };
+	return (struct span){ .data = bytes, .len = at / 8 };
 }
 
 static const struct bits damaged[][MOST_BITS] = {
@@ -112,21 +112,42 @@ START_TEST(an_operand_is_rewritten_only_if_it_fits)
 	struct error err;
 
 	for (int pass = 0; pass < 2; pass++) {
+		struct edits edits = { 0 };
 		struct bitstream b;
 
 		bitstream_start(&b, stream);
 		ck_assert(bitstream_next(&b, &err) && bitstream_next(&b, &err) && b.ops.len == 1);
 		ck_assert_uint_eq(b.ops.at[0], pass ? (uint8_t)*records[_i].fits : 'a');
-		ck_assert(bitstream_rewrite(&b, span_of(records[_i].fits)));
+		ck_assert(bitstream_encode(&b, span_of(records[_i].fits), 0, &edits, &err));
 		ck_assert(!records[_i].does_not ||
-			  !bitstream_rewrite(&b, span_of(records[_i].does_not)));
+			  !bitstream_encode(&b, span_of(records[_i].does_not), 0, &edits, &err));
+		edits_apply(&edits, stream, 0);
+		edits_free(&edits);
 		ck_assert(bitstream_next(&b, &err) && b.event == BIT_LEAVE);
 		bitstream_free(&b);
 	}
 }
 
+START_TEST(an_edit_spares_its_neighbours_bits_and_keeps_to_the_bytes_at_hand)
+{
+	uint8_t bytes[] = { 0xff, 0xff, 0xff, 0xff }, expected[] = { 'c', 0x07, 0xc0, '-' };
+	struct edits edits = { 0 };
+	struct error err;
+
+	ck_assert(edits_put(&edits, KIND_MATCH, 98, span_of("abc"), &err));
+	ck_assert(edits_fill(&edits, KIND_MATCH, 101, 2, 0, &err));
+	edits.list.at[1].spared_first = 0x07;
+	edits.list.at[1].spared_last = 0xc0;
+	ck_assert(edits_fill(&edits, KIND_MATCH, 103, 50, '-', &err));
+	ck_assert(edits_fill(&edits, KIND_MATCH, 0, 100, '!', &err));
+	edits_apply(&edits, (struct span){ .data = bytes, .len = sizeof bytes }, 100);
+	ck_assert_mem_eq(bytes, expected, sizeof bytes);
+	edits_free(&edits);
+}
+
 void add_bitstream_tests(TCase *tests)
 {
+	tcase_add_test(tests, an_edit_spares_its_neighbours_bits_and_keeps_to_the_bytes_at_hand);
 	add_table_test(tests, damage_is_an_error, damaged);
 	add_table_test(tests, an_operand_is_rewritten_only_if_it_fits, records);
 }

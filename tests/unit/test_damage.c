@@ -1,5 +1,4 @@
 /* Fixtures that are cut short or have a bit flipped. */
-#include "compare/rules.h"
 #include "fuzz/properties.h"
 #include "unit.h"
 
@@ -13,13 +12,14 @@ static const char *const fixtures[] = {
 START_TEST(every_truncation_is_unreadable_or_scrubbed)
 {
 	struct buf whole = fixture_load(fixtures[_i]);
+	enum code_format format = code_format_of(buf_span(&whole));
 
 	for (size_t len = 0; len <= whole.len; len++) {
 		struct buf result;
 		enum outcome outcome = scrub_and_verify(span_cut(buf_span(&whole), 0, len),
-							test_rules(RULES_DEFAULT), &result);
+							test_policy(POLICY_DEFAULT), &result);
 
-		if (outcome >= OUTCOME_SCRUBBED)
+		if (outcome == OUTCOME_SCRUBBED || outcome == OUTCOME_CLEAN)
 			ck_assert_msg(!span_has(buf_span(&result), "private-lab") &&
 					      !span_has(buf_span(&result), "clang version"),
 				      "%s leaks when cut at %zu", fixtures[_i], len);
@@ -27,7 +27,7 @@ START_TEST(every_truncation_is_unreadable_or_scrubbed)
 		if (len == whole.len)
 			ck_assert_int_eq(outcome, OUTCOME_SCRUBBED);
 		else if (outcome != OUTCOME_BLOCKED)
-			ck_assert_msg(code_format_of(buf_span(&whole)) >= CODE_BITCODE,
+			ck_assert_msg(format != CODE_ELF && format != CODE_BUNDLES,
 				      "%s passes when cut at %zu", fixtures[_i], len);
 		buf_free(&result);
 	}
@@ -44,7 +44,7 @@ START_TEST(a_flipped_bit_is_refused_or_scrubbed_soundly)
 		size_t bit = next_random(&state) % (8 * (round % 8 ? file.len : 64));
 
 		file.data[bit / 8] ^= (uint8_t)(1 << bit % 8);
-		blocked += scrub_and_verify(buf_span(&file), test_rules(round % RULES_COUNT),
+		blocked += scrub_and_verify(buf_span(&file), test_policy(round % POLICY_COUNT),
 					    NULL) == OUTCOME_BLOCKED;
 		file.data[bit / 8] ^= (uint8_t)(1 << bit % 8);
 	}
@@ -52,25 +52,16 @@ START_TEST(a_flipped_bit_is_refused_or_scrubbed_soundly)
 	buf_free(&file);
 }
 
-static bool compare_accepts(struct referee *referee, struct span original, struct span scrubbed)
-{
-	struct buf copy = exact_copy(scrubbed.data, scrubbed.len);
-	bool same = compare_code(referee, (struct pair){ original, buf_span(&copy) });
-
-	buf_free(&copy);
-	return same;
-}
-
 /* Where scrubbing changed nothing, no flip may pass, unless it erases what could have gone. */
 START_TEST(compare_catches_a_flipped_bit)
 {
 	struct buf original = fixture_load(fixtures[_i]), scrubbed;
 	struct error err;
-	struct referee referee = { test_rules(RULES_DEFAULT), .err = &err };
+	const struct policy *policy = test_policy(POLICY_DEFAULT);
 	struct span old = buf_span(&original);
 
-	scrub_and_verify(old, referee.rules, &scrubbed);
-	ck_assert(compare_accepts(&referee, old, buf_span(&scrubbed)));
+	scrub_and_verify(old, policy, &scrubbed);
+	ck_assert(compare_accepts(old, buf_span(&scrubbed), policy, &err));
 	/* Some bits of a zstd frame, such as its window size, do not change the content. */
 	size_t end = span_starts(old, "CCOB") ? 24 : span_has(old, "CCOB") ? 0 : scrubbed.len;
 	for (size_t at = 0; at < end; at += 1 + end / 3000) {
@@ -79,12 +70,11 @@ START_TEST(compare_catches_a_flipped_bit)
 		if (at >= 24 && scrubbed.data[at] != old.data[at])
 			continue;
 		scrubbed.data[at] ^= bit;
-		if (compare_accepts(&referee, old, buf_span(&scrubbed)))
+		if (compare_accepts(old, buf_span(&scrubbed), policy, &err))
 			ck_abort_msg("%s: %#x for %#x at %zu passes", fixtures[_i],
 				     scrubbed.data[at], old.data[at], at);
 		scrubbed.data[at] ^= bit;
 	}
-	workspace_free(&referee.work);
 	buf_free(&original);
 	buf_free(&scrubbed);
 }

@@ -42,6 +42,8 @@ struct bitcode_constant bitcode_constant_at(const struct bitcode *bitcode, size_
 bool bitcode_is_symbol(const struct bitstream *b);
 bool bitcode_is_global(const struct bitstream *b);
 bool bitcode_is_byte_array(const struct bitstream *b);
+/* bitstream_text, with the NUL that the record of a C string leaves out. */
+bool bitcode_text(const struct bitstream *b, struct buf *text_ret, struct error *err);
 
 void bitcode_free(struct bitcode *bitcode);
 

@@ -1,12 +1,13 @@
 #include "code/bitcode/bitstream.h"
 
+#include "base/ranges.h"
+
 #define MAGIC "BC\xc0\xde"
 #define WRAPPER_MAGIC "\xde\xc0\x17\x0b"
 #define BLOCKINFO_BLOCK 0
 #define SET_BLOCK_ID 1
 /* Fields without bits cost time but no input. LLVM's longest abbreviation has about 20. */
 #define FIELDS_MAX 128
-#define NO_ROOM "a string's encoding has no room for its mask"
 
 enum { END_BLOCK, ENTER_BLOCK, DEFINE_ABBREVIATION, UNABBREVIATED, FIRST_ABBREVIATION };
 enum { LITERAL, FIXED, VBR, ARRAY, CHAR6, BLOB };
@@ -356,25 +357,34 @@ static bool rewrite_operand(struct bitstream *b, struct bit_field field, size_t 
 	return !value && from < b->at;
 }
 
+static bool rewrite_record(struct bitstream *b, struct span text, struct span copy,
+			   struct error *err)
+{
+	size_t end = b->at;
+	bool fits = span_is_zero(span_from(text, b->ops.len)) &&
+		    walk_record(b, rewrite_operand,
+				&(struct rewrite){ .next = text.data, .copy = copy.data });
+
+	b->at = end;
+	return fits || fail(err, ST_CORRUPT, "a string's encoding has no room for its mask");
+}
+
 bool bitstream_encode(struct bitstream *b, struct span text, size_t base, struct edits *edits,
 		      struct error *err)
 {
-	size_t end = b->at, first = b->record_at / 8;
-	struct span stored = span_cut(b->bytes, first, (end + 7) / 8 - first);
+	struct range stored = { .from = b->record_at / 8, .to = (b->at + 7) / 8 };
+	struct buf copy = { 0 };
+	bool ok = buf_append(&copy, span_range(b->bytes, stored), err) &&
+		  rewrite_record(b, text, buf_span(&copy), err) &&
+		  edits_put(edits, KIND_SOURCE_PATH, base + stored.from, buf_span(&copy), err);
 
-	assert(text.len == b->ops.len);
-	if (!stored.len) /* its abbreviation holds all of it */
-		return fail(err, ST_CORRUPT, NO_ROOM);
-	if (!edits_put(edits, KIND_SOURCE_PATH, base + first, stored, err))
-		return false;
+	/* Its first and last byte may hold bits of the records beside it. */
+	if (ok && copy.len) {
+		struct edit *edit = &edits->list.at[edits->list.len - 1];
 
-	struct edit *edit = &edits->list.at[edits->list.len - 1];
-	struct rewrite rewrite = { .next = text.data, .copy = edits->bytes.data + edit->bytes_at };
-	bool fits = walk_record(b, rewrite_operand, &rewrite);
-
-	edit->spared_first = (uint8_t)((1u << b->record_at % 8) - 1);
-	edit->spared_last = (uint8_t)(end % 8 ? 0xffu << end % 8 : 0);
-	b->at = end;
-	edits->list.len -= !fits;
-	return fits || fail(err, ST_CORRUPT, NO_ROOM);
+		edit->spared_first = (uint8_t)((1u << b->record_at % 8) - 1);
+		edit->spared_last = (uint8_t)(b->at % 8 ? 0xffu << b->at % 8 : 0);
+	}
+	buf_free(&copy);
+	return ok;
 }

@@ -62,7 +62,8 @@ static inline uint64_t bitstream_operand(const struct bitstream *b, size_t index
 /* The last record's operands as bytes; larger values come out as zeros. */
 bool bitstream_text(const struct bitstream *b, struct buf *text_ret, struct error *err);
 /* Appends the edit that makes `text` the last record's operands, in a stream that lies at offset
- * `base`. Fails with ST_CORRUPT if a new value does not fit in the bits that the old one has. */
+ * `base`. Fails with ST_CORRUPT if a new value does not fit in the bits that the old one has.
+ * Only zeros may follow the operands. */
 bool bitstream_encode(struct bitstream *b, struct span text, size_t base, struct edits *edits,
 		      struct error *err);
 /* Reads a variable-width number from a blob; *at counts bits. False past the end. */

@@ -108,7 +108,7 @@ static bool read_record(struct reader *r)
 	}
 	if (!b->ops.len || !may_hold_text(b))
 		return true;
-	if (!activity_continue(reading->err) || !bitstream_text(b, &r->text, reading->err))
+	if (!activity_continue(reading->err) || !bitcode_text(b, &r->text, reading->err))
 		return false;
 
 	struct decoded text =

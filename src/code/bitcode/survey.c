@@ -44,6 +44,15 @@ bool bitcode_is_byte_array(const struct bitstream *b)
 	       (b->code == CONSTANT_STRING || b->code == CONSTANT_C_STRING);
 }
 
+bool bitcode_text(const struct bitstream *b, struct buf *text_ret, struct error *err)
+{
+	bool is_c_string = b->block == BLOCK_CONSTANTS && b->code == CONSTANT_C_STRING;
+	uint8_t nul = 0;
+
+	return bitstream_text(b, text_ret, err) &&
+	       buf_append(text_ret, (struct span){ .data = &nul, .len = is_c_string }, err);
+}
+
 static bool defines_kernel(const struct bitstream *b)
 {
 	uint64_t convention = bitstream_operand(b, FUNCTION_CONVENTION);

@@ -2,7 +2,10 @@
 
 #include "base/crypto.h"
 
+#define SIZES_AT 8
 #define HASH_SIZE 8
+#define PAYLOAD_STEP 8
+#define MOST_STEPS 4
 /* A masked path can cost a tiny bundle more than 5%, and no effort wins that back. */
 #define SMALL_GROWTH 32
 /* How far back EFFORT_QUICK looks, and what zstd needs beside that to decompress in pieces. */
@@ -14,12 +17,12 @@ static const size_t total_width[] = { 0, 0, 4, 8 }, payload_width[] = { 0, 4, 4,
 
 bool ccob_probe(struct span head)
 {
-	return span_starts(head, "CCOB");
+	return span_starts(head, CCOB_MAGIC);
 }
 
 bool ccob_parse(struct span bytes, struct ccob *ccob_ret, struct error *err)
 {
-	struct cursor c = { bytes };
+	struct cursor c = { .rest = bytes };
 
 	cursor_take(&c, 4);
 	unsigned version = (unsigned)cursor_le(&c, 2), method = (unsigned)cursor_le(&c, 2);
@@ -68,44 +71,65 @@ static bool suits_sealer(enum effort effort, size_t plain_len, size_t packed_len
 	       packed_len + min_size(plain_len, QUICK_WINDOW) + DECODER_MEMORY <= room;
 }
 
-static void write_header(const struct ccob *like, struct span plain, struct span packed)
+static size_t hash_offset(unsigned version)
 {
-	uint8_t *at = packed.data;
-
-	put_le(at, 4, le32((const uint8_t *)"CCOB"));
-	put_le(at + 4, 2, like->version);
-	put_le(at + 6, 2, like->stream.method);
-	put_le(at += 8, total_width[like->version], packed.len);
-	put_le(at + total_width[like->version], payload_width[like->version], plain.len);
+	return SIZES_AT + total_width[version] + payload_width[version];
 }
 
-void ccob_set_hash(struct span packed, uint64_t hash)
+static void write_header(const struct ccob *like, struct span plain, uint64_t hash,
+			 struct span packed)
 {
-	unsigned version = le16(packed.data + 4);
+	unsigned version = like->version;
 
-	put_le(packed.data + 8 + total_width[version] + payload_width[version], HASH_SIZE, hash);
+	put_le(packed.data, 4, le32((const uint8_t *)CCOB_MAGIC));
+	put_le(packed.data + 4, 2, version);
+	put_le(packed.data + 6, 2, like->stream.method);
+	put_le(packed.data + SIZES_AT, total_width[version], packed.len);
+	put_le(packed.data + SIZES_AT + total_width[version], payload_width[version], plain.len);
+	put_le(packed.data + hash_offset(version), HASH_SIZE, hash);
 }
 
-bool ccob_pack(struct codec *codec, const struct ccob *like, struct span plain, struct ccob_fit fit,
-	       struct buf *packed_ret, bool *unsealed_ret, struct error *err)
+/* The stream never does, but the header's numbers can, also with the stream's first bytes. */
+static bool header_spells_magic(struct span packed)
+{
+	size_t end = hash_offset(le16(packed.data + 4)) + HASH_SIZE + strlen(CCOB_MAGIC) - 1;
+
+	return span_has(span_cut(packed, 1, min_size(end, packed.len) - 1), CCOB_MAGIC);
+}
+
+/* *effort comes in as the least to try. */
+static bool pack_stream(struct codec *codec, const struct ccob *like, struct span plain,
+			struct ccob_fit fit, enum effort *effort, struct buf *packed_ret,
+			struct error *err)
+{
+	static const enum effort harder[] = { [EFFORT_QUICK] = EFFORT_USUAL,
+					      [EFFORT_USUAL] = EFFORT_HIGH,
+					      [EFFORT_HIGH] = EFFORT_MOST };
+	size_t aim = ccob_len(like) + max_size(ccob_len(like) / 20, SMALL_GROWTH);
+
+	for (;; *effort = harder[*effort]) {
+		if (!stream_pack(codec, like->stream.method, *effort, plain, like->header_len,
+				 packed_ret, err))
+			return false;
+		if (fits(like, fit, packed_ret->len) &&
+		    (packed_ret->len <= aim || *effort == EFFORT_MOST))
+			return true;
+		if (*effort == EFFORT_MOST)
+			return fail(err, ST_CORRUPT,
+				    "the scrubbed bundle does not fit its old place");
+	}
+}
+
+static bool pack_once(struct codec *codec, const struct ccob *like, struct span plain,
+		      struct ccob_fit fit, struct buf *packed_ret, bool *unsealed_ret,
+		      struct error *err)
 {
 	enum method method = like->stream.method;
 	enum effort effort = fit.much_zeroed && method == METHOD_ZSTD ? EFFORT_QUICK : EFFORT_USUAL;
-	size_t aim = ccob_len(like) + max_size(ccob_len(like) / 20, SMALL_GROWTH);
 	uint64_t hash = 0;
 
-	*unsealed_ret = false;
-	for (;; effort++) {
-		if (!stream_pack(codec, method, effort, plain, like->header_len, packed_ret, err))
-			return false;
-		if (fits(like, fit, packed_ret->len) &&
-		    (packed_ret->len <= aim || effort == EFFORT_MOST))
-			break;
-		if (effort == EFFORT_MOST) {
-			packed_ret->len = 0;
-			return true;
-		}
-	}
+	if (!pack_stream(codec, like, plain, fit, &effort, packed_ret, err))
+		return false;
 	if (fit.fill_room) {
 		size_t len = packed_ret->len;
 
@@ -118,7 +142,59 @@ bool ccob_pack(struct codec *codec, const struct ccob *like, struct span plain, 
 			suits_sealer(effort, plain.len, packed_ret->len, fit.seal_room);
 	if (!*unsealed_ret && !md5_prefix(plain, &hash, err))
 		return false;
-	write_header(like, plain, buf_span(packed_ret));
-	ccob_set_hash(buf_span(packed_ret), hash);
+	write_header(like, plain, hash, buf_span(packed_ret));
 	return true;
+}
+
+/* Zeros after a payload mean nothing to its readers, and change its size and its MD5. */
+static bool pack_longer(struct codec *codec, const struct ccob *like, struct buf *plain,
+			struct ccob_fit fit, struct buf *packed_ret, struct error *err)
+{
+	uint8_t zeros[PAYLOAD_STEP] = { 0 };
+	bool unsealed;
+
+	fit.seal_room = 0;
+	for (int round = 0; round < MOST_STEPS; round++) {
+		if (!buf_append(plain, (struct span){ .data = zeros, .len = sizeof zeros }, err) ||
+		    !pack_once(codec, like, buf_span(plain), fit, packed_ret, &unsealed, err))
+			return false;
+		if (!header_spells_magic(buf_span(packed_ret)))
+			return true;
+	}
+	return fail(err, ST_CORRUPT, "the scrubbed bundle's header spells a bundle's magic");
+}
+
+bool ccob_pack(struct codec *codec, const struct ccob *like, struct span plain, struct ccob_fit fit,
+	       struct buf *packed_ret, bool *unsealed_ret, struct error *err)
+{
+	if (!pack_once(codec, like, plain, fit, packed_ret, unsealed_ret, err))
+		return false;
+	if (!header_spells_magic(buf_span(packed_ret)))
+		return true;
+
+	struct buf copy = { 0 };
+	bool ok = buf_append(&copy, plain, err) &&
+		  pack_longer(codec, like, &copy, fit, packed_ret, err);
+
+	*unsealed_ret = false;
+	buf_free(&copy);
+	return ok;
+}
+
+bool ccob_seal(struct codec *codec, struct buf *packed, uint64_t hash, struct error *err)
+{
+	put_le(packed->data + hash_offset(le16(packed->data + 4)), HASH_SIZE, hash);
+	if (!header_spells_magic(buf_span(packed)))
+		return true;
+
+	struct limits limits = { .most = { [LIMIT_BUNDLE_SIZE] = UINT64_MAX } };
+	struct buf plain = { 0 };
+	struct ccob ccob;
+	bool ok = ccob_parse(buf_span(packed), &ccob, err) &&
+		  stream_unpack(codec, &ccob.stream, &limits, &plain, err) &&
+		  pack_longer(codec, &ccob, &plain, (struct ccob_fit){ .room = SIZE_MAX }, packed,
+			      err);
+
+	buf_free(&plain);
+	return ok;
 }

@@ -32,11 +32,11 @@ struct ccob_fit {
 };
 
 /* Packs `plain` with the version and method of `like`, trying harder until the result is at most
- * 5% longer than `like` was. `packed_ret` comes out empty if no effort makes it fit.
- * `unsealed_ret` says that its hash is still missing. */
+ * 5% longer than `like` was. Fails with ST_CORRUPT if no effort makes it fit. Only its first bytes
+ * spell CCOB_MAGIC. `unsealed_ret` says that its hash is still missing. */
 bool ccob_pack(struct codec *codec, const struct ccob *like, struct span plain, struct ccob_fit fit,
 	       struct buf *packed_ret, bool *unsealed_ret, struct error *err);
-/* `packed` is from ccob_pack, and `hash` the md5_prefix of its payload. */
-void ccob_set_hash(struct span packed, uint64_t hash);
+/* `packed` is from ccob_pack, and `hash` the md5_prefix of its payload. Its length may change. */
+bool ccob_seal(struct codec *codec, struct buf *packed, uint64_t hash, struct error *err);
 
 #endif

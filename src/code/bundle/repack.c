@@ -45,8 +45,6 @@ bool bundle_repack(const struct code_part *bundle, const struct repack_request *
 	if (!ccob_pack(codec, place->ccob, span_cut(place->payload, 0, request->payload_len), fit,
 		       packed, &result_ret->unsealed, err))
 		return false;
-	if (!packed->len)
-		return fail(err, ST_CORRUPT, "the scrubbed bundle does not fit its old place");
 	if (ends_file) {
 		result_ret->fat_binary_len = place->at;
 		result_ret->new_tail = true;

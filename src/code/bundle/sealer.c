@@ -46,8 +46,9 @@ static bool advance(struct sealer *sealer, struct error *err)
 		if (lane->unhashed.len || !lane->ended)
 			continue;
 		lane->busy = false;
-		ccob_set_hash(buf_span(&lane->bundle), md5_lanes_prefix(&sealer->md5, i));
-		if (!sealer->deliver(sealer->context, lane->tag, buf_span(&lane->bundle), err))
+		if (!ccob_seal(&lane->codec, &lane->bundle, md5_lanes_prefix(&sealer->md5, i),
+			       err) ||
+		    !sealer->deliver(sealer->context, lane->tag, buf_span(&lane->bundle), err))
 			return false;
 	}
 	return activity_continue(err);

@@ -49,8 +49,8 @@ static bool compare_records(struct checker *c, const struct bitcode *survey, str
 		if (old.event != BIT_RECORD || !old.ops.len ||
 		    memcmp(old.ops.at, new.ops.at, old.ops.len * sizeof *old.ops.at) == 0)
 			continue;
-		ok = bitstream_text(&old, &old_text, c->err) &&
-		     bitstream_text(&new, &new_text, c->err) &&
+		ok = bitcode_text(&old, &old_text, c->err) &&
+		     bitcode_text(&new, &new_text, c->err) &&
 		     explain_record(c, survey, &old, pair_of(&old_text, &new_text)) &&
 		     write_back(c, &new, buf_span(&new_text));
 		if (!ok)
