@@ -25,6 +25,7 @@ struct string {
 	bool is_literal;
 	bool needs_root;     /* nothing shows that it starts no later */
 	bool needs_evidence; /* numbers follow, so it may be their start */
+	bool may_be_chance;  /* it may lie anywhere in a table */
 };
 
 static bool offer_from_string(void *context, struct path path)
@@ -34,7 +35,7 @@ static bool offer_from_string(void *context, struct path path)
 	struct span text = span_range(s->bytes, path.whole);
 	bool convincing = path_evidence(s->bytes, path.whole) >= CONVINCING_BITS;
 
-	if (!is_utf8(text) && !convincing)
+	if (!convincing && (string->may_be_chance || !is_utf8(text)))
 		return true;
 	if (path.whole.from < string->certain_from || (string->needs_root && !path_root(text)) ||
 	    (string->needs_evidence && !convincing))
@@ -145,19 +146,36 @@ static bool find_head(struct string *string, size_t floor)
 	return true;
 }
 
+/* Whether the end of another string is right before `at`. An unoptimised build keeps strings that
+ * nothing uses among the others. */
+static bool follows_string(const struct data_search *s, struct bounds bounds, size_t at)
+{
+	struct span before = span_cut(s->bytes, bounds.range.from, at - bounds.range.from);
+
+	if (bounds.kind != BOUNDS_ADDRESSED || before.data[before.len - 1])
+		return false;
+
+	struct range last = text_run(before, before.len - 1);
+	if (last.from == last.to || !is_utf8(span_range(before, last)))
+		return false;
+	return !last.from || (!before.data[last.from - 1] && last.to - last.from >= SHORTEST_PATH);
+}
+
 /* `run` lies where no symbol has a size, and `last` holds its last byte. */
 static bool search_addressed(const struct data_search *s, struct bounds last, struct range run)
 {
 	bool ends = run.to < s->bytes.len && !s->bytes.data[run.to];
+	bool has_start = last.range.from >= run.from;
 	struct string string = {
 		.search = s,
-		.range = { .from = last.range.from, .to = run.to },
-		.needs_root = last.kind == BOUNDS_EDGE,
+		.range = { .from = max_size(last.range.from, run.from), .to = run.to },
+		.needs_root = last.kind == BOUNDS_EDGE || !has_start,
 	};
 
-	if (!ends || last.range.from < run.from)
+	if (!ends || (!has_start && !follows_string(s, last, run.from)))
 		return search_numbers(s, run.from, run.to);
 	string.needs_evidence = string.needs_root || !is_zero_between(s, run.to, last.range.to);
+	string.may_be_chance = !has_start;
 	return find_head(&string, run.from) && search_numbers(s, run.from, string.range.from) &&
 	       search_string(string);
 }

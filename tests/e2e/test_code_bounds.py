@@ -82,7 +82,7 @@ def test_strings_that_share_a_tail_are_masked_whole(tmp_path):
 
 
 def test_a_file_of_which_only_the_base_name_is_used(tmp_path):
-    text = "KERNEL k(const char **s) { *s = __builtin_strrchr(__FILE__, '/') + 1; }"
+    text = "KERNEL k(const char **s) { *s = &__FILE__[sizeof __FILE__ - sizeof __FILE_NAME__]; }"
     assert_masks_only(compiled(tmp_path, text), FOLDER)
     assert obstacles(compiled(tmp_path, text, file="private-lab/src/k.hip")) == IN_DOUBT
 

@@ -115,7 +115,7 @@ PROTECTED = [
      "a relocation writes there"),
     (f.elf(Section(".text", PATH, flags=f.ALLOC | f.EXECUTABLE)), "it is among the instructions"),
     (f.elf(Section(".hash", PATH, 5, f.ALLOC)), "it is in a table that the loader reads"),
-    (f.elf(Section(".note", f.note(b"other", 1, PATH), f.NOTE)),
+    (f.elf(Section(".note", f.note(b"other", 1, PATH), f.NOTE, f.ALLOC)),
      "it is in a note that the loader reads"),
 ]
 

@@ -108,6 +108,7 @@ static const char *const in_data[][2] = {
 	{ "|/home/lab/k.hip@\1\2|\3", "xxxxxxxxx/k.hip@\1\2\3" },
 	{ "|failed at /home/lab/k.py:3\n|ok\n", "failed at xxxxxxxxx/k.py:3\nok\n" },
 	{ "{failed at /home/lab/k.py:3\n}", "failed at xxxxxxxxx/k.py:3\n" },
+	{ "|used@/home/lab/k.hip@", "used@xxxxxxxxx/k.hip@" },
 	/* Tables before a string: */
 	{ "|0123456789abcdef|/home/lab/k.hip@", "0123456789abcdefxxxxxxxxx/k.hip@" },
 	{ "|0123456789abcdef|lab/k.hip@", "0123456789abcdefxxx/k.hip@" },
@@ -130,7 +131,8 @@ static const char *const in_data[][2] = {
 	{ "|0123456789abcdef/home/lab/k.hip@", "0123456789abcdef#########/k.hip@" },
 	{ "|0123456789abcdefsecret/k.hip@", "######################/k.hip@" },
 	{ "|\x9a\xf2/home/lab/k.hip@", "\x9a\xf2#########/k.hip@" },
-	{ "|one@/home/lab/k.hip@", "one@#########/k.hip@" },
+	{ "|\1@/home/lab/k.hip@", "\1@#########/k.hip@" },
+	{ "|one@secret/k.hip@", "one@######/k.hip@" },
 	{ "secret/k.hip@", "######/k.hip@" },
 	{ "{WXYZ|secret/k.hip@}", "##########/k.hip@" },
 	{ "{/home/lab/k.hip@\7@@@}", "#########/k.hip@\7@@@" },
@@ -142,6 +144,7 @@ static const char *const in_data[][2] = {
 	{ "|a/b.c@\1\2", "#/b.c@\1\2" },
 	{ "{/home/lab/k.hip}", "#########/k.hip" },
 	/* Numbers: */
+	{ "|ab@ce/UjCPq81.c@\7", "ab@ce/UjCPq81.c@\7" },
 	{ "{\3@ce/UjCPq81.c@\7}", "\3@ce/UjCPq81.c@\7" },
 	{ "|\3@ce/UjCPq81.c@\7", "\3@ce/UjCPq81.c@\7" },
 	{ "|/\x9a\xf2\x92/\xe1\xe2@", "/\x9a\xf2\x92/\xe1\xe2@" },

@@ -55,6 +55,7 @@ static bool read_packed(struct reading *r, const struct elf_section *section,
 		content.offset = decoded.offset;
 		content.decoded = &decoded;
 		content.with = NULL;
+		content.looked_up = "it is in a compressed debug section";
 		ok = reading_region(r, &content);
 	} else {
 		ok = reading_unreadable(r, stored);
