@@ -11,6 +11,8 @@ enum status {
 	ST_OK,
 	ST_CORRUPT,     /* the input does not parse */
 	ST_NOT_CAPTURE, /* the input is something else altogether */
+	ST_ONLY_CODE,   /* the input is an archive of code, where a capture is needed */
+	ST_UNOPENED,    /* the input may be sound, but cannot be read; the text says how it could */
 	ST_LIMIT,       /* the input is past a limit; the text names the option */
 	ST_SYSTEM,      /* a system call or an allocation failed */
 	ST_REFUSED,     /* the request is wrong or unsafe */

@@ -70,8 +70,6 @@ struct capture {
 
 /* A quick look, without listing all that is below. A capture that has lost events.bin counts. */
 bool layout_looks_like_capture(int dir, const char *path, bool *verdict_ret, struct error *err);
-/* Whether any entry is named like an event log. */
-bool layout_has_events(const struct tree *tree);
 /* Finds the capture inside a container's wrapping folders, and makes it the root. */
 bool layout_find_root(struct tree *tree, struct error *err);
 /* Classifies capture->tree, which is listed. May be called again after a new listing. */

@@ -36,6 +36,5 @@ bool layout_read_package(struct capture *capture, bool (*is_code)(struct span he
 		return fail(err, ST_NOT_CAPTURE,
 			    "%s: not a capture: it holds no " EVENTS_NAME ", and no code",
 			    tree->name);
-	error_set(err, ST_CORRUPT, "%s", unopened->unopened);
-	return tree_blame(tree, unopened, err);
+	return tree_refuse_unopened(tree, unopened, err);
 }

@@ -1,6 +1,7 @@
 /* Finds where a capture starts: in a folder, or among the members of a container. */
 #include "capture/layout.h"
 #include "store/folder.h"
+#include "store/reader.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -57,20 +58,15 @@ static bool was_sent_alone(const struct tree *tree, struct span root, struct spa
 	return process_listed && (root.len || !tree->lists_top);
 }
 
-bool layout_has_events(const struct tree *tree)
-{
-	vec_each(entry, &tree->entries)
-		if (strcmp(path_base(entry->path), EVENTS_NAME) == 0)
-			return true;
-	return false;
-}
-
 bool layout_find_root(struct tree *tree, struct error *err)
 {
-	struct span root = { NULL, SIZE_MAX }, process = { 0 };
+	struct span root = { .len = SIZE_MAX }, process = { 0 };
 	bool several = false;
 
 	vec_each(entry, &tree->entries) {
+		/* It may be the capture, or some of its processes. */
+		if (entry->unopened)
+			return tree_refuse_unopened(tree, entry, err);
 		if (strcmp(path_base(entry->path), EVENTS_NAME) != 0)
 			continue;
 

@@ -12,20 +12,14 @@ bool input_may_be_code(struct span head)
 	return code_is_likely(head) || code_is_host_program(head);
 }
 
-static bool check_single_file(const struct job *job, struct capture *capture, struct error *err)
+static bool check_single_file(const struct job *job, const struct tree *tree, struct error *err)
 {
-	const struct tree *tree = &capture->tree;
 	struct buf head = { 0 };
 	bool ok = tree_load(tree, tree->entries.at, CODE_HEAD_SIZE, &head, err);
 
 	if (ok && !code_format_of(buf_span(&head)))
-		ok = packing_of_name(tree->name, NULL)
-			     ? fail(err, ST_CORRUPT,
-				    "%s: damaged: it does not start like a tar or zip archive",
-				    tree->name)
-			     : fail(err, ST_NOT_CAPTURE,
-				    "%s: not a capture, an archive of one, or GPU code",
-				    tree->name);
+		ok = fail(err, ST_NOT_CAPTURE, "%s: not a capture, an archive of one, or GPU code",
+			  tree->name);
 	else if (ok && job_edits(job) && code_is_host_program(buf_span(&head)))
 		ok = fail(err, ST_REFUSED, "%s: a host program can be checked, but not scrubbed",
 			  tree->name);
@@ -47,30 +41,56 @@ static bool check_folder(const struct tree *tree, struct error *err)
 				  tree->name);
 }
 
-static bool list(const struct job *job, struct capture *capture, struct error *err)
+static bool changes_folder(const struct job *job, const struct tree *tree)
 {
-	struct tree *tree = &capture->tree;
+	return job->purpose == PURPOSE_SCRUB && job_is_in_place(job) && tree->type == TREE_FOLDER;
+}
+
+static bool list_tree(const struct job *job, struct tree *tree, struct error *err)
+{
 	struct listing_rules rules = { .limits = &job->policy->rules.limits,
 				       .wanted_name = EVENTS_NAME,
-				       .wants_content = job_edits(job) ? NULL : input_may_be_code };
+				       .wants_content = input_may_be_code,
+				       .skips_code = job_edits(job) };
 
+	if (tree->type == TREE_FOLDER && !check_folder(tree, err))
+		return false;
 	rules.spool_folder = destination_spool_folder(
 		job->purpose == PURPOSE_SCRUB ? &job->to : NULL, job->input, &tree->text, err);
-	if (!rules.spool_folder || (tree->type == TREE_FOLDER && !check_folder(tree, err)) ||
-	    !tree_list(tree, &rules, err))
+	return rules.spool_folder && tree_list(tree, &rules, err);
+}
+
+static bool list_and_classify(const struct job *job, struct capture *capture, struct error *err)
+{
+	struct tree *tree = &capture->tree;
+
+	if (!list_tree(job, tree, err))
 		return false;
-	if (tree->type == TREE_PACKED && !job_edits(job) && !layout_has_events(tree))
-		return layout_read_package(capture, input_may_be_code, err);
-	if (tree->type == TREE_FILE ? !check_single_file(job, capture, err)
-				    : tree->type == TREE_PACKED && !layout_find_root(tree, err))
+	if (tree->type == TREE_FILE && !check_single_file(job, tree, err))
 		return false;
+	if (tree->type == TREE_PACKED) {
+		if (!job_edits(job) && !tree_has_name(tree, EVENTS_NAME))
+			return layout_read_package(capture, input_may_be_code, err);
+		if (!layout_find_root(tree, err))
+			return false;
+	}
 	/* `check` must judge a half-finished capture as it is; a copy should come out as it will
 	 * be. */
-	if (job_edits(job) &&
-	    !(job->purpose == PURPOSE_SCRUB && job_is_in_place(job) && tree->type == TREE_FOLDER) &&
-	    !journals_preview(tree, err))
+	if (job_edits(job) && !changes_folder(job, tree) && !journals_preview(tree, err))
 		return false;
 	return layout_read(capture, err);
+}
+
+static bool list(const struct job *job, struct capture *capture, struct error *err)
+{
+	if (list_and_classify(job, capture, err))
+		return true;
+	if (err->status == ST_NOT_CAPTURE && capture->tree.holds_code)
+		error_set(err, ST_ONLY_CODE,
+			  "%s: not a capture, but an archive of code, which can be checked and not "
+			  "scrubbed",
+			  capture->tree.name);
+	return false;
 }
 
 /* Readers share the lock, so that none of them sees an in-place run halfway. */
@@ -120,7 +140,7 @@ bool open_input(const struct job *job, struct capture *capture_ret, bool *recove
 	    !list(job, capture, err) ||
 	    (!job->assume_stopped && !liveness_check(capture, job_is_in_place(job), err)))
 		return false;
-	if (job->purpose != PURPOSE_SCRUB || !job_is_in_place(job) || tree->type != TREE_FOLDER)
+	if (!changes_folder(job, tree))
 		return true;
 	if (!check_overlapping_runs(capture, err) || !journals_recover(tree, recovered_ret, err))
 		return false;

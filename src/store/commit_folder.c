@@ -20,7 +20,9 @@ static bool write_failed(const struct sink *sink, const char *path, struct error
 
 static bool copy_file(const struct build *b, const struct item *item, struct error *err)
 {
-	struct writer writer = { b->sink->name, -1, true, 0, item_size(item) };
+	struct writer writer = {
+		.name = b->sink->name, .fd = -1, .owns_fd = true, .size = item_size(item)
+	};
 	struct reader reader;
 
 	if (!item_open(b->sink, item, &reader, err))
@@ -50,7 +52,7 @@ static bool place_item(struct task task, struct error *err)
 
 static bool build(struct sink *sink, const struct items *items, unsigned threads, struct error *err)
 {
-	struct build b = { sink, items, -1 };
+	struct build b = { .sink = sink, .items = items, .root = -1 };
 	bool ok = (mkdirat(sink->work.fd, RESULT, PRIVATE_FOLDER) == 0 &&
 		   (b.root = io_open_folder(sink->work.fd, RESULT)) >= 0) ||
 		  write_failed(sink, "", err);

@@ -11,6 +11,10 @@ static bool stage_item(struct sink *sink, const struct item *item, struct journa
 	struct staged_name staged =
 		staged_name(item->fresh ? item->staged.id : stash_reserve(&sink->stash));
 	int fd = -1;
+
+	if (!activity_continue(err))
+		return false;
+
 	bool ok = (item->fresh || mkdirat(sink->work.fd, staged.text, PRIVATE_FOLDER) == 0) &&
 		  (fd = io_open(sink->work.fd, staged.text, O_RDONLY)) >= 0 &&
 		  adopt_attributes(fd, item->origin);
@@ -27,11 +31,17 @@ static bool stage_item(struct sink *sink, const struct item *item, struct journa
 static bool plan_steps(struct sink *sink, const struct items *items, struct journal *journal,
 		       struct error *err)
 {
+	static const enum stage stages[] = { STAGE_CONTENT, STAGE_EVENTS, STAGE_MANIFESTS };
 	const struct tree *tree = sink->tree;
 
-	for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
+	/* New folders first, so that one round of syncs serves them all. */
+	vec_each(item, items)
+		if (!item->fresh && !tree_find(tree, item->path) &&
+		    !stage_item(sink, item, journal, err))
+			return false;
+	for (size_t i = 0; i < COUNT_OF(stages); i++)
 		vec_each(item, items)
-			if (item->stage == stage && (item->fresh || !tree_find(tree, item->path)) &&
+			if (item->fresh && item->stage == stages[i] &&
 			    !stage_item(sink, item, journal, err))
 				return false;
 	for (size_t i = tree->entries.len; i--;)

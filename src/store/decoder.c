@@ -10,17 +10,27 @@
 #include <zstd_errors.h>
 
 #define GZIP_WINDOW (16 + MAX_WBITS)
+#define GZIP_FIXED_SIZE 10
+#define GZIP_AT_BLOCK 128
 #define ZSTD_WINDOW_MOST 31
+#define SKIPPABLE_FIXED_SIZE 8
+
+enum { GZIP_EXTRA = 4, GZIP_NAME = 8, GZIP_COMMENT = 16 };
 
 static bool refill(struct decoder *d)
 {
 	if (d->unread.len || d->input_ended)
 		return true;
 	d->unread.data = d->input.data;
-	if (!io_read(d->fd, buf_span(&d->input), &d->unread.len))
-		return activity_continue(d->err) && fail_errno(d->err, "cannot read");
-	d->input_ended = d->unread.len < d->input.len;
-	activity_advance(d->unread.len);
+	while (!d->input_ended && d->unread.len < PACKING_HEAD_SIZE) {
+		size_t got;
+
+		if (!d->source.read(d->source.context,
+				    span_from(buf_span(&d->input), d->unread.len), &got))
+			return false;
+		d->unread.len += got;
+		d->input_ended = !got;
+	}
 	return activity_continue(d->err);
 }
 
@@ -64,7 +74,7 @@ static bool check_rest_is_padding(struct decoder *d)
 {
 	const void *block;
 
-	while (!d->input_ended)
+	while (!d->input_ended || d->unread.len)
 		if (feed_libarchive(d->state, d, &block) < 0)
 			return false;
 	return (uint64_t)archive_filter_bytes(d->state, -1) >= d->fed_data ||
@@ -78,10 +88,14 @@ static bool open_libarchive(struct decoder *d)
 	if (!(d->state = archive_read_new()))
 		return fail_memory(d->err);
 	/* ARCHIVE_WARN would mean running an outside program. */
-	int result = d->packing == PACKING_XZ ? archive_read_support_filter_xz(d->state)
-					      : archive_read_support_filter_bzip2(d->state);
+	int result = d->packing == PACKING_XZ    ? archive_read_support_filter_xz(d->state)
+		     : d->packing == PACKING_LZ4 ? archive_read_support_filter_lz4(d->state)
+						 : archive_read_support_filter_bzip2(d->state);
 	if (result != ARCHIVE_OK)
-		return fail(d->err, ST_SYSTEM, "this build of libarchive cannot read xz or bzip2");
+		return fail(
+			d->err, ST_UNOPENED,
+			"this build of libarchive lacks its compression; unpack it with `tar xf "
+			"FILE`, and name what comes out");
 	return (archive_read_support_format_raw(d->state) == ARCHIVE_OK &&
 		archive_read_set_callback_data(d->state, d) == ARCHIVE_OK &&
 		archive_read_set_read_callback(d->state, feed_libarchive) == ARCHIVE_OK &&
@@ -90,9 +104,11 @@ static bool open_libarchive(struct decoder *d)
 	       library_failed(d);
 }
 
-bool decoder_open(struct decoder *decoder, int fd, struct error *err)
+bool decoder_open(struct decoder *decoder, struct byte_source source, struct texts *texts,
+		  struct error *err)
 {
-	*decoder = (struct decoder){ .fd = fd, .err = err };
+	*decoder =
+		(struct decoder){ .source = source, .texts = texts, .in_header = true, .err = err };
 	err->status = ST_OK;
 	if (!buf_reset(&decoder->input, IO_CHUNK, err) || !refill(decoder))
 		return false;
@@ -108,10 +124,41 @@ bool decoder_open(struct decoder *decoder, int fd, struct error *err)
 		return true;
 	case PACKING_XZ:
 	case PACKING_BZIP2:
+	case PACKING_LZ4:
 		return open_libarchive(decoder);
 	default:
 		return true;
 	}
+}
+
+/* Steps over `len` bytes of input, and keeps them if they may be a header with text. */
+static bool consume(struct decoder *d, size_t len)
+{
+	struct span taken = span_cut(d->unread, 0, len);
+
+	d->unread = span_from(d->unread, len);
+	return !d->in_header || (texts_have_room(d->texts, d->header.len, d->err) &&
+				 buf_append(&d->header, taken, d->err));
+}
+
+static bool note_gzip_header(struct decoder *d)
+{
+	struct cursor header = { .rest = buf_span(&d->header) };
+	unsigned flags = cursor_take(&header, GZIP_FIXED_SIZE).data[3];
+	struct span extra = cursor_take(&header, flags & GZIP_EXTRA ? cursor_le(&header, 2) : 0);
+	bool ok = texts_add(d->texts, TEXT_GZIP_HEADER, extra, d->err);
+
+	for (unsigned field = GZIP_NAME; ok && field <= GZIP_COMMENT; field <<= 1) {
+		struct span text = span_string(header.rest);
+
+		if (!(flags & field))
+			continue;
+		cursor_take(&header, text.len + 1);
+		ok = texts_add(d->texts, TEXT_GZIP_HEADER, text, d->err);
+	}
+	d->in_header = false;
+	d->header.len = 0;
+	return ok;
 }
 
 static bool step_gzip(struct decoder *d, struct span into, size_t *got_ret)
@@ -123,29 +170,51 @@ static bool step_gzip(struct decoder *d, struct span into, size_t *got_ret)
 	z->next_out = into.data;
 	z->avail_out = (uInt)into.len;
 
-	int result = inflate(z, Z_NO_FLUSH);
-	d->unread = span_from(d->unread, d->unread.len - z->avail_in);
+	/* Z_BLOCK stops right behind the header. */
+	int result = inflate(z, d->in_header ? Z_BLOCK : Z_NO_FLUSH);
+	if (!consume(d, d->unread.len - z->avail_in))
+		return false;
+	if (d->in_header && result == Z_OK && z->data_type & GZIP_AT_BLOCK && !note_gzip_header(d))
+		return false;
 	*got_ret = into.len - z->avail_out;
 	d->between_streams = result == Z_STREAM_END;
-	if (d->between_streams)
+	if (d->between_streams) {
 		result = inflateReset(z);
+		d->in_header = true;
+	}
 	if (result == Z_MEM_ERROR)
 		return fail_memory(d->err);
 	return result == Z_OK || result == Z_BUF_ERROR || damaged(d, z->msg);
 }
 
+static bool note_zstd_frame(struct decoder *d)
+{
+	struct span frame = buf_span(&d->header);
+	bool skippable = packing_is_skippable_frame(frame);
+
+	if (!d->between_streams) {
+		d->in_header = skippable || frame.len < 4;
+		return true;
+	}
+	d->in_header = true;
+	d->header.len = 0;
+	return !skippable || texts_add(d->texts, TEXT_SKIPPED_FRAME,
+				       span_from(frame, SKIPPABLE_FIXED_SIZE), d->err);
+}
+
 static bool step_zstd(struct decoder *d, struct span into, size_t *got_ret)
 {
-	ZSTD_inBuffer in = { d->unread.data, d->unread.len, 0 };
-	ZSTD_outBuffer out = { into.data, into.len, 0 };
+	ZSTD_inBuffer in = { .src = d->unread.data, .size = d->unread.len };
+	ZSTD_outBuffer out = { .dst = into.data, .size = into.len };
 
 	size_t result = ZSTD_decompressStream(d->state, &out, &in);
-	d->unread = span_from(d->unread, in.pos);
 	*got_ret = out.pos;
 	d->between_streams = result == 0;
 	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
 		return fail_memory(d->err);
-	return !ZSTD_isError(result) || damaged(d, ZSTD_getErrorName(result));
+	if (ZSTD_isError(result))
+		return damaged(d, ZSTD_getErrorName(result));
+	return consume(d, in.pos) && note_zstd_frame(d);
 }
 
 bool decoder_read(struct decoder *decoder, struct span into, size_t *got_ret)
@@ -153,15 +222,15 @@ bool decoder_read(struct decoder *decoder, struct span into, size_t *got_ret)
 	struct decoder *d = decoder;
 
 	*got_ret = 0;
-	if (d->packing == PACKING_XZ || d->packing == PACKING_BZIP2) {
+	if (d->packing == PACKING_XZ || d->packing == PACKING_BZIP2 || d->packing == PACKING_LZ4) {
 		la_ssize_t got = archive_read_data(d->state, into.data, into.len);
 
 		*got_ret = got < 0 ? 0 : (size_t)got;
 		return got > 0 || (got == 0 ? check_rest_is_padding(d) : library_failed(d));
 	}
 	if (!d->state) {
-		if (!refill(d))
-			return false;
+		if (!d->unread.len)
+			return d->input_ended || d->source.read(d->source.context, into, got_ret);
 		*got_ret = min_size(into.len, d->unread.len);
 		memcpy(into.data, d->unread.data, *got_ret);
 		d->unread = span_from(d->unread, *got_ret);
@@ -193,4 +262,5 @@ void decoder_close(struct decoder *decoder)
 		archive_read_free(decoder->state);
 	}
 	buf_free(&decoder->input);
+	buf_free(&decoder->header);
 }

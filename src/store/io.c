@@ -149,6 +149,13 @@ bool io_write_sparse(int fd, uint64_t offset, struct span bytes)
 	return true;
 }
 
+struct span io_zeros(uint64_t most)
+{
+	static uint8_t zeros[IO_CHUNK];
+
+	return (struct span){ .data = zeros, .len = min_size(most, sizeof zeros) };
+}
+
 bool io_set_length(int fd, uint64_t len)
 {
 	int result;

@@ -35,6 +35,8 @@ bool io_write(int fd, struct span bytes);
 /* Long runs of zeros are left as holes, so the range must be unwritten, and the caller sets the
  * file's length. */
 bool io_write_sparse(int fd, uint64_t offset, struct span bytes);
+/* Up to IO_CHUNK of them, for reading only. */
+struct span io_zeros(uint64_t most);
 bool io_set_length(int fd, uint64_t len);
 bool io_sync(int fd);
 /* Starts writing to disk without waiting, so that the final sync finds little to do. */

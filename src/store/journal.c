@@ -1,8 +1,9 @@
 #include "store/journal.h"
 
 #include "base/finding.h"
+#include "store/durability.h"
+#include "store/member.h"
 #include "store/reader.h"
-#include "store/unpack.h"
 
 #include <stdio.h>
 
@@ -47,7 +48,7 @@ bool journal_add(struct journal *journal, const struct tree *tree, enum step_typ
 		 const char *staged, const char *path, struct error *err)
 {
 	struct digest_text digest = { "" };
-	struct step step = { type, .path = path };
+	struct step step = { .type = type, .path = path };
 
 	return (type != STEP_REPLACE || digest_file(tree, tree_find(tree, path), &digest, err)) &&
 	       (step.staged = arena_copy(&journal->text, span_of(staged), err)) &&
@@ -66,10 +67,10 @@ bool journal_write(const struct journal *journal, struct workdir *work, struct e
 		const char *fields[] = { type, step->staged, step->path, step->expected };
 
 		for (size_t i = 0; ok && i < COUNT_OF(fields); i++)
-			ok = buf_append(
-				&text,
-				(struct span){ span_of(fields[i]).data, strlen(fields[i]) + 1 },
-				err);
+			ok = buf_append(&text,
+					(struct span){ .data = span_of(fields[i]).data,
+						       .len = strlen(fields[i]) + 1 },
+					err);
 	}
 	ok = ok && (((fd = io_open(work->fd, DRAFT_NAME, O_WRONLY | O_CREAT | O_EXCL)) >= 0 &&
 		     io_write(fd, buf_span(&text)) && io_sync(fd) && io_close(&fd) &&
@@ -103,31 +104,69 @@ static bool retire(struct workdir *work, struct error *err)
 	       fail_errno(err, "cannot remove the journal");
 }
 
+static bool replaces_log(const struct step *step)
+{
+	return step->type == STEP_REPLACE && strcmp(path_base(step->path), JOURNAL_LOG_NAME) == 0;
+}
+
+/* Steps whose order does not matter to replay, and which therefore share their syncs. */
+struct round {
+	struct table folders, added;
+};
+
+static void round_free(struct round *round)
+{
+	table_free(&round->folders);
+	table_free(&round->added);
+}
+
+/* The logs change after all that they will name, and before what they named goes. A new folder
+ * comes before its files. */
+static bool starts_new_round(const struct round *round, const struct step *before,
+			     const struct step *step)
+{
+	return replaces_log(step) != replaces_log(before) ||
+	       (step->type == STEP_DELETE) != (before->type == STEP_DELETE) ||
+	       table_find(&round->added, path_parent(step->path)) != NOT_IN_TABLE;
+}
+
+static bool take_step(const struct step *step, const struct workdir *work, struct round *round,
+		      struct error *err)
+{
+	size_t number;
+
+	if (!table_add(&round->folders, path_parent(step->path), &number, err) ||
+	    (step->type == STEP_ADD &&
+	     !table_add(&round->added, span_of(step->path), &number, err)))
+		return false;
+
+	int folder = io_open_parent(work->parent, step->path);
+	if (folder < 0)
+		return (step->type == STEP_DELETE && errno == ENOENT) ||
+		       fail_errno(err, "cannot open the folder of %s", step->path);
+
+	bool ok = do_step(step, work, folder) ||
+		  fail_errno(err, "cannot %s %s", step->type == STEP_DELETE ? "remove" : "write",
+			     step->path);
+	io_drop(&folder);
+	return ok;
+}
+
 bool journal_finish(const struct journal *journal, struct workdir *work, struct error *err)
 {
-	int folder = -1;
+	const struct step *steps = journal->steps.at;
 	bool ok = true;
 
-	/* Steps of one type in one folder share a sync; a replacement orders all that is around it.
-	 */
-	for (size_t i = 0; ok && i < journal->steps.len; i++) {
-		const struct step *step = &journal->steps.at[i], *next = step + 1;
+	for (size_t i = 0; ok && i < journal->steps.len;) {
+		struct round round = { 0 };
 
-		if (folder < 0 && (folder = io_open_parent(work->parent, step->path)) < 0) {
-			ok = (step->type == STEP_DELETE && errno == ENOENT) ||
-			     fail_errno(err, "cannot open the folder of %s", step->path);
-			continue;
-		}
-		bool last = i + 1 == journal->steps.len || step->type == STEP_REPLACE ||
-			    next->type != step->type ||
-			    !span_equal(path_parent(next->path), path_parent(step->path));
-		ok = (do_step(step, work, folder) && (!last || io_sync(folder))) ||
-		     fail_errno(err, "cannot %s %s", step->type == STEP_DELETE ? "remove" : "write",
-				step->path);
-		if (last)
-			io_drop(&folder);
+		do
+			ok = take_step(&steps[i++], work, &round, err);
+		while (ok && i < journal->steps.len &&
+		       !starts_new_round(&round, &steps[i - 1], &steps[i]));
+		ok = ok && sync_folders(work->parent, &round.folders, err);
+		round_free(&round);
 	}
-	io_drop(&folder);
 	return ok && retire(work, err) && workdir_remove(work, err) &&
 	       (io_sync(work->parent) || fail_errno(err, "cannot sync"));
 }
@@ -147,8 +186,10 @@ static bool parse(struct journal *journal, struct span text, struct error *err)
 			at += strlen(fields[i]) + 1;
 		}
 
-		struct step step = { (enum step_type)fields[0][0], fields[1], fields[2],
-				     fields[3] };
+		struct step step = { .type = (enum step_type)fields[0][0],
+				     .staged = fields[1],
+				     .path = fields[2],
+				     .expected = fields[3] };
 		const char *clean = member_path(&names, step.path, err);
 		ok = clean || err->status == ST_CORRUPT;
 		sound = at <= text.len && clean && *clean && strcmp(clean, step.path) == 0 &&

@@ -7,6 +7,9 @@
 #include "store/tree.h"
 #include "store/workdir.h"
 
+/* The file whose records name the others. */
+#define JOURNAL_LOG_NAME "events.bin"
+
 enum step_type { STEP_ADD = 'A', STEP_REPLACE = 'R', STEP_DELETE = 'D' };
 
 struct step {

@@ -1,6 +1,6 @@
-/* Makes sense of the names that a tar or zip gives its members. */
+#include "store/member.h"
+
 #include "store/reader.h"
-#include "store/unpack.h"
 
 #include <limits.h>
 

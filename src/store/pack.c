@@ -1,16 +1,13 @@
 #include "store/pack.h"
 
 #include "base/activity.h"
+#include "store/member_order.h"
+#include "store/zstd_writer.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 #include <stdio.h>
-#include <zstd.h>
 
-#define ZSTD_LEVEL 3
-/* The output is the same for any number of workers, as long as this is. */
-#define ZSTD_JOB_SIZE (4 * MIB)
-#define ZSTD_WORKERS_MOST 32
 #define PADDING_MOST (16 * MIB)
 #define WRITEBACK_STEP (8 * MIB)
 
@@ -18,16 +15,18 @@ struct packer {
 	struct sink *sink;
 	int fd;
 	struct archive *archive;
-	ZSTD_CCtx *zstd; /* libarchive would write no checksum */
-	struct buf packed;
+	struct zstd_writer zstd;
+	struct member_order order;
 	uint64_t unsynced;
-	uint64_t member_left;
+	uint64_t member_size, member_left;
 	bool stopped;
 	struct error *err;
 };
 
-static bool put(struct packer *p, struct span bytes)
+static bool put(void *packer, struct span bytes)
 {
+	struct packer *p = packer;
+
 	if (!sha256_tap(&p->sink->output_hash, bytes, p->err))
 		return false;
 	if (!io_write(p->fd, bytes)) {
@@ -42,34 +41,21 @@ static bool put(struct packer *p, struct span bytes)
 	return true;
 }
 
-static bool compress(struct packer *p, struct span bytes, ZSTD_EndDirective directive)
+static bool is_zstd(const struct packer *p)
 {
-	ZSTD_inBuffer in = { bytes.data, bytes.len, 0 };
-	size_t left;
-
-	do {
-		ZSTD_outBuffer out = { p->packed.data, p->packed.len, 0 };
-
-		left = ZSTD_compressStream2(p->zstd, &out, &in, directive);
-		if (ZSTD_isError(left))
-			return fail(p->err, ST_SYSTEM, "cannot compress %s: %s", p->sink->name,
-				    ZSTD_getErrorName(left));
-		if (!put(p, (struct span){ p->packed.data, out.pos }))
-			return false;
-	} while (directive == ZSTD_e_end ? left != 0 : in.pos < in.size);
-	return true;
+	return p->sink->packing == PACKING_ZSTD;
 }
 
 static la_ssize_t on_write(struct archive *archive, void *context, const void *data, size_t len)
 {
 	struct packer *p = context;
-	struct span bytes = { (uint8_t *)(uintptr_t)data, len };
+	struct span bytes = { .data = (uint8_t *)(uintptr_t)data, .len = len };
 
 	(void)archive;
 	/* libarchive is never told of a failure: its zip writer would keep a pointer into the data
 	 * that it was given, and read it when it is freed. Once stopped, its output goes nowhere.
 	 */
-	if (!p->stopped && !(p->zstd ? compress(p, bytes, ZSTD_e_continue) : put(p, bytes)))
+	if (!p->stopped && !(is_zstd(p) ? zstd_writer_add(&p->zstd, bytes) : put(p, bytes)))
 		p->stopped = true;
 	return (la_ssize_t)len;
 }
@@ -82,41 +68,45 @@ static bool library_failed(struct packer *p)
 				   message ? message : "out of memory");
 }
 
-static bool start_zstd(struct packer *p, unsigned threads)
+static int choose_format(struct archive *a, enum packing packing)
 {
-	if (!(p->zstd = ZSTD_createCCtx()))
-		return fail_memory(p->err);
-	ZSTD_CCtx_setParameter(p->zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL);
-	ZSTD_CCtx_setParameter(p->zstd, ZSTD_c_checksumFlag, 1);
-	/* A library built without threads refuses these, and works on the calling one. */
-	ZSTD_CCtx_setParameter(p->zstd, ZSTD_c_nbWorkers,
-			       (int)min_size(threads, ZSTD_WORKERS_MOST));
-	ZSTD_CCtx_setParameter(p->zstd, ZSTD_c_jobSize, ZSTD_JOB_SIZE);
-	return buf_reset(&p->packed, IO_CHUNK, p->err);
+	if (packing == PACKING_ZIP)
+		return archive_write_set_format_zip(a);
+	return packing == PACKING_7Z ? archive_write_set_format_7zip(a)
+				     : archive_write_set_format_gnutar(a);
 }
 
-static bool start(struct packer *p, unsigned threads)
+static int choose_filter(struct archive *a, enum packing packing)
 {
-	enum packing packing = p->sink->packing;
+	switch (packing) {
+	case PACKING_GZIP:
+		if (archive_write_add_filter_gzip(a) != ARCHIVE_OK)
+			return ARCHIVE_FATAL;
+		return archive_write_set_filter_option(a, "gzip", "timestamp", NULL);
+	case PACKING_XZ:
+		return archive_write_add_filter_xz(a);
+	case PACKING_BZIP2:
+		return archive_write_add_filter_bzip2(a);
+	case PACKING_LZ4:
+		return archive_write_add_filter_lz4(a);
+	default:
+		return ARCHIVE_OK;
+	}
+}
+
+static bool start(struct packer *p)
+{
 	struct archive *a = p->archive = archive_write_new();
 
 	if (!a)
 		return fail_memory(p->err);
-
-	int result = packing == PACKING_ZIP ? archive_write_set_format_zip(a)
-					    : archive_write_set_format_gnutar(a);
-	if (result == ARCHIVE_OK && packing == PACKING_GZIP &&
-	    (result = archive_write_add_filter_gzip(a)) == ARCHIVE_OK)
-		result = archive_write_set_filter_option(a, "gzip", "timestamp", NULL);
-	if (result == ARCHIVE_OK && packing == PACKING_XZ)
-		result = archive_write_add_filter_xz(a);
-	if (result == ARCHIVE_OK && packing == PACKING_BZIP2)
-		result = archive_write_add_filter_bzip2(a);
 	/* No blocking: it would cost a copy, and pad compressed output. */
-	if (result != ARCHIVE_OK || archive_write_set_bytes_per_block(a, 0) != ARCHIVE_OK ||
+	if (choose_format(a, p->sink->packing) != ARCHIVE_OK ||
+	    choose_filter(a, p->sink->packing) != ARCHIVE_OK ||
+	    archive_write_set_bytes_per_block(a, 0) != ARCHIVE_OK ||
 	    archive_write_open(a, p, NULL, on_write, NULL) != ARCHIVE_OK)
 		return library_failed(p);
-	return packing != PACKING_ZSTD || start_zstd(p, threads);
+	return !is_zstd(p) || zstd_writer_start(&p->zstd);
 }
 
 static bool write_header(struct packer *p, const char *path, const struct entry *origin,
@@ -143,25 +133,36 @@ static bool write_header(struct packer *p, const char *path, const struct entry 
 						    : ARCHIVE_FATAL;
 	bool ok = result == ARCHIVE_OK || result == ARCHIVE_WARN;
 	archive_entry_free(member);
-	p->member_left = ok ? size : 0;
+	p->member_size = p->member_left = ok ? size : 0;
 	return (ok && !p->stopped) || library_failed(p);
 }
 
-static bool write_data(void *context, struct span chunk, uint64_t offset, struct error *err)
+static bool write_bytes(struct packer *p, struct span bytes)
 {
-	struct packer *p = context;
-
-	(void)offset;
-	(void)err;
-	activity_advance(chunk.len);
-	p->member_left -= chunk.len;
-	return (archive_write_data(p->archive, chunk.data, chunk.len) == (la_ssize_t)chunk.len &&
+	activity_advance(bytes.len);
+	p->member_left -= bytes.len;
+	return (archive_write_data(p->archive, bytes.data, bytes.len) == (la_ssize_t)bytes.len &&
 		!p->stopped) ||
 	       library_failed(p);
 }
 
-static bool write_item(struct packer *p, const struct item *item)
+static bool write_hole_up_to(struct packer *p, uint64_t offset)
 {
+	for (uint64_t at; (at = p->member_size - p->member_left) < offset;)
+		if (!activity_continue(p->err) || !write_bytes(p, io_zeros(offset - at)))
+			return false;
+	return true;
+}
+
+static bool write_data(void *packer, struct span chunk, uint64_t offset, struct error *err)
+{
+	(void)err;
+	return write_hole_up_to(packer, offset) && write_bytes(packer, chunk);
+}
+
+static bool write_item(struct packer *p, const struct ordered_item *next)
+{
+	const struct item *item = next->item;
 	struct reader reader;
 
 	if (item->origin->type != ENTRY_FILE)
@@ -169,8 +170,12 @@ static bool write_item(struct packer *p, const struct item *item)
 	if (!item_open(p->sink, item, &reader, p->err))
 		return false;
 
-	bool ok = write_header(p, item->path, item->origin, item_size(item)) &&
-		  reader_stream(&reader, 0, write_data, p, p->err);
+	bool ok = write_header(p, item->path, item->origin, reader.size);
+	/* Behind the header, so that the frame does not end between two members. */
+	if (ok && next->has_twin && !p->zstd.looks_far)
+		ok = zstd_writer_look_far(&p->zstd, p->order.reach);
+	ok = ok && reader_stream_data(&reader, write_data, p, p->err) &&
+	     write_hole_up_to(p, reader.size);
 	return reader_close(&reader, ok, p->err);
 }
 
@@ -186,28 +191,47 @@ static void spoil(struct packer *p)
 	p->stopped = true;
 }
 
-bool pack(struct sink *sink, const struct items *items, int fd, unsigned threads, struct error *err)
+static bool write_items(struct packer *p, const struct items *items)
 {
 	static const struct entry top = { .type = ENTRY_FOLDER };
-	struct packer p = { sink, fd, .err = err };
-	bool started = start(&p, threads), ok = started && write_header(&p, "", &top, 0);
+	uint64_t reach = is_zstd(p) ? zstd_reach_most(p->sink->memory) : 0;
 
-	vec_each(item, items)
-		ok = ok && write_item(&p, item);
-	ok = ok && tree_unchanged(sink->tree, err);
+	if (!member_order_make(p->sink, items, reach, &p->order, p->err) ||
+	    !write_header(p, "", &top, 0))
+		return false;
+	for (size_t i = 0; i < items->len; i++)
+		if (!write_item(p, &p->order.at[i]))
+			return false;
+	return tree_unchanged(p->sink->tree, p->err);
+}
+
+/* Write errors can surface as late as this. */
+static bool finish(struct packer *p)
+{
+	if (archive_write_close(p->archive) != ARCHIVE_OK || p->stopped)
+		return library_failed(p);
+	return !is_zstd(p) || zstd_writer_finish(&p->zstd);
+}
+
+bool pack(struct sink *sink, const struct items *items, int fd, unsigned threads, struct error *err)
+{
+	struct packer p = { .sink = sink, .fd = fd, .err = err };
+
+	p.zstd = (struct zstd_writer){
+		.emit = put, .context = &p, .threads = threads, .memory = sink->memory, .err = err
+	};
+
+	bool started = start(&p), ok = started && write_items(&p, items);
 	if (started && !ok)
 		spoil(&p);
-	/* Write errors can surface as late as this. */
-	ok = ok &&
-	     ((archive_write_close(p.archive) == ARCHIVE_OK && !p.stopped) || library_failed(&p)) &&
-	     (!p.zstd || compress(&p, (struct span){ 0 }, ZSTD_e_end));
+	ok = ok && finish(&p);
 	p.stopped = true;
 	/* Closing would first compress zeros for the rest of the member. Not closing leaks a
 	 * little. */
 	if (p.member_left > PADDING_MOST)
 		archive_write_fail(p.archive);
 	archive_write_free(p.archive);
-	ZSTD_freeCCtx(p.zstd);
-	buf_free(&p.packed);
+	zstd_writer_free(&p.zstd);
+	free(p.order.at);
 	return ok;
 }

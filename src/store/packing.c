@@ -9,10 +9,60 @@ static const struct {
 	enum packing packing;
 } suffixes[] = {
 	{ ".tar", PACKING_TAR },      { ".tar.gz", PACKING_GZIP },   { ".tgz", PACKING_GZIP },
-	{ ".tar.zst", PACKING_ZSTD }, { ".tzst", PACKING_ZSTD },     { ".tar.xz", PACKING_XZ },
-	{ ".txz", PACKING_XZ },       { ".tar.bz2", PACKING_BZIP2 }, { ".tbz2", PACKING_BZIP2 },
-	{ ".zip", PACKING_ZIP },
+	{ ".tar.zst", PACKING_ZSTD }, { ".tar.zstd", PACKING_ZSTD }, { ".tzst", PACKING_ZSTD },
+	{ ".tar.xz", PACKING_XZ },    { ".txz", PACKING_XZ },        { ".tar.bz2", PACKING_BZIP2 },
+	{ ".tbz2", PACKING_BZIP2 },   { ".tbz", PACKING_BZIP2 },     { ".tar.lz4", PACKING_LZ4 },
+	{ ".zip", PACKING_ZIP },      { ".7z", PACKING_7Z },
 };
+
+static const struct {
+	const char *magic;
+	enum packing packing;
+} magics[] = {
+	{ "\x1f\x8b\x08", PACKING_GZIP },
+	{ "\x28\xb5\x2f\xfd", PACKING_ZSTD },
+	{ "\3757zXZ", PACKING_XZ },
+	{ "BZh", PACKING_BZIP2 },
+	{ "\x04\x22\x4d\x18", PACKING_LZ4 },
+	{ "\x02\x21\x4c\x18", PACKING_LZ4 },
+	{ "PK\3\4", PACKING_ZIP },
+	{ "PK\5\6", PACKING_ZIP },
+	{ "PK\7\10", PACKING_ZIP },
+	{ "PK00PK", PACKING_ZIP }, /* these two start a split zip */
+	{ "7z\xbc\xaf\x27\x1c", PACKING_7Z },
+};
+
+#define UNPACK(what, command) \
+	what " cannot be read; unpack it with `" command "`, and name what comes out"
+
+/* One without a magic number is known by its suffix. */
+static const struct {
+	const char *magic, *suffix, *refusal;
+} unread_formats[] = {
+	{ "Rar!\x1a\x07", ".rar", UNPACK("a RAR archive", "unrar x FILE") },
+	{ "LZIP\1", ".lz", UNPACK("lzip compression", "lzip -dk FILE") },
+	{ "\x89LZO", ".lzo", UNPACK("lzop compression", "lzop -d FILE") },
+	{ "\x1f\x9d\x90", ".z", UNPACK("compress's format", "gzip -dk FILE") },
+	{ NULL, ".lzma", UNPACK("raw LZMA compression", "xz -dk FILE") },
+	{ NULL, ".tar.br", UNPACK("Brotli compression", "brotli -d FILE") },
+	{ "07070", ".cpio", UNPACK("a cpio archive", "bsdtar xf FILE") },
+	{ "\xed\xab\xee\xdb", ".rpm", UNPACK("an RPM package", "bsdtar xf FILE") },
+	{ "!<arch>\ndebian-binary", ".deb", UNPACK("a Debian package", "dpkg-deb -x FILE DIR") },
+	{ "MSCF", ".cab", UNPACK("a cabinet archive", "bsdtar xf FILE") },
+	{ NULL, ".iso", UNPACK("a disc image", "bsdtar xf FILE") },
+	{ "hsqs", ".sqsh", UNPACK("a SquashFS image", "unsquashfs FILE") },
+	{ NULL, ".sif", UNPACK("an Apptainer image", "apptainer build --sandbox DIR FILE") },
+	{ "age-encryption.org/", ".age", UNPACK("an encrypted file", "age -d FILE") },
+	{ NULL, ".gpg", UNPACK("an encrypted file", "gpg FILE") },
+};
+
+static bool has_suffix(struct span name, const char *suffix)
+{
+	size_t len = strlen(suffix);
+
+	return name.len >= len &&
+	       strncasecmp((const char *)name.data + name.len - len, suffix, len) == 0;
+}
 
 /* The oldest tar format has no magic, but every header has this sum. */
 static bool has_tar_checksum(struct span head)
@@ -32,36 +82,34 @@ enum packing packing_of_content(struct span head)
 {
 	if (head.len >= PACKING_HEAD_SIZE && has_tar_checksum(head))
 		return PACKING_TAR;
-	if (span_starts(head, "\x1f\x8b"))
-		return PACKING_GZIP;
-	/* pzstd starts with a skippable frame. */
-	if (span_starts(head, "\x28\xb5\x2f\xfd") || span_starts(head, "\x50\x2a\x4d\x18"))
-		return PACKING_ZSTD;
-	if (span_starts(head, "\3757zXZ"))
-		return PACKING_XZ;
-	if (span_starts(head, "BZh"))
-		return PACKING_BZIP2;
-	return span_starts(head, "PK\3\4") || span_starts(head, "PK\5\6") ? PACKING_ZIP
-									  : PACKING_NONE;
+	for (size_t i = 0; i < COUNT_OF(magics); i++)
+		if (span_starts(head, magics[i].magic))
+			return magics[i].packing;
+	return packing_is_skippable_frame(head) ? PACKING_ZSTD : PACKING_NONE;
+}
+
+bool packing_is_skippable_frame(struct span head)
+{
+	return head.len >= 4 && le32(head.data) >> 4 == 0x184d2a5;
+}
+
+static enum packing packing_of_suffix(struct span name, size_t *stem_ret)
+{
+	for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+		if (has_suffix(name, suffixes[i].suffix)) {
+			*stem_ret = name.len - strlen(suffixes[i].suffix);
+			return suffixes[i].packing;
+		}
+	}
+	*stem_ret = name.len;
+	return PACKING_NONE;
 }
 
 enum packing packing_of_name(const char *name, size_t *stem_ret)
 {
-	size_t len = strlen(name);
-	enum packing packing = PACKING_NONE;
+	size_t unwanted;
 
-	for (size_t i = 0; !packing && i < COUNT_OF(suffixes); i++) {
-		size_t suffix_len = strlen(suffixes[i].suffix);
-
-		if (len >= suffix_len &&
-		    strcasecmp(name + len - suffix_len, suffixes[i].suffix) == 0) {
-			packing = suffixes[i].packing;
-			len -= suffix_len;
-		}
-	}
-	if (stem_ret)
-		*stem_ret = len;
-	return packing;
+	return packing_of_suffix(span_of(name), stem_ret ? stem_ret : &unwanted);
 }
 
 bool packing_parse(const char *name, enum packing *packing_ret, struct error *err)
@@ -76,4 +124,62 @@ bool packing_parse(const char *name, enum packing *packing_ret, struct error *er
 	}
 	return fail(err, ST_REFUSED, "unknown archive format '%s'%s", name,
 		    guess_hint(&guess, "").text);
+}
+
+const char *packing_refusal(struct span head, const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(unread_formats); i++) {
+		const char *magic = unread_formats[i].magic;
+
+		if (magic ? span_starts(head, magic)
+			  : has_suffix(span_of(name), unread_formats[i].suffix))
+			return unread_formats[i].refusal;
+	}
+	return NULL;
+}
+
+static bool is_part_number(const char *text)
+{
+	return strlen(text) >= 2 && strspn(text, "0123456789") == strlen(text);
+}
+
+/* NAME.z01 from zip; NAME.7z.001 from 7z; NAME.tar.gz.aa or NAME.tar.part-00 from split. */
+const char *packing_part_refusal(const char *name)
+{
+	const char *dot = strrchr(name, '.');
+	size_t stem;
+
+	if (!dot)
+		return NULL;
+	if (is_one_of((uint8_t)dot[1], "zZ") && is_part_number(dot + 2))
+		return SPLIT_ZIP_REFUSAL;
+	if (!packing_of_suffix(span_cut(span_of(name), 0, (size_t)(dot - name)), &stem))
+		return NULL;
+	if (is_part_number(dot + 1) || span_starts(span_of(dot), ".part") ||
+	    (strlen(dot) == 3 && dot[1] == 'a'))
+		return "it is one part of several; join them with `cat PART... > FILE`";
+	return NULL;
+}
+
+bool packing_is_likely(struct span head, const char *name)
+{
+	return packing_of_content(head) || packing_of_name(name, NULL) ||
+	       has_suffix(span_of(name), ".whl") || packing_refusal(head, name) ||
+	       packing_part_refusal(name);
+}
+
+bool packing_name_is_archive(const char *name)
+{
+	static const char *const others[] = { ".gz",   ".gzip",  ".zst", ".zstd", ".xz",
+					      ".bz2",  ".bzip2", ".bz",  ".lz4",  ".br",
+					      ".tlz",  ".taz",   ".tb2", ".tlz4", ".tzstd",
+					      ".zipx", ".7zip",  ".whl", ".jar" };
+
+	for (size_t i = 0; i < COUNT_OF(others); i++)
+		if (has_suffix(span_of(name), others[i]))
+			return true;
+	for (size_t i = 0; i < COUNT_OF(unread_formats); i++)
+		if (has_suffix(span_of(name), unread_formats[i].suffix))
+			return true;
+	return packing_of_name(name, NULL) || packing_part_refusal(name);
 }

@@ -30,6 +30,12 @@ bool tree_blame(const struct tree *tree, const struct entry *entry, struct error
 	return reader_blame(&reader, err);
 }
 
+bool tree_refuse_unopened(const struct tree *tree, const struct entry *entry, struct error *err)
+{
+	error_set(err, ST_UNOPENED, "%s", entry->unopened);
+	return tree_blame(tree, entry, err);
+}
+
 static bool changed(const struct reader *reader, struct error *err)
 {
 	error_set(err, ST_SYSTEM, "changed while it was being read");
@@ -67,9 +73,7 @@ bool reader_open(const struct tree *tree, const struct entry *entry, struct read
 		reader_ret->fd = io_open(tree->stash_fd, staged_name(entry->place).text, O_RDONLY);
 		reader_ret->owns_fd = true;
 	} else {
-		reader_ret->fd = entry->holder == HELD_IN_STREAM  ? tree->stream_fd
-				 : entry->holder == HELD_IN_SPOOL ? tree->spool_fd
-								  : tree->stash_fd;
+		reader_ret->fd = tree_holder_fd(tree, entry->holder);
 		reader_ret->base = entry->place;
 	}
 	return reader_ret->fd >= 0 || unreadable(reader_ret, err);

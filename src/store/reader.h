@@ -49,5 +49,7 @@ bool tree_load(const struct tree *tree, const struct entry *entry, size_t most,
 bool tree_stream(const struct tree *tree, const struct entry *entry, size_t overlap, chunk_fn *each,
 		 void *context, struct error *err);
 bool tree_blame(const struct tree *tree, const struct entry *entry, struct error *err);
+/* Fails with the reason that the entry gives. */
+bool tree_refuse_unopened(const struct tree *tree, const struct entry *entry, struct error *err);
 
 #endif

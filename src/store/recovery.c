@@ -1,13 +1,19 @@
 /* What becomes of an in-place run that was interrupted. */
 #include "store/journal.h"
 
-static bool is_workdir(const struct entry *entry)
+#include <stdio.h>
+
+/* At the top, or in a process folder that was scrubbed by itself. */
+static bool is_workdir(const struct tree *tree, const struct entry *entry)
 {
 	struct span parent = path_parent(entry->path);
+	char log[PATH_MAX];
 
-	return entry->type == ENTRY_FOLDER && !entry->outside &&
-	       strcmp(path_base(entry->path), WORKDIR_IN_PLACE) == 0 &&
-	       (!parent.len || (span_starts(parent, "pid-") && !span_has(parent, "/")));
+	if (entry->type != ENTRY_FOLDER || entry->outside ||
+	    strcmp(path_base(entry->path), WORKDIR_IN_PLACE) != 0)
+		return false;
+	snprintf(log, sizeof log, "%.*s/" JOURNAL_LOG_NAME, (int)parent.len, entry->path);
+	return !parent.len || tree_find(tree, log);
 }
 
 static bool recover(const struct tree *tree, const struct entry *entry, struct error *err)
@@ -30,7 +36,7 @@ bool journals_recover(const struct tree *tree, bool *any_ret, struct error *err)
 {
 	*any_ret = false;
 	vec_each(entry, &tree->entries) {
-		if (is_workdir(entry)) {
+		if (is_workdir(tree, entry)) {
 			*any_ret = true;
 			if (!recover(tree, entry, err))
 				return false;
@@ -58,7 +64,7 @@ static bool preview_one(struct tree *tree, const struct entry *work, struct prev
 
 		if (target && (staged || step->type == STEP_DELETE))
 			p->gone[target - tree->entries.at] = true;
-		if (!staged || staged->type > ENTRY_FOLDER)
+		if (!staged || !entry_has_content(staged))
 			continue;
 
 		struct entry moved = *staged;
@@ -72,12 +78,12 @@ static bool preview_one(struct tree *tree, const struct entry *work, struct prev
 
 bool journals_preview(struct tree *tree, struct error *err)
 {
-	struct preview p = { alloc_array(tree->entries.len, sizeof *p.gone, err) };
+	struct preview p = { .gone = alloc_array(tree->entries.len, sizeof *p.gone, err) };
 	bool ok = p.gone != NULL;
 	size_t kept = 0;
 
 	vec_each(entry, &tree->entries)
-		ok = ok && (!is_workdir(entry) || preview_one(tree, entry, &p, err));
+		ok = ok && (!is_workdir(tree, entry) || preview_one(tree, entry, &p, err));
 	for (size_t i = 0; ok && i < tree->entries.len; i++)
 		if (!p.gone[i])
 			tree->entries.at[kept++] = tree->entries.at[i];

@@ -105,6 +105,12 @@ static bool describe(struct sink *sink, const struct destination *to, const stru
 	if (sink->type == TREE_FILE && !sink->to_stdout && sink->packing)
 		return fail(err, ST_REFUSED, "%s: a single code file is not written as an archive",
 			    sink->name);
+	if (!sink->packing && !sink->in_place && !to->like_input &&
+	    packing_name_is_archive(sink->base))
+		return fail(err, ST_REFUSED,
+			    "%s: is named like an archive of a format that is not written; end the "
+			    "name in .tar.zst, .tar.gz, .tar, .zip or .7z, or in none of these",
+			    sink->name);
 	sink->stash = (struct stash){ .name = sink->name,
 				      .spool_folder = -1,
 				      .spool_fd = -1,

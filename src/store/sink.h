@@ -6,7 +6,7 @@
 #include "store/stash.h"
 
 /* In place, files take effect in this order, so that nothing names what is not there yet. */
-enum stage { STAGE_CONTENT, STAGE_EVENTS, STAGE_MANIFESTS, STAGE_COUNT };
+enum stage { STAGE_CONTENT, STAGE_EVENTS, STAGE_MANIFESTS };
 
 /* One entry of the result. */
 struct item {

@@ -2,6 +2,14 @@
 
 #define TEXTS_SIZE_MOST (64 * MIB)
 
+bool texts_have_room(const struct texts *texts, uint64_t len, struct error *err)
+{
+	return len <= TEXTS_SIZE_MOST - texts->total_bytes ||
+	       fail(err, ST_UNOPENED,
+		    "over 64 MiB of comments and attributes cannot be read; unpack it with `bsdtar "
+		    "xf FILE`, and name what comes out");
+}
+
 bool texts_add(struct texts *texts, enum text_type type, struct span bytes, struct error *err)
 {
 	size_t known = texts->known.keys.len, number;
@@ -13,11 +21,9 @@ bool texts_add(struct texts *texts, enum text_type type, struct span bytes, stru
 	/* The top folder is told apart even if, say, its owner has the same name. */
 	if (number < known && type != TEXT_TOP_FOLDER)
 		return true;
+	if (!texts_have_room(texts, bytes.len, err))
+		return false;
 	texts->total_bytes += bytes.len;
-	if (texts->total_bytes > TEXTS_SIZE_MOST)
-		return fail(err, ST_LIMIT,
-			    "holds over 64 MiB of comments and attributes; unpack it, and name the "
-			    "folder");
 	return vec_push(
 		texts, err,
 		(struct container_text){ .type = type, .bytes = texts->known.keys.at[number] });
@@ -34,7 +40,6 @@ const char *text_description(enum text_type type)
 	static const char *const descriptions[] = {
 		[TEXT_TOP_FOLDER] = "the name of the archive's top folder",
 		[TEXT_FOLDERS_ABOVE] = "the archive's folders above the capture",
-		[TEXT_WRAPPER_NAME] = "the name of an archive inside the archive",
 		[TEXT_OWNER] = "an owner's or group's name in the archive",
 		[TEXT_COMMENT] = "a comment in the archive",
 		[TEXT_GZIP_HEADER] = "the name or comment in the gzip header",

@@ -6,8 +6,7 @@
 
 enum text_type {
 	TEXT_TOP_FOLDER,    /* the only one that a scrub writes */
-	TEXT_FOLDERS_ABOVE, /* "home/ann/runs", as the members' names have it */
-	TEXT_WRAPPER_NAME,  /* of a member that is an archive itself */
+	TEXT_FOLDERS_ABOVE, /* "home/ann/runs", with any archives that wrap it */
 	TEXT_OWNER,
 	TEXT_COMMENT,
 	TEXT_GZIP_HEADER,
@@ -29,6 +28,8 @@ struct texts {
 	size_t total_bytes;
 };
 
+/* Fails if a text of this length would be too much. */
+bool texts_have_room(const struct texts *texts, uint64_t len, struct error *err);
 bool texts_add(struct texts *texts, enum text_type type, struct span bytes, struct error *err);
 void texts_free(struct texts *texts);
 /* For people: "an owner's or group's name". A string literal. */

@@ -27,13 +27,12 @@ bool tree_list(struct tree *tree, const struct listing_rules *rules, struct erro
 	return unpack(tree, rules, err) || fail_in(err, "%s", tree->name);
 }
 
-bool tree_open_spool(const struct listing_rules *rules, int *fd_ret, struct error *err)
+int tree_holder_fd(const struct tree *tree, enum holder holder)
 {
-	int dir = io_open(AT_FDCWD, rules->spool_folder, O_PATH | O_DIRECTORY);
-
-	*fd_ret = dir < 0 ? -1 : io_open_nameless(dir);
-	io_drop(&dir);
-	return *fd_ret >= 0 || fail_errno(err, "cannot make a spool in %s", rules->spool_folder);
+	return holder == HELD_IN_INPUT    ? tree->input_fd
+	       : holder == HELD_IN_STREAM ? tree->stream_fd
+	       : holder == HELD_IN_SPOOL  ? tree->spool_fd
+					  : tree->stash_fd;
 }
 
 static int by_path(const void *a, const void *b)
@@ -86,6 +85,14 @@ const struct entry *tree_find_in(const struct tree *tree, const char *folder, co
 
 	snprintf(path, sizeof path, "%s%s%s", folder, *folder ? "/" : "", name);
 	return tree_find(tree, path);
+}
+
+bool tree_has_name(const struct tree *tree, const char *name)
+{
+	vec_each(entry, &tree->entries)
+		if (strcmp(path_base(entry->path), name) == 0)
+			return true;
+	return false;
 }
 
 struct entry entry_from_stat(const char *path, const struct stat *st)

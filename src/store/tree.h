@@ -14,8 +14,9 @@ enum entry_type { ENTRY_FILE, ENTRY_FOLDER, ENTRY_LINK, ENTRY_SPECIAL };
 /* Where a file's bytes are. */
 enum holder {
 	HELD_IN_FOLDER,
-	HELD_IN_STREAM,
-	HELD_IN_SPOOL,
+	HELD_IN_INPUT,
+	HELD_IN_STREAM,       /* a spool of decompressed archives */
+	HELD_IN_SPOOL,        /* a spool of extracted members */
 	HELD_IN_STASH_FOLDER, /* these two only in the view of a staged result */
 	HELD_IN_STASH_SPOOL,
 };
@@ -27,7 +28,7 @@ struct entry {
 	const struct entry *unchanged;
 	const char *unopened; /* why a member that is an archive could not be read; else NULL */
 	uint64_t size;
-	uint64_t place;   /* an offset in the stream or the spool; in a folder, the inode */
+	uint64_t place;   /* an offset in its holder; in a folder, the inode */
 	int64_t modified; /* nanoseconds */
 	uint32_t mode, owner, group;
 	uint8_t type, holder;
@@ -35,6 +36,12 @@ struct entry {
 	bool outside;       /* a container's member that lies beside the capture */
 	bool implied;       /* a folder that the container has no member for */
 };
+
+/* A file or a folder. */
+static inline bool entry_has_content(const struct entry *entry)
+{
+	return entry->type == ENTRY_FILE || entry->type == ENTRY_FOLDER;
+}
 
 enum tree_type { TREE_FOLDER, TREE_PACKED, TREE_FILE };
 
@@ -45,6 +52,7 @@ struct tree {
 	int input_fd, stream_fd, spool_fd, stash_fd;
 	struct stat input_stat;
 	bool names_owners;         /* the container carries user names or time stamps */
+	bool holds_code;           /* known only of a container without the wanted name */
 	bool lists_top;            /* the container has a member for its own top, "./" */
 	VEC(struct entry) entries; /* by path; every entry's folder is one too */
 	struct sha256 input_hash;  /* if it is started, listing a file feeds it every byte */
@@ -63,9 +71,15 @@ struct listing_rules {
 	const char *spool_folder;
 	/* An archive with no member of this name is searched for archives inside it. */
 	const char *wanted_name;
-	/* A zip with neither is unpacked only if this accepts a member's start. May be NULL. */
+	/* Whether a file that starts like this is code. May be NULL. */
 	bool (*wants_content)(struct span head);
+	bool skips_code; /* a zip that holds only code is not unpacked */
 };
+
+static inline bool listing_is_code(const struct listing_rules *rules, struct span head)
+{
+	return rules->wants_content && rules->wants_content(head);
+}
 
 bool tree_list(struct tree *tree, const struct listing_rules *rules, struct error *err);
 /* Makes `folder` the root, and adds its path to the texts. */
@@ -74,6 +88,8 @@ void tree_sort(struct tree *tree);
 const struct entry *tree_find(const struct tree *tree, const char *path);
 /* The entry `name` in `folder`, which may be "". */
 const struct entry *tree_find_in(const struct tree *tree, const char *folder, const char *name);
+/* Whether an entry in any folder has this name. */
+bool tree_has_name(const struct tree *tree, const char *name);
 /* Fails if the input file itself was written to since it was opened. */
 bool tree_unchanged(const struct tree *tree, struct error *err);
 void tree_close(struct tree *tree);
@@ -83,7 +99,8 @@ struct entry entry_from_stat(const char *path, const struct stat *st);
 bool entry_matches(const struct entry *entry, const struct stat *st);
 
 /* For the listers: */
+/* The descriptor of a holder that is one file. */
+int tree_holder_fd(const struct tree *tree, enum holder holder);
 bool folder_list(struct tree *tree, const struct limits *limits, struct error *err);
-bool tree_open_spool(const struct listing_rules *rules, int *fd_ret, struct error *err);
 
 #endif

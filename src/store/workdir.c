@@ -1,26 +1,24 @@
 #include "store/workdir.h"
 
-#include "base/workers.h"
+#include "store/durability.h"
 #include "store/folder.h"
-#include "store/tree.h"
 
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/utsname.h>
 #include <xxhash.h>
 
 #define LOCK_NAME "lock"
-/* syncfs also waits for other people's writes, so a few files are synced one by one. */
-#define FEW_FILES 128
 
 struct workdir workdir_in_place(int capture)
 {
-	return (struct workdir){ capture, WORKDIR_IN_PLACE, -1, -1 };
+	return (struct workdir){
+		.parent = capture, .name = WORKDIR_IN_PLACE, .fd = -1, .lock_fd = -1
+	};
 }
 
 struct workdir workdir_beside(int parent, const char *output_name)
 {
-	struct workdir work = { parent, "", -1, -1 };
+	struct workdir work = { .parent = parent, .fd = -1, .lock_fd = -1 };
 
 	if (snprintf(work.name, sizeof work.name, ".%s" WORKDIR_SUFFIX, output_name) > NAME_MAX)
 		snprintf(work.name, sizeof work.name, ".%016llx" WORKDIR_SUFFIX,
@@ -84,55 +82,9 @@ bool workdir_clear(struct workdir *work, struct error *err)
 	return folder_empty(work->fd, LOCK_NAME, err);
 }
 
-/* Before Linux 5.8, syncfs kept quiet about writes that had failed. */
-static bool syncfs_reports_errors(void)
-{
-	struct utsname system;
-	char *rest;
-
-	if (uname(&system) != 0)
-		return false;
-
-	unsigned long major = strtoul(system.release, &rest, 10);
-	return major > 5 || (major == 5 && *rest && strtoul(rest + 1, NULL, 10) >= 8);
-}
-
-static bool sync_entry(struct task task, struct error *err)
-{
-	const struct tree *tree = task.context;
-	const struct entry *entry = &tree->entries.at[task.index];
-
-	if (entry->type > ENTRY_FOLDER || strcmp(entry->path, LOCK_NAME) == 0)
-		return true;
-
-	int fd = io_open(tree->input_fd, entry->path, O_RDONLY);
-	bool ok = (fd >= 0 && io_sync(fd)) || fail_errno(err, "cannot sync");
-	io_drop(&fd);
-	return ok;
-}
-
-static bool sync_each(struct workdir *work, unsigned threads, struct error *err)
-{
-	struct tree tree = TREE_EMPTY;
-	struct limits limits = { .most[LIMIT_MEMBERS] = UINT64_MAX };
-
-	tree.name = work->name;
-	tree.input_fd = work->fd;
-
-	bool ok = folder_list(&tree, &limits, err) &&
-		  workers_run(threads, tree.entries.len, sync_entry, NULL, &tree, err);
-	tree.input_fd = -1;
-	tree_close(&tree);
-	return ok && (io_sync(work->fd) || fail_errno(err, "cannot sync"));
-}
-
 bool workdir_sync(struct workdir *work, size_t file_count, unsigned threads, struct error *err)
 {
-	if (file_count <= FEW_FILES)
-		return sync_each(work, threads, err);
-	if (syncfs(work->fd) != 0)
-		return fail_errno(err, "cannot sync");
-	return syncfs_reports_errors() || sync_each(work, threads, err);
+	return sync_all_below(work->fd, LOCK_NAME, file_count, threads, err);
 }
 
 bool workdir_remove(struct workdir *work, struct error *err)

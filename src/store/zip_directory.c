@@ -5,104 +5,257 @@
 #define END64_SIZE 56
 #define ENTRY_SIZE 46
 #define HEADER_SIZE 30
+#define DESCRIPTOR_MOST 24
 #define FIELD_MOST UINT16_MAX
 #define ZIP64_FIELD 1
+#define ENCRYPTED 1
+#define DEFLATE64 9
+#define UNPACK_IT "; unpack it with `7z x FILE`, and name what comes out"
 
-struct directory {
-	const struct reader *zip;
-	uint64_t count, next;
+struct scan {
+	const struct stream *zip;
+	struct zip_directory *found;
+	uint64_t stated_members, start, next;
 	struct buf entry, header;
+	struct ranges used;
 	struct error *err;
 };
 
-static bool damaged(const struct directory *d)
+static bool damaged(const struct scan *s)
 {
-	return fail(d->err, ST_CORRUPT,
+	return fail(s->err, ST_CORRUPT,
 		    "the zip archive is damaged (its directory does not match its members)");
 }
 
-static bool load(struct directory *d, uint64_t offset, size_t len, const char *magic,
-		 struct buf *into)
+static bool load(struct scan *s, uint64_t offset, size_t len, const char *magic, struct buf *into)
 {
-	if (!span_holds((struct span){ NULL, d->zip->size }, offset, len))
-		return damaged(d);
-	return buf_reset(into, len, d->err) &&
-	       reader_read(d->zip, offset, buf_span(into), d->err) &&
-	       (span_starts(buf_span(into), magic) || damaged(d));
+	if (!span_holds((struct span){ .len = s->zip->len }, offset, len))
+		return damaged(s);
+	return stream_load(s->zip, offset, len, into) &&
+	       (span_starts(buf_span(into), magic) || damaged(s));
 }
 
-static bool find_start(struct directory *d)
+static bool note(const struct scan *s, enum text_type type, struct span text)
 {
-	size_t len = min_size(d->zip->size, LOCATOR_SIZE + END_SIZE + FIELD_MOST);
+	return texts_add(&s->zip->job->tree->texts, type, text, s->err);
+}
 
-	if (!load(d, d->zip->size - len, len, "", &d->entry))
+/* Leaves the zip's last bytes in s->entry. *end_ret points at the end record there, or is NULL. */
+static bool find_end(struct scan *s, const uint8_t **end_ret)
+{
+	size_t len = min_size(s->zip->len, LOCATOR_SIZE + END_SIZE + FIELD_MOST);
+
+	*end_ret = NULL;
+	if (!load(s, s->zip->len - len, len, "", &s->entry))
 		return false;
-	for (size_t back = END_SIZE; back <= len; back++) {
-		const uint8_t *end = d->entry.data + len - back;
+	for (size_t back = END_SIZE; back <= len && !*end_ret; back++) {
+		const uint8_t *end = s->entry.data + len - back;
 
-		if (memcmp(end, "PK\5\6", 4) != 0)
-			continue;
-		d->count = le16(end + 10);
-		d->next = le32(end + 16);
-		if (len - back < LOCATOR_SIZE || memcmp(end - LOCATOR_SIZE, "PK\6\7", 4) != 0)
+		if (memcmp(end, "PK\5\6", 4) == 0) {
+			*end_ret = end;
+			s->found->end = s->zip->len - back + END_SIZE;
+		}
+	}
+	return true;
+}
+
+static bool is_split(const struct scan *s)
+{
+	return fail(s->err, ST_UNOPENED, SPLIT_ZIP_REFUSAL);
+}
+
+static bool read_end64(struct scan *s, const uint8_t *locator)
+{
+	uint32_t disks = le32(locator + 16);
+
+	if (disks > 1)
+		return is_split(s);
+	if (!disks)
+		s->found->disk_count_at = s->found->end - END_SIZE - 4;
+	if (!load(s, le64(locator + 8), END64_SIZE, "PK\6\6", &s->header))
+		return false;
+	s->stated_members = le64(s->header.data + 32);
+	s->start = le64(s->header.data + 48);
+	return ranges_add(&s->used, le64(locator + 8), END64_SIZE, s->err);
+}
+
+static bool read_end(struct scan *s)
+{
+	const uint8_t *end;
+
+	if (!find_end(s, &end))
+		return false;
+	if (!end) {
+		if (load(s, 0, 4, "PK\7\10", &s->header))
+			return is_split(s);
+		return s->err->status == ST_CORRUPT &&
+		       fail(s->err, ST_CORRUPT,
+			    "the zip archive is damaged or cut short (it has no directory)");
+	}
+
+	size_t before = (size_t)(end - s->entry.data);
+	if (!note(s, TEXT_COMMENT, span_from(buf_span(&s->entry), before + END_SIZE)))
+		return false;
+	if (before >= LOCATOR_SIZE && memcmp(end - LOCATOR_SIZE, "PK\6\7", 4) == 0)
+		return read_end64(s, end - LOCATOR_SIZE);
+	s->stated_members = le16(end + 10);
+	s->start = le32(end + 16);
+	return !le16(end + 4) || is_split(s);
+}
+
+/* Sizes, times, numeric owners, and a second spelling of the name. */
+static bool is_structural(uint64_t id)
+{
+	static const uint16_t ids[] = { ZIP64_FIELD, 0x000a, 0x5455, 0x5855,
+					0x6c78,      0x7075, 0x7855, 0x7875 };
+
+	for (size_t i = 0; i < COUNT_OF(ids); i++)
+		if (id == ids[i])
 			return true;
-		if (!load(d, le64(end - LOCATOR_SIZE + 8), END64_SIZE, "PK\6\6", &d->header))
-			return false;
-		d->count = le64(d->header.data + 32);
-		d->next = le64(d->header.data + 48);
-		return true;
-	}
-	return damaged(d);
+	return false;
 }
 
-/* Past 4 GiB it is in an extra field, behind those of the two sizes that overflowed too. */
-static uint64_t header_offset(const uint8_t *entry, struct span extra)
+static bool read_fields(const struct scan *s, struct span extra, struct cursor *zip64_ret)
 {
-	struct cursor fields = { extra };
+	struct cursor fields = { .rest = extra };
 
-	while (le32(entry + 42) == UINT32_MAX && fields.rest.len && !fields.overrun) {
+	while (fields.rest.len) {
+		struct span rest = fields.rest;
 		uint64_t id = cursor_le(&fields, 2);
-		struct cursor field = { cursor_take(&fields, cursor_le(&fields, 2)) };
+		struct span field = cursor_take(&fields, cursor_le(&fields, 2));
 
-		if (id != ZIP64_FIELD)
-			continue;
-		cursor_take(&field, le32(entry + 24) == UINT32_MAX ? 8 : 0);
-		cursor_take(&field, le32(entry + 20) == UINT32_MAX ? 8 : 0);
-		return cursor_le(&field, 8);
+		if (fields.overrun)
+			return note(s, TEXT_ATTRIBUTE, rest);
+		if (id == ZIP64_FIELD)
+			*zip64_ret = (struct cursor){ .rest = field };
+		if (!is_structural(id) && !note(s, TEXT_ATTRIBUTE, field))
+			return false;
 	}
-	return le32(entry + 42);
+	return true;
 }
 
-static bool check_entry(struct directory *d)
+/* Past 4 GiB a number is in the zip64 field, behind those before it that overflowed too. */
+static uint64_t wide(const uint8_t *narrow, struct cursor *zip64)
 {
-	if (!load(d, d->next, ENTRY_SIZE, "PK\1\2", &d->entry))
-		return false;
-
-	size_t name_len = le16(d->entry.data + 28), extra_len = le16(d->entry.data + 30);
-	size_t len = ENTRY_SIZE + name_len + extra_len + le16(d->entry.data + 32);
-	if (!load(d, d->next, len, "", &d->entry))
-		return false;
-	d->next += len;
-
-	struct span name = span_cut(buf_span(&d->entry), ENTRY_SIZE, name_len);
-	struct span extra = span_cut(buf_span(&d->entry), ENTRY_SIZE + name_len, extra_len);
-	return load(d, header_offset(d->entry.data, extra), HEADER_SIZE + name_len, "PK\3\4",
-		    &d->header) &&
-	       ((le16(d->header.data + 26) == name_len &&
-		 span_equal(span_from(buf_span(&d->header), HEADER_SIZE), name)) ||
-		damaged(d));
+	return le32(narrow) == UINT32_MAX && zip64->rest.len ? cursor_le(zip64, 8) : le32(narrow);
 }
 
-bool zip_directory_check(const struct reader *zip, uint64_t members, struct error *err)
+static bool check_method(const struct scan *s, unsigned flags, unsigned method)
 {
-	struct directory d = { zip, .err = err };
+	/* Stored, deflate, bzip2, LZMA, zstd, xz and PPMd. */
+	static const uint8_t known[] = { 0, 8, 12, 14, 93, 95, 98 };
+
+	if (flags & ENCRYPTED)
+		return fail(s->err, ST_UNOPENED, "an encrypted zip cannot be read" UNPACK_IT);
+	if (method == DEFLATE64)
+		return fail(
+			s->err, ST_UNOPENED,
+			"Deflate64, which Windows uses for large zips, cannot be read" UNPACK_IT);
+	return (method <= UINT8_MAX && memchr(known, (int)method, sizeof known)) ||
+	       fail(s->err, ST_UNOPENED, "zip compression method %u cannot be read" UNPACK_IT,
+		    method);
+}
+
+static bool read_header(struct scan *s, uint64_t offset, struct span name, uint64_t packed_size)
+{
+	struct cursor unwanted;
+
+	if (!load(s, offset, HEADER_SIZE, "PK\3\4", &s->header))
+		return false;
+
+	size_t len = HEADER_SIZE + name.len + le16(s->header.data + 28);
+	if (le16(s->header.data + 26) != name.len || packed_size > s->zip->len)
+		return damaged(s);
+	if (!load(s, offset, len, "", &s->header))
+		return false;
+	if (!span_equal(span_cut(buf_span(&s->header), HEADER_SIZE, name.len), name))
+		return damaged(s);
+	return check_method(s, le16(s->header.data + 6), le16(s->header.data + 8)) &&
+	       read_fields(s, span_from(buf_span(&s->header), HEADER_SIZE + name.len), &unwanted) &&
+	       ranges_add(&s->used, offset, len + packed_size, s->err);
+}
+
+/* s->entry holds its fixed part. */
+static bool read_entry(struct scan *s)
+{
+	size_t name_len = le16(s->entry.data + 28), extra_len = le16(s->entry.data + 30);
+	size_t len = ENTRY_SIZE + name_len + extra_len + le16(s->entry.data + 32);
+	struct cursor zip64 = { 0 };
+
+	if (!load(s, s->next, len, "", &s->entry))
+		return false;
+	s->next += len;
+
+	struct cursor entry = { .rest = span_from(buf_span(&s->entry), ENTRY_SIZE) };
+	struct span name = cursor_take(&entry, name_len);
+	if (!read_fields(s, cursor_take(&entry, extra_len), &zip64) ||
+	    !note(s, TEXT_COMMENT, entry.rest))
+		return false;
+	s->found->has_wanted_name |= span_ends(name, s->zip->job->rules->wanted_name);
+	wide(s->entry.data + 24, &zip64);
+
+	uint64_t packed_size = wide(s->entry.data + 20, &zip64);
+	return read_header(s, wide(s->entry.data + 42, &zip64), name, packed_size);
+}
+
+static bool read_entries(struct scan *s)
+{
+	for (s->next = s->start;
+	     span_holds((struct span){ .len = s->found->end }, s->next, ENTRY_SIZE);) {
+		if (!load(s, s->next, ENTRY_SIZE, "", &s->entry))
+			return false;
+		if (!span_starts(buf_span(&s->entry), "PK\1\2"))
+			break;
+		if (!limit_check(s->zip->job->rules->limits, LIMIT_MEMBERS, s->found->members++,
+				 s->err) ||
+		    !read_entry(s))
+			return false;
+	}
 	/* Writers that know no zip64 let the count wrap. */
-	bool ok = find_start(&d) &&
-		  (d.count == members || d.count == (uint16_t)members || damaged(&d));
+	if (s->stated_members != s->found->members &&
+	    s->stated_members != (uint16_t)s->found->members)
+		return damaged(s);
+	return ranges_add(&s->used, s->start, s->next - s->start, s->err);
+}
 
-	for (uint64_t i = 0; ok && i < members; i++)
-		ok = check_entry(&d);
-	buf_free(&d.entry);
-	buf_free(&d.header);
+/* Some programs delete a member by dropping it from the directory alone. */
+static bool note_gaps(struct scan *s)
+{
+	struct range gap = { 0 };
+
+	if (!ranges_add(&s->used, s->found->end - END_SIZE, END_SIZE, s->err))
+		return false;
+	ranges_join(&s->used);
+	vec_each(used, &s->used) {
+		gap.to = used->from;
+		if (gap.to > gap.from + DESCRIPTOR_MOST && gap.to <= s->zip->len &&
+		    !stream_note_text(s->zip, TEXT_HEADER_BYTES, gap))
+			return false;
+		gap.from = used->to;
+	}
+	return true;
+}
+
+bool zip_directory_read(const struct stream *zip, struct zip_directory *directory_ret)
+{
+	struct scan s = { .zip = zip, .found = directory_ret, .err = zip->job->err };
+
+	*directory_ret = (struct zip_directory){ 0 };
+
+	bool ok = read_end(&s) && read_entries(&s) && note_gaps(&s);
+	buf_free(&s.entry);
+	buf_free(&s.header);
+	free(s.used.at);
+	return ok;
+}
+
+bool zip_check_not_last_part(const struct stream *stream)
+{
+	struct zip_directory found = { 0 };
+	struct scan s = { .zip = stream, .found = &found, .err = stream->job->err };
+	const uint8_t *end;
+	bool ok = find_end(&s, &end) && (!end || !le16(end + 4) || is_split(&s));
+
+	buf_free(&s.entry);
 	return ok;
 }

@@ -1,12 +1,24 @@
-/* A zip has checksums for its data, but none for its names and offsets. libarchive takes each name
- * from the member's own header and skips directory entries that repeat an offset, so one flipped
- * bit could rename or drop a file unnoticed. The directory's second copy tells. */
+/* Reads a zip's directory before libarchive does. A zip has checksums for its data, but none for
+ * its names and offsets. libarchive takes each name from the member's own header and skips
+ * directory entries that repeat an offset, so one flipped bit could rename or drop a file
+ * unnoticed. The directory's second copy tells. */
 #ifndef STORE_ZIP_DIRECTORY_H
 #define STORE_ZIP_DIRECTORY_H
 
-#include "store/reader.h"
+#include "store/stream.h"
 
-/* Fails unless the directory and the members agree on every name, and there are `members`. */
-bool zip_directory_check(const struct reader *zip, uint64_t members, struct error *err);
+struct zip_directory {
+	uint64_t members;
+	uint64_t end; /* where the comment starts: libarchive gives up on a long one */
+	/* Where OneDrive's zip64 says "0 disks" and libarchive wants 1, or 0. */
+	uint64_t disk_count_at;
+	bool has_wanted_name;
+};
+
+/* Fails unless the directory and the members agree on every name, and all can be decompressed.
+ * Adds comments, and bytes that belong to no member, to the tree's texts. */
+bool zip_directory_read(const struct stream *zip, struct zip_directory *directory_ret);
+/* Fails if a stream that does not start like a zip is the last part of a split one. */
+bool zip_check_not_last_part(const struct stream *stream);
 
 #endif
