@@ -127,6 +127,11 @@ static bool check_overlapping_runs(const struct capture *capture, struct error *
 	return ok;
 }
 
+static bool start_digest(const struct job *job, struct tree *tree, struct error *err)
+{
+	return !job->digest || tree->type == TREE_FOLDER || sha256_start(&tree->input_hash, err);
+}
+
 bool open_input(const struct job *job, struct capture *capture_ret, bool *recovered_ret,
 		struct error *err)
 {
@@ -136,8 +141,8 @@ bool open_input(const struct job *job, struct capture *capture_ret, bool *recove
 	*capture = CAPTURE_EMPTY;
 	*recovered_ret = false;
 	if ((job_edits(job) && !destination_check(&job->to, job->input, err)) ||
-	    !tree_open(tree, job->input, err) || !lock(job, capture, err) ||
-	    !list(job, capture, err) ||
+	    !tree_open(tree, job->input, err) || !start_digest(job, tree, err) ||
+	    !lock(job, capture, err) || !list(job, capture, err) ||
 	    (!job->assume_stopped && !liveness_check(capture, job_is_in_place(job), err)))
 		return false;
 	if (!changes_folder(job, tree))
