@@ -1,6 +1,7 @@
 #include "code/constant.h"
 
 #include "code/bounds.h"
+#include "code/bundle/fat_binary.h"
 #include "code/coverage_read.h"
 
 enum constant_use constant_use_by_section(struct span section)
@@ -111,5 +112,5 @@ bool constant_read(struct reading *r, const struct decoded *array, enum constant
 	case CONSTANT_COVERAGE_NAMES:
 		return read_coverage(r, &region, COVERAGE_NAMES);
 	}
-	return reading_region(r, &region);
+	return reading_region(r, &region) && bundles_read_data(r, &region);
 }

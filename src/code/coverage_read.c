@@ -130,8 +130,8 @@ bool coverage_read_table(struct reading *r, struct coverage *c, const struct reg
 
 	r->part.facts.coverage = true;
 	if (ok) {
-		uint64_t at = stored->decoded ? stored->decoded->stored_at : stored->offset;
-		struct decoded plain = reading_decode(r, buf_span(&text), at, true);
+		struct decoded plain =
+			reading_decode(r, buf_span(&text), region_stored_at(stored), true);
 
 		ok = (!reading_wants_regions(r) || read_names(r, c, &whole, &plain, table->type)) &&
 		     store_table(r, c, &whole, table, &plain);

@@ -71,6 +71,12 @@ struct region {
 	const struct edits *with;
 };
 
+/* Where in the image to look for it. */
+static inline uint64_t region_stored_at(const struct region *region)
+{
+	return region->decoded ? region->decoded->stored_at : region->offset;
+}
+
 /* The same knowledge, of `bytes` that lie within the region. A map does not carry over. */
 static inline struct region region_part(const struct region *whole, struct span bytes)
 {

@@ -99,6 +99,30 @@ static bool read_compressed(struct reading *r, struct bundle_place *place)
 	return ok;
 }
 
+bool bundles_read_data(struct reading *r, const struct region *data)
+{
+	struct buf payload = { 0 };
+	struct ccob ccob;
+
+	if (!reading_wants_regions(r) || !ccob_is_likely(data->bytes))
+		return true;
+
+	bool ok = ccob_parse(data->bytes, &ccob, r->err) && unpack(r, &ccob, &payload);
+	if (ok) {
+		struct decoded text =
+			reading_decode(r, buf_span(&payload), region_stored_at(data), false);
+		struct region region = region_of_decoded(&text);
+
+		region.symbol = data->symbol;
+		region.fixed = "it is in a compressed bundle that the program holds as data";
+		ok = reading_region(r, &region);
+	} else {
+		ok = r->err->status == ST_CORRUPT; /* it only starts like one */
+	}
+	buf_free(&payload);
+	return ok;
+}
+
 static bool read_entries(struct reading *r)
 {
 	return members_read(r, &r->part.bundle->members, r->held ? r->part.container : "bundle");

@@ -20,6 +20,8 @@ struct bundle_place {
 };
 
 bool bundles_read(struct reading *r);
+/* If the program's data is a compressed bundle, yields what that holds as bytes that must stay. */
+bool bundles_read_data(struct reading *r, const struct region *data);
 
 bool bundles_probe(struct span head);
 bool bundles_are_likely(struct span head);
