@@ -1,45 +1,89 @@
 /* A withheld buffer is as long as it was. Its aligned words that point into the process's memory
  * stay, and all else is zeros. */
+#include "base/activity.h"
 #include "compare/claims.h"
 
 #define WORD 8
 
+/* Gives a file piece by piece, and reads no holes. */
+struct piece_reader {
+	struct reader reader;
+	struct range data; /* the stretch of data at or after the last piece */
+	struct buf piece;
+	bool is_hole; /* the piece is */
+};
+
 struct withholding {
 	const struct ranges *memory;
-	struct reader new;
-	struct buf new_chunk;
+	struct piece_reader old, new;
 	struct hash hash; /* of the new content so far */
 	bool has_changed;
 };
 
+static bool read_piece(struct piece_reader *r, uint64_t offset, struct error *err)
+{
+	size_t len = min_size(IO_CHUNK, r->reader.size - offset);
+	bool was_hole = r->is_hole;
+
+	if (offset >= r->data.to)
+		r->data = reader_next_data(&r->reader, offset);
+	r->is_hole = r->data.from >= offset + len;
+	if (r->is_hole && was_hole) {
+		r->piece.len = len;
+		return true;
+	}
+	if (!buf_reset(&r->piece, len, err))
+		return false;
+	if (!r->is_hole)
+		return reader_read(&r->reader, offset, buf_span(&r->piece), err);
+	span_fill(buf_span(&r->piece), 0);
+	return true;
+}
+
 static bool is_pointer(const struct ranges *memory, uint64_t word)
 {
-	if (!memory->len || word < memory->at[0].from || word >= memory->at[memory->len - 1].to)
+	if (word < memory->at[0].from || word >= memory->at[memory->len - 1].to)
 		return false;
 	return ranges_overlap(memory, (struct range){ .from = word, .to = word + 1 });
 }
 
-static bool compare_chunk(void *context, struct span old, uint64_t offset, struct error *err)
+/* The offset of the first byte that is wrong, or the length. */
+static size_t first_wrong_byte(const struct ranges *memory, struct pair p)
 {
-	struct withholding *w = context;
 	size_t at = 0;
 
-	if (!buf_reset(&w->new_chunk, old.len, err) ||
-	    !reader_read(&w->new, offset, buf_span(&w->new_chunk), err))
+	for (; memory->len && p.old.len - at >= WORD; at += WORD) {
+		uint64_t word = le64(p.old.data + at);
+
+		if (le64(p.new.data + at) != (is_pointer(memory, word) ? word : 0))
+			return at;
+	}
+	return at + span_zeros(span_from(p.new, at));
+}
+
+static bool compare_piece(struct withholding *w, uint64_t offset, struct error *err)
+{
+	if (!activity_continue(err) || !read_piece(&w->old, offset, err) ||
+	    !read_piece(&w->new, offset, err))
 		return false;
 
-	struct span new = buf_span(&w->new_chunk);
-	for (; old.len - at >= WORD; at += WORD) {
-		uint64_t word = le64(old.data + at);
+	struct pair p = pair_of(&w->old.piece, &w->new.piece);
+	w->hash = hash_continue(w->hash, p.new);
+	if (w->old.is_hole && w->new.is_hole)
+		return true;
 
-		if (le64(new.data + at) != (is_pointer(w->memory, word) ? word : 0))
-			break;
-	}
-	if (old.len - at >= WORD || !span_is_zero(span_from(new, at)))
-		return fail(err, ST_CORRUPT,
-			    "is not withheld as --remove buffer does it, at byte %zu", offset + at);
-	w->has_changed |= !span_equal(old, new);
-	w->hash = hash_continue(w->hash, new);
+	size_t wrong = first_wrong_byte(w->memory, p);
+	w->has_changed |= !pair_equal(p);
+	return wrong == p.old.len ||
+	       fail(err, ST_CORRUPT, "is not withheld as --remove buffer does it, at byte %zu",
+		    offset + wrong);
+}
+
+static bool compare_pieces(struct withholding *w, struct error *err)
+{
+	for (uint64_t offset = 0; offset < w->old.reader.size; offset += IO_CHUNK)
+		if (!compare_piece(w, offset, err))
+			return false;
 	return true;
 }
 
@@ -52,11 +96,13 @@ bool compare_withheld(const struct session *s, const struct claim *claim, struct
 	if (old->size != new->size)
 		return fail(err, ST_CORRUPT, "is %zu bytes, but what stands in for it is %zu",
 			    old->size, new->size);
-	if (!reader_open(&s->new->tree, new, &w.new, err))
+	if (!reader_open(&s->old->tree, old, &w.old.reader, err))
 		return false;
 
-	bool ok = tree_stream(&s->old->tree, old, 0, compare_chunk, &w, err) &&
-		  check_new_name(s, claim, w.has_changed, w.hash, err);
-	buf_free(&w.new_chunk);
-	return reader_close(&w.new, ok, err);
+	bool ok = reader_open(&s->new->tree, new, &w.new.reader, err) &&
+		  reader_close(&w.new.reader, compare_pieces(&w, err), err);
+	buf_free(&w.old.piece);
+	buf_free(&w.new.piece);
+	return reader_close(&w.old.reader, ok, err) &&
+	       check_new_name(s, claim, w.has_changed, w.hash, err);
 }

@@ -151,7 +151,7 @@ static bool starts_word(const struct text *t, size_t at)
 	struct span before = span_cut(t->bytes.old, at - len, len);
 
 	return has_landmark(t, at) || !is_alnum(t->bytes.old.data[at - 1]) ||
-	       span_has(before, "%") || span_has(before, "\\");
+	       span_has(before, "%") || span_has(before, "\\") || span_has(before, "\033");
 }
 
 /* Where the path starts, at the earliest, whose masked folders end at folders.to. */
@@ -233,6 +233,16 @@ static struct range masked_folders(const struct text *t, struct range masks)
 	return folders;
 }
 
+/* The length without the bytes at the end that did not change. */
+static size_t trim_unchanged(struct pair p)
+{
+	size_t len = p.old.len;
+
+	while (len && p.old.data[len - 1] == p.new.data[len - 1])
+		len--;
+	return len;
+}
+
 static bool hides_a_path(const struct text *t, struct range masks)
 {
 	struct span old = span_range(t->bytes.old, masks);
@@ -241,6 +251,13 @@ static bool hides_a_path(const struct text *t, struct range masks)
 	bool starts_early = old.len > 1 && is_one_of(old.data[0], DELIMITERS) &&
 			    starts_with_root(span_from(old, 1));
 
+	if (t->landmarks) {
+		bool in_object;
+		size_t end = ranges_around(&t->landmarks->objects, t->offset + masks.from, &in_object).to;
+
+		if (end < t->offset + masks.from + trim_unchanged(pair_range(t->bytes, masks)))
+			return false;
+	}
 	return !starts_early && (span_has(whole, "/") || span_has(whole, "\\"));
 }
 

@@ -135,31 +135,33 @@ static bool compare_notes(struct elf_pair *e, const struct elf_section *s)
 	return true;
 }
 
+static bool compare_names(struct elf_pair *e, const struct elf_section *s)
+{
+	struct pair names = pair_at(e->file, s->bytes);
+
+	explain_aliases(e->c, names);
+	explain_coverage_symbols(names, &e->rehashes);
+	if (!is_loaded(e, s) && !explain_hex_names(e->c, names))
+		return false;
+	return check_protected(e, s) && explain_file_name(e->c, names, by_default(KIND_SOURCE_PATH));
+}
+
 static bool compare_data(struct elf_pair *e, const struct elf_section *s)
 {
 	struct text text = { .bytes = pair_at(e->file, s->bytes),
-			     .form = s->type == SHT_STRTAB    ? TEXT_FILE_NAME
-				     : s->flags & SHF_STRINGS ? TEXT_STRING
-				     : is_loaded(e, s)        ? TEXT_DATA
-							      : TEXT_STRING,
+			     .form = TEXT_DATA,
 			     .removal = by_default(KIND_SOURCE_PATH),
 			     .landmarks = &e->landmarks,
 			     .offset = s->claimed.from };
 
-	if (s->type == SHT_STRTAB) {
-		explain_aliases(e->c, text.bytes);
-		explain_coverage_symbols(text.bytes, &e->rehashes);
-		if (!is_loaded(e, s) && !explain_hex_names(e->c, text.bytes))
-			return false;
-	}
-	if (pair_equal(text.bytes) || (s->type != SHT_PROGBITS && s->type != SHT_STRTAB))
-		return true;
-	if (text.form == TEXT_DATA && !e->has_landmarks) {
-		if (!landmarks_find(&e->elf, &e->landmarks, e->c->err))
-			return false;
-		e->has_landmarks = true;
-	}
-	return check_protected(e, s) && explain_text(e->c, &text);
+	if (!check_protected(e, s))
+		return false;
+	if (s->flags & SHF_STRINGS || !is_loaded(e, s))
+		return explain_string(e->c, text.bytes);
+	if (!e->has_landmarks && !landmarks_find(&e->elf, &e->landmarks, e->c->err))
+		return false;
+	e->has_landmarks = true;
+	return explain_text(e->c, &text);
 }
 
 static bool compare_section(struct elf_pair *e, const struct elf_section *s)
@@ -185,7 +187,9 @@ static bool compare_section(struct elf_pair *e, const struct elf_section *s)
 		return compare_tables(e, s, COVERAGE_FILES);
 	if (elf_is_data_named(s, COVERAGE_NAMES_SECTION))
 		return compare_tables(e, s, COVERAGE_NAMES);
-	return compare_data(e, s);
+	if (s->type == SHT_STRTAB)
+		return compare_names(e, s);
+	return s->type != SHT_PROGBITS || compare_data(e, s);
 }
 
 /* What lies behind a section that is SHT_NOBITS already is of that section's kind. */

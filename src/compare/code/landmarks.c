@@ -5,7 +5,9 @@
 
 #define RELA_SIZE 24
 /* How many words may stand between s_getpc_b64 and the addition of its literal. */
-#define ADDITION_WITHIN 6
+#define ADDITION_WITHIN 8
+/* The last two operand codes stand for a literal of 64 or 32 bits. */
+#define FIRST_LITERAL_CODE 0xfe
 #define REGISTER_BITS 0x7f0000u
 
 enum { R_AMDGPU_ABS64 = 3, R_AMDGPU_REL32_LO = 10, R_AMDGPU_REL64 = 5, R_AMDGPU_RELATIVE64 = 13 };
@@ -47,7 +49,37 @@ static bool add_symbol(void *context, const struct elf_symbol *symbol)
 			   ranges_add(&f->found->objects, r.from, r.to - r.from, f->err));
 }
 
-static bool add_relocation(struct finder *f, struct span symbols, const uint8_t *entry)
+/* s_getpc_b64 of gfx9, of gfx10, and of gfx11 and later. */
+static bool gets_pc(uint32_t word)
+{
+	word &= ~REGISTER_BITS;
+	return word == 0xbe801c00 || word == 0xbe801f00 || word == 0xbe804700;
+}
+
+/* s_add_u32 or s_add_nc_u64 of a literal and the register that `get_pc` wrote. */
+static bool adds_literal(uint32_t word, uint32_t get_pc)
+{
+	uint32_t operation = word & 0xff800000, reg = (get_pc & REGISTER_BITS) >> 16;
+	uint32_t first = word & 0xff, second = word >> 8 & 0xff;
+
+	if (operation != 0x80000000 && operation != 0xa9800000)
+		return false;
+	return (first == reg && second >= FIRST_LITERAL_CODE) ||
+	       (second == reg && first >= FIRST_LITERAL_CODE);
+}
+
+/* A literal's relocation counts from the literal, but it is added to an earlier address. */
+static uint64_t distance_from_pc(struct span code, uint64_t literal_at)
+{
+	for (uint64_t distance = 4; distance <= 4 * (ADDITION_WITHIN + 1); distance += 4)
+		if (span_holds(code, literal_at - distance - 4, 4) &&
+		    gets_pc(le32(code.data + literal_at - distance - 4)))
+			return distance;
+	return 0;
+}
+
+static bool add_relocation(struct finder *f, struct span symbols, struct span relocated,
+			   const uint8_t *entry)
 {
 	uint32_t type = le32(entry + 8);
 	uint64_t symbol_at = (uint64_t)le32(entry + 12) * ELF_SYMBOL_SIZE,
@@ -61,39 +93,29 @@ static bool add_relocation(struct finder *f, struct span symbols, const uint8_t 
 		return true;
 
 	size_t section = le16(symbols.data + symbol_at + 6);
-	/* A literal lies one word behind the address that it is added to. */
-	target += le64(symbols.data + symbol_at + 8) - (type == R_AMDGPU_ABS64 ? 0 : 4);
+	target += le64(symbols.data + symbol_at + 8);
+	if (type != R_AMDGPU_ABS64)
+		target -= distance_from_pc(relocated, le64(entry));
 	if (!f->elf->relocatable)
 		return add_address(f, target);
 	return section >= f->elf->sections.len ||
 	       add_offset(f, &f->elf->sections.at[section], target);
 }
 
+static struct span section_bytes(const struct elf *elf, size_t index)
+{
+	return index < elf->sections.len ? elf->sections.at[index].bytes : (struct span){ 0 };
+}
+
 static bool add_relocations(struct finder *f, const struct elf_section *table)
 {
-	struct span symbols = { 0 };
+	struct span symbols = section_bytes(f->elf, table->link);
+	struct span relocated = section_bytes(f->elf, table->info);
 
-	if (table->link < f->elf->sections.len)
-		symbols = f->elf->sections.at[table->link].bytes;
 	for (size_t at = 0; span_holds(table->bytes, at, RELA_SIZE); at += RELA_SIZE)
-		if (!add_relocation(f, symbols, table->bytes.data + at))
+		if (!add_relocation(f, symbols, relocated, table->bytes.data + at))
 			return false;
 	return true;
-}
-
-/* s_getpc_b64 of gfx9, of gfx10, and of gfx11 and later. */
-static bool gets_pc(uint32_t word)
-{
-	word &= ~REGISTER_BITS;
-	return word == 0xbe801c00 || word == 0xbe801f00 || word == 0xbe804700;
-}
-
-/* s_add_u32 or s_add_nc_u64 of a literal to the register that `get_pc` wrote. */
-static bool adds_literal(uint32_t word, uint32_t get_pc)
-{
-	uint32_t reg = get_pc & REGISTER_BITS, operands = reg | reg >> 16;
-
-	return word == (0x8000ff00 | operands) || (word | 0x100) == (0xa980ff00 | operands);
 }
 
 static bool add_computed(struct finder *f, const struct elf_section *text)
