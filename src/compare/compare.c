@@ -100,7 +100,7 @@ bool compare_captures(const struct compare_request *request, struct comparison_r
 			     .payload_memory = BUDGET_OF(request->memory / 2),
 			     .result = result_ret };
 
-	if ((s.old->tree.type == TREE_FILE) != (s.new->tree.type == TREE_FILE))
+	if (s.old->form != s.new->form)
 		return fail(err, ST_REFUSED, "a capture cannot be compared with a single file");
 
 	bool ok = session_start(&s, err) && pair_processes(&s, err) && compare_logs(&s, err) &&

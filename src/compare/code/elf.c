@@ -156,7 +156,8 @@ static bool compare_data(struct elf_pair *e, const struct elf_section *s)
 
 	if (!check_protected(e, s))
 		return false;
-	if (s->flags & SHF_STRINGS || !is_loaded(e, s))
+	/* A linker leaves SHF_STRINGS on a section into which it also puts tables. */
+	if ((s->flags & SHF_STRINGS && e->elf.relocatable) || !is_loaded(e, s))
 		return explain_string(e->c, text.bytes);
 	if (!e->has_landmarks && !landmarks_find(&e->elf, &e->landmarks, e->c->err))
 		return false;
