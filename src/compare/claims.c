@@ -164,6 +164,9 @@ static bool stored_file_may_go(struct session *s, struct checker *c, size_t file
 		return false;
 	if (walk.is_damaged)
 		note_removal(c, on_request(KIND_UNREADABLE));
+	else if (links->refutation)
+		return fail(c->err, ST_CORRUPT, "has no counterpart; the likeliest one: %s",
+			    links->refutation);
 	else if (may_be_unused)
 		return fail(c->err, ST_CORRUPT,
 			    "has no counterpart, which only --remove unused would explain");

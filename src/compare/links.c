@@ -1,5 +1,5 @@
 /* Judges each distinct hash field, and so learns which new file takes an old one's place. */
-#include "compare/session.h"
+#include "compare/claims.h"
 
 #include <inttypes.h>
 
@@ -87,18 +87,22 @@ static bool follow_data(struct follower *f, const struct link *link, size_t old_
 	return pair_with(f, &file->data, new_target(f, link, old_file));
 }
 
-/* It must follow the file as the known fields do. */
+/* A hash of unknown meaning follows its file. A buffer that it names counts as an input. */
 static bool follow_stray(struct follower *f, const struct link *link, size_t old_file)
 {
 	const struct file_links *file = &f->s->files[old_file];
-	size_t blob = process_find(f->process->old, STORE_BLOBS, link->old);
+	bool is_code = (file->uses | file->uses_given_up) & USES_OF_CODE;
+	struct link input = *link;
 
-	if (blob != NO_FILE && f->s->files[blob].data != NO_FILE &&
-	    f->s->files[blob].data == new_target(f, link, blob))
-		return true;
 	if (hash_is_none(link->new) && file->uses_given_up)
 		return true;
-	return follow_code(f, link, old_file);
+	if (!is_code && file->data == NO_FILE &&
+	    !stored_file_is_code(f->s->old, old_file, &is_code, f->err))
+		return false;
+	if (is_code && (file->data == NO_FILE || file->data != new_target(f, link, old_file)))
+		return follow_code(f, link, old_file);
+	input.use = USE_UPLOAD;
+	return follow_data(f, &input, old_file);
 }
 
 /* The capture lacked the file, and must not gain one. */

@@ -36,17 +36,25 @@ static bool is_slash(unsigned c)
 	return c == '/' || c == '\\';
 }
 
+static size_t skip_any(struct span text, size_t at, const char *set, size_t most)
+{
+	while (most-- && at < text.len && is_one_of(text.data[at], set))
+		at++;
+	return at;
+}
+
 /* Of the printf conversion that `text` starts with, or 0. */
 static size_t conversion_size(struct span text)
 {
-	size_t len = 1;
-
 	if (text.data[0] != '%')
 		return 0;
-	while (len < text.len && len <= NAME_MOST &&
-	       is_one_of(text.data[len], "-+ #0123456789.*hlLjzt"))
-		len++;
-	return len < text.len && is_one_of(text.data[len], "%diouxXfFeEgGaAcspn") ? len + 1 : 0;
+	if (span_starts(text, "%%"))
+		return 2;
+
+	size_t width = skip_any(text, 1, "-+ #0", SIZE_MAX);
+	size_t letter =
+		skip_any(text, skip_any(text, width, "0123456789.*", SIZE_MAX), "hlLjzt", 2);
+	return skip_any(text, letter, "diouxXfFeEgGaAcspn", 1) > letter ? letter + 1 : 0;
 }
 
 /* The masks that begin with the changed byte at `from`, with the conversions that they spare. */
@@ -56,13 +64,13 @@ static struct range masks_from(const struct text *t, size_t from)
 	size_t at = from;
 
 	while (at < t->bytes.old.len) {
-		size_t kept = conversion_size(span_from(t->bytes.new, at));
+		size_t kept = conversion_size(span_from(t->bytes.old, at));
 		unsigned was = t->bytes.old.data[at];
+		bool may_change = is_name ? was != 0 : !kept && was >= ' ' && is_text_byte(was);
 
 		if (kept && pair_equal(pair_cut(t->bytes, at, kept)))
 			at += kept;
-		else if (is_one_of(t->bytes.new.data[at], MASK_BYTES) &&
-			 (is_name ? was != 0 : is_text_byte(was) && was >= ' '))
+		else if (may_change && is_one_of(t->bytes.new.data[at], MASK_BYTES))
 			at++;
 		else
 			break;
@@ -253,7 +261,9 @@ static bool hides_a_path(const struct text *t, struct range masks)
 
 	if (t->landmarks) {
 		bool in_object;
-		size_t end = ranges_around(&t->landmarks->objects, t->offset + masks.from, &in_object).to;
+		size_t end =
+			ranges_around(&t->landmarks->objects, t->offset + masks.from, &in_object)
+				.to;
 
 		if (end < t->offset + masks.from + trim_unchanged(pair_range(t->bytes, masks)))
 			return false;
@@ -281,10 +291,11 @@ static bool explain_masks(struct checker *c, const struct text *t, bool only_all
 
 	for (size_t at = 0; (at = next_difference(t->bytes, at)) < t->bytes.old.len;) {
 		struct range masks = masks_from(t, at);
+		bool is_path = t->form != TEXT_FILE_NAME && hides_a_path(t, masks);
 
 		offer(c, t, masked_compiler(t, masks), by_default(KIND_COMPILER_ID), only_allowed);
 		offer(c, t, masked_folders(t, masks), t->removal, only_allowed);
-		if (hides_a_path(t, masks))
+		if (is_path)
 			offer(c, t, masks, whole, only_allowed);
 		at = max_size(masks.to, at + 1);
 		if (!activity_continue(c->err))

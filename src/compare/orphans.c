@@ -31,10 +31,16 @@ static bool try_proposals(struct search *search, struct claims *claims, bool ok)
 
 	ok = ok && claims_try(s, claims, search->err);
 	vec_each(claim, claims) {
-		if (!ok || claim->refutation.differences)
-			continue;
-		s->files[claim->old].code = claim->new;
-		s->is_paired[claim->new] = true;
+		struct file_links *file = &s->files[claim->old];
+
+		if (ok && claim->refutation.differences) {
+			file->refutation = arena_copy(
+				&s->text, span_of(claim->refutation.first.at[0].what), search->err);
+			ok = file->refutation != NULL;
+		} else if (ok) {
+			file->code = claim->new;
+			s->is_paired[claim->new] = true;
+		}
 	}
 	vec_each(orphan, search->orphans)
 		if (s->files[*orphan].code == NO_FILE)

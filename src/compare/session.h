@@ -57,6 +57,7 @@ struct file_links {
 	size_t code, data;           /* the new files that take its place, or NO_FILE */
 	use_set uses, uses_given_up; /* the latter by records whose hash became zero */
 	bool is_named_behind_cut;
+	const char *refutation; /* of the last new file that was tried for it; may be NULL */
 };
 
 struct session {

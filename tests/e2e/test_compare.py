@@ -166,7 +166,8 @@ def test_a_removal_that_was_not_asked_for_names_its_option(leaky, thorough, kind
 @pytest.mark.parametrize("kind", ["debug-info", "compiler-id", "command-line", "hardware-id", "ipc-handle",
                                   "unknown-section", "source-path", "leftover", "foreign-file"])
 def test_a_removal_of_a_kept_kind_names_its_option(leaky, thorough, kind):
-    assert f"--keep {kind} rules out" in differences(leaky, thorough, "--remove", ",".join(REQUESTS), "--keep", kind)
+    requests = ",".join(other for other in REQUESTS if (kind, other) != ("source-path", "other-path"))
+    assert f"--keep {kind} rules out" in differences(leaky, thorough, "--remove", requests, "--keep", kind)
 
 
 def test_a_redaction_needs_its_pattern(tmp_path):

@@ -59,7 +59,7 @@ def test_the_folders_of_a_source_file_may_be_masked(tmp_path, old, new):
     (b"/home/lab/k.hip", b"xxxxxxxxx/x.hip"),
     (b"failed at /lab/k.hip", b"failed atxxxxx/k.hip"),
     (b"failed at /lab/k.hip", b"xxxxxxxxxxxxxx/k.hip"),
-    (b"(lab/k.hip)", b"xxxx/k.hip)"),
+    (b"in (lab/k.hip)", b"in xxxx/k.hip)"),
     (b"a\0lab/k.hip", b"axxxx/k.hip"),
     (b"a\nlab/k.hip", b"axxxx/k.hip"),
     (b"/run%d/lab/k.h", b"xxxxxxxxxx/k.h"),
@@ -124,7 +124,7 @@ def test_a_command_line_keeps_the_switches_that_change_results(tmp_path):
 
     def module(text):
         first, *_, array = spirv_array(text)
-        return spirv(first, *constants, array)
+        return spirv((5, 4, b"llvm.cmdline"), first, *constants, array, (59, 5, 4, 5, 3))
     assert accepts(tmp_path, module(line), module(masked(line, b"-DNAME=lab")))
     assert accepts(tmp_path, module(line), module(bytes(len(line))))  # as release 0.1.0 did
     assert not accepts(tmp_path, module(line), module(masked(line, b"-O2")))

@@ -44,6 +44,14 @@ static bool header_is_exact(struct checker *c, const struct ccob *old, const str
 	return hash == new->hash || fail(c->err, ST_CORRUPT, "a compressed bundle's MD5 is wrong");
 }
 
+/* A payload gains zeros where its size or MD5 would spell the bundle's magic number. */
+static struct pair without_padding(struct pair plain)
+{
+	if (plain.new.len > plain.old.len && span_is_zero(span_from(plain.new, plain.old.len)))
+		plain.new.len = plain.old.len;
+	return plain;
+}
+
 static bool compare_payloads(struct checker *c, struct pair p, struct ccob *old, struct ccob *new)
 {
 	const struct limits *limits = &c->rules->limits;
@@ -53,7 +61,7 @@ static bool compare_payloads(struct checker *c, struct pair p, struct ccob *old,
 
 	if (ok && !span_equal(span_cut(p.old, 0, ccob_len(old)), span_cut(p.new, 0, ccob_len(new))))
 		ok = header_is_exact(c, old, new, buf_span(&new_plain)) &&
-		     compare_code(c, pair_of(&old_plain, &new_plain));
+		     compare_code(c, without_padding(pair_of(&old_plain, &new_plain)));
 	buf_free(&old_plain);
 	buf_free(&new_plain);
 	return ok;

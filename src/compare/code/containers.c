@@ -5,6 +5,22 @@
 #include "compare/aliases.h"
 #include "compare/code/formats.h"
 
+/* Each name ends in a line break, and often in a slash before that. */
+static bool explain_member_names(struct checker *c, struct pair names)
+{
+	for (size_t at = 0, len; at < names.old.len; at += len + 1) {
+		len = span_find_byte(span_from(names.old, at), '\n');
+
+		struct pair line = pair_cut(names, at, len);
+		struct pair name = pair_at(line, span_string(line.old));
+		explain_zeros(c, pair_from(line, name.old.len), by_default(KIND_LEFTOVER));
+		name = pair_cut(name, 0, name.old.len - span_ends(name.old, "/"));
+		if (!explain_file_name(c, name, by_default(KIND_SOURCE_PATH)))
+			return false;
+	}
+	return true;
+}
+
 static bool compare_each(struct checker *c, struct pair p, const struct members *members)
 {
 	size_t at = 0, number = 0;
@@ -18,8 +34,7 @@ static bool compare_each(struct checker *c, struct pair p, const struct members 
 		/* An archive's index holds symbols' names; a bundle's table holds none. */
 		if (member->role == MEMBER_TABLE && code_format_of(p.old) == CODE_STATIC_ARCHIVE)
 			explain_aliases(c, bytes);
-		if (member->role == MEMBER_FILE_NAMES &&
-		    !explain_file_name(c, bytes, by_default(KIND_SOURCE_PATH)))
+		if (member->role == MEMBER_FILE_NAMES && !explain_member_names(c, bytes))
 			return false;
 		if (member->role == MEMBER_CODE && !compare_code(c, bytes))
 			return fail_in(c->err, "member %zu", number);

@@ -143,7 +143,8 @@ static bool compare_names(struct elf_pair *e, const struct elf_section *s)
 	explain_coverage_symbols(names, &e->rehashes);
 	if (!is_loaded(e, s) && !explain_hex_names(e->c, names))
 		return false;
-	return check_protected(e, s) && explain_file_name(e->c, names, by_default(KIND_SOURCE_PATH));
+	return check_protected(e, s) &&
+	       explain_file_name(e->c, names, by_default(KIND_SOURCE_PATH));
 }
 
 static bool compare_data(struct elf_pair *e, const struct elf_section *s)

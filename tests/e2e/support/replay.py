@@ -26,6 +26,7 @@ SYMBOL_UPLOADS = {130: (237, 84), 173: (80, 60), 151: (88, 68)}  # the hash and 
 SYMBOL_USES = {111: 44, 112: 44, 129: 76, 130: 68, 150: 60, 151: 52, 172: 52, 173: 44}
 HOST_REGISTER, LINK_DATA, LAST_STABLE = 198, 468, 542
 ALLOCATIONS = {86, 193, 197, 198, 215, 219, 220, 221, 222, 226, 228, 461}
+LOWEST_ADDRESS = 64 << 10  # no system hands out its first pages
 BEGIN_CAPTURE, END_CAPTURE = {333, 421, 443}, {338, 422}
 # Device properties, IPC handles and the labels of linker inputs, which mean nothing at replay.
 UNREAD = {11: (52, 1524), 12: (52, 844), 205: (52, 116), 206: (44, 108), 207: (44, 108), 468: (92, 348)}
@@ -226,7 +227,7 @@ class Run:
             call.is_known = False
 
     def _state(self, call, kind):
-        if kind in ALLOCATIONS and not call.number(32, "<i"):
+        if kind in ALLOCATIONS and not call.number(32, "<i") and call.number(36) >= LOWEST_ADDRESS:
             self.memory.append(range(call.number(36), call.number(36) + call.number(44)))
         elif kind in BEGIN_CAPTURE and not call.number(32, "<i"):
             self._capturing.append(call.number(36))
