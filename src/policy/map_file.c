@@ -3,18 +3,14 @@
 #include "base/activity.h"
 #include "base/text.h"
 #include "policy/map_json.h"
-#include "store/io.h"
+#include "store/side_file.h"
 
-#include <stdio.h>
 #include <sys/file.h>
 #include <sys/random.h>
 #include <time.h>
 
 #define MAP_BYTES_MOST GIB
 #define LOCK_PAUSE_NS 5000000
-/* Only the holder of the lock writes this file, so one name serves, and a killed run's is reused.
- */
-#define NEXT_SUFFIX ".hrrscrub-next"
 
 static bool start(struct map *map, struct error *err)
 {
@@ -120,44 +116,12 @@ static bool lock(const char *path, int *fd_ret, struct error *err)
 	}
 }
 
-static bool write_new(const char *path, struct span text, struct error *err)
+static bool replace(const char *path, const struct map *map, struct error *err)
 {
-	if (unlink(path) != 0 && errno != ENOENT)
-		return fail_errno(err, "cannot write the map");
-
-	int fd = io_open(AT_FDCWD, path, O_WRONLY | O_CREAT | O_EXCL);
-	bool ok = fd >= 0 && io_write(fd, text) && io_sync(fd) && io_close(&fd);
-	io_drop(&fd);
-	return ok ? true : fail_errno(err, "cannot write the map");
-}
-
-static bool sync_folder_of(struct arena *arena, const char *path, struct error *err)
-{
-	struct span parent = path_parent(path);
-	const char *folder = parent.len ? arena_copy(arena, parent, err) : "/";
-
-	if (!folder)
-		return false;
-
-	int fd = io_open_folder(AT_FDCWD, folder);
-	bool ok = fd >= 0 && io_sync(fd);
-	io_drop(&fd);
-	return ok ? true : fail_errno(err, "cannot sync the map's folder");
-}
-
-static bool replace(struct arena *arena, const char *path, const struct map *map, struct error *err)
-{
-	const char *next = arena_printf(arena, err, "%s" NEXT_SUFFIX, path);
 	struct buf text = { 0 };
+	bool ok = map_format(map, &text, err) &&
+		  side_file_write(path, buf_span(&text), PRIVATE_FILE, err);
 
-	if (!next)
-		return false;
-
-	bool ok = map_format(map, &text, err) && write_new(next, buf_span(&text), err);
-	if (ok && rename(next, path) != 0)
-		ok = fail_errno(err, "cannot replace the map");
-	if (!ok)
-		unlink(next);
 	buf_free(&text);
 	return ok;
 }
@@ -167,31 +131,30 @@ static size_t entries_of(const struct map *map)
 	return map->aliases.keys.len + map->kernels.keys.len + map->files.keys.len;
 }
 
-static bool extend_locked(struct arena *arena, const char *path, int fd, map_extender *extend,
-			  void *context, struct map *map, struct error *err)
+static bool extend_locked(const char *path, int fd, map_extender *extend, void *context,
+			  struct map *map, struct error *err)
 {
-	bool empty = false, ok = load(fd, map, &empty, err);
+	bool empty = false, ok = load(fd, map, &empty, err) ? true : fail_in(err, "%s", path);
 	size_t entries = entries_of(map);
+	struct stat status;
 
 	ok = ok && extend(context, map, err);
 	if (ok && (empty || entries_of(map) > entries))
-		ok = replace(arena, path, map, err);
-	if (!ok && empty)
+		ok = replace(path, map, err);
+	else if (ok && fstat(fd, &status) == 0 && status.st_mode & ~(S_IFMT | PRIVATE_FILE))
+		ok = replace(path, map, err);
+	if (!ok && empty && lstat(path, &status) == 0 && S_ISREG(status.st_mode) && !status.st_size)
 		unlink(path);
-	/* Also if nothing was added: the run that did add it may not have synced the folder yet. */
-	return ok && sync_folder_of(arena, path, err);
+	return ok;
 }
 
 bool map_extend(const char *path, map_extender *extend, void *context, struct map *map_ret,
 		struct error *err)
 {
-	struct arena arena = { 0 };
-	const char *resolved = path_resolve(&arena, path, err);
 	int fd = -1;
-	bool ok = resolved && lock(resolved, &fd, err) &&
-		  extend_locked(&arena, resolved, fd, extend, context, map_ret, err);
+	bool ok = lock(path, &fd, err) ? extend_locked(path, fd, extend, context, map_ret, err)
+				       : fail_in(err, "%s", path);
 
 	io_drop(&fd);
-	arena_free(&arena);
-	return ok ? true : fail_in(err, "%s", path);
+	return ok;
 }

@@ -1,7 +1,7 @@
 #include "policy/map_json.h"
 
 #include "base/activity.h"
-#include "policy/name_parts.h"
+#include "base/word.h"
 
 #include <jansson.h>
 

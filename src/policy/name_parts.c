@@ -27,47 +27,25 @@ static const char *const known_prefixes[] = {
 	"__ocml_",  "__ockl_",       "__oclc_",       "__amd_",     "__amdgpu_", "__hsa_",
 	"__spirv_", "__cxa_",        "__cxx_",        "__gxx_",     "__asan_",   "__sanitizer_",
 	"__ubsan_", "__kmpc_",       "__omp_rtl_",    "__printf_",  "__covrec_", "__atomic_",
-	"__sync_",  "__init_array_", "__fini_array_", "__unnamed_", ".str",
+	"__sync_",  "__init_array_", "__fini_array_", "__unnamed_", ".str",      "spirv.",
+	"opencl.",
 };
 
 #define KNOWN_NAMES \
-	" _DYNAMIC _GLOBAL_OFFSET_TABLE_ __dso_handle __assert_fail __assertfail printf vprintf " \
+	"_DYNAMIC _GLOBAL_OFFSET_TABLE_ __dso_handle __assert_fail __assertfail printf vprintf " \
 	"malloc free memcpy memmove memset memcmp abort "
 
 /* What tools append to a name, each after a dot. */
 #define SUFFIX_WORDS \
-	" kd managed num_vgpr num_agpr numbered_sgpr num_named_barrier private_seg_size uses_vcc " \
+	"kd managed num_vgpr num_agpr numbered_sgpr num_named_barrier private_seg_size uses_vcc " \
 	"uses_flat_scratch has_dyn_sized_stack has_recursion has_indirect_call lds dynlds " \
 	"runtime_handle runtime handle static intern llvm cold internalized specialized "
 
 /* Sections that are split by function or variable, and the words that go between. */
-#define SECTION_WORDS " text rodata data bss tdata tbss rela rel ro unlikely hot startup "
+#define SECTION_WORDS "text rodata data bss tdata tbss rela rel ro unlikely hot startup "
 
 /* Demanglers know the first two, and print them as "std" and "(anonymous namespace)". */
-#define KNOWN_IDENTIFIERS " std _GLOBAL__N_1 cxx11 __cxx11 "
-
-bool word_is_listed(struct span word, const char *list)
-{
-	for (const char *at = list + 1; *at;) {
-		size_t len = strcspn(at, " ");
-
-		if (len == word.len && memcmp(at, word.data, len) == 0)
-			return true;
-		at += len + 1;
-	}
-	return false;
-}
-
-struct range next_word(struct span text, size_t from)
-{
-	struct range word = { .from = from };
-
-	while (word.from < text.len && !is_word_byte(text.data[word.from]))
-		word.from++;
-	for (word.to = word.from; word.to < text.len && is_word_byte(text.data[word.to]);)
-		word.to++;
-	return word;
-}
+#define KNOWN_IDENTIFIERS "std _GLOBAL__N_1 cxx11 __cxx11 "
 
 static size_t prefix_length(struct span name, const char *const *prefixes, size_t count)
 {
@@ -128,9 +106,7 @@ struct span section_core(struct span name)
 
 	if (!span_starts(name, "."))
 		return symbol_core(name);
-	for (;;) {
-		struct range word = next_word(name, at);
-
+	for (struct range word = { 0 }; word_next(name, &word);) {
 		if (word.from != at + 1 || !word_is_listed(span_range(name, word), SECTION_WORDS))
 			break;
 		at = word.to;
@@ -142,10 +118,10 @@ struct span section_core(struct span name)
 
 bool core_next_part(struct span core, struct range *part)
 {
-	do
-		*part = next_word(core, part->to);
-	while (part->from && part->from < core.len && is_suffix(span_range(core, *part)));
-	return part->from < core.len;
+	while (word_next(core, part))
+		if (!part->from || !is_suffix(span_range(core, *part)))
+			return true;
+	return false;
 }
 
 /* Clang calls unnamed types "$_0", "$_1" and so on. */
@@ -154,6 +130,12 @@ static bool identifier_stays(struct span identifier)
 	if (span_starts(identifier, "$_"))
 		return is_number(span_from(identifier, 2));
 	return !alias_is_possible(identifier) || word_is_listed(identifier, KNOWN_IDENTIFIERS);
+}
+
+bool word_is_reserved(struct span word)
+{
+	return symbol_core(word).len != word.len || is_suffix(word) || identifier_stays(word) ||
+	       word_is_listed(word, SECTION_WORDS);
 }
 
 bool part_identifiers(struct span part, struct ranges *identifiers, struct error *err)

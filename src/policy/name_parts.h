@@ -5,16 +5,7 @@
 #ifndef POLICY_NAME_PARTS_H
 #define POLICY_NAME_PARTS_H
 
-#include "base/ranges.h"
-#include "base/text.h"
-
-static inline bool is_word_byte(unsigned c)
-{
-	return is_alnum(c) || c == '_' || c == '$' || c >= 0x80;
-}
-
-/* The first run of word bytes at or after `from`; empty and at the end if there is none. */
-struct range next_word(struct span text, size_t from);
+#include "base/word.h"
 
 /* From the first part to the last; empty if the runtime or the linker knows the whole name. */
 struct span symbol_core(struct span name);
@@ -26,7 +17,7 @@ bool core_next_part(struct span core, struct range *part);
  * mangled name is one identifier. */
 bool part_identifiers(struct span part, struct ranges *identifiers, struct error *err);
 
-/* `list` has a space before and after each word. */
-bool word_is_listed(struct span word, const char *list);
+/* Whether any of the above would take the word for a tool's, so that it cannot be an alias. */
+bool word_is_reserved(struct span word);
 
 #endif

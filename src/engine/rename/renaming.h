@@ -3,12 +3,9 @@
 #ifndef ENGINE_RENAME_RENAMING_H
 #define ENGINE_RENAME_RENAMING_H
 
-#include "base/finding.h"
-#include "policy/policy.h"
+#include "engine/code_pass.h"
 
 struct renaming;
-struct code_memory;
-struct image_hook;
 
 /* *renaming_ret is NULL if the policy has neither patterns to rename nor a map. Without
  * `writes_map`, as in `check` and a dry run, the map is only read. */
@@ -29,10 +26,10 @@ bool renaming_learn_record(struct renaming *renaming, struct span name, struct e
 /* Chooses the aliases, and makes them durable in the map. Later calls do nothing. */
 bool renaming_settle(struct renaming *renaming, struct error *err);
 
+/* For code_pass; NULL unless it has patterns. */
+const struct image_hook *renaming_hook(const struct renaming *renaming);
 /* The alias of a name in a record: equally long, or empty if the name stays. */
 struct span renaming_record_alias(const struct renaming *renaming, struct span name);
-/* NULL if nothing is renamed. Accepts NULL. */
-const struct image_hook *renaming_hook(const struct renaming *renaming);
 /* Equal for two jobs only if they would rename any code file alike. */
 struct digest renaming_digest(const struct renaming *renaming);
 

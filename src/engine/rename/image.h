@@ -1,0 +1,36 @@
+/* Renames within one image or static archive, as detections with their edits. */
+#ifndef ENGINE_RENAME_IMAGE_H
+#define ENGINE_RENAME_IMAGE_H
+
+#include "code/names.h"
+#include "detect/detect.h"
+#include "engine/rename/aliases.h"
+#include "policy/rules.h"
+
+struct image_renaming {
+	const struct aliases *aliases;
+	const struct rules *rules;
+	const struct detector *d;
+	const struct code_part *part;
+	struct detections *found;
+	/* Of the functions in a coverage table: eight bytes of the old name's MD5, and the new. */
+	struct replacements hashes;
+};
+
+/* Symbols, sections and metadata, and the hash tables after them. *any_ret says whether one of
+ * them changes. Needs image->hashes. */
+bool rename_names(const struct image_renaming *image, const struct code_names *names,
+		  bool *any_ret);
+/* Words in strings and coverage tables. Fills image->hashes. *keeps_debug_ret says whether the
+ * image has debug sections that the rules keep. */
+bool rename_strings(struct image_renaming *image, bool *keeps_debug_ret);
+
+/* The function's own name, in a coverage table's "file;function" or "file:function". */
+struct span coverage_function(struct span name);
+bool is_coverage_name(const struct region *region);
+
+/* A detection that no option accepts, since the result would not replay. */
+bool image_refuse(const struct image_renaming *image, const char *place, struct span name,
+		  const char *why);
+
+#endif
