@@ -6,7 +6,7 @@ const struct kind_info kind_table[KIND_COUNT] = {
 	[KIND_DEBUG_INFO] = {
 		.name = "debug-info",
 		.meaning = "debug sections, and debug strings in bitcode and SPIR-V",
-		.prevention = "compile with -g0, or link with -Xoffload-linker --strip-debug",
+		.prevention = "compile with -g0; for bitcode and SPIR-V, also from the source's own folder",
 		.removal = ACTION_REMOVED,
 		.otherwise = ACTION_FAILS,
 		.removable = true,
@@ -16,7 +16,7 @@ const struct kind_info kind_table[KIND_COUNT] = {
 	[KIND_COMPILER_ID] = {
 		.name = "compiler-id",
 		.meaning = "compiler and linker version strings",
-		.prevention = "compile with -fno-ident (the linker still adds its own)",
+		.prevention = "compile with -fno-ident; --keep compiler-id accepts the linker's own",
 		.removal = ACTION_REMOVED,
 		.otherwise = ACTION_FAILS,
 		.removable = true,
@@ -26,7 +26,7 @@ const struct kind_info kind_table[KIND_COUNT] = {
 	[KIND_COMMAND_LINE] = {
 		.name = "command-line",
 		.meaning = "a recorded compiler command line",
-		.prevention = "compile with -fno-record-command-line -gno-record-command-line",
+		.prevention = "compile with -g0 -fno-record-command-line -Xclang -fembed-bitcode=off",
 		.removal = ACTION_REMOVED,
 		.otherwise = ACTION_FAILS,
 		.removable = true,
@@ -54,7 +54,7 @@ const struct kind_info kind_table[KIND_COUNT] = {
 	[KIND_SOURCE_PATH] = {
 		.name = "source-path",
 		.meaning = "the folder of a source file, as in an assert message",
-		.prevention = "compile with -ffile-prefix-map=DIR=. or with -DNDEBUG",
+		.prevention = "compile with -D__FILE__=__FILE_NAME__, or -ffile-prefix-map=DIR/= for each DIR",
 		.removal = ACTION_MASKED,
 		.otherwise = ACTION_FAILS,
 		.removable = true,
@@ -99,10 +99,9 @@ const struct kind_info kind_table[KIND_COUNT] = {
 	[KIND_CODE_IN_BUFFER] = {
 		.name = "code-in-buffer",
 		.meaning = "unclean code that replay also uses as data",
-		.prevention = "build that code with -g0 -fno-ident -ffile-prefix-map=DIR=.",
+		.prevention = "no compiler flag; scrub that code file before the program loads it",
 		.removal = ACTION_FAILS,
 		.otherwise = ACTION_FAILS,
-		.has_flag = true,
 	},
 	[KIND_MATCH] = {
 		.name = "match",

@@ -16,8 +16,7 @@ static bool is_in_host_file(const struct findings *code)
 	return false;
 }
 
-void contents_add_code(struct contents *contents, const struct findings *code, uint64_t file_size,
-		       bool is_edited)
+void contents_add_code(struct contents *contents, const struct findings *code, uint64_t file_size)
 {
 	struct amount *classes = contents->classes;
 	uint64_t left = 0;
@@ -30,12 +29,9 @@ void contents_add_code(struct contents *contents, const struct findings *code, u
 		left = max_size(left, file_size);
 	vec_each(image, &code->images)
 		take(&left, image->name_bytes, &classes[CLASS_NAMES]);
-	vec_each(finding, &code->list) {
-		if (is_edited && finding->action == ACTION_REMOVED)
-			take(&left, finding->size, &classes[CLASS_ZEROS]);
-		else if (finding->kind == KIND_DEBUG_INFO)
+	vec_each(finding, &code->list)
+		if (finding->kind == KIND_DEBUG_INFO)
 			take(&left, finding->size, &classes[CLASS_DEBUG]);
-	}
 	amount_add(&classes[CLASS_CODE], left);
 }
 

@@ -40,9 +40,8 @@ struct contents {
 	uint64_t stored_bytes; /* of the archive or single file, or of all files in the folder */
 };
 
-/* Splits a code file into its classes. With `is_edited`, what its findings remove is zeros. */
-void contents_add_code(struct contents *contents, const struct findings *code, uint64_t file_size,
-		       bool is_edited);
+/* Splits a code file into its classes. */
+void contents_add_code(struct contents *contents, const struct findings *code, uint64_t file_size);
 /* The same for an events.bin. */
 void contents_add_log(struct contents *contents, uint64_t size, uint64_t name_bytes,
 		      uint64_t argument_bytes);

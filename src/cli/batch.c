@@ -1,9 +1,9 @@
 /* `scrub` and `check`, over one input or many. One bad capture does not stop the rest. */
 #include "base/activity.h"
 #include "cli/discover.h"
+#include "cli/finished_job.h"
 #include "cli/progress.h"
 #include "cli/run.h"
-#include "engine/engine.h"
 #include "store/folder.h"
 
 static bool gather(struct options *o, struct inputs *inputs, struct error *err)
@@ -25,25 +25,25 @@ static bool gather(struct options *o, struct inputs *inputs, struct error *err)
 
 /* An output appears only when it is whole. It is taken over if it is this very capture's and
  * passes the policy as it is now. */
-static bool resume(const struct run *run, const struct job *job, struct job_run *done_ret,
+static bool resume(const struct run *run, const struct job *job, struct finished_job *done_ret,
 		   struct error *err)
 {
 	struct job check = run_job(run, PURPOSE_CHECK, job->to.path);
 	struct identity expected;
 	bool ok = engine_identify(job, &expected, err);
 
-	if (ok && !(ok = engine_run(&check, done_ret, err)))
+	if (ok && !(ok = job_finish(run->options, &check, done_ret, err)))
 		err->status = ST_REFUSED; /* the input is a capture, whatever the output is */
 	if (ok) {
-		const struct process *first = done_ret->capture.processes.at;
+		const struct process *first = done_ret->run.capture.processes.at;
 		const char *problem =
-			memcmp(&expected.digest, &done_ret->identity.digest,
+			memcmp(&expected.digest, &done_ret->run.identity.digest,
 			       sizeof expected.digest) != 0
 				? "is a copy of another capture"
-			: done_ret->identity.missing_files > expected.missing_files
+			: done_ret->run.identity.missing_files > expected.missing_files
 				? "has lost files"
-			: !verdict_passes(done_ret->result.verdict) ? "does not pass the policy"
-			: job->key && !(first && tree_find_in(&done_ret->capture.tree,
+			: !verdict_passes(done_ret->run.result.verdict) ? "does not pass the policy"
+			: job->key && !(first && tree_find_in(&done_ret->run.capture.tree,
 							      first->folder, SIGNATURE_NAME))
 				? "is not signed"
 				: NULL;
@@ -80,7 +80,7 @@ static bool do_input(struct run *run, struct inputs *inputs, const struct found_
 			       : o->given[OPT_DRY_RUN]     ? PURPOSE_DRY_RUN
 							   : PURPOSE_SCRUB;
 	struct job job = run_job(run, purpose, input->path);
-	struct job_run done = JOB_RUN_EMPTY;
+	struct finished_job done = FINISHED_JOB_EMPTY;
 	const char *output = o->given[OPT_OUTPUT];
 	bool skipped = false;
 	struct error err = { 0 };
@@ -92,16 +92,17 @@ static bool do_input(struct run *run, struct inputs *inputs, const struct found_
 	} else if (purpose == PURPOSE_DRY_RUN && !job.to.path && !o->given[OPT_IN_PLACE]) {
 		job.to.path = DESTINATION_NOWHERE;
 	}
-	ok = ok && (skipped ? resume(run, &job, &done, &err) : engine_run(&job, &done, &err));
+	ok = ok && (skipped ? resume(run, &job, &done, &err)
+			    : job_finish(run->options, &job, &done, &err));
 
 	bool is_capture = ok || !input->guessed || err.status != ST_NOT_CAPTURE;
-	struct result result = ok ? done.result : (struct result){ .error = err.text };
+	struct result result = ok ? done.run.result : (struct result){ .error = err.text };
 	result.input = input->path;
 	result.output = output;
 	result.skipped = skipped && ok;
 	if (is_capture)
 		run_report(run, &result);
-	job_run_free(&done);
+	finished_job_free(&done);
 	return is_capture;
 }
 

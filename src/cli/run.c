@@ -91,6 +91,9 @@ bool run_start(struct run *run, struct options *options, struct error *err)
 	begin_screen(run);
 	if (!is_stated || !guard_start(&run->guard, options, err) || !begin_files(run, err))
 		return false;
+	if (options->given[OPT_TRUSTED_KEY] &&
+	    !trusted_key_load(options->given[OPT_TRUSTED_KEY], &run->trusted, err))
+		return false;
 	return !options->given[OPT_WRITE_ACCEPT] || !options->given[OPT_REASON] ||
 	       accept_start(&run->accept, options->given[OPT_WRITE_ACCEPT],
 			    options->given[OPT_REASON], err);
@@ -218,6 +221,7 @@ struct job run_job(const struct run *run, enum purpose purpose, const char *inpu
 			     .to = { .path = o->given[OPT_OUTPUT], .packing = o->packing },
 			     .assume_stopped = o->given[OPT_ASSUME_STOPPED],
 			     .digest = o->digest,
+			     .trusted = o->given[OPT_TRUSTED_KEY] ? &run->trusted : NULL,
 			     .key = purpose != PURPOSE_CHECK && o->given[OPT_SIGN_KEY] ? &o->key
 										       : NULL };
 }

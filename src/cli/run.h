@@ -16,6 +16,7 @@ struct open_report {
 struct run {
 	struct options *options;
 	struct guard guard;
+	struct trusted_key trusted;
 	struct stated_policy policy;
 	struct open_report screen; /* the report that was asked for there, or else a summary */
 	VEC(struct open_report) files;

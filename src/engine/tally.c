@@ -53,7 +53,7 @@ static struct contents contents_of(const struct examination *e)
 			continue;
 		c.stored_bytes += entry->size;
 		if (code && code->images.len && !(e->index->files[i].uses & USES_OF_DATA)) {
-			contents_add_code(&c, code, entry->size, false);
+			contents_add_code(&c, code, entry->size);
 		} else if (class_of(e, i) == CLASS_RECORDS) {
 			const struct log_index *log =
 				&e->index->processes[index_place(e->index, i).process].log;

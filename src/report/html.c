@@ -119,8 +119,7 @@ static void put_rest(struct report *report, const struct result *result)
 	html_topic(report, result, topic_notes, "Notes");
 	html_put(report, "<h2>What the tool cannot know</h2>\n");
 	html_topic(report, result, topic_unknowns, NULL);
-	if (report->policy->patterns.len + report->policy->renames.len +
-	    report->policy->acceptances.len) {
+	if (policy_is_abridged(report->policy)) {
 		html_put(report, "<h2>The policy in full</h2>\n");
 		topic_policy(&policy, true);
 		html_list_end(&policy);

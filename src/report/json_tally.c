@@ -32,7 +32,7 @@ static json_t *remaining_of(const struct result *result)
 			 json_count(t->debug_names), "buffers",
 			 json_count(all_buffers(contents).count), "buffer_bytes",
 			 json_count(all_buffers(contents).bytes), "buffers_read",
-			 t->buffer_search != BUFFERS_NOT_READ, "nothing_to_scan_for",
+			 t->buffer_search == BUFFERS_SEARCHED, "nothing_to_scan_for",
 			 t->buffer_search == BUFFERS_SEARCHED_FOR_CODE_ONLY, "unnamed_blobs",
 			 amount_of(classes[CLASS_UNNAMED]), "host_bytes",
 			 json_count(classes[CLASS_HOST].bytes), "other_target_images",

@@ -90,6 +90,12 @@ void topic_policy(struct paragraph *to, bool in_full)
 	say_acceptances(to, in_full);
 }
 
+bool policy_is_abridged(const struct stated_policy *policy)
+{
+	return policy->acceptances.len ||
+	       max_size(policy->patterns.len, policy->renames.len) > PATTERNS_SHOWN;
+}
+
 void topic_finding(struct paragraph *to, const struct located_finding *at)
 {
 	const struct stated_policy *policy = to->report->policy;

@@ -23,6 +23,8 @@ topic topic_given_up, topic_stays, topic_stays_needlessly, topic_signature_fault
 	topic_notes, topic_next;
 /* The policy's clauses. Unless `in_full`, a long list of patterns is only counted. */
 void topic_policy(struct paragraph *to, bool in_full);
+/* Whether that leaves anything out. */
+bool policy_is_abridged(const struct stated_policy *policy);
 /* What there is to say of one finding, beside its place. */
 void topic_finding(struct paragraph *to, const struct located_finding *at);
 void topic_passed_over(struct paragraph *to, const struct passed_over *passed);
