@@ -26,6 +26,9 @@ static bool count_candidate(void *context, struct path path)
 	struct counts *c = context;
 	long bits = path_evidence(c->bytes, path.whole);
 
+	if (!has_shape_among_numbers(c->bytes, path.whole) ||
+	    (c == &instructions && may_be_operands(c->bytes, path)))
+		return true;
 	for (size_t i = 0; i < COUNT_OF(c->with_bits); i++)
 		c->with_bits[i] += bits >= (long)i * STEP_BITS;
 	c->most = bits > c->most ? bits : c->most;

@@ -4,7 +4,9 @@
 
 /* A table rarely ends in what reads this much like a name: five lowercase letters. */
 #define WORD_BITS 10
-#define LONGEST_LONE_FOLDER 32
+/* Between these lengths, it rarely ends in what reads like folders. Base64's alphabet is longer. */
+#define SHORTEST_HEAD 3
+#define LONGEST_HEAD 48
 /* Looking no further than this for a string's ends keeps many hits in one long string cheap. */
 #define STRING_REACH KIB
 #define NONE SIZE_MAX
@@ -40,12 +42,8 @@ static bool offer_from_string(void *context, struct path path)
 	if (path.whole.from < string->certain_from || (string->needs_root && !path_root(text)) ||
 	    (string->needs_evidence && !convincing))
 		path.proven = false;
-	if (!string->is_literal && may_start_with_table(text)) {
-		path.proven = false;
-		path.whole.from += inner_root(text);
-		path.secret.from =
-			min_size(max_size(path.secret.from, path.whole.from), path.secret.to);
-	}
+	if (!string->is_literal && may_start_with_table(text))
+		path = path_in_doubt(path, inner_root(text));
 	return is_masked(span_range(s->bytes, path.secret)) || s->each(s->context, path);
 }
 
@@ -102,14 +100,23 @@ static struct span leading_path(struct span text)
 	return span_cut(text, 0, len);
 }
 
+/* Names alone, with a separator at their end or two between them. */
+static bool reads_as_folders(struct span head)
+{
+	if (head.len < SHORTEST_HEAD || head.len > LONGEST_HEAD ||
+	    leading_path(head).len < head.len)
+		return false;
+
+	size_t first = next_separator(head, 0);
+	return first + 1 == head.len ||
+	       (first < head.len && next_separator(head, first + 1) < head.len);
+}
+
 /* Whether `head` reads as the start of the path that `tail` goes on with. */
 static bool may_be_head(struct span head, long bits, struct span tail)
 {
-	bool is_folder = head.len > 2 && head.len <= LONGEST_LONE_FOLDER &&
-			 is_separator(head.data[head.len - 1]) &&
-			 leading_path(head).len == head.len;
-
-	return (bits >= WORD_BITS || is_folder) && (path_root(head) || has_source_suffix(tail));
+	return (bits >= WORD_BITS || reads_as_folders(head)) &&
+	       (path_root(head) || has_source_suffix(tail));
 }
 
 /* A string whose last address is `string->range.from` may begin earlier in the run: a linker lets

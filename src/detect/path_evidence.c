@@ -130,6 +130,14 @@ bool may_start_with_table(struct span path)
 	return inner_root(path) > 0;
 }
 
+struct path path_in_doubt(struct path path, size_t skipped)
+{
+	path.whole.from += skipped;
+	path.secret.from = min_size(max_size(path.secret.from, path.whole.from), path.secret.to);
+	path.proven = false;
+	return path;
+}
+
 struct number_search {
 	struct span bytes;
 	path_fn *each;
@@ -161,15 +169,17 @@ static bool is_loose_name(struct span bytes, struct range r)
 	       ((r.from && bytes.data[r.from - 1]) || (r.to < bytes.len && bytes.data[r.to]));
 }
 
+bool has_shape_among_numbers(struct span bytes, struct range path)
+{
+	return path.to - path.from >= SHORTEST_AMONG_NUMBERS && !is_loose_name(bytes, path);
+}
+
 static bool offer_if_convincing(void *context, struct path path)
 {
 	const struct number_search *s = context;
 
-	path.whole.from += leading_numbers(s->bytes, path);
-	path.secret.from = min_size(max_size(path.secret.from, path.whole.from), path.secret.to);
-	path.proven = false;
-	if (path.whole.to - path.whole.from < SHORTEST_AMONG_NUMBERS ||
-	    is_loose_name(s->bytes, path.whole) ||
+	path = path_in_doubt(path, leading_numbers(s->bytes, path));
+	if (!has_shape_among_numbers(s->bytes, path.whole) ||
 	    path_evidence(s->bytes, path.whole) < CONVINCING_BITS ||
 	    is_masked(span_range(s->bytes, path.secret)))
 		return true;
@@ -203,24 +213,22 @@ bool paths_in_numbers(struct span bytes, path_fn *each, void *context)
 }
 
 /* An operand has the same place in each instruction, and register s47 is a '/'. */
-static bool has_separators_in_step(struct span path)
+bool may_be_operands(struct span code, struct path path)
 {
-	size_t first = next_separator(path, 0);
+	struct span text = span_range(code, path.whole);
+	size_t first = next_separator(text, 0);
 
-	for (size_t at = first; (at = next_separator(path, at)) < path.len; at++)
+	for (size_t at = first; (at = next_separator(text, at)) < text.len; at++)
 		if ((at - first) % NUMBER_WIDTH)
 			return false;
-	return true;
+	return !path.source && !usual_top_folder(text);
 }
 
 static bool offer_unless_operands(void *context, struct path path)
 {
 	const struct number_search *s = context;
-	struct span text = span_range(s->bytes, path.whole);
 
-	if (!path.source && !usual_top_folder(text) && has_separators_in_step(text))
-		return true;
-	return s->each(s->context, path);
+	return may_be_operands(s->bytes, path) || s->each(s->context, path);
 }
 
 bool paths_among_instructions(struct span code, path_fn *each, void *context)

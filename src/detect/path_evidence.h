@@ -15,6 +15,12 @@ long path_evidence(struct span bytes, struct range path);
 bool may_start_with_table(struct span path);
 /* Where a usual top folder, or a mask that may stand for one, starts in a relative path; or 0. */
 size_t inner_root(struct span path);
+/* The path as unproven, and without its first bytes. */
+struct path path_in_doubt(struct path path, size_t skipped);
+
+/* What a path among numbers, and among instructions, must pass besides its evidence. */
+bool has_shape_among_numbers(struct span bytes, struct range path);
+bool may_be_operands(struct span code, struct path path);
 
 /* As paths_in_numbers, for a part of one run. */
 bool paths_in_doubtful_run(struct span bytes, struct range run, path_fn *each, void *context);

@@ -1,5 +1,6 @@
 #include "detect/path_syntax.h"
 
+#include "base/activity.h"
 #include "base/text.h"
 
 #define SHORTEST_LONE_FOLDER 8
@@ -300,6 +301,8 @@ static bool other_paths(const struct line_search *s, size_t from, size_t to)
 	struct span text = span_cut(s->text, 0, to);
 
 	for (size_t at = from; at < to; at++) {
+		if (activity_interrupted())
+			return false;
 		if (!other_path_starts(s, text, from, at))
 			continue;
 
@@ -359,6 +362,8 @@ bool paths_in_line(struct span bytes, struct range line, enum line_start start, 
 	size_t source_folder = 0; /* the end of the last folder that holds only sources */
 
 	for (size_t at = 0; (at = next_separator(text, at)) < text.len;) {
+		if (activity_interrupted())
+			return false;
 		if (holds_only_sources(span_cut(text, 0, at)))
 			source_folder = at;
 

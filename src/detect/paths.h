@@ -15,7 +15,7 @@ struct path {
 };
 
 /* Each function below calls this on the paths that are not masked yet, left to right, and fails
- * if it does. */
+ * if it does, or if a signal asks to stop. */
 typedef bool path_fn(void *context, struct path path);
 
 /* Bytes that are known to be text. */

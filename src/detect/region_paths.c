@@ -49,8 +49,7 @@ static bool add_path(void *context, struct path path)
 	struct span value = span_range(region->bytes, path.whole);
 	const char *protected_by;
 
-	if (!activity_continue(s->detector->err) || !add_folders_of(s, value) ||
-	    !region_protects(region, path.secret, &protected_by))
+	if (!add_folders_of(s, value) || !region_protects(region, path.secret, &protected_by))
 		return false;
 	/* Where nothing can be masked, there are no bounds to doubt. */
 	if (protected_by)
@@ -93,26 +92,33 @@ static bool has_bounds(const struct region *region)
 	return region->role == REGION_DATA && region->map && region->map->bounds;
 }
 
-bool detect_paths(const struct detector *d, const struct region *region, struct detections *found)
+static bool search_by_role(struct search *s)
 {
-	struct search s = { .detector = d, .region = region, .found = found };
+	const struct region *region = s->region;
 	struct span bytes = region->bytes;
 
 	switch (region->role) {
 	case REGION_TEXT:
-		return paths_in_text(bytes, add_path, &s) && add_hash_of_masked_format(&s) &&
-		       (!region->names_only || detect_hex_names(d, region, found));
+		return paths_in_text(bytes, add_path, s) && add_hash_of_masked_format(s) &&
+		       (!region->names_only || detect_hex_names(s->detector, region, s->found));
 	case REGION_OBJECT:
-		return paths_in_object(bytes, add_path, &s);
+		return paths_in_object(bytes, add_path, s);
 	case REGION_INSTRUCTIONS:
-		return paths_among_instructions(bytes, add_path, &s) &&
-		       paths_in_literals(bytes, region->prints, add_literal_path, &s);
+		return paths_among_instructions(bytes, add_path, s) &&
+		       paths_in_literals(bytes, region->prints, add_literal_path, s);
 	default:
 		if (!has_bounds(region))
-			return paths_in_numbers(bytes, add_path, &s);
-		return paths_in_data(bytes, region->map->bounds, region->map->context, add_path,
-				     &s);
+			return paths_in_numbers(bytes, add_path, s);
+		return paths_in_data(bytes, region->map->bounds, region->map->context, add_path, s);
 	}
+}
+
+bool detect_paths(const struct detector *d, const struct region *region, struct detections *found)
+{
+	bool ok =
+		search_by_role(&(struct search){ .detector = d, .region = region, .found = found });
+
+	return activity_continue(d->err) && ok;
 }
 
 bool detect_folders(const struct detector *d, const struct region *region, struct detections *found)

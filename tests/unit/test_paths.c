@@ -115,8 +115,8 @@ static const char *const in_data[][2] = {
 	{ "|0123456789|abcdef|lab/k.hip@", "0123456789abcdefxxx/k.hip@" },
 	{ "|etaoinshrdlu|/home/lab/k.hip@", "etaoinshrdluxxxxxxxxx/k.hip@" },
 	{ "|/a/b|/home/lab/k.hip@", "/a/bxxxxxxxxx/k.hip@" },
-	{ "|QRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/|k.hip@",
-	  "QRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/k.hip@" },
+	{ "|OPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/|k.hip@",
+	  "OPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/k.hip@" },
 	{ "{secret/}|lab/k.hip@", "secret/xxx/k.hip@" },
 	/* Addresses inside a string: */
 	{ "|/home/lab/|src/k.hip@", "xxxxxxxxxxxxx/k.hip@" },
@@ -126,6 +126,7 @@ static const char *const in_data[][2] = {
 	{ "<lab/|src/k.hip@>", "xxxxxxx/k.hip@" },
 	{ "|lab/|src/k.hip@", "#######/k.hip@" },
 	{ "|secret-pr|oject/k.hip@", "##############/k.hip@" },
+	{ "|ACME/V2/S|RC/k.hip@", "###########/k.hip@" },
 	{ "|/cluster/lab/|k.hip@", "############/k.hip@" },
 	/* Nothing shows where the string starts, or that it is one: */
 	{ "|0123456789abcdef/home/lab/k.hip@", "0123456789abcdef#########/k.hip@" },

@@ -6,14 +6,14 @@
 static struct range extent_in(const struct elf *elf, size_t index, uint64_t value, uint64_t size)
 {
 	if (index >= elf->sections.len)
-		return (struct range){ 0, 0 };
+		return (struct range){ 0 };
 
 	const struct elf_section *s = &elf->sections.at[index];
 	size_t at = value - (elf->relocatable ? 0 : s->address);
 	if (at >= s->bytes.len)
-		return (struct range){ 0, 0 };
-	return (struct range){ s->claimed.from + at,
-			       s->claimed.from + at + min_size(size, s->bytes.len - at) };
+		return (struct range){ 0 };
+	return (struct range){ .from = s->claimed.from + at,
+			       .to = s->claimed.from + at + min_size(size, s->bytes.len - at) };
 }
 
 /* Section indexes past 16 bits stand in a table of their own; a file has at most one. */
@@ -86,8 +86,7 @@ static bool map_symbol(void *context, const struct elf_symbol *symbol)
 	    !ranges_add(&map->names, symbol->name.data - map->elf->bytes.data, symbol->name.len,
 			map->err))
 		return false;
-	return ranges_add(&map->objects, from, len, map->err) &&
-	       (!elf_kernel_name(symbol).len || ranges_add(&map->descriptors, from, len, map->err));
+	return !elf_kernel_name(symbol).len || ranges_add(&map->descriptors, from, len, map->err);
 }
 
 static bool map_relocations(struct elf_map *map, const struct elf_section *table)
@@ -125,7 +124,6 @@ static bool build(struct elf_map *map)
 		if (!ranges_add(&map->names, name_at, strnlen(s->name, 256), map->err))
 			return false;
 	}
-	ranges_join(&map->objects);
 	ranges_join(&map->descriptors);
 	ranges_join(&map->names);
 	ranges_join(&map->relocated);
@@ -137,7 +135,7 @@ bool elf_map_protects(struct elf_map *map, const struct elf_section *section, st
 		      const char **why_ret)
 {
 	uint64_t shift = section->address - section->claimed.from;
-	struct range addresses = { r.from + shift, r.to + shift };
+	struct range addresses = { .from = r.from + shift, .to = r.to + shift };
 
 	if (!build(map))
 		return false;
@@ -154,7 +152,6 @@ bool elf_map_protects(struct elf_map *map, const struct elf_section *section, st
 
 void elf_map_free(struct elf_map *map)
 {
-	free(map->objects.at);
 	free(map->descriptors.at);
 	free(map->names.at);
 	free(map->relocated.at);

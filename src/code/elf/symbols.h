@@ -26,7 +26,7 @@ struct elf_map {
 	const struct elf *elf;
 	struct error *err;
 	bool built;
-	struct ranges objects, descriptors, names, relocated; /* file offsets */
+	struct ranges descriptors, names, relocated; /* file offsets */
 	struct ranges relocated_addresses;
 };
 
