@@ -96,19 +96,29 @@ static bool drop_cut_records(struct log_walk *w, struct span *batch, uint64_t of
 	return true;
 }
 
-static bool lose_step(struct log_walk *w, struct span old, struct span new_rest, struct error *err)
+/* The trailer of a log that a scrub has cut has no time and no thread. */
+static bool is_trailer_of_cut(struct span end)
 {
-	bool ends_here = new_rest.len == TRAILER_SIZE && record_is_trailer(new_rest) &&
-			 span_is_zero(span_cut(new_rest, TRAILER_TIME_AT, TRAILER_TIME_AND_THREAD));
+	return end.len == TRAILER_SIZE && record_is_trailer(end) &&
+	       span_is_zero(span_cut(end, TRAILER_TIME_AT, TRAILER_TIME_AND_THREAD));
+}
 
+static bool lose_step(struct log_walk *w, struct span record, struct error *err)
+{
 	w->records.facts->is_out_of_step = true;
-	if (ends_here && !record_is_trailer(old))
+	w->new_at = w->new.size - min_size(w->new.size, TRAILER_SIZE);
+	if (!read_new(w, TRAILER_SIZE, err))
+		return false;
+
+	struct span end = buf_span(&w->new_batch);
+	if (is_trailer_of_cut(end) && record_sequence(end) <= record_sequence(record) &&
+	    !record_is_trailer(record))
 		error_set(err, ST_CORRUPT,
 			  "the log ends before it, which --until %" PRIu64 " would explain",
-			  record_sequence(new_rest) - 1);
+			  record_sequence(end) - 1);
 	else
 		error_set(err, ST_CORRUPT, "it is missing, or another stands in its place");
-	return note_in_record(w, old, err);
+	return note_in_record(w, record, err);
 }
 
 static bool compare_batch(void *context, struct span batch, uint64_t offset, struct error *err)
@@ -120,15 +130,13 @@ static bool compare_batch(void *context, struct span batch, uint64_t offset, str
 		return true;
 	if (w->process->is_cut && !drop_cut_records(w, &batch, offset))
 		return false;
-	/* A trailer more, so that a log that ends early is seen to do so. */
-	if (!read_new(w, batch.len + TRAILER_SIZE + 1, err))
+	if (!read_new(w, batch.len, err))
 		return false;
-	w->new_at -= TRAILER_SIZE + 1;
 	for (struct span new = buf_span(&w->new_batch); batch.len;) {
 		struct pair p = { .old = record_take(&batch) };
 
 		if (new.len < p.old.len || memcmp(p.old.data, new.data, RECORD_HEADER_SIZE) != 0)
-			return lose_step(w, p.old, new, err);
+			return lose_step(w, p.old, err);
 		p.new = span_cut(new, 0, p.old.len);
 		new = span_from(new, p.old.len);
 		facts->differences.records += !record_is_trailer(p.old);

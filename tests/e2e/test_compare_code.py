@@ -120,14 +120,13 @@ def test_numbers_shaped_like_a_coverage_table_are_no_names(tmp_path):
 
 def test_a_command_line_keeps_the_switches_that_change_results(tmp_path):
     line = b"-cc1\0-triple\0amdgcn\0-O2\0-DNAME=lab\0"
-    constants = [(43, 1, 100 + byte, byte) for byte in sorted(set(line + b"x"))]
+    first, *constants, _ = spirv_array(line)
 
     def module(text):
-        first, *_, array = spirv_array(text)
-        return spirv((5, 4, b"llvm.cmdline"), first, *constants, array, (59, 5, 4, 5, 3))
-    assert accepts(tmp_path, module(line), module(masked(line, b"-DNAME=lab")))
+        return spirv((5, 4, b"llvm.cmdline"), first, *constants, spirv_array(text)[-1], (59, 5, 4, 5, 3))
+    assert accepts(tmp_path, module(line), module(line.replace(b"-DNAME=lab", bytes(10))))
     assert accepts(tmp_path, module(line), module(bytes(len(line))))  # as release 0.1.0 did
-    assert not accepts(tmp_path, module(line), module(masked(line, b"-O2")))
+    assert not accepts(tmp_path, module(line), module(line.replace(b"-O2", bytes(3))))
 
 
 def test_the_types_of_a_kernels_arguments_are_no_debug_info(tmp_path):

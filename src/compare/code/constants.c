@@ -83,21 +83,14 @@ bool compare_name_table(struct checker *c, struct pair p, const struct name_tabl
 /* HIP compiles a module with these, so that losing one changes the results. */
 static bool changes_results(struct span word)
 {
-	static const char *const starts[] = { "-O",
-					      "-ffast-math",
-					      "-ffp-contract=",
-					      "-ffinite-math-only",
-					      "-fno-rounding-math",
-					      "-fno-signed-zeros",
-					      "-munsafe-fp-atomics" };
-
+	if (word.len == 3 && span_starts(word, "-O"))
+		return is_digit(word.data[2]);
+	if (span_starts(word, "-ffp-contract="))
+		return span_ends(word, "=on") || span_ends(word, "=off") || span_has(word, "=fast");
 	for (size_t i = 0; i < word.len; i++)
-		if (!is_alnum(word.data[i]) && !is_one_of(word.data[i], "-="))
+		if (!is_one_of(word.data[i], "abcdefghijklmnopqrstuvwxyz0123456789-"))
 			return false;
-	for (size_t i = 0; i < COUNT_OF(starts); i++)
-		if (span_starts(word, starts[i]))
-			return true;
-	return false;
+	return span_starts(word, "-f") || span_starts(word, "-m");
 }
 
 void explain_command_line(struct checker *c, struct pair p, struct removal removal)
@@ -107,9 +100,8 @@ void explain_command_line(struct checker *c, struct pair p, struct removal remov
 	for (size_t at = 0; at < p.old.len; at++) {
 		struct pair word = pair_at(p, span_string(span_from(p.old, at)));
 
-		if (!changes_results(word.old) &&
-		    (span_is_zero(word.new) || only_differs_by(word, "x/\\.")))
-			explain(c, word, removal);
+		if (!changes_results(word.old))
+			explain_zeros(c, word, removal);
 		at += word.old.len;
 	}
 }
