@@ -65,20 +65,32 @@ static size_t next_long_start(struct span s)
 	return at;
 }
 
-static size_t next_start(struct span s)
+static bool may_be_readable(unsigned c)
+{
+	return is_plain(c) || c == '\t' || c >= 0x80;
+}
+
+/* Looks at the last byte that a text starting here would need, and so passes over most. */
+static size_t next_start(struct span s, size_t least)
 {
 	size_t at = 0;
 
-	while (at < s.len && !is_plain(s.data[at]) && s.data[at] < 0xc2)
-		at += at + WORD <= s.len && !word_at(s, at) ? WORD : 1;
-	return at;
+	while (at + least <= s.len) {
+		if (!may_be_readable(s.data[at + least - 1]))
+			at += least;
+		else if (is_plain(s.data[at]) || s.data[at] >= 0xc2)
+			return at;
+		else
+			at++;
+	}
+	return s.len;
 }
 
 struct span next_readable(struct span *rest, size_t least)
 {
 	while (rest->len >= least) {
-		*rest = span_from(*rest,
-				  least >= LONG_TEXT ? next_long_start(*rest) : next_start(*rest));
+		*rest = span_from(*rest, least >= LONG_TEXT ? next_long_start(*rest)
+							    : next_start(*rest, least));
 
 		struct span text = span_cut(*rest, 0, readable_length(*rest));
 		*rest = span_from(*rest, min_size(text.len + 1, rest->len));
