@@ -114,3 +114,13 @@ bool constant_read(struct reading *r, const struct decoded *array, enum constant
 	}
 	return reading_region(r, &region) && bundles_read_data(r, &region);
 }
+
+bool constant_read_stores(struct reading *r, struct span stored, uint64_t offset)
+{
+	struct decoded text = reading_decode(r, stored, offset, false);
+	struct region region = region_of_decoded(&text);
+
+	region.role = REGION_TEXT;
+	region.fixed = IN_PRINTF_LITERALS;
+	return reading_region(r, &region);
+}

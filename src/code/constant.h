@@ -26,5 +26,7 @@ bool constant_is_text(enum constant_use use);
 /* `variable` is its name, and may be empty. */
 bool constant_read(struct reading *r, const struct decoded *array, enum constant_use use,
 		   struct span variable);
+/* The constants that the instructions at `offset` store, in a module that uses buffered printf. */
+bool constant_read_stores(struct reading *r, struct span stored, uint64_t offset);
 
 #endif

@@ -6,6 +6,10 @@
 #include "base/ranges.h"
 #include "code/code.h"
 
+#define PRINTF_CURE \
+	"print __FILE_NAME__ in place of __FILE__, or compile with -mprintf-kind=hostcall"
+#define IN_PRINTF_LITERALS "buffered printf has put it in the instructions; " PRINTF_CURE
+
 enum region_role {
 	/* Searched for paths and patterns: */
 	REGION_NUMBERS,      /* raw bytes, in which no string can be proven */

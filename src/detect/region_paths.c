@@ -4,16 +4,10 @@
 #include "detect/hex_names.h"
 #include "detect/path_literals.h"
 
-#define IN_PRINTF_LITERALS \
-	"buffered printf has put it in the instructions; print __FILE_NAME__ in place of " \
-	"__FILE__, " \
-	"or compile with -mprintf-kind=hostcall"
 #define IN_LITERALS \
 	"the compiler has copied it into the instructions; use __FILE_NAME__ in place of __FILE__"
 #define HASHED_FORMAT \
-	"the instructions hold the MD5 of the printf format that it is in; print __FILE_NAME__ " \
-	"in " \
-	"place of __FILE__, or compile with -mprintf-kind=hostcall"
+	"the instructions hold the MD5 of the printf format that it is in; " PRINTF_CURE
 
 struct search {
 	const struct detector *detector;

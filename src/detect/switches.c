@@ -11,18 +11,17 @@ static const char *const joined_prefixes[] = {
 };
 
 /* -fmodule-name=x has the shape of -fvisibility=x, so a value stays only if it is made of numbers
- * and of the words that compilers offer as choices. */
-static const char *const choices[] = {
-	"all",        "always",   "auto",        "basic",    "buffered", "c",         "c++",
-	"cl",         "clc++",    "constructor", "default",  "disable",  "disabled",  "double",
-	"downward",   "dynamic",  "enable",      "enabled",  "extended", "false",     "fast",
-	"full",       "generic",  "gnu",         "gnu++",    "hidden",   "honor",     "hostcall",
-	"ieee",       "ignore",   "improved",    "leaf",     "legacy",   "limited",   "maytrap",
-	"never",      "no",       "non",         "none",     "off",      "on",        "per",
-	"positive",   "pragmas",  "precise",     "preserve", "promoted", "protected", "sign",
-	"source",     "standard", "static",      "strict",   "thin",     "thread",    "tonearest",
-	"towardzero", "true",     "upward",      "yes",      "zero",
-};
+ * and of the words that compilers offer as choices. A space ends each, and the first is empty. */
+static const char choices[] =
+	" all always auto basic bitcode buffered c c++ cl clc++ constructor default directives "
+	"disable"
+	" disabled double downward dynamic enable enabled extended false fast full gdb generic gfx "
+	"gnu"
+	" gnu++ hidden honor hostcall ieee ignore improved leaf legacy limited line lldb marker "
+	"maytrap"
+	" never no non none off on only per positive pragmas precise preserve promoted protected"
+	" relaxed sign source standalone standard static strict tables thin thread tonearest"
+	" towardzero true upward yes zero ";
 
 static bool is_choice(struct span word)
 {
@@ -34,10 +33,14 @@ static bool is_choice(struct span word)
 	if (digits > LONGEST_NUMBER || (digits && !is_digit(word.data[word.len - 1])))
 		return false;
 	word.len -= digits;
-	for (size_t i = 0; i < COUNT_OF(choices); i++)
-		if (span_is(word, choices[i]))
+	for (struct span rest = span_of(choices); rest.len;) {
+		size_t len = span_find_byte(rest, ' ');
+
+		if (span_equal(word, span_cut(rest, 0, len)))
 			return true;
-	return !word.len || span_is(word, "gfx");
+		rest = span_from(rest, len + 1);
+	}
+	return false;
 }
 
 static bool is_plain_value(struct span value)

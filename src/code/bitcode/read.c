@@ -8,10 +8,6 @@
 #define IN_SYMBOL "it is in a kernel or symbol name, which replay looks up"
 #define IN_RECORD "it is in a bitcode record that the compiler reads"
 #define IN_METADATA "it is in a name or metadata that the compiler reads"
-#define IN_STORES \
-	"buffered printf has put it in the instructions; print __FILE_NAME__ in place of " \
-	"__FILE__, " \
-	"or compile with -mprintf-kind=hostcall"
 
 struct reader {
 	struct reading *reading;
@@ -125,14 +121,8 @@ static bool read_stores(struct reader *r)
 		return false;
 	if (r->b.event != BIT_LEAVE || r->b.block != BLOCK_FUNCTION)
 		return true;
-
-	struct decoded text = reading_decode(r->reading, buf_span(&r->stores.text),
-					     r->stream_at + r->stores.function_at / 8, false);
-	struct region region = region_of_decoded(&text);
-
-	region.role = REGION_TEXT;
-	region.fixed = IN_STORES;
-	return reading_region(r->reading, &region);
+	return constant_read_stores(r->reading, buf_span(&r->stores.text),
+				    r->stream_at + r->stores.function_at / 8);
 }
 
 static bool read_records(struct reader *r)

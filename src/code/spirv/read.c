@@ -153,6 +153,17 @@ static bool read_declaration(struct reader *r, size_t *at)
 	return spirv_text_index(op.code) ? read_text(r, op) : read_other(r, op);
 }
 
+static bool read_stores(struct reader *r)
+{
+	struct buf text = { 0 };
+	bool ok = spirv_stored_words(&r->module, &text, r->reading->err) &&
+		  constant_read_stores(r->reading, buf_span(&text),
+				       SPIRV_HEADER_SIZE + r->module.functions_at);
+
+	buf_free(&text);
+	return ok;
+}
+
 static bool read_module(struct reader *r)
 {
 	struct region functions = reading_at(
@@ -165,6 +176,8 @@ static bool read_module(struct reader *r)
 	for (size_t at = 0; at < r->module.functions_at;)
 		if (!read_declaration(r, &at))
 			return false;
+	if (r->module.prints && !read_stores(r))
+		return false;
 	functions.fixed = "it is among the instructions";
 	return reading_region(r->reading, &functions);
 }

@@ -25,6 +25,7 @@ enum {
 	OP_SPEC_CONSTANT_COMPOSITE = 51,
 	OP_FUNCTION = 54,
 	OP_VARIABLE = 59,
+	OP_STORE = 62,
 	OP_DECORATE = 71,
 	OP_MODULE_PROCESSED = 330,
 	OP_CONSTANT_COMPOSITE_CONTINUED = 6091,
@@ -61,6 +62,7 @@ struct spirv {
 	struct spirv_id *ids;
 	size_t bound;
 	size_t functions_at; /* in `words` */
+	bool prints;         /* it uses buffered printf */
 };
 
 struct spirv_op {
@@ -81,6 +83,10 @@ struct spirv_id spirv_id(const struct spirv *module, uint32_t id);
 size_t spirv_text_index(unsigned code);
 /* What that text counts as, unless something reads it. */
 enum kind spirv_text_kind(const struct spirv *module, struct spirv_op op);
+
+/* The constants that the functions store, four bytes each and zeros for any other value. Buffered
+ * printf copies a constant string so, and the string itself is then gone from the module. */
+bool spirv_stored_words(const struct spirv *module, struct buf *text_ret, struct error *err);
 
 /* A constant array of bytes: one id per element, in one instruction or continued over several. */
 struct spirv_array {

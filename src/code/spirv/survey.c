@@ -166,6 +166,7 @@ static void learn_name(struct spirv *module, uint32_t id, struct span tail)
 {
 	enum constant_use use = constant_use_by_name(span_string(tail));
 
+	module->prints |= span_is(span_string(tail), "__printf_alloc");
 	if (use != CONSTANT_VARIABLE)
 		set_use(module, id, use);
 }
