@@ -1,5 +1,6 @@
 """events.bin: versions, identifiers, strings, and logs that a crash cut short."""
 
+import random
 import struct
 
 import pytest
@@ -8,7 +9,7 @@ from support.capture import (LUID, MARKER, PCI, UUID, Process, assert_replayable
 from support.tool import outcomes, report, run, scrub
 
 PATH = b"/srv/private-lab/jobs/input.bc"
-MASKED = b"/" + b"x" * 20 + b"/input.bc"
+MASKED = b"x" * 21 + b"/input.bc"
 
 
 @pytest.fixture
@@ -119,7 +120,7 @@ def test_an_unknown_record_loses_identifiers_and_fails_on_paths(process):
     process.record(600, 200, {40: UUID, 60: LUID, 72: u32(*PCI), 100: PATH})
     assert ("event-path", "fails") in refused(process.finish(), "--keep=unknown-version")
     record = records_of(scrub(process.folder, "--keep=unknown-version", "--remove=event-path"))[0]
-    assert record[32:] == bytes(68) + b"/" + b"x" * (len(PATH) - 1) + bytes(100 - len(PATH))
+    assert record[32:] == bytes(68) + b"x" * len(PATH) + bytes(100 - len(PATH))
 
 
 def test_a_link_label_keeps_only_its_file_name(process):
@@ -133,29 +134,71 @@ def test_a_path_that_replay_opens_is_masked_only_on_request(process):
     assert MASKED in records_of(scrub(process.folder, "--remove=event-path"))[0]
 
 
-@pytest.mark.parametrize("value, kind", [(PATH, "event-path"), (UUID, "hardware-id"),
-                                         (b"0002:C5:05.0", "hardware-id"), (LUID, "hardware-id")])
-def test_kernel_arguments_are_never_changed(process, value, kind):
+@pytest.mark.parametrize("value, kind", [(UUID, "hardware-id"), (b"0002:C5:05.0", "hardware-id"), (LUID, "hardware-id")])
+def test_an_identifier_in_a_kernel_argument_is_never_changed(process, value, kind):
     process.launch(arguments=[bytes(8)] * 40 + [value + b"\0"] + [bytes(4)] * 9)
     assert (kind, "fails") in refused(process.finish(), "--remove=event-path")
     assert records_of(scrub(process.folder, "--keep", kind))[0] == process.records[0]
 
 
-@pytest.mark.parametrize("call, size, options", [
-    (11, 1525, []), (600, 1525, ["--keep=unknown-version", "--remove=event-path"])])
-def test_a_path_that_ends_at_an_identifier_is_found_once_that_is_zeroed(process, call, size, options):
+def test_a_path_in_a_kernel_argument_is_masked_only_on_request(process):
+    pointer = u64(0x7F12_3456_7800)
+    process.launch(arguments=[bytes(8)] * 40 + [pointer + PATH + bytes(2) + pointer])
+    assert ("event-path", "fails") in refused(process.finish())
+    assert records_of(scrub(process.folder, "--keep=event-path"))[0] == process.records[0]
+    assert records_of(scrub(process.folder, "--remove=event-path"))[0] == process.records[0].replace(PATH, b"x" * len(PATH))
+
+
+def test_pointers_that_spell_a_path_are_numbers(process):
+    noise = random.Random(1)
+    process.launch(arguments=[struct.pack("<3Q", 0x7A2F_0000_0000, 0x7A2F_6261_5C00, 0x7A2F_0000_0200)])
+    for _ in range(5000):
+        process.launch(arguments=[b"".join(u64(0x7A2F_0000_0000 + noise.getrandbits(32)) for _ in range(8))])
+    assert records_of(scrub(process.finish()))[:-1] == process.records
+
+
+def test_a_path_that_ends_at_an_identifier_is_found_once_that_is_zeroed(process):
+    options = "--keep=unknown-version", "--remove=event-path"
     process.record(552, 64)
-    process.record(call, size, {900: b"private-lab/kernels/k.hip" + UUID})
+    process.record(600, 1525, {900: b"/srv/private-lab/kernels/k.hip" + UUID})
     found = report("check", process.finish(), *options, code=1)["findings"]
-    assert [(f["kind"], f["size"]) for f in found if f["kind"] == "event-path"] == [("event-path", 25)]
-    result = scrub(process.folder, *options)
-    assert records_of(result)[1][900:941] == b"x" * 19 + b"/k.hip" + bytes(16)
+    assert [f["size"] for f in found if f["kind"] == "event-path"] == [30]
+    assert records_of(scrub(process.folder, *options))[1][900:946] == b"x" * 24 + b"/k.hip" + bytes(16)
 
 
-def test_a_kept_path_beside_an_identifier_is_listed_once(process):
+@pytest.mark.parametrize("call, size, at", [(11, 1525, 52), (11, 1525, 59), (11, 1525, 400), (11, 1525, 900),
+                                            (11, 1525, 1212), (11, 1525, 1500), (12, 845, 59), (12, 845, 330),
+                                            (12, 845, 460), (12, 845, 800)])
+def test_stack_bytes_in_device_properties_become_zeros(process, call, size, at):
+    fields = {52: b"Radeon", 352: u32(1024, 1024, 0x7FFFFFFF), size - 1: b"\1"}
+    process.record(call, size, fields | {at: b"TOKEN=" + MARKER})
+    assert ("leftover", "found") in outcomes(report("check", process.finish(), code=1))
+    assert records_of(scrub(process.folder))[0] == process.records[0].replace(b"TOKEN=" + MARKER, bytes(17))
+    assert records_of(scrub(process.folder, "--keep=leftover"))[0] == process.records[0]
+
+
+def test_a_path_among_stack_bytes_that_are_kept_is_still_masked(process):
     process.record(11, 1525, {900: UUID, 1000: PATH})
-    found = report("check", process.finish(), "--keep=event-path", code=1)["findings"]
-    assert [f["action"] for f in found if f["kind"] == "event-path"] == ["kept"]
+    assert MARKER not in records_of(scrub(process.finish(), "--keep=leftover"))[0]
+
+
+def test_a_long_tail_is_searched_and_rewritten_across_its_windows(process):
+    name = process.module(fixture("debug.hsaco"))
+    tail = bytes(32) + (name + b"\1" + UUID + bytes(4)) * 130_000
+    found = report("check", process.finish(ending=tail), code=1)["findings"]
+    assert sum(f["count"] for f in found if (f["kind"], f["file"]) == ("hardware-id", "events.bin")) == 130_000
+    log = (scrub(process.folder, "--keep=unreadable") / "events.bin").read_bytes()
+    assert log[80:] == tail.replace(name, log[60:76]).replace(UUID, bytes(16))
+
+
+def test_a_long_log_gives_the_same_on_any_number_of_threads(process):
+    name = process.module(fixture("debug.hsaco"))
+    for number in range(5000):
+        process.launch(name, arguments=[bytes(1000)])
+        if number % 700 == 0:
+            process.choose_device()
+    logs = [files_of(scrub(process.finish(), f"-j{threads}"))["events.bin"] for threads in (1, 3)]
+    assert logs[0] == logs[1] and UUID not in logs[0] and name not in logs[0]
 
 
 def test_identifiers_are_found_in_stack_bytes_and_labels(process):

@@ -1,6 +1,7 @@
 """Manifests, as writers, crashes and people leave them."""
 
 import json
+import random
 import subprocess
 
 import pytest
@@ -111,6 +112,7 @@ def test_the_size_limit(manifest):
     assert "--max-manifest-size" in run("check", manifest.parent, "--max-manifest-size=100", code=2).stderr
 
 
-def test_a_flood_of_identifiers_is_refused(manifest):
-    manifest.write_text(json.dumps([{"uuid": f"{number * 7919:032x}"} for number in range(100_000)]))
-    assert "manifest.json: the manifests name thousands" in run("check", manifest.parent, code=2).stderr
+def test_every_gpu_of_a_flood_is_searched_for(manifest):
+    serials = [random.Random(number).randbytes(16).hex() for number in range(5000)]
+    text = json.dumps([{"uuid": serial} for serial in serials] + [{"name": f"GPU-{serials[-1]}"}])
+    assert json.loads(scrubbed(manifest, text.encode())) == [{"uuid": ""}] * 5000 + [{"name": "GPU-" + "x" * 32}]
