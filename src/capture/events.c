@@ -2,8 +2,6 @@
 
 #include "base/activity.h"
 
-#include <xxhash.h>
-
 #define MAGIC "EHRR"
 #define KNOWN_FLAGS 0x3
 #define SMALLEST_PIECE (2 * MIB)
@@ -154,7 +152,6 @@ static unsigned elect(const struct events *e, const struct fat_votes *votes)
 
 static void note_record(struct events *e, struct span record, uint64_t offset)
 {
-	e->identity = XXH3_64bits_withSeed(record.data, RECORD_HEADER_SIZE, e->identity);
 	if (record_is_trailer(record)) {
 		e->trailer_at = e->has_trailer ? e->trailer_at : offset;
 		e->has_trailer = true;

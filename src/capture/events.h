@@ -72,7 +72,6 @@ struct events {
 	/* The whole records in runs of about equal length, so that threads can share them. */
 	uint64_t piece_ends[EVENTS_PIECES_MOST];
 	size_t piece_count;
-	uint64_t identity; /* over the record headers, which scrubbing does not change */
 };
 
 bool events_survey(const struct tree *tree, const struct process *process,

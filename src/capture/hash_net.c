@@ -23,7 +23,7 @@ static bool is_distinctive(const uint8_t *hash)
 bool hash_net_build(struct hash_net *net, const struct process *process, struct error *err)
 {
 	size_t files = process->stores[STORE_BLOBS].len + process->stores[STORE_CODE_OBJECTS].len;
-	unsigned bits = 15;
+	unsigned bits = 17;
 
 	while (((size_t)1 << bits) < files * WORD * BITS_PER_WORD)
 		bits++;
@@ -59,8 +59,10 @@ static bool names_a_file(const struct hash_net *net, const uint8_t *bytes)
 
 size_t hash_net_find(const struct hash_net *net, struct span bytes, size_t from)
 {
+	const struct hash_net local = *net;
+
 	for (size_t start = from; start + HASH_SIZE <= bytes.len; start += WORD) {
-		if (!in_filter(net, bytes.data + start + WORD - 1))
+		if (__builtin_expect(!in_filter(&local, bytes.data + start + WORD - 1), true))
 			continue;
 		for (size_t at = start; at < start + WORD && at + HASH_SIZE <= bytes.len; at++)
 			if (names_a_file(net, bytes.data + at))

@@ -4,6 +4,7 @@
 #define SNAPSHOT_HASH_AT 24
 #define LAUNCH_NAME_AT 40
 #define LAUNCH_GEOMETRY_SIZE 28
+#define ARGUMENT_HEADER_SIZE 3
 #define ARGUMENT_WITH_POINTERS 3
 #define COPY_KIND_AT 60
 #define DEVICE_TO_HOST 2
@@ -56,16 +57,35 @@ static inline void take(struct parser *p, size_t len, enum field_type type, enum
 				       .use = (uint8_t)use });
 }
 
+/* Most of a long log is arguments, so this keeps its state in locals. */
 static void take_arguments(struct parser *p, size_t count)
 {
-	for (; count && !p->c.overrun; count--) {
-		uint64_t kind = cursor_le(&p->c, 1);
+	struct record *record = p->record;
+	struct cursor c = p->c;
 
-		take(p, cursor_le(&p->c, 2), FIELD_ARGUMENT, USE_NONE);
+	count = min_size(count, c.rest.len / ARGUMENT_HEADER_SIZE + 1);
+	if (record->fields.len + count > record->fields.cap)
+		p->ok = p->ok && vec_reserve(&record->fields, record->fields.len + count, p->err);
+	if (!p->ok || !count)
+		return;
+
+	struct field *next = record->fields.at + record->fields.len;
+	const uint8_t *start = record->bytes.data;
+	for (; count && !c.overrun; count--) {
+		struct span header = cursor_take(&c, ARGUMENT_HEADER_SIZE);
+		unsigned kind = c.overrun ? 0 : header.data[0];
+		struct span value = cursor_take(&c, c.overrun ? 0 : le16(header.data + 1));
+
+		if (value.len)
+			*next++ = (struct field){ .at = (uint32_t)(value.data - start),
+						  .len = (uint32_t)value.len,
+						  .type = FIELD_ARGUMENT };
 		if (kind == ARGUMENT_WITH_POINTERS)
-			cursor_take(&p->c, 2 * cursor_le(&p->c, 2));
-		p->c.overrun |= kind > ARGUMENT_WITH_POINTERS;
+			cursor_take(&c, 2 * cursor_le(&c, 2));
+		c.overrun |= kind > ARGUMENT_WITH_POINTERS;
 	}
+	record->fields.len = (size_t)(next - record->fields.at);
+	p->c = c;
 }
 
 static void take_snapshots(struct parser *p, size_t count)
@@ -154,8 +174,12 @@ static bool parse_by_id(struct parser *p)
 	const struct events *e = p->events;
 	unsigned id = record_id(p->record->bytes);
 	size_t len = p->record->bytes.len, size = call_size(id, e->fat_id);
-	const struct layout *layout = call_layout(id);
 
+	/* Calls come in runs. */
+	if (!p->record->layout || p->record->layout->id != id)
+		p->record->layout = call_layout(id);
+
+	const struct layout *layout = p->record->layout;
 	if (id > LAST_STABLE_ID && len == REGISTER_VAR_SIZE && (!e->fat_id || id == e->fat_id + 5))
 		return parse_as(p, &register_var_layout) && (e->fat_id || e->known);
 	if (id == e->fat_id && id)

@@ -9,6 +9,7 @@ struct record {
 	struct span bytes;
 	bool understood; /* every byte is accounted for by a known layout */
 	VEC(struct field) fields;
+	const struct layout *layout; /* private: the last that was looked up */
 };
 
 bool record_parse(const struct events *events, struct span bytes, struct record *record,
