@@ -58,7 +58,7 @@ void listing_free(struct listing *listing)
 		free((*ranks)->processes.at);
 		free(*ranks);
 	}
-	vec_each(arena, &listing->adopted)
+	vec_each(arena, &listing->more_text)
 		arena_free(arena);
 	free(listing->processes.at);
 	free(listing->kernels.at);
@@ -67,7 +67,7 @@ void listing_free(struct listing *listing)
 	free(listing->images.at);
 	free(listing->copies.at);
 	free(listing->rank_sets.at);
-	free(listing->adopted.at);
+	free(listing->more_text.at);
 	table_free(&listing->rank_table);
 	arena_free(&listing->text);
 	*listing = (struct listing){ 0 };

@@ -111,7 +111,7 @@ struct listing {
 
 	VEC(struct ranks *) rank_sets;
 	struct table rank_table;
-	VEC(struct arena) adopted; /* text that others made */
+	VEC(struct arena) more_text; /* one for each thread, and any that it took over */
 	struct arena text;
 };
 

@@ -11,6 +11,7 @@
 #define SAMPLE_SIZE (4 * KIB)
 
 struct sampled {
+	bool is_code; /* and no record uses it as data */
 	bool is_buffer;
 	enum look look;
 	struct digest digest; /* of the sample, since a name need not fit the content */
@@ -20,7 +21,6 @@ struct sampled {
 struct buffer_search {
 	const struct lister *lister;
 	struct sampled *files;
-	struct arena *texts; /* one for each thread */
 	struct censuses buffers;
 };
 
@@ -30,6 +30,37 @@ static const use_set uses_of[DIRECTION_COUNT] = {
 	[DIRECTION_DOWNLOAD] = USE_BIT(USE_EXPECTED),
 	[DIRECTION_UNKNOWN] = USE_BIT(USE_UNKNOWN) | USE_BIT(USE_IN_TAIL),
 };
+
+static bool is_named_as_data(const struct index *index, size_t file)
+{
+	return index->files[file].uses & USES_OF_DATA;
+}
+
+static bool is_of_unknown_use(const void *context, const struct entry *entry)
+{
+	const struct index *index = ((const struct buffer_search *)context)->lister->index;
+	size_t file = index_file(index, entry);
+
+	return index_place(index, file).role == ROLE_STORED && !is_named_as_code(index, file) &&
+	       !is_named_as_data(index, file);
+}
+
+static bool note_image(const struct code_file *file, const struct walked_image *walked,
+		       struct error *err)
+{
+	const struct buffer_search *s = file->visit->context;
+
+	(void)err;
+	for (const struct queued_code *q = file->turn->first; q; q = q->next_twin)
+		s->files[q->file].is_code |= walked->image.for_gpu;
+	return true;
+}
+
+/* A blob that only starts like code is a buffer, or no view would show it. */
+static bool recognise_code(const struct code_file *file, struct error *err)
+{
+	return walk_images(file, false, note_image, err);
+}
 
 /* Leaves in *sample_ret the first bytes that are not all zeros, or none. */
 static bool take_sample(const struct reader *reader, struct buf *chunk, struct span *sample_ret,
@@ -60,16 +91,12 @@ static bool describe(const struct buffer_search *s, struct task task, struct spa
 		     struct error *err)
 {
 	struct sampled *file = &s->files[task.index];
-	bool is_data = s->lister->index->files[task.index].uses & USES_OF_DATA;
 
-	file->is_buffer =
-		is_data ||
-		!code_is_likely(span_cut(sample, 0, min_size(sample.len, CODE_HEAD_SIZE)));
 	file->look = sample.len ? look_of(sample) : LOOK_ZEROS;
 	file->digest = digest_of(sample);
 	if (!sample.len || !s->lister->request->policy->rules.want_values)
 		return true;
-	file->preview = preview_of(sample, file->look, &s->texts[task.worker], err);
+	file->preview = preview_of(sample, file->look, thread_text(s->lister, task.worker), err);
 	return file->preview != NULL;
 }
 
@@ -81,10 +108,11 @@ static bool sample_file(struct task task, struct error *err)
 	struct reader reader;
 	struct span sample;
 
-	if (index_place(index, task.index).role != ROLE_STORED)
+	if (index_place(index, task.index).role != ROLE_STORED || s->files[task.index].is_code)
 		return true;
-	if (is_named_as_code(index, task.index) && !(index->files[task.index].uses & USES_OF_DATA))
+	if (is_named_as_code(index, task.index) && !is_named_as_data(index, task.index))
 		return true;
+	s->files[task.index].is_buffer = true;
 
 	bool ok =
 		reader_open(&index->capture->tree, index_entry(index, task.index), &reader, err) &&
@@ -156,19 +184,17 @@ bool list_buffers(const struct lister *l, struct error *err)
 	unsigned threads = l->request->resources.threads;
 	size_t files = index_file_count(l->index);
 	struct buffer_search s = { .lister = l };
+	struct code_visit visit = { .request = l->request,
+				    .each = recognise_code,
+				    .wants = is_of_unknown_use,
+				    .context = &s };
+	bool ok = (s.files = alloc_array(files, sizeof *s.files, err)) &&
+		  censuses_start(&s.buffers, 1, l->listing->processes.len, err) &&
+		  visit_stored_code(l->index, &visit, err);
 
 	activity_begin("reading buffers", 0);
-
-	bool ok = (s.files = alloc_array(files, sizeof *s.files, err)) &&
-		  (s.texts = alloc_array(threads, sizeof *s.texts, err)) &&
-		  censuses_start(&s.buffers, 1, l->listing->processes.len, err) &&
-		  workers_run(threads, files, sample_file, NULL, &s, err) && make_rows(&s, err);
-	for (unsigned i = 0; s.texts && i < threads; i++) {
-		ok = ok && listing_adopt(l->listing, &s.texts[i], err);
-		arena_free(&s.texts[i]);
-	}
+	ok = ok && workers_run(threads, files, sample_file, NULL, &s, err) && make_rows(&s, err);
 	censuses_free(&s.buffers);
 	free(s.files);
-	free(s.texts);
 	return ok;
 }

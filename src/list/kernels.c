@@ -20,7 +20,6 @@ struct kernel_search {
 	struct censuses names;
 	struct censuses launched;
 	VEC(struct launch_count) counts; /* beside the keys of `launched` */
-	struct arena *texts;             /* one for each thread */
 };
 
 static bool add_image(const struct code_file *file, const struct walked_image *walked,
@@ -115,8 +114,8 @@ static bool name_kernels(struct task task, struct error *err)
 	bool ok = activity_continue(err);
 
 	for (size_t i = task.index * NAMES_PER_TASK; ok && i < end; i++)
-		ok = name_kernel(s->names.at->keys.keys.at[i], &plain, &s->texts[task.worker],
-				 &listing->kernels.at[i], err);
+		ok = name_kernel(s->names.at->keys.keys.at[i], &plain,
+				 thread_text(s->lister, task.worker), &listing->kernels.at[i], err);
 	buf_free(&plain);
 	return ok;
 }
@@ -158,19 +157,13 @@ bool list_kernels(const struct lister *l, struct error *err)
 	size_t processes = l->listing->processes.len;
 	struct kernel_search s = { .lister = l };
 	struct code_visit visit = { .request = l->request, .each = add_file, .context = &s };
-	bool ok = (s.texts = alloc_array(threads, sizeof *s.texts, err)) &&
-		  censuses_start(&s.names, threads, processes, err) &&
+	bool ok = censuses_start(&s.names, threads, processes, err) &&
 		  censuses_start(&s.launched, 1, processes, err) &&
 		  visit_stored_code(l->index, &visit, err) && censuses_merge(&s.names, err) &&
 		  add_launches(&s, err) && make_rows(&s, threads, err);
 
-	for (unsigned i = 0; s.texts && i < threads; i++) {
-		ok = ok && listing_adopt(l->listing, &s.texts[i], err);
-		arena_free(&s.texts[i]);
-	}
 	censuses_free(&s.names);
 	censuses_free(&s.launched);
 	free(s.counts.at);
-	free(s.texts);
 	return ok;
 }

@@ -50,11 +50,11 @@ bool is_excepted(const struct lister *l, const struct image *image)
 	return table_find(&l->excepted, digest_span(&identity)) != NOT_IN_TABLE;
 }
 
-bool listing_adopt(struct listing *listing, struct arena *arena, struct error *err)
+static bool make_thread_texts(const struct lister *l, struct error *err)
 {
-	if (!vec_push(&listing->adopted, err, *arena))
-		return false;
-	*arena = (struct arena){ 0 };
+	for (unsigned i = 0; i < l->request->resources.threads; i++)
+		if (!vec_push(&l->listing->more_text, err, (struct arena){ 0 }))
+			return false;
 	return true;
 }
 
@@ -77,7 +77,7 @@ bool listing_take(const struct index *index, const struct list_request *request,
 					 .excepted = request->excepts.len > 0 };
 
 	bool ok = (l.unreadable = alloc_array(index_file_count(index), sizeof(bool), err)) &&
-		  list_processes(&l, err) && find_exceptions(&l, err);
+		  make_thread_texts(&l, err) && list_processes(&l, err) && find_exceptions(&l, err);
 	for (size_t i = 0; ok && i < COUNT_OF(views); i++)
 		if (request->views & views[i].view)
 			ok = views[i].take(&l, err);

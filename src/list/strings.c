@@ -126,7 +126,10 @@ static bool make_rows(struct string_search *search, struct error *err)
 		ok = add_row(census, order[i].number, listing, err);
 	listing->hidden_strings = census->rows.len - shown;
 	free(order);
-	return ok && listing_adopt(listing, &census->keys.text, err);
+	if (!ok || !vec_push(&listing->more_text, err, census->keys.text))
+		return false;
+	census->keys.text = (struct arena){ 0 }; /* the rows point into it */
+	return true;
 }
 
 /* --except hides a text only if that very text is in those files. Equal instructions would not

@@ -27,7 +27,11 @@ static inline struct span digest_span(struct digest *digest)
 }
 
 bool is_excepted(const struct lister *l, const struct image *image);
-/* Takes over the arena's text, and leaves it empty. */
-bool listing_adopt(struct listing *listing, struct arena *arena, struct error *err);
+
+/* Where a thread keeps text for the listing. */
+static inline struct arena *thread_text(const struct lister *l, unsigned worker)
+{
+	return &l->listing->more_text.at[worker];
+}
 
 #endif

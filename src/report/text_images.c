@@ -18,7 +18,7 @@ static const char legend[] =
 	"HOLDS      the kinds of finding in it; `check` has the details\n";
 
 struct widths {
-	int hash, ranks, target, build_id;
+	int file, hash, ranks, target, build_id;
 };
 
 static const char *target_of(const struct image *image)
@@ -44,7 +44,7 @@ static void put_row(const struct report *r, const struct listing *listing,
 {
 	const struct image *image = &row->image;
 
-	fprintf(r->out, ROW, w.hash, w.hash, row->hash, w.ranks, row->ranks->text,
+	fprintf(r->out, ROW, w.file, w.file, row->hash, w.ranks, row->ranks->text,
 		strcmp(image->container, "none") ? image->container : image->format, w.target,
 		target_of(image), label_size(image->size).text, label_count(image->kernels).text,
 		w.build_id, w.build_id, image->build_id ? image->build_id : "-",
@@ -63,14 +63,16 @@ static void put_row(const struct report *r, const struct listing *listing,
 
 static struct widths widths_of(const struct report *r, const struct listing *listing)
 {
-	size_t target = strlen("TARGET"), build_id = strlen("BUILD ID");
+	size_t file = strlen("FILE"), target = strlen("TARGET"), build_id = strlen("BUILD ID");
 
 	vec_each(row, &listing->images) {
+		file = max_size(file, strlen(row->hash));
 		target = max_size(target, strlen(target_of(&row->image)));
 		if (row->image.build_id)
 			build_id = max_size(build_id, strlen(row->image.build_id));
 	}
-	return (struct widths){ .hash = hash_width(r),
+	return (struct widths){ .file = listing->processes.len ? hash_width(r) : (int)file,
+				.hash = hash_width(r),
 				.ranks = ranks_width(listing),
 				.target = (int)min_size(target, TARGET_WIDTH_MOST),
 				.build_id = (int)(r->verbose ? build_id
@@ -82,7 +84,7 @@ void text_images(const struct report *report, const struct listing *listing)
 	struct widths w = widths_of(report, listing);
 	size_t matched = 0, ambiguous = 0, uneven = 0;
 
-	fprintf(report->out, ROW, w.hash, w.hash, "FILE", w.ranks, "RANKS", "CONTAINER", w.target,
+	fprintf(report->out, ROW, w.file, w.file, "FILE", w.ranks, "RANKS", "CONTAINER", w.target,
 		"TARGET", "SIZE", "KERNELS", w.build_id, w.build_id, "BUILD ID", "COV", w.hash,
 		w.hash, "CODE HASH", "HOLDS");
 	vec_each(row, &listing->images) {

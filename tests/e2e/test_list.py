@@ -1,4 +1,4 @@
-"""`list`, and single files."""
+"""The images that `list` shows, --match, and single files."""
 
 import re
 import shutil
@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from support.capture import FIXTURES, MARKER, Process, fixture, gpu_fixtures, make_capture
+from support.oracles import BARE, compile_hip
 from support.tool import outcomes, report, run, scrub
 
 
@@ -51,6 +52,44 @@ def test_match_looks_inside_host_libraries(tmp_path):
     shutil.copy("/bin/true", tmp_path / "lib")
     images = report("list", scrub(make_capture(tmp_path / "cap", [tmp_path / "a.hipfb"])), "--match", tmp_path / "lib")["images"]
     assert [i["match"] for i in images] == [str(tmp_path / "lib/host.so")] * 2
+
+
+def test_match_names_every_build_that_fits(tmp_path):
+    """The two differ only in their debug info, so they lead to different sources."""
+    (tmp_path / "lib").mkdir()
+    for name in "first", "other":
+        shutil.copy(compile_hip(tmp_path, "scale", *BARE, "-g", "-O2", "-fuse-cuid=none", lab=name), tmp_path / f"lib/{name}.hsaco")
+    shutil.copy(tmp_path / "lib/first.hsaco", tmp_path / "copy.hsaco")
+    result = scrub(make_capture(tmp_path / "cap", [tmp_path / "copy.hsaco"]))
+
+    (image,) = report("list", result, "--match", tmp_path / "lib")["images"]
+    assert image["ambiguous"] and image["matches"] == [f"{tmp_path}/lib/{name}.hsaco" for name in ("first", "other")]
+    text = run("list", result, "--match", tmp_path / "lib").stdout
+    assert "several builds fit" in text and all(path in text for path in image["matches"])
+    (image,) = report("list", result, "--match", tmp_path / "lib/first.hsaco", tmp_path / "copy.hsaco")["images"]
+    assert not image["ambiguous"] and len(image["matches"]) == 2
+
+
+def test_match_finds_the_build_of_renamed_kernels(tmp_path):
+    source = make_capture(tmp_path / "cap", ["assert.hsaco"])
+    result = scrub(source, "--rename=.", "--map", tmp_path / "map")
+    (image,) = report("list", result, "--show-values", "--match", FIXTURES / "assert.hsaco", FIXTURES / "debug.hsaco")["images"]
+    assert image["kernel"] != "assert_kernel" and image["matches"] == [str(FIXTURES / "assert.hsaco")]
+
+
+def test_eight_ranks_print_each_image_once_and_explain_each_column(tmp_path):
+    source = make_capture(tmp_path / "cap", ["debug.hsaco", "plain.hipfb"], processes=8)
+    lines = run("list", source).stdout.splitlines()
+    assert sum(" all 8 " in line for line in lines) == 3
+    assert len(report("list", source)["images"]) == 24
+    (blob,) = (path for path in source.glob("pid-700/blobs/*/*") if path.read_bytes() == fixture("plain.hipfb"))
+    assert blob.stem in run("list", source, "-v").stdout
+    for view in [], ["--kernels"], ["--strings"], ["--buffers"], ["--processes"]:
+        text = run("list", source, *view).stdout
+        headings = re.findall(r"^[A-Z ]+$", text, re.MULTILINE)
+        columns = {column for heading in headings for column in re.split("  +", heading.strip())}
+        assert columns and all(re.search(f"^{column}  +.*[a-z]", text, re.MULTILINE) for column in columns)
+    assert "FILE" in run("list", source, "--buffers", "skip").stdout
 
 
 def test_ranks_that_differ_are_pointed_out(tmp_path):
