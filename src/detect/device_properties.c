@@ -1,5 +1,7 @@
 #include "detect/device_properties.h"
 
+#include "detect/mask.h"
+
 /* Limits are small numbers, and sizes have zeros on top, so none spells this much. */
 #define SHORTEST_TEXT 8
 
@@ -16,13 +18,22 @@ bool detect_stack_bytes(const struct detector *d, const struct region *field, st
 		edits_fill(&found->edits, stale.kind, stale.offset, stale.size, 0, d->err));
 }
 
+/* --redact may have masked any part of it. */
+static bool starts_like(struct span name, const char *start)
+{
+	for (size_t i = 0; start[i]; i++)
+		if (i == name.len || (name.data[i] != start[i] && name.data[i] != MASK))
+			return false;
+	return true;
+}
+
 size_t device_name_length(struct span field)
 {
 	static const char *const starts[] = { "AMD ", "Radeon", "Instinct", "gfx" };
 	struct span name = span_string(field);
 
 	for (size_t i = 0; i < COUNT_OF(starts); i++)
-		if (span_starts(name, starts[i]))
+		if (starts_like(name, starts[i]))
 			return span_printable(name) == name.len ? name.len : 0;
 	return 0;
 }

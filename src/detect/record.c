@@ -1,6 +1,7 @@
 #include "detect/record.h"
 
 #include "detect/device_properties.h"
+#include "detect/mask.h"
 #include "detect/region_paths.h"
 
 #define IN_NAME "it is in a kernel or symbol name, which replay looks up"
@@ -108,7 +109,8 @@ static bool detect_copies(const struct detector *d, const struct needles *identi
 			return false;
 		if (!copy.why &&
 		    !edits_fill(&found->edits, copy.kind, copy.offset, copy.size,
-				is_path_field(type) || type == FIELD_DEVICE_NAME ? 'x' : 0, d->err))
+				is_path_field(type) || type == FIELD_DEVICE_NAME ? MASK : 0,
+				d->err))
 			return false;
 	}
 	return true;
