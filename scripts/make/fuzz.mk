@@ -21,7 +21,8 @@ fuzz-build:
 		zstd -qdf --output-dir-flat $(FUZZ_DIR)/seeds/$t $f &&)) true
 
 .PRECIOUS: $(BUILD)/%.o
-$(BUILD)/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(BUILD)/tests/fuzz/properties.o $(CORE_OBJECTS)
+$(BUILD)/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(BUILD)/tests/fuzz/properties.o \
+		$(BUILD)/tests/fuzz/fuzzed_capture.o $(CORE_OBJECTS)
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARY_LIBS) $(LDLIBS)
 
 fuzz-run-%: fuzz-build

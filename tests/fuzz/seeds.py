@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path
 
 from support import formats as f
-from support.capture import fixture, make_capture
+from support.capture import Process, fixture, make_capture, u32, u64
 from support.oracles import llvm
 
 PATH = b"/home/private-lab/kernels/k.hip"
@@ -71,6 +71,26 @@ def captures():
                    for name in ("pid-700/events.bin", "pid-700/manifest.json", "manifest.json")]
 
 
+def withheld_logs():
+    """For the files that tests/fuzz/fuzzed_capture.c stores, each named by 16 equal bytes."""
+    data, table, bundle, module = (bytes([byte]) * 16 for byte in (0xA1, 0xA2, 0xA3, 0xA4))
+    with tempfile.TemporaryDirectory() as folder:
+        process = Process(folder)
+        process.allocate(0x7F00_0000_0000, 4096)
+        process.record(process.fat_id, 64, {40: bundle, 56: u64(1)})
+        process.variable(b"counter")
+        process.record(310, 72, {52: module})
+        process.begin_capture(1)
+        for digest, kind in (data, 1), (table, 1), (data, 2), (bundle, 1):
+            process.record(259, 80, {52: u64(64), 60: u32(kind), 64: digest})
+        process.end_capture(1)
+        process.launch(module, snapshots=[table])
+        process.graph_node(bytes(16))
+        process.record(260, 120, {88: table, 104: data})
+        for ending in None, process.records[5][:70]:
+            yield (process.finish(ending) / "events.bin").read_bytes()
+
+
 def seeds():
     events, manifests, indexes = zip(*captures())
     objects = ("assert.hsaco", "buildid.hsaco", "cmdline.hsaco", "coverage.hsaco", "zdebug.hsaco",
@@ -87,6 +107,7 @@ def seeds():
         "manifest": [manifests[0], indexes[0],
                      b'\xef\xbb\xbf{"\\u0075uid": ["\\ud83d\\ude00\\n", 1e3]}'],
         "events": events,
+        "withhold": withheld_logs(),
     }
 
 
