@@ -26,8 +26,7 @@ static bool count_candidate(void *context, struct path path)
 	struct counts *c = context;
 	long bits = path_evidence(c->bytes, path.whole);
 
-	if (!has_shape_among_numbers(c->bytes, path.whole) ||
-	    (c == &instructions && may_be_operands(c->bytes, path)))
+	if (c == &instructions && may_be_operands(c->bytes, path))
 		return true;
 	for (size_t i = 0; i < COUNT_OF(c->with_bits); i++)
 		c->with_bits[i] += bits >= (long)i * STEP_BITS;
@@ -47,7 +46,7 @@ static void count(struct counts *c, struct span bytes)
 	c->bytes = bytes;
 	c->searched += bytes.len;
 	for (struct range run = { 0 }; (run = next_candidate_run(bytes, run.to)).from < bytes.len;)
-		paths_in_line(bytes, run, LINE_MAY_FOLLOW_NUMBERS, count_candidate, c);
+		path_shapes_in_run(bytes, run, count_candidate, c);
 	(c == &instructions ? paths_among_instructions : paths_in_numbers)(bytes, count_report, c);
 }
 

@@ -4,7 +4,7 @@
 
 /* A table rarely ends in what reads this much like a name: five lowercase letters. */
 #define WORD_BITS 10
-/* Between these lengths, it rarely ends in what reads like folders. Base64's alphabet is longer. */
+/* Between these lengths, it rarely ends in what reads like folders. */
 #define SHORTEST_HEAD 3
 #define LONGEST_HEAD 48
 /* Looking no further than this for a string's ends keeps many hits in one long string cheap. */
@@ -42,7 +42,7 @@ static bool offer_from_string(void *context, struct path path)
 	if (path.whole.from < string->certain_from || (string->needs_root && !path_root(text)) ||
 	    (string->needs_evidence && !convincing))
 		path.proven = false;
-	if (!string->is_literal && may_start_with_table(text))
+	if (!string->is_literal && (inner_root(text) || starts_with_alphabet(text)))
 		path = path_in_doubt(path, inner_root(text));
 	return is_masked(span_range(s->bytes, path.secret)) || s->each(s->context, path);
 }
@@ -108,6 +108,8 @@ static bool reads_as_folders(struct span head)
 		return false;
 
 	size_t first = next_separator(head, 0);
+	if (starts_with_alphabet(head))
+		return false;
 	return first + 1 == head.len ||
 	       (first < head.len && next_separator(head, first + 1) < head.len);
 }
@@ -115,6 +117,8 @@ static bool reads_as_folders(struct span head)
 /* Whether `head` reads as the start of the path that `tail` goes on with. */
 static bool may_be_head(struct span head, long bits, struct span tail)
 {
+	if (is_separator(head.data[head.len - 1]) && path_root(tail))
+		return false;
 	return (bits >= WORD_BITS || reads_as_folders(head)) &&
 	       (path_root(head) || has_source_suffix(tail));
 }

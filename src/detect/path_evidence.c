@@ -118,7 +118,7 @@ size_t inner_root(struct span path)
 	return inner_mask(path);
 }
 
-bool may_start_with_table(struct span path)
+bool starts_with_alphabet(struct span path)
 {
 	size_t end = path_root(path) ? 0 : next_separator(path, 0);
 
@@ -127,7 +127,7 @@ bool may_start_with_table(struct span path)
 		if (counting == SHORTEST_ALPHABET)
 			return true;
 	}
-	return inner_root(path) > 0;
+	return false;
 }
 
 struct path path_in_doubt(struct path path, size_t skipped)
@@ -169,24 +169,18 @@ static bool is_loose_name(struct span bytes, struct range r)
 	       ((r.from && bytes.data[r.from - 1]) || (r.to < bytes.len && bytes.data[r.to]));
 }
 
-bool has_shape_among_numbers(struct span bytes, struct range path)
-{
-	return path.to - path.from >= SHORTEST_AMONG_NUMBERS && !is_loose_name(bytes, path);
-}
-
-static bool offer_if_convincing(void *context, struct path path)
+static bool offer_if_shaped(void *context, struct path path)
 {
 	const struct number_search *s = context;
 
 	path = path_in_doubt(path, leading_numbers(s->bytes, path));
-	if (!has_shape_among_numbers(s->bytes, path.whole) ||
-	    path_evidence(s->bytes, path.whole) < CONVINCING_BITS ||
-	    is_masked(span_range(s->bytes, path.secret)))
+	if (path.whole.to - path.whole.from < SHORTEST_AMONG_NUMBERS ||
+	    is_loose_name(s->bytes, path.whole) || is_masked(span_range(s->bytes, path.secret)))
 		return true;
 	return s->each(s->context, path);
 }
 
-bool paths_in_doubtful_run(struct span bytes, struct range run, path_fn *each, void *context)
+bool path_shapes_in_run(struct span bytes, struct range run, path_fn *each, void *context)
 {
 	struct number_search s = { .bytes = bytes, .each = each, .context = context };
 	struct span text = span_cut(bytes, 0, run.to);
@@ -198,10 +192,24 @@ bool paths_in_doubtful_run(struct span bytes, struct range run, path_fn *each, v
 			to += len;
 		if (to - from >= SHORTEST_AMONG_NUMBERS &&
 		    !paths_in_line(bytes, (struct range){ .from = from, .to = to },
-				   LINE_MAY_FOLLOW_NUMBERS, offer_if_convincing, &s))
+				   LINE_MAY_FOLLOW_NUMBERS, offer_if_shaped, &s))
 			return false;
 	}
 	return true;
+}
+
+static bool offer_if_convincing(void *context, struct path path)
+{
+	const struct number_search *s = context;
+
+	return path_evidence(s->bytes, path.whole) < CONVINCING_BITS || s->each(s->context, path);
+}
+
+bool paths_in_doubtful_run(struct span bytes, struct range run, path_fn *each, void *context)
+{
+	struct number_search s = { .bytes = bytes, .each = each, .context = context };
+
+	return path_shapes_in_run(bytes, run, offer_if_convincing, &s);
 }
 
 bool paths_in_numbers(struct span bytes, path_fn *each, void *context)

@@ -20,11 +20,12 @@ FOLDERS = ["/home/private-lab/src", "/cluster/private-lab", "private-lab/src", "
 PRINTABLE = bytes(range(0x20, 0x7F))
 PRELUDE = """
 #define KERNEL extern "C" __attribute__((global)) void
-__attribute__((device, noinline, weak)) void fail(volatile char *log, const char *what, const char *file)
+__attribute__((device, noinline)) void fail(volatile char *log, const char *what, const char *file)
 {
     while (*what) *log++ = *what++;
     while (*file) *log++ = *file++;
 }
+KERNEL keeps_fail_general(char *log, const char *text) { fail(log, text, text); }
 #define assert(condition) ((condition) ? (void)0 : fail(log, #condition, __FILE__))
 """
 
