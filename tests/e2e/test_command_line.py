@@ -1,5 +1,6 @@
 """Usage errors, and what a terminal sees."""
 
+import json
 import os
 import pty
 import re
@@ -25,7 +26,18 @@ CODE = FIXTURES / "debug.hsaco"
     ("check x --memory-limit 1Q", "positive"), ("check x --memory-limit 99999999T", "positive"),
     ("check x --max-nesting 65", "at most 64"), ("check x --deny (", "bad pattern"), ("check x --deny=", "empty"),
     ("check - -", "only once"), ("check - --policy -", "only once"), ("check x -0", "--files-from"),
-    ("check x --policy a --policy b", "twice"), ("check x --report=", "empty"),
+    ("check x --report - --report -", "twice"), ("check x --report=", "empty"), ("check x --map a --map b", "twice"),
+    ("check x --keep match --accept match", "both"), ("check x --process one", "not a process"),
+    ("check x --until -1", "sequence number"), ("check x --until 1 --until 2", "twice"),
+    ("check x --keep-buffers-below 4K", "goes with --remove buffer"), ("check x --keep-buffers-below few", "not a size"),
+    ("scrub x --in-place --remove buffer", "in place"), ("scrub x --in-place --process pid-7", "in place"),
+    ("scrub x --in-place --until 0", "in place"), ("scrub x --in-place --rename . --map m", "in place"),
+    ("scrub x -o y --rename .", "needs --map"), ("scrub x -o y --map -", "name of a file"),
+    ("check x --write-accept a", "needs --reason"), ("check x --reason r", "goes with --write-accept"),
+    ("check x --write-accept - --reason r", "name of a file"), ("check x --write-accept a --reason=", "empty"),
+    ("translate", "needs --map"), ("translate --map m x", "no operand"), ("translate --map m --deny x", "does not apply"),
+    ("extract x -o y", "--kernel or --file"), ("extract x --kernel k", "with -o"), ("extract x z --file f -o y", "one INPUT"),
+    ("list x --buffers=all", "not auto, skip or scan"), ("compare x y --format html", "HTML"),
     ("scrub x", "where the result goes"), ("scrub x -o y --in-place", "where the result goes"),
     ("scrub x z -o y", "one INPUT"), ("scrub -r x -o y", "one INPUT"), ("scrub x -o y --base b", "--output-dir"),
     ("scrub x --in-place --archive-format zip", "goes with -o"), ("scrub x -o y.tar --archive-format zip", "contradicts"),
@@ -41,6 +53,14 @@ def test_gnu_conventions(tmp_path):
     run("scrub", "-qj2", "-oout", "--memory-limit", "2GiB", "--max-bundle-size=1mb", "--keep=leftover, match", "--", "-x", cwd=tmp_path)
     assert run("check", "out", "-q", "--report=-", cwd=tmp_path).stdout == ""
     assert "debug-info" in run("check", "-q", "./-x", cwd=tmp_path, code=1).stdout
+
+
+def test_each_report_has_the_format_of_its_name(tmp_path):
+    run("check", CODE, "--report=a.json", "--report=b.sarif", "--report=c.txt", "--report=d", "--format=json", cwd=tmp_path, code=1)
+    assert "captures" in json.loads((tmp_path / "a.json").read_text()) and "runs" in json.loads((tmp_path / "b.sarif").read_text())
+    assert (tmp_path / "c.txt").read_text().startswith(str(CODE)) and json.loads((tmp_path / "d").read_text())
+    run("check", CODE, "--report=a.json", "--format=sarif", cwd=tmp_path, code=1)
+    assert "runs" in json.loads((tmp_path / "a.json").read_text())
 
 
 def test_help_and_version():

@@ -69,7 +69,7 @@ def test_the_users_flags_come_after_ours(tmp_path):
     lines = make("--dry-run", f"BUILD={tmp_path}", "CC=mycc", "CPPFLAGS=-DMINE", "CFLAGS=-Os",
                  "LDFLAGS=-L/mine", "LDLIBS=-lmine").stdout.splitlines()
     *compiles, link = (line for line in lines if line.startswith("mycc "))
-    assert len(compiles) == len(list(ROOT.glob("src/*/*.c")))
+    assert len(compiles) == len(list(ROOT.glob("src/**/*.c")))
     assert all(re.search(r"-Isrc .* -DMINE .*-std=c11 .* -Os ", line) for line in compiles)
     assert re.search(r"-pthread .* -Os -L/mine .*-larchive .* -lmine$", link)
 

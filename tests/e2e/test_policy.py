@@ -2,10 +2,15 @@
 
 import json
 import random
+import re
+import signal
+import subprocess
+import time
+from pathlib import Path
 
 import pytest
-from support.capture import MARKER, UUID, Process, files_of, fixture, make_capture
-from support.tool import outcomes, report, run, scrub
+from support.capture import FIXTURES, MARKER, UUID, Process, files_of, fixture, make_capture
+from support.tool import BINARY, outcomes, report, run, scrub
 
 SOURCE = b"/tmp/private-lab/kernels/checked.hip"
 WITH_OTHER_PATH = fixture("assert.hsaco").replace(SOURCE, SOURCE[:-3] + b"cfg")
@@ -126,10 +131,89 @@ def test_a_policy_file_means_what_the_options_do(tmp_path, encode):
     ('{"keep": [], "keep": []}', "duplicate"), ('{"deny": [secret]}', "policy.json:1:"),
     ('{"accept": [{"kind": "match"}]}', ":1:13: an acceptance is"), ('{"accept": [3]}', ":1:13: an acceptance"),
     ('{"accept": [{"why": ""}]}', ":1:14: unknown key 'why'"), ('{"accept": [{"reason": " "}]}', "empty"),
-    ('{"accept": [{"kind": "mach"}]}', "did you mean 'match'"), ('{"accept": [{"fingerprint": "12"}]}', "32 hex")])
+    ('{"accept": [{"kind": "mach"}]}', "did you mean 'match'"), ('{"accept": [{"fingerprint": "12"}]}', "32 hex"),
+    ('// one\n/* two\n */ {"kep": []}', ":3:6: unknown key"), ('{"keep": [,]}', "policy.json:1:"),
+    ('{} /* secret', "policy.json:1:"), ('{"deny": ["\\wsecret"]}', "is written"),
+    ('{"deny": [{"name": "a"}]}', ":1:11: a pattern is"), ('{"deny": [{"name": "", "pattern": "secret"}]}', "empty"),
+    ('{"accept": [{"value": "(secret"}]}', ":1:23: bad pattern"), ('{"accept": [{"digest": "3:ab:cd"}]}', "no digest"),
+    ('{"accept": [{"expires": "2027-02-30"}]}', "not a day"), ('{"accept": [{"expires": "06/01/2027"}]}', "not a day"),
+    ('{"accept": [{"kind": "match", "reason": "r", "value": "a", "fingerprint": "%s"}]}' % ("0" * 32), "one of"),
+    ('{"keep": ["match"], "accept": ["match"]}', "both"), ('{"buffers": "scna"}', "did you mean 'scan'"),
+    ('{"until": 1.5}', "sequence number"), ('{"process": [true]}', "not a process"), ('{"map": ""}', "name of a file"),
+    ('{"rename": ["secret"]}', "needs --map"), ('{"keep-buffers-below": 64}', "goes with --remove buffer")])
 def test_a_wrong_policy_is_an_error_with_its_position(tmp_path, text, message):
     error = run("check", tmp_path, policy(tmp_path, text.encode()), code=2).stderr
     assert message in error and "secret" not in error
+
+
+def stated(*options):
+    """The policy as a report states it."""
+    return json.loads(run("check", FIXTURES / "stripped.hsaco", "--format=json", "--show-values", *options, code=None).stdout)["policy"]
+
+
+def test_a_policy_file_holds_every_option_with_comments_and_trailing_commas(tmp_path):
+    option = policy(tmp_path, b"""# for the vendor
+        {"remove": ["buffer", "unused",], "accept": ["match"], // "keep": ["leftover"]
+         "deny": ["a//b", "#,]", "/*\\"*/"], /* the rest: */ "buffers": "scan",
+         "keep-buffers-below": "4K", "process": [7, "pid-8"], "until": 0, }""")
+    typed = stated("--remove=buffer,unused", "--accept=match", "--deny=a//b", "--deny=#,]", '--deny=/*"*/', "--buffers=scan",
+                   "--keep-buffers-below=4096", "--process=7", "--process=8", "--until=0")
+    assert stated(option) | {"files": []} == typed
+    assert (typed["keep_buffers_below"], typed["processes"], typed["until"]) == (4096, [7, 8], 0)
+
+
+@pytest.mark.parametrize("content", [{"remove": ["buffer"]}, {"until": 3}, {"process": [700]}, {"rename": ["."], "map": "m"}])
+def test_a_policy_file_cannot_give_up_data_in_place(tmp_path, content):
+    source = make_capture(tmp_path / "cap", ["debug.hsaco"])
+    before = files_of(source)
+    assert "in place" in run("scrub", "--in-place", source, policy(tmp_path, content), code=2).stderr
+    assert files_of(source) == before
+
+
+def test_later_policies_override_earlier_ones_and_options_override_all(tmp_path):
+    (tmp_path / "a").write_text('{"keep": ["leftover"], "remove": ["buffer"], "keep_buffers_below": 9, "deny": ["one"], "process": [1], "until": 5}')
+    (tmp_path / "b").write_text('{"remove": ["leftover"], "deny": ["two"], "process": [2], "buffers": "skip"}')
+    both = stated("--buffers=auto", "--keep=buffer", "--policy", tmp_path / "a", "--policy", tmp_path / "b")
+    assert both | {"files": []} == stated("--remove=leftover", "--keep=buffer", "--deny=one", "--deny=two", "--process=2", "--until=5")
+
+
+def test_a_map_lies_beside_the_policy_that_names_it(tmp_path):
+    source = make_capture(tmp_path / "cap", ["debug.hsaco"])
+    (tmp_path / "elsewhere").mkdir()
+    run("scrub", source, "-o", "out", policy(tmp_path, {"map": "names.json"}), cwd=tmp_path / "elsewhere")
+    assert json.loads((tmp_path / "names.json").read_text())
+
+
+def test_a_pattern_is_reported_by_its_name(process, tmp_path):
+    process.launch(name=b"falcon_gemm")
+    output = run("check", process.finish(), policy(tmp_path, {"deny": [{"name": "code name", "pattern": "fal.on"}]}), code=1).stdout
+    assert "code name" in output and "fal.on" not in output
+
+
+def test_hundreds_of_patterns_hit_where_pythons_do(process):
+    rng = random.Random(4)
+    words = ["".join(rng.choices("abcdefg", k=rng.randint(3, 7))) for _ in range(300)]
+    forms = ["{}", "(?i){}", r"\b{}\b", r"{}-\d+", r"(\w+\.)+{}", "(?<==){}", "[a-c]{}[0-9]?", "{}|zz{{2,}}", r"(\d)\1{}"]
+    patterns = [rng.choice(forms).format(word) for word in words]
+    pieces = [*words, *map(str.upper, words), *" .=-7" * 200, "77", "zzz"]
+    text = "".join(rng.choices(pieces, k=3000)).encode()
+    process.upload(text)
+    found = report("check", process.finish(), *(f"--deny={each}" for each in patterns), code=1)
+    hits = [(f["offset"], f["offset"] + f["size"]) for f in found["findings"] if f["kind"] == "match" and "blobs/" in f["file"]]
+    assert len(hits) > 300 and sorted(hits) == sorted(m.span() for each in patterns for m in re.finditer(each.encode(), text))
+
+
+def test_a_signal_ends_a_search_that_would_take_hours(process):
+    process.upload(b"r" * 2_000_000 + b".a")
+    child = subprocess.Popen([BINARY, "check", process.finish(), r"--deny=(\w+)\.\1", "--max-match-steps=1T"],
+                             stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    try:
+        while int(Path(f"/proc/{child.pid}/stat").read_text().split()[13]) < 30:  # ticks of CPU time
+            time.sleep(0.05)
+        child.terminate()
+        assert b"interrupted" in child.communicate(timeout=60)[1] and child.returncode == -signal.SIGTERM
+    finally:
+        child.kill()
 
 
 def test_an_acceptance_covers_one_image_in_any_capture_before_and_after_scrubbing(process, tmp_path):

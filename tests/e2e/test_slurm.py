@@ -6,7 +6,7 @@ import stat
 import jsonschema
 import pytest
 from support.capture import files_of, make_capture
-from support.commands import Session, shell_blocks
+from support.commands import Session, shell_blocks, write_program
 from support.tool import ROOT, run
 
 SCHEMA = json.loads((ROOT / "docs/report.schema.json").read_text())
@@ -145,6 +145,34 @@ def test_retry_waits_for_the_previous_array(cluster):
     cluster.slurm("retry --wait state", 0, "QUEUED=11")
 
 
+def test_retry_sees_a_job_that_squeue_would_hide(cluster):
+    """As real squeue does, this one shows the job only if nothing filters it out."""
+    write_program(cluster.bin / "squeue", """#!/bin/bash
+        [[ ! ${!SQUEUE_@} && " $* " == *" --all "* && " $* " == *" --clusters=cluster "* ]] && echo 1
+        true""")
+    cluster.slurm(f"submit state captures/* {MIRROR}", 0, "LOST_TASKS=0")
+    assert "job 1 has not ended" in cluster.slurm("retry state", 2, "SQUEUE_PARTITION=a SQUEUE_STATES=R").stderr
+
+
+@pytest.mark.parametrize("options, environment", [
+    ("--sbatch=--array=0-99%2", ""), ("--sbatch=-a%2", ""), ("--sbatch=--array --sbatch=1-5%2", ""), ("", "SBATCH_ARRAY_INX=0-9%2"),
+    ("--sbatch=--quiet --sbatch=-Q --sbatch=--array=%2", "")])
+def test_a_throttle_is_kept_and_quiet_hides_no_job(cluster, options, environment):
+    write_program(cluster.bin / "sbatch", """#!/bin/bash
+        echo "$*" >"${0%/*}/submitted"
+        [[ " $* " == *" --quiet "* || " $* " == *" -Q "* ]] || echo 41""")
+    assert "Queued job 41" in cluster.slurm(f"submit {options} state captures/* -- check", 0, environment).stdout
+    assert [word for word in cluster.submitted()[0].split() if "%2" in word] == ["--array=0-2%2"]
+
+
+def test_the_merged_report_states_a_policy_only_if_all_tasks_had_it(cluster):
+    cluster.add("new", version=99)
+    cluster.slurm("submit --wait state captures/{a,new} -- scrub -n --remove build-id", 3)
+    assert cluster.merged()["policy"]["remove"] == ["build-id"]
+    cluster.slurm("retry --wait state -- --keep unknown-version")
+    assert cluster.merged()["policy"] is None and "different policies" in cluster.merged()["warnings"][0]
+
+
 def test_a_refused_submission_can_be_retried(cluster):
     result = cluster.slurm(f"submit --wait state captures/* {MIRROR}", 2, "SBATCH_REFUSES=1")
     assert "invalid partition" in result.stderr and "queued nothing" in result.stderr
@@ -161,6 +189,8 @@ def test_a_refused_submission_can_be_retried(cluster):
     ("submit state captures/a -- scrub --output-dir clean", "needs --base"),
     ("submit state captures/a -- check --kep build-id", "--keep"),
     ("submit state captures/a -- check --report mine.json", "twice"),
+    ("submit state captures/a -- check --write-accept a --reason r", "cannot share"),
+    ("submit --sbatch=--array=0-9 state captures/a -- check", "set by --tasks"),
     ("submit state captures/a -- check --help", "does not take this"),
     ("submit state captures/a -- scrub --in-place captures/b", "go before --"),
     ("submit state captures/a --in-place -- scrub", "go after --"),
