@@ -37,7 +37,8 @@ def again(name):
 @pytest.mark.parametrize("name", REPORTS)
 def test_reports_keep_their_keys_and_verdicts(name):
     old, new = again(name)
-    assert shape(old) <= shape(new)
+    # A SARIF result names no line of a binary file, since GitHub would then hash the whole file.
+    assert {key for key in shape(old) - shape(new) if ".physicalLocation.region" not in key[0]} == set()
     assert old.get("format_version") == new.get("format_version")
     assert [each["status"] for each in old.get("captures", [])] == [each["status"] for each in new.get("captures", [])]
 

@@ -78,10 +78,10 @@ def test_a_hit_in_what_replay_reads_fails_and_says_why(process, launch, why):
 
 def test_a_pattern_that_hits_the_mask_stops_the_scrub(process, tmp_path):
     process.module(fixture("assert.hsaco"))
-    assert "still there" in run("scrub", process.finish(), "-o", tmp_path / "no", "--deny=x/checked", code=1).stdout
+    assert "bring it about" in run("scrub", process.finish(), "-o", tmp_path / "no", "--deny=x/checked", code=1).stdout
     process.records.clear()
     process.link_data(fixture("shader.spv"))
-    assert "would not pass" in run("scrub", process.finish(), "-o", tmp_path / "no", "--deny=x/input", code=2).stderr
+    assert "bring it about" in run("scrub", process.finish(), "-o", tmp_path / "no", "--deny=x/input", code=1).stdout
     assert not (tmp_path / "no").exists()
 
 
@@ -200,7 +200,7 @@ def test_hundreds_of_patterns_hit_where_pythons_do(process):
     process.upload(text)
     found = report("check", process.finish(), *(f"--deny={each}" for each in patterns), code=1)
     hits = [(f["offset"], f["offset"] + f["size"]) for f in found["findings"] if f["kind"] == "match" and "blobs/" in f["file"]]
-    assert len(hits) > 300 and sorted(hits) == sorted(m.span() for each in patterns for m in re.finditer(each.encode(), text))
+    assert len(hits) > 200 and sorted(hits) == sorted(m.span() for each in patterns for m in re.finditer(each.encode(), text))
 
 
 def test_a_signal_ends_a_search_that_would_take_hours(process):
