@@ -1,125 +1,218 @@
 /* `scrub` and `check`, over one input or many. One bad capture does not stop the rest. */
-#include "base/activity.h"
 #include "cli/discover.h"
-#include "cli/finished_job.h"
 #include "cli/progress.h"
+#include "cli/resume.h"
 #include "cli/run.h"
+#include "cli/schedule.h"
+#include "engine/code_memo.h"
 #include "store/folder.h"
 
-static bool gather(struct options *o, struct inputs *inputs, struct error *err)
+/* The part of the memory limit that remembers scrubbed code. */
+#define MEMO_SHARE 4
+
+struct batch_run {
+	struct run *run;
+	struct inputs inputs;
+	struct strings paths; /* of the inputs */
+	struct code_memo *memo;
+	size_t reported;
+};
+
+struct outcome {
+	struct finished_job done;
+	bool ok, resumed;
+	struct error err;
+};
+
+static bool find_inputs(struct options *o, struct inputs *inputs, struct error *err)
 {
+	struct search_rules rules = { .recursive = o->given[OPT_RECURSIVE],
+				      .wants_code = o->command == COMMAND_CHECK,
+				      .excluded = o->given[OPT_OUTPUT_DIR] };
+
 	if (o->given[OPT_FILES_FROM] &&
 	    !names_load(o->given[OPT_FILES_FROM], o->given[OPT_NULL], &o->text, &o->operands, err))
 		return false;
+	rules.among_others = o->operands.len > 1;
 	vec_each(operand, &o->operands) {
 		if (o->given[OPT_OUTPUT_DIR] && strcmp(*operand, "-") == 0)
 			return fail(err, ST_REFUSED,
 				    "standard input has no name to mirror; use -o");
-		if (!inputs_add(inputs, *operand, o->given[OPT_RECURSIVE], o->given[OPT_OUTPUT_DIR],
-				err))
+		if (!inputs_add(inputs, *operand, &rules, err))
 			return false;
 	}
 	return !o->given[OPT_BASE] ||
 	       (inputs->base = path_resolve(&inputs->text, o->given[OPT_BASE], err));
 }
 
-/* An output appears only when it is whole. It is taken over if it is this very capture's and
- * passes the policy as it is now. */
-static bool resume(const struct run *run, const struct job *job, struct finished_job *done_ret,
-		   struct error *err)
+static bool pass_over_all(struct run *run, const struct strings *paths, enum passed what,
+			  struct error *err)
 {
-	struct job check = run_job(run, PURPOSE_CHECK, job->to.path);
-	struct identity expected;
-	bool ok = engine_identify(job, &expected, err);
-
-	if (ok && !(ok = job_finish(run->options, &check, done_ret, err)))
-		err->status = ST_REFUSED; /* the input is a capture, whatever the output is */
-	if (ok) {
-		const struct process *first = done_ret->run.capture.processes.at;
-		const char *problem =
-			memcmp(&expected.digest, &done_ret->run.identity.digest,
-			       sizeof expected.digest) != 0
-				? "is a copy of another capture"
-			: done_ret->run.identity.missing_files > expected.missing_files
-				? "has lost files"
-			: !verdict_passes(done_ret->run.result.verdict) ? "does not pass the policy"
-			: job->key && !(first && tree_find_in(&done_ret->run.capture.tree,
-							      first->folder, SIGNATURE_NAME))
-				? "is not signed"
-				: NULL;
-
-		ok = !problem || fail(err, ST_REFUSED, "%s exists already, and %s; remove it",
-				      job->to.path, problem);
-	}
-	if (ok && job->purpose == PURPOSE_SCRUB)
-		destination_tidy(job->to.path);
-	return ok;
+	vec_each(path, paths)
+		if (!run_pass_over(run, *path, what, err))
+			return false;
+	return true;
 }
 
-static bool mirror(struct inputs *inputs, const char *folder, struct job *job, bool *exists_ret,
-		   struct error *err)
+static bool gather(struct batch_run *batch, struct error *err)
 {
-	struct stat st;
+	struct run *run = batch->run;
+	struct inputs *inputs = &batch->inputs;
+	const char *output_folder = run->options->given[OPT_OUTPUT_DIR];
 
-	if (!(job->to.path = inputs_mirror(inputs, job->input, folder, err)))
+	if (!find_inputs(run->options, inputs, err))
 		return false;
-	job->to.like_input = true;
-	*exists_ret = lstat(job->to.path, &st) == 0;
-	if (!*exists_ret && errno != ENOENT)
-		return fail_errno(err, "%s", job->to.path);
-	return *exists_ret || job->purpose != PURPOSE_SCRUB ||
-	       (destination_check(&job->to, job->input, err) &&
-		folder_make_parents(job->to.path, err));
+	vec_each(input, &inputs->list) {
+		if (output_folder && !input->problem &&
+		    !inputs_mirror(inputs, input, output_folder, err))
+			return false;
+		if (!guard_protect(&run->guard, input->path, err) ||
+		    !guard_protect(&run->guard, input->output, err) ||
+		    !vec_push(&batch->paths, err, input->path))
+			return false;
+	}
+	return pass_over_all(run, &inputs->code, PASSED_CODE, err) &&
+	       pass_over_all(run, &inputs->others, PASSED_OTHER, err);
 }
 
-/* Returns whether it was a capture at all. */
-static bool do_input(struct run *run, struct inputs *inputs, const struct found_input *input)
+static struct job job_for(const struct batch_run *batch, const struct found_input *input)
 {
-	const struct options *o = run->options;
+	const struct options *o = batch->run->options;
 	enum purpose purpose = o->command == COMMAND_CHECK ? PURPOSE_CHECK
 			       : o->given[OPT_DRY_RUN]     ? PURPOSE_DRY_RUN
 							   : PURPOSE_SCRUB;
-	struct job job = run_job(run, purpose, input->path);
-	struct finished_job done = FINISHED_JOB_EMPTY;
-	const char *output = o->given[OPT_OUTPUT];
-	bool skipped = false;
-	struct error err = { 0 };
-	bool ok = !input->problem || fail(&err, ST_SYSTEM, "%s", input->problem);
+	struct job job = run_job(batch->run, purpose, input->path);
 
-	if (ok && o->given[OPT_OUTPUT_DIR]) {
-		ok = mirror(inputs, o->given[OPT_OUTPUT_DIR], &job, &skipped, &err);
-		output = job.to.path;
-	} else if (purpose == PURPOSE_DRY_RUN && !job.to.path && !o->given[OPT_IN_PLACE]) {
+	job.memo = batch->memo;
+	if (input->output)
+		job.to = (struct destination){ .path = input->output, .like_input = true };
+	else if (purpose == PURPOSE_DRY_RUN && !job.to.path && !o->given[OPT_IN_PLACE])
 		job.to.path = DESTINATION_NOWHERE;
-	}
-	ok = ok && (skipped ? resume(run, &job, &done, &err)
-			    : job_finish(run->options, &job, &done, &err));
+	return job;
+}
 
-	bool is_capture = ok || !input->guessed || err.status != ST_NOT_CAPTURE;
-	struct result result = ok ? done.run.result : (struct result){ .error = err.text };
+static bool run_mirrored(const struct options *o, const struct job *job, struct outcome *outcome)
+{
+	struct error *err = &outcome->err;
+	struct stat st;
+
+	outcome->resumed = lstat(job->to.path, &st) == 0;
+	if (outcome->resumed)
+		return resume(o, job, &outcome->done, err);
+	if (errno != ENOENT)
+		return fail_errno(err, "%s", job->to.path);
+	if (job->purpose == PURPOSE_SCRUB && !(destination_check(&job->to, job->input, err) &&
+					       folder_make_parents(job->to.path, err)))
+		return false;
+	return job_finish(o, job, &outcome->done, err);
+}
+
+static void *work(void *context, size_t index, struct resources resources, struct error *err)
+{
+	const struct batch_run *batch = context;
+	const struct found_input *input = &batch->inputs.list.at[index];
+	struct outcome *outcome = alloc_array(1, sizeof *outcome, err);
+	struct job job = job_for(batch, input);
+
+	if (!outcome)
+		return NULL;
+	job.resources = resources;
+	outcome->done = FINISHED_JOB_EMPTY;
+	if (input->problem)
+		error_set(&outcome->err, input->problem_status, "%s", input->problem);
+	else if (input->output)
+		outcome->ok = run_mirrored(batch->run->options, &job, outcome);
+	else
+		outcome->ok = job_finish(batch->run->options, &job, &outcome->done, &outcome->err);
+	return outcome;
+}
+
+static void show_progress(const struct batch_run *batch, size_t index)
+{
+	if (index < batch->paths.len)
+		run_show_progress(batch->run, batch->paths.at[index], index + 1, batch->paths.len);
+}
+
+/* An error's text starts with the input's name, which a report gives by itself. */
+static const char *cause_of(const struct error *err, const char *path)
+{
+	size_t len = strlen(path);
+
+	return strncmp(err->text, path, len) == 0 && err->text[len] == ':' ? err->text + len + 2
+									   : err->text;
+}
+
+static bool report_outcome(struct batch_run *batch, const struct found_input *input,
+			   const struct outcome *outcome, struct error *err)
+{
+	struct run *run = batch->run;
+	enum status status = outcome->ok || !input->guessed ? ST_OK : outcome->err.status;
+
+	if (status == ST_NOT_CAPTURE)
+		return run_pass_over(run, input->path, PASSED_OTHER, err);
+	if (status == ST_ONLY_CODE)
+		return run_pass_over(run, input->path, PASSED_CODE, err);
+	batch->reported++;
+	if (status == ST_UNOPENED) {
+		run_unopened(run, input->path, cause_of(&outcome->err, input->path));
+		return true;
+	}
+
+	struct result result = outcome->ok ? outcome->done.run.result
+					   : (struct result){ .error = outcome->err.text };
 	result.input = input->path;
-	result.output = output;
-	result.skipped = skipped && ok;
-	if (is_capture)
-		run_report(run, &result);
-	finished_job_free(&done);
-	return is_capture;
+	result.output = input->output ? input->output : run->options->given[OPT_OUTPUT];
+	result.skipped = outcome->ok && outcome->resumed;
+	run_report(run, &result);
+	return true;
+}
+
+static bool report(void *context, size_t index, void *finished, struct error *err)
+{
+	struct batch_run *batch = context;
+	struct outcome *outcome = finished;
+	bool ok = report_outcome(batch, &batch->inputs.list.at[index], outcome, err);
+
+	finished_job_free(&outcome->done);
+	free(outcome);
+	show_progress(batch, index + 1);
+	return ok;
+}
+
+static bool run_jobs(struct batch_run *batch, struct error *err)
+{
+	const struct options *o = batch->run->options;
+	struct schedule schedule = { .paths = &batch->paths,
+				     .resources = o->resources,
+				     .work = work,
+				     .report = report,
+				     .context = batch };
+
+	/* Each job extends the map. */
+	schedule.one_at_a_time = o->policy.map_path != NULL;
+	if (batch->paths.len > 1) {
+		schedule.resources.memory -= o->resources.memory / MEMO_SHARE;
+		batch->memo = code_memo_make(o->resources.memory / MEMO_SHARE, err);
+		if (!batch->memo)
+			return false;
+	}
+	show_progress(batch, 0);
+	return schedule_run(&schedule, err);
 }
 
 bool command_batch(struct run *run, struct error *err)
 {
-	struct inputs inputs = { 0 };
-	bool ok = gather(run->options, &inputs, err);
-	size_t captures = 0;
+	const struct options *o = run->options;
+	struct batch_run batch = { .run = run };
+	bool ok = gather(&batch, err) && run_jobs(&batch, err);
 
-	for (size_t i = 0; ok && i < inputs.list.len; i++) {
-		run_show_progress(run, inputs.list.at[i].path, i + 1, inputs.list.len);
-		captures += do_input(run, &inputs, &inputs.list.at[i]);
-		ok = i + 1 == inputs.list.len || activity_continue(err);
-	}
 	progress_stop();
-	inputs_free(&inputs);
-	return ok && (captures ||
-		      fail(err, ST_NOT_CAPTURE, "no capture was found in %s",
-			   run->options->operands.len ? run->options->operands.at[0] : "the list"));
+	code_memo_free(batch.memo);
+	free(batch.paths.at);
+	inputs_free(&batch.inputs);
+	if (!ok || batch.reported)
+		return ok;
+	return fail(err, ST_NOT_CAPTURE, "no capture%s was found in %s",
+		    o->command == COMMAND_CHECK ? " and no GPU code" : "",
+		    o->operands.len == 1 ? o->operands.at[0] : "the inputs");
 }

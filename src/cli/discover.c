@@ -2,7 +2,7 @@
 
 #include "base/activity.h"
 #include "base/text.h"
-#include "capture/layout.h"
+#include "engine/open.h"
 #include "store/folder.h"
 #include "store/workdir.h"
 
@@ -10,6 +10,8 @@
 
 struct search {
 	struct inputs *inputs;
+	const struct search_rules *rules;
+	const char *top; /* the folder that is searched, resolved */
 	struct stat excluded;
 	struct error *err;
 };
@@ -43,35 +45,91 @@ static bool widen_base(struct inputs *inputs, struct span folder, struct error *
 	return (inputs->base = arena_copy(&inputs->text, folder, err)) != NULL;
 }
 
-static bool add(struct inputs *inputs, const char *path, bool guessed, const char *problem,
-		struct error *err)
+static bool add(const struct search *s, const char *path, bool guessed)
 {
-	return vec_push(&inputs->list, err, (struct found_input){ path, problem, guessed });
+	return vec_push(&s->inputs->list, s->err,
+			(struct found_input){ .path = path, .guessed = guessed });
 }
 
-/* By name too, so that a tarball whose start is damaged is reported and not passed over. */
-static bool may_be_packed(const char *path)
+static bool leave(const struct search *s, const char *path)
+{
+	return vec_push(&s->inputs->others, s->err, path);
+}
+
+/* Keeps the error for the input's turn. */
+static bool set_problem(struct inputs *inputs, struct found_input *input, struct error *err)
+{
+	input->problem_status = err->status;
+	input->problem = arena_copy(&inputs->text, span_of(err->text), err);
+	return input->problem != NULL;
+}
+
+static bool note_problem(const struct search *s, const char *path)
+{
+	struct found_input input = { .path = path, .guessed = true };
+
+	error_prefix(s->err, "%s", path);
+	return set_problem(s->inputs, &input, s->err) && vec_push(&s->inputs->list, s->err, input);
+}
+
+static bool note_unopened(const struct search *s, const char *path, const char *why)
+{
+	error_set(s->err, ST_UNOPENED, "%s", why);
+	return note_problem(s, path);
+}
+
+static bool is_named_like_code(const char *path)
+{
+	return span_ends(span_of(path), ".hsaco") || span_ends(span_of(path), ".hipfb");
+}
+
+/* By name too, so that a file whose start is damaged is reported and not passed over. */
+static bool search_file(const struct search *s, const char *path)
 {
 	uint8_t bytes[PACKING_HEAD_SIZE];
-	struct span head = { bytes, sizeof bytes };
+	struct span head = { .data = bytes, .len = sizeof bytes };
 
-	if (span_starts(span_of(path_base(path)), "._"))
-		return false;
-	if (packing_of_name(path, NULL))
-		return true;
+	/* macOS keeps the attributes of "x.zip" in "._x.zip". */
+	bool has_own_name = !span_starts(span_of(path_base(path)), "._");
 
-	int fd = io_open(AT_FDCWD, path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-	bool packed = fd < 0 || !io_read(fd, head, &head.len) || packing_of_content(head);
-	io_drop(&fd);
-	return packed;
+	if (!io_peek(path, &head)) {
+		bool is_denied = errno == EACCES || errno == EPERM;
+
+		error_set_errno(s->err, "cannot be opened");
+		if (is_denied)
+			s->err->status = ST_UNOPENED;
+		return note_problem(s, path);
+	}
+	if (packing_is_likely(head, has_own_name ? path_base(path) : ""))
+		return add(s, path, true);
+
+	bool is_code = input_may_be_code(head);
+	if (!is_code && !(has_own_name && is_named_like_code(path)))
+		return leave(s, path);
+	if (!s->rules->wants_code)
+		return vec_push(&s->inputs->code, s->err, path);
+	return is_code ? add(s, path, true)
+		       : note_unopened(s, path,
+				       "it is named like GPU code, but of no known format");
 }
 
-static bool note_problem(struct search *s, const char *path)
+/* Whoever packs the folder may follow a link that leads out of it, so `check` minds those. */
+static bool search_link(const struct search *s, const char *path)
 {
-	error_prefix(s->err, "%s", path);
+	struct stat st;
 
-	const char *problem = arena_copy(&s->inputs->text, span_of(s->err->text), s->err);
-	return problem && add(s->inputs, path, true, problem, s->err);
+	if (!s->rules->wants_code || stat(path, &st) != 0)
+		return leave(s, path);
+
+	const char *target = path_resolve(&s->inputs->text, path, s->err);
+	if (!target)
+		return false;
+	if (path_within(target, span_of(s->top)))
+		return leave(s, path);
+	if (S_ISDIR(st.st_mode))
+		return note_unopened(s, path,
+				     "a link to a folder elsewhere is not followed; name it too");
+	return S_ISREG(st.st_mode) ? search_file(s, path) : leave(s, path);
 }
 
 static bool search_folder(struct search *s, const char *folder);
@@ -82,17 +140,22 @@ static bool search_entry(struct search *s, const char *path)
 	struct stat st;
 
 	if (lstat(path, &st) != 0) {
+		bool is_gone = errno == ENOENT;
+
 		error_set_errno(s->err, "cannot examine");
-		return errno == ENOENT || note_problem(s, path);
+		return is_gone || note_problem(s, path);
 	}
 	if (S_ISREG(st.st_mode))
-		return !may_be_packed(path) || add(s->inputs, path, true, NULL, s->err);
-	if (!S_ISDIR(st.st_mode) || span_ends(span_of(path), WORKDIR_SUFFIX) ||
-	    (st.st_dev == s->excluded.st_dev && st.st_ino == s->excluded.st_ino))
+		return search_file(s, path);
+	if (S_ISLNK(st.st_mode))
+		return search_link(s, path);
+	if (!S_ISDIR(st.st_mode) || span_ends(span_of(path), WORKDIR_SUFFIX))
+		return leave(s, path);
+	if (st.st_dev == s->excluded.st_dev && st.st_ino == s->excluded.st_ino)
 		return true;
 	if (!layout_looks_like_capture(AT_FDCWD, path, &is_capture, s->err))
 		return note_problem(s, path);
-	return is_capture ? add(s->inputs, path, false, NULL, s->err) : search_folder(s, path);
+	return is_capture ? add(s, path, false) : search_folder(s, path);
 }
 
 static bool search_folder(struct search *s, const char *folder)
@@ -100,47 +163,60 @@ static bool search_folder(struct search *s, const char *folder)
 	struct strings names = { 0 };
 	struct arena scratch = { 0 };
 	const char *through_link = path_join(&scratch, folder, ".", s->err);
-	bool ok = through_link && activity_continue(s->err) &&
-		  (folder_names(AT_FDCWD, through_link, &scratch, &names, s->err) ||
-		   note_problem(s, folder));
+	bool ok = through_link && (folder_names(AT_FDCWD, through_link, &scratch, &names, s->err) ||
+				   note_problem(s, folder));
 
 	vec_each(name, &names) {
 		const char *path = ok ? path_join(&s->inputs->text, folder, *name, s->err) : NULL;
 
-		ok = path && search_entry(s, path);
+		ok = path && activity_continue(s->err) && search_entry(s, path);
 	}
 	free(names.at);
 	arena_free(&scratch);
 	return ok;
 }
 
-bool inputs_add(struct inputs *inputs, const char *path, bool recursive, const char *excluded,
-		struct error *err)
+/* A shell pattern also names libraries and wheels that have no GPU code. */
+static bool may_lack_gpu_code(const char *path)
 {
-	struct search s = { inputs, .err = err };
-	const char *inside = path_join(&inputs->text, path, ".", err);
-	bool is_capture = true;
+	uint8_t bytes[PACKING_HEAD_SIZE];
+	struct span head = { .data = bytes, .len = sizeof bytes };
 	struct stat st;
 
-	if (!inside)
+	if (stat(path, &st) != 0 || !S_ISREG(st.st_mode))
 		return false;
-	recursive &= strcmp(path, "-") != 0;
+	return span_ends(span_of(path), ".whl") ||
+	       (io_peek(path, &head) && input_may_be_code(head));
+}
+
+bool inputs_add(struct inputs *inputs, const char *path, const struct search_rules *rules,
+		struct error *err)
+{
+	struct search s = { .inputs = inputs, .rules = rules, .err = err };
+	const char *inside = path_join(&inputs->text, path, ".", err);
+	bool recursive = rules->recursive && strcmp(path, "-") != 0, is_input = true;
+	struct stat st;
+
+	if (!inside || !activity_continue(err))
+		return false;
 	if (recursive && stat(path, &st) != 0) {
 		error_set_errno(err, "cannot examine");
 		return note_problem(&s, path);
 	}
 	if (recursive && S_ISDIR(st.st_mode) &&
-	    !layout_looks_like_capture(AT_FDCWD, inside, &is_capture, err))
+	    !layout_looks_like_capture(AT_FDCWD, inside, &is_input, err))
 		return note_problem(&s, path);
-
-	const char *where = located(inputs, is_capture ? path : inside, err);
-	if (!where)
+	s.top = located(inputs, is_input ? path : inside, err);
+	if (!s.top)
 		return note_problem(&s, path);
-	if (!widen_base(inputs, is_capture ? path_parent(where) : span_of(where), err))
+	if (!widen_base(inputs, is_input ? path_parent(s.top) : span_of(s.top), err))
 		return false;
-	if (excluded && stat(excluded, &s.excluded) != 0 && errno != ENOENT)
-		return fail_errno(err, "%s", excluded);
-	return is_capture ? add(inputs, path, false, NULL, err) : search_folder(&s, path);
+	if (is_input)
+		return add(&s, path,
+			   rules->wants_code && rules->among_others && may_lack_gpu_code(path));
+	if (rules->excluded && stat(rules->excluded, &s.excluded) != 0 && errno != ENOENT)
+		return fail_errno(err, "%s", rules->excluded);
+	return search_folder(&s, path);
 }
 
 bool names_load(const char *path, bool nul_separated, struct arena *text, struct strings *names,
@@ -170,23 +246,26 @@ bool names_load(const char *path, bool nul_separated, struct arena *text, struct
 	return ok;
 }
 
-const char *inputs_mirror(struct inputs *inputs, const char *path, const char *output_folder,
-			  struct error *err)
+bool inputs_mirror(struct inputs *inputs, struct found_input *input, const char *output_folder,
+		   struct error *err)
 {
-	const char *where = located(inputs, path, err);
+	const char *where = located(inputs, input->path, err);
 
 	if (!where)
-		return NULL;
+		return set_problem(inputs, input, err);
 	if (!path_within(where, span_of(inputs->base)) || strlen(where) <= strlen(inputs->base)) {
-		error_set(err, ST_REFUSED, "%s does not lie below %s", path, inputs->base);
-		return NULL;
+		error_set(err, ST_REFUSED, "%s does not lie below %s", input->path, inputs->base);
+		return set_problem(inputs, input, err);
 	}
 	where += strlen(inputs->base);
-	return path_join(&inputs->text, output_folder, where + (*where == '/'), err);
+	input->output = path_join(&inputs->text, output_folder, where + (*where == '/'), err);
+	return input->output != NULL;
 }
 
 void inputs_free(struct inputs *inputs)
 {
 	free(inputs->list.at);
+	free(inputs->code.at);
+	free(inputs->others.at);
 	arena_free(&inputs->text);
 }

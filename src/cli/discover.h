@@ -1,4 +1,4 @@
-/* Turns what the user named into the list of captures that a batch works on. */
+/* Turns what the user named into the list of inputs that a batch works on. */
 #ifndef CLI_DISCOVER_H
 #define CLI_DISCOVER_H
 
@@ -6,26 +6,35 @@
 
 struct found_input {
 	const char *path;
-	const char *problem; /* a folder that could not be searched */
-	bool guessed;        /* found by searching, so it may turn out to be no capture */
+	const char *output;  /* set by inputs_mirror */
+	const char *problem; /* why it cannot be worked on, or NULL */
+	enum status problem_status;
+	bool guessed; /* it may turn out to be of no interest, which is then no error */
 };
 
 /* Valid when zeroed. */
 struct inputs {
 	VEC(struct found_input) list;
-	const char *base; /* the deepest folder that holds them all, resolved */
+	struct strings code, others; /* what a search met and left */
+	const char *base;            /* the deepest folder that holds them all, resolved */
 	struct arena text;
 };
 
-/* With `recursive`, a folder that is no capture is searched, except for `excluded` below it. */
-bool inputs_add(struct inputs *inputs, const char *path, bool recursive, const char *excluded,
+struct search_rules {
+	bool recursive;       /* a folder that is no capture is searched */
+	bool wants_code;      /* libraries and code files are inputs too */
+	bool among_others;    /* several paths were named */
+	const char *excluded; /* a folder that is not searched; may be NULL */
+};
+
+bool inputs_add(struct inputs *inputs, const char *path, const struct search_rules *rules,
 		struct error *err);
 /* Reads one name per line, or per NUL. Blank lines, CRLF and byte order marks do no harm. */
 bool names_load(const char *path, bool nul_separated, struct arena *text, struct strings *names,
 		struct error *err);
-/* Where `path` goes in a copy of the tree below inputs->base. */
-const char *inputs_mirror(struct inputs *inputs, const char *path, const char *output_folder,
-			  struct error *err);
+/* Gives the input its place in a copy of the tree below inputs->base, or else a problem. */
+bool inputs_mirror(struct inputs *inputs, struct found_input *input, const char *output_folder,
+		   struct error *err);
 void inputs_free(struct inputs *inputs);
 
 #endif

@@ -18,7 +18,7 @@ struct run {
 	struct ranges groups; /* of files that may be equal; the costliest first, so that no thread
 				 ends alone */
 	struct worker *workers;
-	struct budget budget;
+	struct budget *budget;
 	uint64_t share; /* of the groups' costs, for each thread */
 };
 
@@ -82,7 +82,7 @@ static void release(struct run *run, struct worker *worker)
 {
 	code_scratch_free(&worker->scratch);
 	buf_free(&worker->bytes);
-	budget_give(&run->budget, worker->reserved);
+	budget_give(run->budget, worker->reserved);
 	worker->reserved = 0;
 }
 
@@ -97,9 +97,9 @@ static void retire(struct task task)
 static bool load_within(struct run *run, struct worker *worker, const struct queued_code *q,
 			uint64_t cost, struct error *err)
 {
-	if (cost > worker->reserved || budget_is_wanted(&run->budget)) {
+	if (cost > worker->reserved || budget_is_wanted(run->budget)) {
 		release(run, worker);
-		budget_take(&run->budget, cost);
+		budget_take(run->budget, cost);
 		worker->reserved = cost;
 	}
 	return tree_load(run->work->tree, q->entry, SIZE_MAX, &worker->bytes, err);
@@ -170,7 +170,7 @@ static bool take_turn(struct run *run, unsigned number, const struct queued_code
 					  .bytes = &worker->bytes,
 					  .scratch = &worker->scratch,
 					  .has_company = q->cost <= run->share / 2,
-					  .memory = worker->reserved < work->resources.memory
+					  .memory = worker->reserved < run->budget->limit
 							    ? worker->reserved
 							    : 0 };
 		bool ok = work->each(&turn, err);
@@ -205,9 +205,10 @@ static bool do_group(struct task task, struct error *err)
 
 bool code_queue_run(struct code_queue *queue, const struct code_work *work, struct error *err)
 {
+	struct budget own = BUDGET_OF(work->resources.memory);
 	struct run run = { .queue = queue,
 			   .work = work,
-			   .budget = BUDGET_OF(work->resources.memory) };
+			   .budget = work->resources.budget ? work->resources.budget : &own };
 	unsigned threads = work->resources.threads;
 	bool ok = workers_run(threads, queue->len, peek, NULL, &run, err) &&
 		  form_groups(&run, err) &&

@@ -8,7 +8,8 @@
 
 struct resources {
 	unsigned threads;
-	uint64_t memory; /* for code files being worked on */
+	uint64_t memory;       /* for code files being worked on */
+	struct budget *budget; /* if set, it holds the code files of several jobs instead */
 };
 
 enum purpose {

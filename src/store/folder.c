@@ -59,8 +59,8 @@ static bool add_entry(struct tree *tree, const char *folder, const char *name, s
 
 		if (len < 0)
 			return fail_errno(err, "%s/%s", tree->name, path);
-		entry.source =
-			arena_copy(&tree->text, (struct span){ (uint8_t *)target, len }, err);
+		entry.source = arena_copy(
+			&tree->text, (struct span){ .data = (uint8_t *)target, .len = len }, err);
 	}
 	return (entry.type != ENTRY_LINK || entry.source) && vec_push(&tree->entries, err, entry);
 }
@@ -97,6 +97,20 @@ bool folder_list(struct tree *tree, const struct limits *limits, struct error *e
 			return false;
 	tree_sort(tree);
 	return true;
+}
+
+bool folder_is_within(const char *path, size_t entries_most, uint64_t bytes_most)
+{
+	struct limits limits = { .most[LIMIT_MEMBERS] = entries_most };
+	struct tree tree = TREE_EMPTY;
+	struct error ignored;
+	uint64_t bytes = 0;
+	bool listed = tree_open(&tree, path, &ignored) && folder_list(&tree, &limits, &ignored);
+
+	vec_each(entry, &tree.entries)
+		bytes += entry->size;
+	tree_close(&tree);
+	return listed && bytes <= bytes_most;
 }
 
 static bool remove_entry(int dir, const char *name, struct error *err)

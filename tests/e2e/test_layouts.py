@@ -124,7 +124,7 @@ def test_a_link_at_a_name_of_the_format_is_an_error(capture, tmp_path, pattern):
     assert sorted(os.listdir(tmp_path)) == ["cap", "moved"]
 
 
-@pytest.mark.parametrize("content, cause", [(b"", "only 0 bytes"), (b"EHRX\x0c\0\0\0", "magic"),
+@pytest.mark.parametrize("content, cause", [(b"EHR", "only 3 bytes"), (b"EHRX\x0c\0\0\0", "magic"),
                                             (b"EHRR\2\0\0\0", "no version 2"),
                                             (b"EHRR\x63\0\0\0" + b"\xff" * 64, "framing")])
 def test_a_damaged_header_names_the_file_and_the_cause(capture, tmp_path, content, cause):
