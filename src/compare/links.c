@@ -51,6 +51,8 @@ static bool check_size(struct follower *f, const struct link *link, size_t old_f
 	if (size && new_file != NO_FILE &&
 	    entry_of(f->s->old, old_file)->size != entry_of(f->s->new, new_file)->size)
 		size = entry_of(f->s->new, new_file)->size;
+	if (link->use == USE_IN_TAIL && link->new_size == link->old_size)
+		return true;
 	return link->new_size == size ||
 	       fail(f->err, ST_CORRUPT,
 		    "its size field is not the length of the file that it names");
@@ -94,7 +96,7 @@ static bool follow_stray(struct follower *f, const struct link *link, size_t old
 	bool is_code = (file->uses | file->uses_given_up) & USES_OF_CODE;
 	struct link input = *link;
 
-	if (hash_is_none(link->new) && file->uses_given_up)
+	if (hash_is_none(link->new) && (file->uses_given_up || link->use == USE_IN_TAIL))
 		return true;
 	if (!is_code && file->data == NO_FILE &&
 	    !stored_file_is_code(f->s->old, old_file, &is_code, f->err))
@@ -109,8 +111,8 @@ static bool follow_stray(struct follower *f, const struct link *link, size_t old
 static bool check_dangling(struct follower *f, const struct link *link)
 {
 	/* A capture without contents has a reserved value in both halves. */
-	bool must_forget =
-		link->type == FIELD_DATA && withholds_buffers(f->s) && link->old.lo != link->old.hi;
+	bool must_forget = link->type == FIELD_DATA && withholds_buffers(f->s) && !is_stray(link) &&
+			   link->old.lo != link->old.hi;
 	bool may_forget = link->use == USE_FAT_BINARY && hash_is_none(link->new) &&
 			  rules_allow(&f->s->policy->rules, on_request(KIND_UNUSED));
 	struct hash wanted = link->old;
@@ -137,7 +139,7 @@ static bool follow(struct follower *f, const struct counted_link *counted)
 	}
 	if (old_file == NO_FILE)
 		return check_dangling(f, link);
-	if (link->type == FIELD_DATA)
+	if (link->type == FIELD_DATA && !is_stray(link))
 		return follow_data(f, link, old_file);
 	f->s->result->references += counted->count;
 	return is_stray(link) ? follow_stray(f, link, old_file) : follow_code(f, link, old_file);

@@ -7,6 +7,8 @@
 
 #include <inttypes.h>
 
+#define TAIL_WINDOW MIB
+#define TAIL_CONTEXT (8 * KIB)
 #define TRAILER_TIME_AT 10
 #define TRAILER_TIME_AND_THREAD 16
 
@@ -160,43 +162,51 @@ static bool check_new_trailer(struct log_walk *w, struct error *err)
 		    w->process->last_sequence);
 }
 
-static struct reader reader_from(const struct reader *whole, uint64_t offset)
+/* So that no edit is cut in two, a window ends where the two have been equal for a while. */
+static struct pair without_open_end(struct pair window)
 {
-	struct reader part = *whole;
+	for (size_t len = window.old.len; len > 2 * TAIL_CONTEXT; len -= TAIL_CONTEXT)
+		if (pair_equal(pair_cut(window, len - TAIL_CONTEXT, TAIL_CONTEXT)))
+			return pair_cut(window, 0, len - TAIL_CONTEXT / 2);
+	return window;
+}
 
-	part.base += offset;
-	part.size -= offset;
-	return part;
+/* A log that is damaged early has a long tail, which is compared window by window. */
+static bool compare_kept_tail(struct log_walk *w, const struct reader *old, struct error *err)
+{
+	uint64_t start = w->new_at;
+	struct buf old_window = { 0 };
+	bool ok = true;
+
+	for (uint64_t at = start; ok && at < old->size; w->new_at = at) {
+		ok = buf_reset(&old_window, min_size(TAIL_WINDOW, old->size - at), err) &&
+		     reader_read(old, at, buf_span(&old_window), err) &&
+		     read_new(w, old_window.len, err);
+		if (!ok)
+			break;
+
+		struct pair window = pair_of(&old_window, &w->new_batch);
+		if (at + window.old.len < old->size)
+			window = without_open_end(window);
+		ok = pair_equal(window) || compare_tail(&w->records, window, at == start);
+		at += window.old.len;
+	}
+	buf_free(&old_window);
+	return ok;
 }
 
 static bool compare_tails(struct log_walk *w, const struct reader *old, struct error *err)
 {
 	const struct events *events = &w->process->events;
-	struct reader old_tail = reader_from(old, events->whole_len);
-	struct reader new_tail = reader_from(&w->new, events->whole_len);
-	struct buf old_bytes = { 0 };
-	uint64_t differs_at;
 
-	if (old_tail.size && !new_tail.size) {
-		note_removal(w->records.c, events->tail == TAIL_CORRUPT
-						   ? on_request(KIND_UNREADABLE)
-						   : by_default(KIND_LEFTOVER));
-		return settle_options(w->records.c, true);
-	}
-	if (old_tail.size != new_tail.size)
+	if (old->size == w->new.size)
+		return compare_kept_tail(w, old, err);
+	if (w->new.size != events->whole_len)
 		return fail(err, ST_CORRUPT, "it is %" PRIu64 " bytes, and was %" PRIu64,
-			    new_tail.size, old_tail.size);
-	if (!readers_differ(&old_tail, &new_tail, &differs_at, err))
-		return false;
-	if (differs_at == UINT64_MAX)
-		return true;
-
-	bool ok = buf_reset(&old_bytes, old_tail.size, err) &&
-		  reader_read(&old_tail, 0, buf_span(&old_bytes), err) &&
-		  read_new(w, new_tail.size, err) &&
-		  compare_tail(&w->records, pair_of(&old_bytes, &w->new_batch));
-	buf_free(&old_bytes);
-	return ok;
+			    w->new.size - events->whole_len, old->size - events->whole_len);
+	note_removal(w->records.c, events->tail == TAIL_CORRUPT ? on_request(KIND_UNREADABLE)
+								: by_default(KIND_LEFTOVER));
+	return settle_options(w->records.c, true);
 }
 
 static bool compare_end(struct log_walk *w, struct error *err)

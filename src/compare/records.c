@@ -242,15 +242,20 @@ bool compare_record(struct record_walk *w, struct pair p)
 	return settle_options(w->c, explain_rest(w, p, USE_UNKNOWN));
 }
 
-bool compare_tail(struct record_walk *w, struct pair p)
+bool compare_tail(struct record_walk *w, struct pair p, bool is_first)
 {
-	bool has_header = p.old.len >= RECORD_HEADER_SIZE && p.old.len <= RECORD_SIZE_MAX;
-
 	w->record.fields.len = 0;
-	if (has_header && !record_parse(w->events, p.old, &w->record, w->c->err))
+	if (is_first && p.old.len >= RECORD_HEADER_SIZE &&
+	    !record_parse(w->events, p.old, &w->record, w->c->err))
 		return false;
 	w->record.understood = false;
-	return note_fields(w, p) && settle_options(w->c, explain_rest(w, p, USE_IN_TAIL));
+	vec_each(field, &w->record.fields) {
+		field->use = USE_IN_TAIL;
+		if (field_is_hash(field) && !note_hash(w, p, field))
+			return false;
+	}
+	explain_aliases(w->c, p);
+	return settle_options(w->c, explain_rest(w, p, USE_IN_TAIL));
 }
 
 bool note_cut_record(struct record_walk *w, struct span record)
