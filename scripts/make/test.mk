@@ -7,7 +7,8 @@ PYTEST = PYTHONDONTWRITEBYTECODE=1 HRRSCRUB=$(BUILD)/hrrscrub \
 
 E2E ?= tests/e2e
 # Between them, these reach every step that runs on several threads.
-THREADED := many_bundles layouts policy properties signing in_place containers command_line
+THREADED := many_bundles layouts policy properties signing in_place containers command_line \
+	compare compare_withheld withholding unused
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all
 
 .PHONY: check check-e2e check-sanitized check-threads coverage
@@ -33,5 +34,13 @@ coverage:
 lint:
 	scripts/lint $(OWN_CPPFLAGS) -Itests -std=c11 $(WARNINGS)
 
-check-mutants:
-	scripts/try-mutants $(BUILD)/mutant
+MUTATIONS := tests/mutants/mutations.c
+MUTANT_WRAPS = $(shell sed -n 's/^WRAP[^a-z_]\([a-z_0-9]*\),.*/-Wl,--wrap=\1/p' $(MUTATIONS))
+
+$(BUILD)/hrrscrub-mutant: $(OBJECTS) $(MUTATIONS:%.c=$(BUILD)/%.o)
+	$(LINK) $(MUTANT_WRAPS) -o $@ $^ $(LIBRARY_LIBS) $(LDLIBS)
+
+-include $(MUTATIONS:%.c=$(BUILD)/%.d)
+
+check-mutants: all $(BUILD)/hrrscrub-mutant
+	PYTHONPATH=tests/e2e $(PYTEST) tests/mutants

@@ -1,0 +1,162 @@
+/* Linked around the product with -Wl,--wrap, this gives the scrubber the fault that the variable
+ * MUTANT names. The name of a kind makes it overlook that kind: it neither reports nor removes it.
+ *
+ * test.mk wraps each name that follows WRAP in this file. */
+#include "base/crypto.h"
+#include "base/md5_lanes.h"
+#include "capture/allocations.h"
+#include "capture/stream_captures.h"
+#include "code/elf/hash_tables.h"
+#include "code/elf/note_names.h"
+#include "detect/detect.h"
+#include "engine/rename/renaming.h"
+#include "engine/select/needs.h"
+#include "engine/select/targets.h"
+
+#define WRAP(name, type, parameters) \
+	__typeof__(name) __real_##name, __wrap_##name; \
+	type __wrap_##name parameters
+
+/* Of the captures in test_mutants.py. */
+#define TABLE_SIZE 16
+#define LAST_RECORD_SIZE 36
+
+static bool is(const char *mutant)
+{
+	const char *chosen = getenv("MUTANT");
+
+	return chosen && strcmp(chosen, mutant) == 0;
+}
+
+WRAP(rules_decide, enum action, (const struct rules *rules, enum kind kind, enum remedy remedy))
+{
+	return is(kind_table[kind].name) ? ACTION_KEPT : __real_rules_decide(rules, kind, remedy);
+}
+
+WRAP(findings_add, bool, (struct findings * found, struct finding finding, struct error *err))
+{
+	return is(kind_table[finding.kind].name) || __real_findings_add(found, finding, err);
+}
+
+WRAP(selection_make, bool,
+     (const struct index *index, const struct job *job, struct selection *selection_ret,
+      struct error *err))
+{
+	static _Thread_local struct policy forgetful;
+	struct job other = *job;
+
+	forgetful = *job->policy;
+	other.policy = &forgetful;
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+		if (!is(kind_table[kind].name))
+			continue;
+		forgetful.rules.remove &= ~KIND_BIT(kind);
+		job = &other;
+	}
+	return __real_selection_make(index, job, selection_ret, err);
+}
+
+WRAP(detections_add_mask, bool,
+     (const struct detector *d, const struct region *region, struct detection detection,
+      struct range secret, struct detections *found))
+{
+	secret.to += is("a byte too many behind a path");
+	secret.from -= min_size(secret.from, is("a byte too many before a path"));
+	secret.from -= min_size(secret.from, is("a table masked") ? TABLE_SIZE : 0);
+	return __real_detections_add_mask(d, region, detection, secret, found);
+}
+
+WRAP(events_survey, bool,
+     (const struct tree *tree, const struct process *process, struct events *events_ret,
+      struct error *err))
+{
+	struct events *e = events_ret;
+
+	if (!__real_events_survey(tree, process, e, err))
+		return false;
+	if (is("a record dropped") && e->has_trailer) {
+		e->piece_ends[0] = e->whole_len = e->trailer_at - LAST_RECORD_SIZE;
+		e->has_trailer = false;
+		e->tail = TAIL_TORN;
+		e->records--;
+	}
+	return true;
+}
+
+WRAP(content_hash, struct hash, (struct span bytes))
+{
+	return __real_content_hash(span_from(bytes, bytes.len && is("a wrong name for a file")));
+}
+
+WRAP(index_reference, const struct reference *,
+     (const struct log_index *log, struct hash hash, const struct field *field))
+{
+	if ((is("a stale hash in a launch") && field->use == USE_LAUNCH) ||
+	    (is("a download's hash kept") && field->use == USE_EXPECTED))
+		return NULL;
+	return __real_index_reference(log, hash, field);
+}
+
+WRAP(md5_prefix, bool, (struct span bytes, uint64_t *hash_ret, struct error *err))
+{
+	return __real_md5_prefix(span_from(bytes, bytes.len && is("a wrong MD5")), hash_ret, err);
+}
+
+WRAP(md5_lanes_prefix, uint64_t, (const struct md5_lanes *md5, size_t lane))
+{
+	return __real_md5_lanes_prefix(md5, lane) + is("a wrong MD5");
+}
+
+WRAP(record_allocation, bool,
+     (const struct events *events, struct span record, struct range *addresses_ret))
+{
+	if (is("pointers zeroed") || !__real_record_allocation(events, record, addresses_ret))
+		return false;
+	addresses_ret->to += is("a word too many kept");
+	return true;
+}
+
+WRAP(target_fits, bool, (struct span entry, const struct strings *gpus))
+{
+	return !(is("a generic target cut") && span_has(entry, "generic")) &&
+	       __real_target_fits(entry, gpus);
+}
+
+WRAP(needs_find, bool,
+     (const struct selection *draft, struct resources resources, struct need **needs_ret,
+      struct error *err))
+{
+	if (!__real_needs_find(draft, resources, needs_ret, err))
+		return false;
+	if (is("a variable's code left out"))
+		memset(*needs_ret, 0, index_file_count(draft->index) * sizeof **needs_ret);
+	return true;
+}
+
+WRAP(first_place_to_end, bool,
+     (const struct events *events, uint64_t wanted, uint64_t *sequence_ret, struct error *err))
+{
+	*sequence_ret = wanted;
+	return is("a cut inside a stream capture") ||
+	       __real_first_place_to_end(events, wanted, sequence_ret, err);
+}
+
+WRAP(elf_hash_tables_follow, bool,
+     (struct span image, const struct limits *limits, struct edits *edits, size_t first,
+      struct error *err))
+{
+	return is("stale hash tables") ||
+	       __real_elf_hash_tables_follow(image, limits, edits, first, err);
+}
+
+WRAP(elf_note_names, bool,
+     (const struct elf_section *section, struct code_names *names, struct error *err))
+{
+	return is("old names in the metadata") || __real_elf_note_names(section, names, err);
+}
+
+WRAP(renaming_record_alias, struct span, (const struct renaming *renaming, struct span name))
+{
+	return is("old names in the records") ? (struct span){ 0 }
+					      : __real_renaming_record_alias(renaming, name);
+}

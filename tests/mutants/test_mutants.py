@@ -1,0 +1,108 @@
+"""Faulty builds of the scrubber must not go unnoticed. `make check-mutants` runs this."""
+
+import ast
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from support.capture import Process, fixture, u64
+from support.formats import bundle
+from support.mutation import differences
+from support.oracles import assemble, llvm
+from support.tool import BINARY, ROOT, run
+
+MUTANT = f"{BINARY}-mutant"
+KINDS = json.loads((ROOT / "docs" / "report.schema.json").read_text())["definitions"]["kind"]["enum"]
+MEMORY = 0x7F12_0000_0000
+RENAME = ["--rename=.", "--map=map.json"]
+
+# The options that bring each fault out, and what compare must say of it.
+FAULTS = {
+    "a byte too many behind a path": ([], "differs at byte"),
+    "a byte too many before a path": ([], "differs at byte"),
+    "a table masked": ([], "differs at byte"),
+    "a record dropped": ([], "it is missing"),
+    "a wrong name for a file": ([], "not named after its content"),
+    "a stale hash in a launch": ([], "names a file that is missing"),
+    "a wrong MD5": ([], "MD5 is wrong"),
+    "pointers zeroed": (["--remove=buffer"], "is not withheld"),
+    "a word too many kept": (["--remove=buffer"], "is not withheld"),
+    "a download's hash kept": (["--remove=buffer"], "still has a hash"),
+    "a generic target cut": (["--remove=unused"], "replay may need it"),
+    "a variable's code left out": (["--remove=unused"], "no code defines its variable"),
+    "a cut inside a stream capture": (["--until=8"], "the log ends before it"),
+    "stale hash tables": (RENAME, "a hash table does not lead"),
+    "old names in the metadata": (RENAME, "metadata and its symbols"),
+    "old names in the records": (RENAME, "no longer has its kernel"),
+}
+
+
+def compiled(folder, text):
+    module = assemble(folder, f'target triple = "amdgcn-amd-amdhsa"\n{text}')
+    llvm("clang", "-target", "amdgcn-amd-amdhsa", "-nogpulib", "-mcpu=gfx942", "-x", "ir", module, "-o", folder / "code")
+    return (folder / "code").read_bytes()
+
+
+@pytest.fixture(scope="module")
+def capture(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mutants")
+    with_table = compiled(folder, '''
+        @digits = private addrspace(4) constant [16 x i8] c"0123456789abcdef"
+        @file = private addrspace(4) constant [18 x i8] c"private-lab/k.hip\\00"
+        define amdgpu_kernel void @to_hex(ptr addrspace(1) %out) {
+          store volatile ptr addrspace(4) @digits, ptr addrspace(1) %out
+          store volatile ptr addrspace(4) @file, ptr addrspace(1) %out
+          ret void
+        }''')
+    with_variable = compiled(folder, "@counter = protected addrspace(1) global i32 7")
+    process = Process(folder / "cap")
+    process.fat_binary(fixture("ccob2.hipfb"))
+    process.fat_binary(bundle((b"hipv4-amdgcn-amd-amdhsa--gfx9-4-generic", with_variable),
+                              (b"hipv4-amdgcn-amd-amdhsa--gfx942", with_variable)))
+    process.variable(b"counter")
+    process.allocate(MEMORY, 4096)
+    process.upload(u64(MEMORY) + u64(MEMORY + 4096))
+    process.download(b"the answer")
+    process.begin_capture(1)
+    process.launch(process.module(with_table), b"to_hex")
+    process.end_capture(1)
+    process.record(109, 36)
+    return process.finish()
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_compare_alone_catches_what_a_faulty_scrub_publishes(capture, tmp_path, monkeypatch, fault):
+    options, complaint = FAULTS[fault]
+    monkeypatch.chdir(tmp_path)
+    for mutant in "none", fault:
+        subprocess.run([MUTANT, "scrub", capture, "-o", mutant, *options], env=os.environ | {"MUTANT": mutant}, check=True)
+    run("compare", capture, "none", *options)
+    assert complaint in differences(capture, fault, *options)
+
+
+def those_that_name(kind):
+    """The test functions whose text names the kind, from the files that need no compiler."""
+    for name in "policy", "events", "references", "layouts", "withholding", "unused", "compare":
+        path = ROOT / "tests" / "e2e" / f"test_{name}.py"
+        for function in ast.parse(path.read_text()).body:
+            if getattr(function, "name", "").startswith("test_") and re.search(rf"[='\",]{kind}['\",]", ast.unparse(function)):
+                yield f"{path}::{function.name}"
+
+
+def failures(tests, mutant, folder):
+    command = [sys.executable, "-m", "pytest", "-qx", "--tb=no", "-p", "no:cacheprovider", f"--basetemp={folder}", *tests]
+    result = subprocess.run(command, env=os.environ | {"HRRSCRUB": MUTANT, "MUTANT": mutant}, capture_output=True,
+                            text=True, check=False, cwd=ROOT)
+    assert result.returncode in (0, 1), result.stdout
+    return re.findall(r"^(?:FAILED|ERROR) (.*?)(?: - .*)?$", result.stdout, re.MULTILINE)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_build_that_overlooks_a_kind_fails_a_test(tmp_path, kind):
+    tests = list(those_that_name(kind))
+    assert tests
+    failed = failures(tests, kind, tmp_path / "mutant")
+    assert failed and not failures(failed, "none", tmp_path / "sound")
