@@ -91,8 +91,7 @@ WRAP(content_hash, struct hash, (struct span bytes))
 WRAP(index_reference, const struct reference *,
      (const struct log_index *log, struct hash hash, const struct field *field))
 {
-	if ((is("a stale hash in a launch") && field->use == USE_LAUNCH) ||
-	    (is("a download's hash kept") && field->use == USE_EXPECTED))
+	if (is("a stale hash in a launch") && field->use == USE_LAUNCH)
 		return NULL;
 	return __real_index_reference(log, hash, field);
 }

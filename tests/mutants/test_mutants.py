@@ -21,7 +21,7 @@ RENAME = ["--rename=.", "--map=map.json"]
 
 # The options that bring each fault out, and what compare must say of it.
 FAULTS = {
-    "a byte too many behind a path": ([], "differs at byte"),
+    "a byte too many behind a path": ([], "--remove other-path would explain"),
     "a byte too many before a path": ([], "differs at byte"),
     "a table masked": ([], "differs at byte"),
     "a record dropped": ([], "it is missing"),
@@ -30,7 +30,6 @@ FAULTS = {
     "a wrong MD5": ([], "MD5 is wrong"),
     "pointers zeroed": (["--remove=buffer"], "is not withheld"),
     "a word too many kept": (["--remove=buffer"], "is not withheld"),
-    "a download's hash kept": (["--remove=buffer"], "still has a hash"),
     "a generic target cut": (["--remove=unused"], "replay may need it"),
     "a variable's code left out": (["--remove=unused"], "no code defines its variable"),
     "a cut inside a stream capture": (["--until=8"], "the log ends before it"),

@@ -43,12 +43,15 @@ static bool check_symbol(struct renaming *r, const struct elf_section *symbols, 
 {
 	const uint8_t *entry = symbols->bytes.data + index * ELF_SYMBOL_SIZE;
 	struct pair name = without_ending(symbol_name(r, symbols, index));
+	/* Another linker input may define it, and a function's __shared__ variables only seem so.
+	 */
+	bool is_imported = le16(entry + 6) == SHN_UNDEF && ELF64_ST_BIND(entry[4]) != STB_LOCAL &&
+			   !r->elf->relocatable && !span_starts(name.old, "_ZZ");
 	size_t old_number, new_number;
 
 	if (ELF64_ST_TYPE(entry[4]) == STT_FILE)
 		return true;
-	if (le16(entry + 6) == SHN_UNDEF && ELF64_ST_BIND(entry[4]) != STB_LOCAL &&
-	    !r->elf->relocatable && !pair_equal(name))
+	if (is_imported && !pair_equal(name))
 		return fail(r->c->err, ST_CORRUPT, "an undefined symbol is renamed");
 	if (!table_add(&r->old, name.old, &old_number, r->c->err) ||
 	    !table_add(&r->new, name.new, &new_number, r->c->err))
