@@ -52,6 +52,7 @@ struct image {
 struct findings {
 	VEC(struct finding) list;
 	VEC(struct image) images;
+	uint64_t host_bytes;       /* of a host program, less its GPU code; they are not read */
 	struct strings folders;    /* build folders, gathered only on request */
 	struct table folder_table; /* holds their text */
 	struct arena text;

@@ -1,7 +1,9 @@
 #include "code/coverage.h"
 
 #define MAP_HEADER_SIZE 16
-#define FIRST_COMPRESSED_VERSION 3 /* stored as the format's version less one */
+/* Stored as the format's version less one. */
+#define FIRST_COMPRESSED_VERSION 3
+#define FIRST_VERSION_WITH_FOLDER 5
 
 static bool read_table(struct cursor *c, enum coverage_table type, struct name_table *table)
 {
@@ -29,6 +31,7 @@ bool coverage_parse_files(struct span bytes, struct name_table *table_ret, struc
 
 	if (!read_table(&c, COVERAGE_FILES, table_ret) || c.rest.len)
 		return damaged(err);
+	table_ret->has_folder = true;
 	return true;
 }
 
@@ -43,7 +46,10 @@ static bool next_file_table(struct cursor *section, struct name_table *table_ret
 
 	if (records || mappings || version < FIRST_COMPRESSED_VERSION || !span_is_zero(padding))
 		return damaged(err);
-	return coverage_parse_files(table, table_ret, err);
+	if (!coverage_parse_files(table, table_ret, err))
+		return false;
+	table_ret->has_folder = version >= FIRST_VERSION_WITH_FOLDER;
+	return true;
 }
 
 bool coverage_next_table(struct cursor *section, enum coverage_table type,

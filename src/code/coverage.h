@@ -18,7 +18,7 @@ struct name_table {
 	struct span whole; /* as stored */
 	struct span content;
 	uint64_t count, plain_len;
-	bool packed;
+	bool packed, has_folder;
 };
 
 /* Takes the next table off a section, with the header and padding around it. */

@@ -41,8 +41,9 @@ static bool has_counter_symbol(const struct reading *r, struct coverage *c, stru
 }
 
 static bool read_names(struct reading *r, struct coverage *c, const struct region *stored,
-		       const struct decoded *plain, enum coverage_table type)
+		       const struct decoded *plain, const struct name_table *table)
 {
+	enum coverage_table type = table->type;
 	struct region all = region_of_decoded(plain);
 
 	all.role = REGION_FILE_NAME;
@@ -53,8 +54,8 @@ static bool read_names(struct reading *r, struct coverage *c, const struct regio
 		bool first = names.rest.len == plain->text.len;
 		struct region name = region_part(&all, coverage_next_name(&names, type));
 
-		/* A file table starts with the folder that the compiler ran in. */
-		if (type == COVERAGE_FILES && first)
+		/* From LLVM 13 on, a file table starts with the folder that the compiler ran in. */
+		if (table->has_folder && first)
 			name.role = REGION_FOLDER_NAME;
 		if (type == COVERAGE_NAMES && has_counter_symbol(r, c, name.bytes))
 			name.fixed = "it is also in the symbol name of a profile counter";
@@ -133,7 +134,7 @@ bool coverage_read_table(struct reading *r, struct coverage *c, const struct reg
 		struct decoded plain =
 			reading_decode(r, buf_span(&text), region_stored_at(stored), true);
 
-		ok = (!reading_wants_regions(r) || read_names(r, c, &whole, &plain, table->type)) &&
+		ok = (!reading_wants_regions(r) || read_names(r, c, &whole, &plain, table)) &&
 		     store_table(r, c, &whole, table, &plain);
 	} else {
 		ok = reading_unreadable(r, &whole);

@@ -1,5 +1,6 @@
 #include "detect/detect.h"
 
+#include "base/activity.h"
 #include "detect/build_info.h"
 #include "detect/debug_strings.h"
 #include "detect/paths.h"
@@ -141,7 +142,7 @@ bool detect_patterns(const struct detector *d, const struct region *region,
 	if (!patterns_search(d->patterns, d->matcher, d->limits, subject, &found->hits, d->err))
 		return false;
 	vec_each(hit, &found->hits)
-		if (!add_hit(d, region, *hit, found))
+		if (!activity_continue(d->err) || !add_hit(d, region, *hit, found))
 			return false;
 	return true;
 }

@@ -8,7 +8,7 @@ import pytest
 
 from support import formats as f
 from support import tool
-from support.capture import fixture
+from support.capture import NO_HASH, Process, fixture, references_of
 from support.formats import patched
 from support.oracles import (Comgr, assert_unreadable, copied, disassembled, findings, instructions,
                              kinds, leaks, llvm, loaded, lowered, obstacles, saved, scrubbed,
@@ -170,7 +170,104 @@ def test_member_names_with_folders_are_masked(tmp_path):
     names = llvm("llvm-ar", "tP", tool.scrub(copied(tmp_path, "library.a"))).split()
     assert [name.rpartition(b"/")[2] for name in names] == [b"module.bc", b"relocatable.o"]
     old = f.ar((b"#1/24", b"/private-lab/k.o".ljust(24, b"\0") + CODE))
-    assert llvm("llvm-ar", "tP", tool.scrub(saved(tmp_path, old))) == b"/xxxxxxxxxxx/k.o\n"
+    assert llvm("llvm-ar", "tP", tool.scrub(saved(tmp_path, old))) == b"xxxxxxxxxxxx/k.o\n"
+
+
+def test_an_offload_binary_of_llvms_packager(tmp_path):
+    source = tmp_path / "packaged"
+    llvm("clang-offload-packager", "-o", source,
+         f"--image=file={copied(tmp_path, 'relocatable.o')},triple=amdgcn-amd-amdhsa,arch=gfx942")
+    output = tool.scrub(source)
+    llvm("clang-offload-packager", output, f"--image=file={tmp_path}/taken.o,arch=gfx942")
+    assert (tmp_path / "taken.o").read_bytes() == scrubbed(tmp_path, fixture("relocatable.o"))
+
+
+def test_an_offload_binary_with_several_entries(tmp_path):
+    def binary(*images):
+        return f.offload_binary(*images, version=2, strings=b"\0arch\0gfx942\0")
+    code, module = scrubbed(tmp_path, CODE), scrubbed(tmp_path, fixture("module.bc"))
+    assert scrubbed(tmp_path, binary(CODE, b"", fixture("module.bc")) * 2) == binary(
+        code, b"", module) * 2
+
+
+def test_a_target_id_that_names_its_environment(tmp_path):
+    entry = b"hipv4-amdgcn-amd-amdhsa-unknown-gfx942:xnack-"
+    assert {x["entry"] for x in findings(saved(tmp_path, f.bundle((entry, CODE))))} == {
+        entry.decode()}
+
+
+def test_unreadable_bytes_are_searched_for_patterns(tmp_path):
+    source = saved(tmp_path, f.padded(SMALL, 4096) + SMALL[:100] + b"by acme")
+    assert ("match", "it is in unreadable code") in obstacles(
+        source, "--keep", "unreadable", "--redact", "acme")
+
+
+def with_table(table):
+    return f.bundle((f.HOST, b""), (f.GFX942, f.elf(
+        f.Section(".rodata", table, flags=f.ALLOC), f.Section(".comment", b"clang version 22\0"))))
+
+
+def table_with_magic(shape):
+    noise = random.Random(1)
+    if shape == "once":
+        return noise.randbytes(200000) + b"CCOB" + noise.randbytes(200000)
+    if shape == "often":
+        return b"".join(noise.randbytes(noise.randrange(300)) + b"CCOB" for _ in range(500))
+    # What lies between the halves is a copy of earlier bytes, so they meet among the literals.
+    copy = noise.randbytes(64)
+    return copy + noise.randbytes(5000) + b"CC" + copy + b"OB" + noise.randbytes(5000)
+
+
+@pytest.mark.parametrize("method", ["zstd", "zlib"])
+@pytest.mark.parametrize("shape", ["once", "often", "joined by compression"])
+def test_no_stream_spells_the_magic_at_which_readers_stop(tmp_path, shape, method):
+    plain = with_table(table_with_magic(shape))
+    output = tool.scrub(saved(tmp_path, f.ccob(plain, 3, method)))
+    assert b"CCOB" not in output.read_bytes()[1:]
+    assert f.open_ccob(output.read_bytes())[2] == scrubbed(tmp_path, plain)
+    assert list(unbundled(output, 22).values()) == [
+        next(iter(unbundled(tool.scrub(saved(tmp_path, plain)), 22).values()))]
+
+
+def without_other_gpus(folder, fat_binary, gpu):
+    process = Process(folder / "pid-700")
+    process.gpus = [gpu]
+    process.fat_binary(fat_binary)
+    process.launch(NO_HASH, b"a name that no code has")
+    ((path, _),) = references_of(tool.scrub(process.finish(), "--remove", "unused"))
+    return saved(folder, path.read_bytes(), "pruned")
+
+
+@pytest.mark.parametrize("gpu", ["gfx90a", "gfx942"])
+@pytest.mark.parametrize("name, version", [
+    ("plain.hipfb", 19), ("plain.hipfb", 22), ("ccob2.hipfb", 19), ("ccob3.hipfb", 22),
+    ("rdc.hipfb", 19)])
+def test_the_bundler_reads_a_bundle_that_lost_an_entry(tmp_path, name, version, gpu):
+    whole = tool.scrub(copied(tmp_path, name))
+    pruned = without_other_gpus(tmp_path, fixture(name), gpu)
+    assert pruned.stat().st_size < whole.stat().st_size
+    assert unbundled(pruned, version) == {
+        entry: code for entry, code in unbundled(whole, version).items() if gpu in entry}
+    before, after = (llvm("clang-offload-bundler", "--type=o", "--list", f"--input={path}",
+                          version=version) for path in (whole, pruned))
+    assert after.count(b"host-") == before.count(b"host-")
+
+
+def test_comgr_reads_a_bundle_that_lost_an_entry(tmp_path, clean):
+    isa = b"amdgcn-amd-amdhsa--gfx90a"
+    pruned = without_other_gpus(tmp_path, PLAIN, "gfx90a").read_bytes()
+    assert Comgr(pruned, Comgr.FAT_BINARY).entry(isa) == Comgr(clean, Comgr.FAT_BINARY).entry(isa)
+
+
+def test_a_bundle_with_no_entry_for_the_gpu_keeps_them_all(tmp_path, clean):
+    assert without_other_gpus(tmp_path, PLAIN, "gfx1100").read_bytes() == clean
+
+
+def test_bundles_that_lose_entries_stay_where_they_are(tmp_path):
+    first = f.padded(PLAIN, 4096)
+    alone = without_other_gpus(tmp_path / "alone", PLAIN, "gfx942").read_bytes()
+    both = without_other_gpus(tmp_path / "both", first + PLAIN, "gfx942").read_bytes()
+    assert both == alone.ljust(len(first), b"\0") + alone
 
 
 SMALL = f.bundle((f.GFX942, CODE))
@@ -199,11 +296,12 @@ DAMAGE = [
     (OFFLOAD[:-8], "at offset 0 is damaged"),
     (OFFLOAD + b"more" * 10, "is damaged"),
     (patched(OFFLOAD, 4, "<I", 3), "unknown version 3"),
-    (patched(OFFLOAD, 4, "<I", 2), "unknown version 2"),
+    (patched(f.offload_binary(CODE, version=2), 24, "<Q", 2**61), "entry of an offload binary"),
     (patched(OFFLOAD, 16, "<Q", 8), "entry of an offload binary"),
     (patched(OFFLOAD, 16, "<Q", 2**63), "entry of an offload binary"),
     (patched(OFFLOAD, 56, "<Q", 8), "image of an offload binary"),
     (patched(OFFLOAD, 64, "<Q", 2**63), "image of an offload binary"),
+    (patched(f.offload_binary(CODE, CODE, version=2), 96, "<Q", 120), "entries overlap"),
 ]
 
 

@@ -63,8 +63,10 @@ def test_llvm_cov_reports_the_same_functions(tmp_path, version):
     old, new = (llvm("llvm-cov", "export", "--format=lcov",
                      f"--instr-profile={tmp_path}/counts", path,
                      version=version) for path in (source, tool.scrub(source)))
-    folder = bytes(tmp_path / "private-lab")[1:]
-    assert b"a_kernel" in new and new == old.replace(folder, b"x" * len(folder)) != old
+    # A masked name has no root, so llvm-cov puts the masked build folder before it.
+    folder = bytes(tmp_path / "private-lab")
+    mask = b"x" * len(folder)
+    assert b"a_kernel" in new and new == old.replace(folder, mask + b"/" + mask) != old
 
 
 def test_the_tables_in_bitcode(tmp_path):
@@ -80,7 +82,7 @@ def test_a_static_functions_name_is_masked_and_rehashed(tmp_path):
     def module(function):
         return f.elf(names(function + b"\1kernel"),
                      Section("__llvm_prf_data", md5(function) + md5(b"kernel"), flags=f.ALLOC))
-    assert scrubbed(tmp_path, module(FUNCTION)) == module(b"/xxxxxxxxxxxxxxxx/k.hip;helper")
+    assert scrubbed(tmp_path, module(FUNCTION)) == module(b"xxxxxxxxxxxxxxxxx/k.hip;helper")
 
 
 @pytest.mark.parametrize("version", [19, 22])
@@ -106,8 +108,8 @@ def test_patterns_reach_the_compressed_names(tmp_path):
 
 def test_a_table_of_plain_names_with_no_build_folder(tmp_path):
     def module(folder):
-        return f.elf(files(b"\1\x0d\0\x0c/" + folder + b"/k.hip", version=3))
-    assert scrubbed(tmp_path, module(b"acme1")) == module(b"xxxxx")
+        return f.elf(files(b"\1\x0d\0\x0c" + folder + b"/k.hip", version=3))
+    assert scrubbed(tmp_path, module(b"/acme1")) == module(b"xxxxxx")
 
 
 PACKED = zlib.compress(b"\x04/lab", 9)

@@ -10,23 +10,12 @@ from support.capture import fixture
 from support.formats import patched
 from support.oracles import (BITCODE, assemble, assert_unreadable, compile_hip, copied,
                              disassembled, kinds, leaks, llvm, lowered, obstacles, output_of, saved,
-                             scrubbed, spirv_text, unbundled)
+                             scrubbed, spirv_text)
 
 MODULE = fixture("module.bc")
 PATH = b"/home/private-lab/k.hip"
-MASKED = b"/xxxxxxxxxxxxxxxx/k.hip"
+MASKED = b"xxxxxxxxxxxxxxxxx/k.hip"
 TRIPLE = 'target triple = "amdgcn-amd-amdhsa"\n'
-
-
-def constant(data):
-    spelled = "".join(f"\\{byte:02X}" for byte in data)
-    return f'{TRIPLE}@text = addrspace(4) constant [{len(data)} x i8] c"{spelled}"\n'
-
-
-def constant_in(bitcode):
-    (spelled,) = re.findall(rb'@text = .* c"(.*)"', disassembled(bitcode))
-    return re.sub(rb"\\(\\|..)", lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]),
-                  spelled)
 
 
 @pytest.mark.parametrize("version", [14, 15, 16, 19, 22])
@@ -72,41 +61,6 @@ def test_modules_that_a_linker_joined(tmp_path):
         assert not leaks(disassembled(module)) and lowered(module) == lowered(MODULE)
 
 
-@pytest.mark.parametrize("text, masked", [
-    (PATH + b"\0", MASKED + b"\0"), (PATH, MASKED),
-    (b"\0" + PATH + b"\0\0", b"\0" + MASKED + b"\0\0"),
-    ("/home/Zoë/k.h\0".encode(), b"/xxxxxxxxx/k.h\0"), (b"C:\\lab\\k.h\0", b"C:\\xxx\\k.h\0"),
-    (b"-cc1\0-triple\0amdgcn\0", bytes(20))])
-def test_string_constants_in_each_encoding(tmp_path, text, masked):
-    new = tool.scrub(assemble(tmp_path, constant(text))).read_bytes()
-    assert constant_in(new) == masked if any(masked) else b"zeroinitializer" in disassembled(new)
-
-
-def test_a_six_bit_string_is_redacted(tmp_path):
-    source = assemble(tmp_path, constant(b"made_by_acme\0"))
-    assert constant_in(tool.scrub(source, "--redact", "acme").read_bytes()) == b"made_by_xxxx\0"
-
-
-@pytest.mark.parametrize("name",
-                         ["plain.hipfb", "debug.hsaco", "module.bc", "shader.spv", "library.a"])
-def test_code_inside_a_constant(tmp_path, name):
-    new = tool.scrub(assemble(tmp_path, constant(fixture(name)))).read_bytes()
-    assert constant_in(new) == scrubbed(tmp_path, fixture(name))
-
-
-@pytest.mark.parametrize("method", ["zstd", "zlib"])
-def test_a_compressed_bundle_inside_a_constant(tmp_path, method):
-    source = assemble(tmp_path, constant(f.ccob(fixture("plain.hipfb"), 2, method)))
-    assert not leaks(f.open_ccob(constant_in(tool.scrub(source).read_bytes()))[2])
-
-
-@pytest.mark.parametrize("magic", [b"\x7fELF", b"CCOB", b"CCOB\2\0\0\0", b"BC\xc0\xde",
-                                   b"\xde\xc0\x17\x0b", b"\3\2\x23\7"])
-def test_a_constant_that_only_starts_like_code_is_data(tmp_path, magic):
-    table = magic + bytes(range(128, 192))
-    assert constant_in(tool.scrub(assemble(tmp_path, constant(table))).read_bytes()) == table
-
-
 def test_lists_of_ids_are_no_paths(tmp_path):
     globals_ = "".join(f"@g{i} = global i8 0\n" for i in range(128))
     members = ", ".join(f"ptr @g{byte}" for byte in b"/data/weights")
@@ -146,23 +100,33 @@ def test_a_debug_name_that_an_instruction_also_uses_stays(tmp_path):
     assert b'metadata !"round.dynamic"' in disassembled(tool.scrub(source).read_bytes())
 
 
+@pytest.mark.parametrize("version", [15, 22])
+def test_a_namespace_alias_is_a_debug_name(tmp_path, version):
+    source = saved(tmp_path, b"""
+        namespace math { __attribute__((device)) int one() { return 1; } }
+        namespace falcon = math;
+        __attribute__((global)) void k(int *y) { *y = falcon::one(); }""", "k.hip")
+    old = llvm("clang", "-nogpuinc", "-nogpulib", "-g", *BITCODE, source, "-o", "-", version=version)
+    new = scrubbed(tmp_path, old)
+    assert b"falcon" in disassembled(old, version) and b"falcon" not in new
+    assert lowered(new, version) == lowered(old, version)
+
+
+def test_a_symbol_that_spells_a_path_in_hex(tmp_path):
+    def module(path):
+        name = "_QQclX" + (path + b"\0").hex().upper()
+        return (f"{TRIPLE}${name} = comdat any\n@{name} = linkonce constant "
+                f'[{len(path) + 1} x i8] c"{path.decode()}\\00", comdat\n')
+    text = disassembled(tool.scrub(assemble(tmp_path, module(b"/home/lab/k.f90"))).read_bytes())
+    assert all(line in text.decode() for line in module(b"xxxxxxxxx/k.f90").splitlines())
+
+
 def test_spirv_of_the_translator_translates_back(tmp_path):
     source = copied(tmp_path, "shader.spv")
     old, new = source.read_bytes(), tool.scrub(source).read_bytes()
     assert leaks(spirv_text(old)) and not leaks(spirv_text(new) + new)
     text = disassembled(output_of("llvm-spirv-15", "-r", "-o", "-", saved(tmp_path, new)), 15)
     assert b"shader_kernel" in text and not leaks(text)
-
-
-def test_spirv_in_a_bundle_loses_its_constant_paths_and_command_line(tmp_path):
-    source = copied(tmp_path, "spirv_bundle.hipfb")
-    (old,), (new,) = (map(spirv_text, unbundled(path, 22).values())
-                      for path in (source, tool.scrub(source)))
-    assert b"-triple" in old and b"private-lab/kernels/checked.hip\0" in old
-    assert b"-triple" not in new and not leaks(new) and b"/checked.hip\0" in new
-    assert new[new.index(b"OpFunction "):new.rindex(b"OpFunctionEnd")] in old
-    assert re.findall(rb".*(?:OpEntryPoint|Linkage).*", new) == re.findall(
-        rb".*(?:OpEntryPoint|Linkage).*", old)
 
 
 def test_valid_spirv_stays_valid(tmp_path):
@@ -222,33 +186,29 @@ def test_a_debug_string_that_starts_like_one_that_the_compiler_reads(tmp_path, t
     assert b"falcon" not in tool.scrub(source).read_bytes()
 
 
+@pytest.mark.parametrize("name", [b"OpenCL.DebugInfo.100", b"SPIRV.debug"])
+def test_a_line_number_is_not_the_id_of_a_string(tmp_path, name):
+    def module(variable):
+        return f.spirv((11, 1, name), (7, 24, b"kernel_arg_type_qual.k.const,"), (7, 25, variable),
+                       (12, 9, 8, 1, 26, 25, 7, 6, 24, 24, 5, 24))
+    assert scrubbed(tmp_path, module(b"falcon")) == module(b"xxxx.0")
+
+
+def test_argument_types_survive_a_kernel_on_any_line(tmp_path):
+    lines = "".join(f"int v{n} = *x + {n};\n" for n in range(80))
+    source = saved(tmp_path, f"kernel void k(global const int *x) {{\n{lines}}}".encode(), "k.cl")
+    bitcode = llvm("clang", "-target", "spir64", "-g", "-O0", "-c", "-emit-llvm", "-Xclang",
+                   "-no-opaque-pointers", source, "-o", "-", version=15)
+    old = output_of("llvm-spirv-15", "--preserve-ocl-kernel-arg-type-metadata-through-string",
+                    "-o", "-", saved(tmp_path, bitcode))
+    new = scrubbed(tmp_path, old)
+    assert b"kernel_arg_type_qual.k.const," in old and b"v42" in old and b"v42" not in new
+    assert re.findall(rb"kernel_arg_[^\0]*", new) == re.findall(rb"kernel_arg_[^\0]*", old)
+
+
 def test_the_translators_argument_types_stay(tmp_path):
     module = f.spirv((7, 2, b"kernel_arg_type.a_kernel.float*,int,"))
     assert scrubbed(tmp_path, module) == module
-
-
-def test_a_module_with_no_x_is_masked_with_separators(tmp_path):
-    new = scrubbed(tmp_path, f.spirv(*f.spirv_array(PATH + b"\0")))
-    assert spirv_text(new).endswith(b"/" * 18 + b"k.hip\0")
-
-
-def test_compare_accepts_two_paths_in_a_string_that_are_masked_with_separators(tmp_path):
-    source = saved(tmp_path, f.spirv(*f.spirv_array(b"/srv/private-lab/data*lab/k.hip\0")))
-    new = tool.scrub(source, "--remove", "other-path").read_bytes()
-    assert spirv_text(new).endswith(b"/" * 21 + b"*////k.hip\0")
-
-
-def test_an_array_that_is_continued(tmp_path):
-    *constants, (code, kind, result, *ids) = f.spirv_array(PATH + b"\0x")
-    old = f.spirv(*constants, (code, kind, result, *ids[:9]), (6091, *ids[9:]))
-    assert scrubbed(tmp_path, old) == f.spirv(
-        *constants, (code, kind, result, *(100 + c for c in MASKED[:9])),
-        (6091, *(100 + c for c in MASKED[9:] + b"\0x")))
-
-
-def test_an_array_whose_bytes_cannot_spell_a_mask_is_refused(tmp_path):
-    assert_unreadable(saved(tmp_path, f.spirv(*f.spirv_array(b"made by acme\0"))),
-                      "no room for its mask", "--redact", "acme")
 
 
 SHADER = fixture("shader.spv")

@@ -53,13 +53,20 @@ def small_containers():
     yield f.padded(f.ccob(plain), 512) + plain
     yield f.ar((b"//", PATH + b"/\n"), (b"/0", code), (b"#1/8", b"a/b/c.o\0" + f.ccob(plain)))
     yield f.offload_binary(code) * 2
+    yield f.offload_binary(code, b"", code, version=2, strings=b"\0arch\0gfx942\0")
+    pruned = f.bundle((f.HOST, b""), (b"hip-gfx90a", code), (f.GFX942, code), align=64)
+    yield from (pruned, f.ccob(pruned, 2, "zlib", zlib.compress(pruned, 0)), pruned + pruned)
 
 
 def small_modules():
     path = PATH.decode()
     for text in (f'source_filename = "{path}"\n@s = constant [{len(path) + 1} x i8] c"{path}\\00"',
                  f'!llvm.ident = !{{!0}}\n!f = !{{!1}}\n!0 = !{{!"clang version 19"}}\n'
-                 f'!1 = !DIFile(filename: "{path}", directory: "/home/lab")'):
+                 f'!1 = !DIFile(filename: "{path}", directory: "/home/lab")',
+                 '@c = constant [12 x i8] c"-O2\\00-DLAB=1\\00", section ".llvmcmd"\n'
+                 '@n = constant [11 x i8] c"\\09\\00/a/k.h;fn", section "__llvm_prf_names"',
+                 '!llvm.printf.fmts = !{!0}\n!0 = !{!"0:0:1f,%s"}\ndefine void @f(i32* %p) {\n'
+                 'store i32 1650551855, i32* %p\nstore i32 1747872559, i32* %p\nret void }'):
         yield llvm("llvm-as", input=text.encode(), version=14)
 
 
@@ -102,7 +109,7 @@ def seeds():
                     *small_modules()],
         "spirv": [fixture("shader.spv"), fixture("spirv_bundle.hipfb")[4096:],
                   f.spirv((7, 5, PATH), (3, 3, 1, 5, b"text"), *f.spirv_array(PATH + b"\0")),
-                  f.spirv(*f.spirv_array(b"-cc1\0-triple\0spirv64\0"))],
+                  f.spirv(*f.spirv_array(b"-cc1\0-O2\0" + PATH + b"\0", b"llvm.cmdline"))],
         "paths": [*TEXTS, b"\0".join(TEXTS)],
         "manifest": [manifests[0], indexes[0],
                      b'\xef\xbb\xbf{"\\u0075uid": ["\\ud83d\\ude00\\n", 1e3]}'],

@@ -121,9 +121,16 @@ def ar(*members):
         + content + b"\n" * (len(content) % 2) for name, content in members)
 
 
-def offload_binary(image):
-    return padded(b"\x10\xff\x10\xad" + struct.pack("<IQQQ", 1, 72 + len(padded(image, 8)), 32, 40)
-                  + struct.pack("<HHIQQQQ", 1, 3, 0, 72, 0, 72, len(image)) + image, 8)
+def offload_binary(*images, version=1, strings=b""):
+    """Version 1 holds one image. `strings` lie between the entries and the images."""
+    start = 32 + 40 * len(images)
+    entries, body = b"", padded(strings, 8)
+    for image in images:
+        entries += struct.pack("<HHIQQQQ", 1, 3, 0, start, 0, start + len(body), len(image))
+        body += padded(image, 8)
+    header = struct.pack("<IQQQ", version, start + len(body), 32,
+                         40 if version == 1 else len(images))
+    return b"\x10\xff\x10\xad" + header + entries + body
 
 
 def wrapped_bitcode(module, after=b""):
@@ -140,7 +147,9 @@ def spirv(*instructions, bound=1000):
     return out
 
 
-def spirv_array(text):
-    """The instructions for a constant array of bytes, as a compiler lays a string out."""
-    return [(21, 1, 8, 0), *((43, 1, 100 + byte, byte) for byte in sorted(set(text))),
-            (44, 2, 3, *(100 + byte for byte in text))]
+def spirv_array(text, name=b"text", split=None):
+    """The instructions for a variable that is a constant array of bytes, as a compiler lays a
+    string out. With `split`, a second instruction continues the array from that element on."""
+    ids = [100 + byte for byte in text]
+    return [(5, 4, name), (21, 1, 8, 0), *((43, 1, 100 + byte, byte) for byte in sorted(set(text))),
+            (44, 2, 3, *ids[:split]), *([(6091, *ids[split:])] if split else []), (59, 5, 4, 0, 3)]
