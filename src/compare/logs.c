@@ -162,36 +162,41 @@ static bool check_new_trailer(struct log_walk *w, struct error *err)
 		    w->process->last_sequence);
 }
 
-/* So that no edit is cut in two, a window ends where the two have been equal for a while. */
-static struct pair without_open_end(struct pair window)
+/* Judges the bytes `r` of the file. An edit may reach past them, so more than those are read. */
+static bool compare_window(struct log_walk *w, const struct reader *old, struct range r,
+			   struct buf *old_bytes, struct error *err)
 {
-	for (size_t len = window.old.len; len > 2 * TAIL_CONTEXT; len -= TAIL_CONTEXT)
-		if (pair_equal(pair_cut(window, len - TAIL_CONTEXT, TAIL_CONTEXT)))
-			return pair_cut(window, 0, len - TAIL_CONTEXT / 2);
-	return window;
+	uint64_t start = w->process->events.whole_len;
+	uint64_t from = r.from - min_size(r.from - start, TAIL_CONTEXT);
+
+	w->new_at = from;
+	if (!buf_reset(old_bytes, min_size(r.to + TAIL_CONTEXT, old->size) - from, err) ||
+	    !reader_read(old, from, buf_span(old_bytes), err) || !read_new(w, old_bytes->len, err))
+		return false;
+
+	struct pair p = pair_of(old_bytes, &w->new_batch);
+	if (pair_equal(p))
+		return true;
+
+	bool ok = explain_tail(&w->records, p, from == start);
+	size_t differs_at = from + next_difference(p, r.from - from);
+	if (ok && differs_at < r.to)
+		ok = fail(err, ST_CORRUPT, "it differs at byte %zu of the file", differs_at);
+	return settle_options(w->records.c, ok);
 }
 
-/* A log that is damaged early has a long tail, which is compared window by window. */
+/* A log that is damaged early has a long tail. */
 static bool compare_kept_tail(struct log_walk *w, const struct reader *old, struct error *err)
 {
-	uint64_t start = w->new_at;
-	struct buf old_window = { 0 };
+	struct buf old_bytes = { 0 };
 	bool ok = true;
 
-	for (uint64_t at = start; ok && at < old->size; w->new_at = at) {
-		ok = buf_reset(&old_window, min_size(TAIL_WINDOW, old->size - at), err) &&
-		     reader_read(old, at, buf_span(&old_window), err) &&
-		     read_new(w, old_window.len, err);
-		if (!ok)
-			break;
+	for (uint64_t at = w->process->events.whole_len; ok && at < old->size; at += TAIL_WINDOW) {
+		struct range window = { .from = at, .to = min_size(at + TAIL_WINDOW, old->size) };
 
-		struct pair window = pair_of(&old_window, &w->new_batch);
-		if (at + window.old.len < old->size)
-			window = without_open_end(window);
-		ok = pair_equal(window) || compare_tail(&w->records, window, at == start);
-		at += window.old.len;
+		ok = compare_window(w, old, window, &old_bytes, err);
 	}
-	buf_free(&old_window);
+	buf_free(&old_bytes);
 	return ok;
 }
 

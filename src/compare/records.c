@@ -211,9 +211,7 @@ static bool explain_rest(struct record_walk *w, struct pair p, enum use stray_us
 	vec_each(field, &w->record.fields)
 		if (!explain_field(w->c, pair_cut(p, field->at, field->len), field->type))
 			return false;
-	if (!w->record.understood && !explain_unread(w->c, body, on_request(KIND_EVENT_PATH)))
-		return false;
-	return settle(w->c, p, "it");
+	return w->record.understood || explain_unread(w->c, body, on_request(KIND_EVENT_PATH));
 }
 
 static bool note_fields(struct record_walk *w, struct pair p)
@@ -239,10 +237,10 @@ bool compare_record(struct record_walk *w, struct pair p)
 		return false;
 	if (w->record.understood && pair_equal(p))
 		return true;
-	return settle_options(w->c, explain_rest(w, p, USE_UNKNOWN));
+	return settle_options(w->c, explain_rest(w, p, USE_UNKNOWN) && settle(w->c, p, "it"));
 }
 
-bool compare_tail(struct record_walk *w, struct pair p, bool is_first)
+bool explain_tail(struct record_walk *w, struct pair p, bool is_first)
 {
 	w->record.fields.len = 0;
 	if (is_first && p.old.len >= RECORD_HEADER_SIZE &&
@@ -255,7 +253,7 @@ bool compare_tail(struct record_walk *w, struct pair p, bool is_first)
 			return false;
 	}
 	explain_aliases(w->c, p);
-	return settle_options(w->c, explain_rest(w, p, USE_IN_TAIL));
+	return explain_rest(w, p, USE_IN_TAIL);
 }
 
 bool note_cut_record(struct record_walk *w, struct span record)

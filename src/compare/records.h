@@ -19,7 +19,7 @@ struct record_walk {
 /* Two whole records of one length. Hashes are not judged here, but noted as links. */
 bool compare_record(struct record_walk *w, struct pair p);
 /* A part of what follows the last whole record. The first may be the start of another. */
-bool compare_tail(struct record_walk *w, struct pair p, bool is_first);
+bool explain_tail(struct record_walk *w, struct pair p, bool is_first);
 /* A record of the original that lies behind the cut. */
 bool note_cut_record(struct record_walk *w, struct span record);
 void record_walk_free(struct record_walk *w);
