@@ -2,11 +2,6 @@
 
 #include "base/activity.h"
 #include "base/workers.h"
-#include "capture/manifest.h"
-#include "code/code.h"
-#include "compare/code/formats.h"
-
-#define REGION_MAGIC "HRRR"
 
 /* Claims about code under the same two names are likely to be about the same bytes. */
 struct queued {
@@ -48,179 +43,6 @@ static bool compare_bytes(const struct session *s, const struct claim *claim, st
 	return at == UINT64_MAX || fail(err, ST_CORRUPT, "differs at byte %zu", at);
 }
 
-bool check_new_name(const struct session *s, const struct claim *claim, bool has_changed,
-		    struct hash content, struct error *err)
-{
-	struct hash was = stored_hash(entry_of(s->old, claim->old));
-	struct hash is = stored_hash(entry_of(s->new, claim->new));
-
-	if (hash_order(was, is) == 0)
-		return !has_changed || fail(err, ST_CORRUPT, "changed, but keeps its old hash");
-	/* Where two contents have one hash, the upper half makes way. */
-	return is.lo == content.lo ||
-	       fail(err, ST_CORRUPT, "its counterpart is not named after its content");
-}
-
-static bool compare_loaded(const struct session *s, struct checker *c, const struct claim *claim,
-			   struct pair p)
-{
-	bool has_changed = !pair_equal(p);
-
-	if (s->old->places[claim->old].role != ROLE_STORED)
-		return compare_code(c, p);
-
-	bool is_renamed =
-		strcmp(entry_of(s->old, claim->old)->path, entry_of(s->new, claim->new)->path) != 0;
-	struct hash content = is_renamed ? content_hash(p.new) : (struct hash){ 0 };
-	return compare_code(c, p) && check_new_name(s, claim, has_changed, content, c->err);
-}
-
-static bool load_code(const struct checker *c, const struct capture *side, size_t file,
-		      struct buf *bytes_ret)
-{
-	const struct entry *entry = entry_of(side, file);
-
-	if (!limit_check(&c->rules->limits, LIMIT_BUNDLE_SIZE, entry->size, c->err))
-		return tree_blame(&side->tree, entry, c->err);
-	return tree_load(&side->tree, entry, SIZE_MAX, bytes_ret, c->err);
-}
-
-/* An error that is no difference names the file. */
-static bool blame_errors(const struct capture *side, size_t file, bool ok, struct error *err)
-{
-	if (ok || err->status == ST_CORRUPT)
-		return ok;
-	return tree_blame(&side->tree, entry_of(side, file), err);
-}
-
-static bool compare_code_files(struct session *s, struct checker *c, const struct claim *claim)
-{
-	uint64_t size = entry_of(s->old, claim->old)->size + entry_of(s->new, claim->new)->size;
-	struct buf old = { 0 }, new = { 0 };
-
-	budget_take(&s->file_memory, size);
-
-	bool ok = load_code(c, s->old, claim->old, &old) &&
-		  load_code(c, s->new, claim->new, &new) &&
-		  blame_errors(s->old, claim->old, compare_loaded(s, c, claim, pair_of(&old, &new)),
-			       c->err);
-	buf_free(&old);
-	buf_free(&new);
-	budget_give(&s->file_memory, size);
-	return ok;
-}
-
-bool walk_stored_file(struct session *s, struct checker *c, const struct capture *side, size_t file,
-		      struct image_walk *walk)
-{
-	uint64_t size = entry_of(side, file)->size;
-	struct buf bytes = { 0 };
-
-	budget_take(&s->file_memory, size);
-
-	bool ok = load_code(c, side, file, &bytes) &&
-		  blame_errors(side, file, images_walk(c, buf_span(&bytes), walk), c->err);
-	buf_free(&bytes);
-	budget_give(&s->file_memory, size);
-	return ok;
-}
-
-bool stored_file_is_code(const struct capture *side, size_t file, bool *is_code_ret,
-			 struct error *err)
-{
-	const struct process *process = &side->processes.at[side->places[file].process];
-	struct buf head = { 0 };
-
-	/* A blob that is named like a code object is taken for a copy of it. */
-	*is_code_ret = process_find(process, STORE_CODE_OBJECTS,
-				    stored_hash(entry_of(side, file))) != NO_FILE;
-	if (*is_code_ret)
-		return true;
-
-	bool ok = tree_load(&side->tree, entry_of(side, file), CODE_HEAD_SIZE, &head, err);
-	*is_code_ret = ok && code_is_likely(buf_span(&head));
-	buf_free(&head);
-	return ok;
-}
-
-static bool stored_file_may_go(struct session *s, struct checker *c, size_t file)
-{
-	const struct file_links *links = &s->files[file];
-	use_set code_uses = links->uses_given_up & ~USES_OF_DATA;
-	bool may_be_unused = !(code_uses & ~USE_BIT(USE_FAT_BINARY)), is_code = code_uses;
-	struct image_walk walk = { 0 };
-
-	/* Whether replay needed it is for check_lookups to say. */
-	if (may_be_unused && rules_allow(&s->policy->rules, on_request(KIND_UNUSED)))
-		return true;
-	if (!is_code && !stored_file_is_code(s->old, file, &is_code, c->err))
-		return false;
-	if (!is_code)
-		return withholds_buffers(s) ||
-		       fail(c->err, ST_CORRUPT,
-			    "is missing, which --remove buffer or --remove unused would explain");
-	c->gpus = NULL;
-	if (!walk_stored_file(s, c, s->old, file, &walk))
-		return false;
-	if (walk.is_damaged)
-		note_removal(c, on_request(KIND_UNREADABLE));
-	else if (links->refutation)
-		return fail(c->err, ST_CORRUPT, "has no counterpart; the likeliest one: %s",
-			    links->refutation);
-	else if (may_be_unused)
-		return fail(c->err, ST_CORRUPT,
-			    "has no counterpart, which only --remove unused would explain");
-	else
-		return fail(c->err, ST_CORRUPT, "is left out, but replay needs it");
-	return true;
-}
-
-static bool manifest_may_go(const struct session *s, struct checker *c, size_t file)
-{
-	struct manifest manifest = { 0 };
-	bool ok = manifest_load(&s->old->tree, entry_of(s->old, file), &c->rules->limits, &manifest,
-				c->err);
-
-	if (ok && !manifest.problem)
-		ok = fail(c->err, ST_CORRUPT, "is missing");
-	note_removal(c, on_request(KIND_UNREADABLE));
-	manifest_free(&manifest);
-	return ok;
-}
-
-static bool regions_may_go(const struct session *s, struct checker *c, size_t file)
-{
-	struct buf head = { 0 };
-	bool ok = tree_load(&s->old->tree, entry_of(s->old, file), strlen(REGION_MAGIC), &head,
-			    c->err);
-
-	note_removal(c, span_is(buf_span(&head), REGION_MAGIC) ? on_request(KIND_UNREADABLE)
-							       : by_default(KIND_FOREIGN_FILE));
-	buf_free(&head);
-	return ok;
-}
-
-static bool may_go(struct session *s, struct checker *c, size_t file)
-{
-	switch (s->old->places[file].role) {
-	case ROLE_STORED:
-		return stored_file_may_go(s, c, file);
-	case ROLE_MANIFEST:
-		return manifest_may_go(s, c, file);
-	case ROLE_REGIONS:
-		return regions_may_go(s, c, file);
-	case ROLE_FOREIGN:
-	case ROLE_NOTICE:
-		note_removal(c, by_default(KIND_FOREIGN_FILE));
-		return true;
-	case ROLE_LEFTOVER:
-		note_removal(c, by_default(KIND_LEFTOVER));
-		return true;
-	default:
-		return fail(c->err, ST_CORRUPT, "is missing");
-	}
-}
-
 /* A linker may want any entry of a bundle. */
 static const struct strings *gpus_that_matter(const struct session *s, size_t file)
 {
@@ -244,7 +66,7 @@ static bool prove(struct session *s, struct checker *c, const struct claim *clai
 	case CLAIM_MANIFEST:
 		return compare_manifests(s, c, claim);
 	default:
-		return may_go(s, c, claim->old);
+		return file_may_go(s, c, claim->old);
 	}
 }
 

@@ -29,6 +29,8 @@ bool claims_try(struct session *s, struct claims *claims, struct error *err);
 void claims_free(struct claims *claims);
 
 /* These fail with ST_CORRUPT if the claim is false. */
+bool compare_code_files(struct session *s, struct checker *c, const struct claim *claim);
+bool file_may_go(struct session *s, struct checker *c, size_t file);
 bool compare_withheld(const struct session *s, const struct claim *claim, struct error *err);
 bool compare_manifests(const struct session *s, struct checker *c, const struct claim *claim);
 /* A stored file that changed is named after its content. */

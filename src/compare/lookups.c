@@ -45,8 +45,13 @@ static bool scan_file(struct task task, struct error *err)
 	struct scanned_file *scanned = &d->batch.at[task.index];
 	struct image_walk walk = { .each = note_definition, .context = scanned };
 
-	return walk_stored_file(d->s, session_checker(d->s, task.worker, d->process, err), d->side,
-				scanned->file, &walk);
+	if (!walk_stored_file(d->s, session_checker(d->s, task.worker, d->process, err), d->side,
+			      scanned->file, &walk))
+		return false;
+	/* The user was warned that replay may need it. */
+	if (walk.is_damaged && rules_allow(&d->s->policy->rules, on_request(KIND_UNREADABLE)))
+		scanned->found.len = 0;
+	return true;
 }
 
 static int by_name(const void *a, const void *b)

@@ -76,8 +76,10 @@ static bool walk_elf(struct walker *w, struct span bytes)
 	uint64_t hash = bytes.len;
 	bool ok = elf_parse(bytes, &w->c->rules->limits, &elf, err);
 
+	/* Names tell apart the many images that have no instructions. */
 	vec_each(s, &elf.sections)
-		if (s->flags & SHF_EXECINSTR)
+		if (s->flags & SHF_EXECINSTR || s->type == SHT_DYNSYM ||
+		    (s->type == SHT_STRTAB && s->flags & SHF_ALLOC && !w->c->map))
 			hash = hash_on(hash, s->bytes);
 	begin_image(w, hash);
 	ok = ok && elf_each_symbol(&elf, SHT_DYNSYM, define_symbol, w, err) &&

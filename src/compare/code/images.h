@@ -4,7 +4,7 @@
 
 #include "compare/rules.h"
 
-/* `image` is a hash of the image's length and instructions, which no scrub changes. */
+/* `image` is a hash of the instructions and of other parts that the scrub did not change. */
 typedef bool definition_fn(void *context, struct span name, uint64_t image, struct error *err);
 
 struct image_walk {

@@ -1,0 +1,105 @@
+/* Reads stored code files within the memory limit, and judges their new names. */
+#include "code/code.h"
+#include "compare/claims.h"
+#include "compare/code/formats.h"
+
+bool check_new_name(const struct session *s, const struct claim *claim, bool has_changed,
+		    struct hash content, struct error *err)
+{
+	struct hash was = stored_hash(entry_of(s->old, claim->old));
+	struct hash is = stored_hash(entry_of(s->new, claim->new));
+
+	if (hash_order(was, is) == 0)
+		return !has_changed || fail(err, ST_CORRUPT, "changed, but keeps its old hash");
+	/* Where two contents have one hash, the upper half makes way. */
+	return is.lo == content.lo ||
+	       fail(err, ST_CORRUPT, "its counterpart is not named after its content");
+}
+
+static bool compare_loaded(const struct session *s, struct checker *c, const struct claim *claim,
+			   struct pair p)
+{
+	bool has_changed = !pair_equal(p);
+
+	if (s->old->places[claim->old].role != ROLE_STORED)
+		return compare_code(c, p);
+
+	bool is_renamed =
+		strcmp(entry_of(s->old, claim->old)->path, entry_of(s->new, claim->new)->path) != 0;
+	struct hash content = is_renamed ? content_hash(p.new) : (struct hash){ 0 };
+	if (!compare_code(c, p) || !check_new_name(s, claim, has_changed, content, c->err))
+		return false;
+	if (!is_renamed || !c->map)
+		return true;
+	return map_has_file(c->map, hash_name(stored_hash(entry_of(s->new, claim->new))).text,
+			    hash_name(stored_hash(entry_of(s->old, claim->old))).text) ||
+	       fail(c->err, ST_CORRUPT, "the map does not pair it with its counterpart");
+}
+
+static bool load_code(const struct checker *c, const struct capture *side, size_t file,
+		      struct buf *bytes_ret)
+{
+	const struct entry *entry = entry_of(side, file);
+
+	if (!limit_check(&c->rules->limits, LIMIT_BUNDLE_SIZE, entry->size, c->err))
+		return tree_blame(&side->tree, entry, c->err);
+	return tree_load(&side->tree, entry, SIZE_MAX, bytes_ret, c->err);
+}
+
+/* An error that is no difference names the file. */
+static bool blame_errors(const struct capture *side, size_t file, bool ok, struct error *err)
+{
+	if (ok || err->status == ST_CORRUPT)
+		return ok;
+	return tree_blame(&side->tree, entry_of(side, file), err);
+}
+
+bool compare_code_files(struct session *s, struct checker *c, const struct claim *claim)
+{
+	uint64_t size = entry_of(s->old, claim->old)->size + entry_of(s->new, claim->new)->size;
+	struct buf old = { 0 }, new = { 0 };
+
+	budget_take(&s->file_memory, size);
+
+	bool ok = load_code(c, s->old, claim->old, &old) &&
+		  load_code(c, s->new, claim->new, &new) &&
+		  blame_errors(s->old, claim->old, compare_loaded(s, c, claim, pair_of(&old, &new)),
+			       c->err);
+	buf_free(&old);
+	buf_free(&new);
+	budget_give(&s->file_memory, size);
+	return ok;
+}
+
+bool walk_stored_file(struct session *s, struct checker *c, const struct capture *side, size_t file,
+		      struct image_walk *walk)
+{
+	uint64_t size = entry_of(side, file)->size;
+	struct buf bytes = { 0 };
+
+	budget_take(&s->file_memory, size);
+
+	bool ok = load_code(c, side, file, &bytes) &&
+		  blame_errors(side, file, images_walk(c, buf_span(&bytes), walk), c->err);
+	buf_free(&bytes);
+	budget_give(&s->file_memory, size);
+	return ok;
+}
+
+bool stored_file_is_code(const struct capture *side, size_t file, bool *is_code_ret,
+			 struct error *err)
+{
+	const struct process *process = &side->processes.at[side->places[file].process];
+	struct buf head = { 0 };
+
+	/* A blob that is named like a code object is taken for a copy of it. */
+	*is_code_ret = process_find(process, STORE_CODE_OBJECTS,
+				    stored_hash(entry_of(side, file))) != NO_FILE;
+	if (*is_code_ret)
+		return true;
+
+	bool ok = tree_load(&side->tree, entry_of(side, file), CODE_HEAD_SIZE, &head, err);
+	*is_code_ret = ok && code_is_likely(buf_span(&head));
+	buf_free(&head);
+	return ok;
+}
