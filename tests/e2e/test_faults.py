@@ -8,7 +8,7 @@ import re
 import signal
 
 import pytest
-from support.capture import FIXTURES, Process, assert_replayable, make_capture
+from support.capture import FIXTURES, Process, assert_replayable, make_capture, u64, write_index
 from support.disk import (merging_capture, pack, restore, shell, sign, small_capture, snapshot,
                           without_work, write_key)
 from support.faults import (ALLOCATIONS, CHANGES, TALLY, distinct, faults_of, is_harmless,
@@ -92,6 +92,40 @@ def finished_tree(here):
     run("scrub", "-r", "tree", "--output-dir", "out", cwd=here)
 
 
+def serving(here):
+    for pid in 700, 701:
+        process = Process(here / "in" / f"pid-{pid}", pid)
+        process.allocate(0x7F00_0000_0000, 4096)
+        process.variable(b"counter")
+        for name in "plain.hipfb", "ccob2.hipfb":
+            process.fat_binary((FIXTURES / name).read_bytes())
+        process.upload(u64(0x7F00_0000_0010) + b"a prompt")
+        process.upload(b"weights")
+        process.download(b"an answer")
+        process.begin_capture(1)
+        process.launch(name=b"ccob2_kernel")
+        process.end_capture(1)
+        process.use(FIXTURES / "debug.hsaco")
+        process.finish()
+    write_index(here / "in", [process])
+
+
+def mapped(here):
+    every_format(here)
+    run("scrub", "in", "-o", "first", "--rename=.", "--map=map.json", cwd=here)
+
+
+def nested(here):
+    packed("tar.gz")(here)
+    shell("zip -qm artifact.zip in.tar.gz", here)
+
+
+def gate(here):
+    tree(here)
+    (here / "tree" / "libk.so").write_bytes((FIXTURES / "host.so").read_bytes())
+    shell("cd tree && zip -q k-1.0-py3-none-any.whl libk.so", here)
+
+
 # name: (what prepares the folder, command line, stride of the sample in `make check`)
 RUNS = {
     "copy": (folder, "scrub in -o out", 2),
@@ -115,6 +149,16 @@ RUNS = {
     "check as SARIF": (folder, "check in --deny weights --show-values --format=sarif", 7),
     "list": (folder, f"list in --show-values --match {FIXTURES}/debug.hsaco", 7),
     "compare": (every_format_twice, "compare in out", 23),
+    "withholding": (serving, "scrub in -o out.tar.zst --remove buffer,unused --process 701 --until 7", 5),
+    "dry run": (serving, "scrub in -n --remove buffer", 11),
+    "unused in place": (serving, "scrub --in-place in --remove unused", 11),
+    "renaming": (mapped, "scrub in -o out --rename . --map map.json", 23),
+    "compare with a map": (mapped, "compare in first --rename . --map map.json", 37),
+    "views": (every_format, "list in --kernels --strings --buffers --processes --show-values", 23),
+    "extract": (every_format, "extract in --kernel ccob2_kernel --target gfx942 -o k.hsaco", 11),
+    "check as a page": (serving, "check in --show-values --report review.html", 17),
+    "nested archive": (nested, "scrub artifact.zip -o out --digest", 11),
+    "gate": (gate, "check -r tree -v", 17),
     "batch": (tree, "scrub -r --files-from list --output-dir out", 7),
     "resumed batch": (finished_tree, "scrub -r tree --output-dir out", 11),
 }
@@ -173,7 +217,8 @@ class Trial:
         elif "--output-dir" in self.arguments:
             assert self.before.items() <= now.items() <= self.after.items(), context
         else:
-            now.pop("report.json", None)
+            for report in "report.json", "review.html":
+                now.pop(report, None)
             assert now == without_work(self.before), context
 
 

@@ -5,8 +5,9 @@ import random
 import subprocess
 
 import pytest
-from support.capture import (FAT_ID, LUID, MARKER, UUID, Process, assert_replayable, files_of,
-                             gpu_fixtures, hash_name, records_of, write_index)
+from support.capture import (FAT_ID, FIXTURES, LUID, MARKER, UUID, Process, assert_replayable,
+                             content_hash, files_of, fixture, gpu_fixtures, hash_name, records_of,
+                             u64, write_index)
 from support.tool import run, scrub
 
 HANDLE = b"ipc-handle-of-the-exporter"
@@ -64,3 +65,49 @@ def test_no_secret_survives_and_every_reference_resolves(tmp_path, version, fold
     for folder in folders:
         assert [r[:32] for r in records_of(result / folder)] == [r[:32] for r in records_of(root / folder)]
     assert files_of(scrub(result)) == files_of(result)
+
+
+def serve(process, chance):
+    """Random calls that replay, as a job makes them. Returns the contents of its buffers."""
+    heap, buffers, stream = 0x7F00_0000_0000 + (process.pid << 32), [], None
+    process.allocate(heap, 1 << 20)
+    for name in "plain", "ccob2", "ccob3":
+        process.fat_binary(fixture(f"{name}.hipfb"))
+    for _ in range(40):
+        data = chance.randbytes(8 * chance.randrange(4, 40)) + u64(heap + chance.randrange(1 << 20))
+        step = chance.choice(["upload", "download", "snapshot", "by name", "module", "stream"])
+        if step in ("upload", "download"):
+            buffers.append(data)
+            getattr(process, step)(data)
+        elif step == "snapshot":
+            buffers.append(data)
+            process.launch(process.code_object(fixture("debug.hsaco")), b"debug_kernel", snapshots=[process.blob(data)])
+        elif step == "by name":
+            process.launch(name=chance.choice([b"plain_kernel", b"ccob3_kernel"]))
+        elif step == "module":
+            process.use(FIXTURES / chance.choice(["assert.hsaco", "zdebug.hsaco"]))
+        else:
+            (process.end_capture if stream else process.begin_capture)(0xA0)
+            stream = not stream
+    if stream:
+        process.end_capture(0xA0)
+    process.finish(chance.choice([None, b""]))
+    return buffers
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_any_combination_of_what_can_be_given_up(tmp_path, seed):
+    """`scrub` has the replay oracle, `check` and `compare` judge each result."""
+    chance, root = random.Random(seed), tmp_path / "cap"
+    processes = [Process(root / f"pid-{pid}", pid) for pid in (1, 2, 3)]
+    buffers = [data for process in processes for data in serve(process, chance)]
+    write_index(root, processes)
+    choices = ["--remove=buffer", "--remove=unused", "--process=2", f"--until={chance.randrange(50)}"]
+    options = [option for bit, option in enumerate(choices) if seed >> bit & 1]
+    if chance.random() < 0.5:
+        options += ["--rename=.", "--map", tmp_path / "map.json"]
+    result = scrub(root, *options)
+    if "--remove=buffer" in options:
+        everything = b"".join(files_of(result).values())
+        assert not any(data[:8] in everything or content_hash(data) in everything for data in buffers)
+    assert files_of(scrub(result, *options)) == files_of(result)
