@@ -14,31 +14,6 @@ struct work {
 	struct file_digests digests; /* of the input's files, once something has needed them */
 };
 
-static struct identity identity_of(const struct index *index)
-{
-	struct identity identity = { 0 };
-
-	for (size_t i = 0; i < index->capture->processes.len; i++) {
-		const struct process_index *process = &index->processes[i];
-		uint8_t headers[8];
-
-		if (process->goes)
-			continue;
-		put_le(headers, sizeof headers, process->log.identity);
-		digest_add(&identity.digest, span_of(index->capture->processes.at[i].folder));
-		digest_add(&identity.digest, (struct span){ headers, sizeof headers });
-		identity.missing_files += process->log.missing_files;
-	}
-	return identity;
-}
-
-static void add_images(struct identity *identity, const struct findings *code)
-{
-	for (size_t i = 0; code && i < code->images.len; i++)
-		digest_add(&identity->digest, (struct span){ code->images.at[i].code_hash.bytes,
-							     sizeof(struct digest) });
-}
-
 /* A host library or a package is of interest only for the GPU code in it. */
 static bool check_has_code(const struct examination *e, struct error *err)
 {
@@ -109,8 +84,6 @@ static bool publish(struct work *w, struct error *err)
 {
 	const struct job *job = &w->run->job;
 	struct result *result = &w->run->result;
-	const char *path = w->sink.in_place ? job->input : job->to.path;
-	struct stat st;
 
 	if (w->sink.in_place && !w->staging.changes_anything) {
 		result->output_digest = result->input_digest;
@@ -126,8 +99,7 @@ static bool publish(struct work *w, struct error *err)
 		result->signature = SIGNATURE_MADE;
 	if (w->sink.type == TREE_FOLDER)
 		return true;
-	result->tally.after.stored_bytes =
-		!w->sink.to_stdout && stat(path, &st) == 0 ? (uint64_t)st.st_size : 0;
+	result->tally.after.stored_bytes = w->sink.stored_bytes;
 	return !job->digest || digest_stream(&w->sink.output_hash, &result->output_digest, err);
 }
 
@@ -146,9 +118,6 @@ static bool review_input(struct work *w, struct error *err)
 	    !tree_unchanged(&run->capture.tree, err) ||
 	    !check_has_code(&run->review.examination, err))
 		return false;
-	run->identity = identity_of(&run->review.index);
-	if (run->capture.form == FORM_CODE_FILE)
-		add_images(&run->identity, run->review.examination.files[0].code.found);
 	if (!result_describe(&run->review, &run->result, err) || !digest_input(w, err))
 		return false;
 	return !job->trusted || trust_verify(&run->capture, job->trusted, job->resources.threads,
@@ -194,29 +163,4 @@ void job_run_free(struct job_run *run)
 	findings_free(&run->obstacles);
 	review_free(&run->review);
 	capture_close(&run->capture);
-}
-
-bool engine_identify(const struct job *job, struct identity *identity_ret, struct error *err)
-{
-	struct job_run run = JOB_RUN_EMPTY;
-	struct job check = *job;
-	bool recovered;
-
-	check.purpose = PURPOSE_CHECK;
-	check.digest = false;
-	check.observe = NULL;
-
-	bool ok = open_input(&check, &run.capture, &recovered, err);
-	if (ok && run.capture.form == FORM_CAPTURE) {
-		ok = index_take(&run.capture, job->policy, job->resources.threads,
-				&run.review.index, err);
-		if (ok)
-			run.identity = identity_of(&run.review.index);
-	} else if (ok) {
-		job_run_free(&run);
-		ok = engine_run(&check, &run, err);
-	}
-	*identity_ret = run.identity;
-	job_run_free(&run);
-	return ok;
 }

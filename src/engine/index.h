@@ -53,7 +53,6 @@ struct log_index {
 	uint64_t piece_bytes[EVENTS_PIECES_MOST];
 	uint64_t missing_files;  /* references to files that the capture lacks */
 	bool lacks_contents;     /* it looks like a metadata-only capture */
-	uint64_t identity;       /* over the record headers, which scrubbing does not change */
 	struct span last_kernel; /* of the launch with the highest sequence number; may be empty */
 	uint64_t last_launch;    /* that number */
 	struct arena names;

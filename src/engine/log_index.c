@@ -4,8 +4,6 @@
 #include "base/workers.h"
 #include "capture/allocations.h"
 
-#include <xxhash.h>
-
 /* Each distinct thing that the records of a piece mention is counted under a key: a byte for its
  * use, then the bytes below. */
 enum subject {
@@ -31,7 +29,7 @@ struct piece_index {
 	struct buf key;
 	struct mentions mentions[SUBJECT_COUNT];
 	struct ranges allocations;
-	uint64_t records, bytes, argument_bytes, name_bytes, identity;
+	uint64_t records, bytes, argument_bytes, name_bytes;
 	uint64_t last_launch;
 	size_t last_kernel; /* a number in the names, or NOT_IN_TABLE */
 };
@@ -144,7 +142,6 @@ static bool index_staying_record(struct piece_index *p, uint64_t offset, struct 
 	if (record_is_trailer(bytes))
 		return true;
 	p->records++;
-	p->identity += XXH3_64bits(bytes.data, RECORD_HEADER_SIZE);
 	vec_each(field, &p->record.fields) {
 		p->argument_bytes += field->type == FIELD_ARGUMENT ? field->len : 0;
 		if (field->type == FIELD_NAME && !mention_name(p, field, offset, err))
@@ -251,7 +248,6 @@ static bool add_piece(struct log_index *log, size_t piece, const struct piece_in
 	log->records += p->records;
 	log->argument_bytes += p->argument_bytes;
 	log->name_bytes += p->name_bytes;
-	log->identity += p->identity;
 	return true;
 }
 

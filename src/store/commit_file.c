@@ -49,10 +49,14 @@ static bool create_in_workdir(struct sink *sink, int *fd_ret, struct error *err)
 	       write_failed(sink, err);
 }
 
-static bool finish(const struct sink *sink, int fd, struct error *err)
+static bool finish(struct sink *sink, int fd, struct error *err)
 {
 	struct entry origin = entry_from_stat("", &sink->tree->input_stat);
+	struct stat st;
 
+	if (fstat(fd, &st) != 0)
+		return write_failed(sink, err);
+	sink->stored_bytes = (uint64_t)st.st_size;
 	activity_begin("syncing", 0);
 	if (sink->in_place && !adopt_attributes(fd, &origin))
 		return fail_errno(err, "cannot give the new %s its mode and owner", sink->name);

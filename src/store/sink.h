@@ -30,6 +30,8 @@ struct sink {
 	const char *name, *base; /* the path as given, and its last part */
 	int parent_fd;
 	uint64_t memory; /* for the compressor */
+	uint64_t
+		stored_bytes; /* of a result that is one file, once it is committed; 0 for a pipe */
 	const struct tree *tree;
 	struct sha256 output_hash; /* if it is started, a commit to one file feeds it every byte */
 	struct workdir work;

@@ -216,6 +216,8 @@ class Trial:
             assert self.now == self.after, context
         elif "--output-dir" in self.arguments:
             assert self.before.items() <= now.items() <= self.after.items(), context
+        elif "cannot write the report" in context[4]:
+            assert now in (without_work(self.before), without_work(self.after)) or "--report" in self.arguments, context
         else:
             for report in "report.json", "review.html":
                 now.pop(report, None)
