@@ -12,8 +12,7 @@ enum {
 	READERS = REPORTERS | EXTRACT,
 };
 
-#define INPUT_FORMS \
-	"INPUT is a capture, one pid-N folder, a tar or zip of either, a code file, or -."
+#define INPUT_FORMS "INPUT is a capture, one pid-N folder, an archive of either, a code file, or -."
 
 const struct command_info command_table[COMMAND_COUNT] = {
 	[COMMAND_SCRUB] = { .name = "scrub",
@@ -22,7 +21,7 @@ const struct command_info command_table[COMMAND_COUNT] = {
 				     "   or: hrrscrub scrub [OPTION]... --output-dir DIR INPUT...",
 			    .summary = "write a clean copy, or clean captures where they lie",
 			    .details = INPUT_FORMS
-			    "\nOUTPUT is a new folder, or a tar or zip as its name says." },
+			    "\nOUTPUT is a new folder, or an archive if its name says so." },
 	[COMMAND_CHECK] = { .name = "check",
 			    .usage = "INPUT...",
 			    .summary = "say what is in there, and change nothing",
@@ -64,7 +63,8 @@ static const struct option_info options[OPT_FIRST_LIMIT] = {
 	[OPT_ARCHIVE_FORMAT] = { .name = "archive-format",
 				 .argument = "FORMAT",
 				 .commands = SCRUB,
-				 .help = "tar, tar.gz, tar.zst, tar.xz, tar.bz2 or zip" },
+				 .help = "tar, tar.gz, tar.zst, tar.xz, tar.bz2, tar.lz4, zip, "
+					 "7z" },
 	[OPT_SIGN_KEY] = { .name = "sign-key",
 			   .argument = "FILE",
 			   .commands = SCRUB,

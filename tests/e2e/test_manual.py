@@ -49,6 +49,20 @@ def test_the_page_has_every_command_option_and_kind():
     assert re.findall(r"^\.It Cm (.*)", section(PAGE, "KINDS"), re.M) == KINDS
 
 
+def test_the_page_explains_each_kind_as_the_table_does():
+    text = re.sub(r"^\.(Pa |Fl (?=-))", lambda macro: "-" * (macro[1] == "Fl "), section(PAGE, "KINDS"), flags=re.M)
+    entries = dict(re.findall(r"^\.It Cm (\S+)\n(.*?)(?=^\.(?:It|El))", text, re.M | re.S))
+    for kind, meaning in re.findall(r"^  ([a-z-]+)  +(.*)", HELP["scrub"].partition("\nKinds:")[2], re.M):
+        assert " ".join(entries[kind].lower().split()).startswith(meaning.lower())
+
+
+def test_the_example_policies_are_read(tmp_path):
+    in_page = re.search(r"^\{$.*?^\}$", section(PAGE, "POLICY FILE"), re.M | re.S)[0]
+    in_docs = re.search(r"```jsonc\n(.*?)```", (ROOT / "docs/policy.md").read_text(), re.S)[1]
+    for text in in_page, in_docs:
+        assert "code name" in run("check", FIXTURES / "debug.hsaco", "--policy=-", input=text, code=1).stdout
+
+
 def test_the_page_has_the_limits_defaults():
     def value(number, unit):
         return float(number.replace(",", "")) * 1024 ** " KMGT".index(unit or " ")
@@ -70,6 +84,7 @@ def test_the_examples_work(page, tmp_path):
     make_capture(session.folder / "capture.hrr")
     make_capture(session.folder / "captures/one.hrr", ["debug.hsaco"])
     shutil.copytree(FIXTURES, session.folder / "lib")
+    (session.folder / "reply.txt").write_text("a fault\n")
     assert len(examples(page)) >= 2
     for example in examples(page):
         session.run(example)
@@ -99,6 +114,7 @@ def test_kinds_are_completed(shell):
     removable = {kind for kind in KINDS
                  if run("check", FIXTURES / "debug.hsaco", "--remove", kind, code=None).returncode != 2}
     assert shell.complete("check --keep ") == set(KINDS)
+    assert shell.complete("check --accept ") == set(KINDS)
     assert shell.complete("check --remove ") == removable
     assert shell.complete("check --keep build-id,hard") == {"build-id,hardware-id"}
     assert shell.complete("check --keep=left") == {"--keep=leftover"}
