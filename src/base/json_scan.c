@@ -10,11 +10,14 @@ static const char escape_letters[] = "\"\\/bfnrt", escape_meanings[] = "\"\\/\b\
 
 struct position position_in(struct span source, size_t offset)
 {
-	struct position p = { 1, 1 };
+	struct position p = { .line = 1, .column = 1 };
 
-	for (size_t i = 0; i < offset; i++)
-		p = source.data[i] == '\n' ? (struct position){ p.line + 1, 1 }
-					   : (struct position){ p.line, p.column + 1 };
+	for (size_t i = 0; i < offset; i++) {
+		bool ends_line = source.data[i] == '\n';
+
+		p.line += ends_line;
+		p.column = ends_line ? 1 : p.column + 1;
+	}
 	return p;
 }
 
@@ -129,7 +132,8 @@ static bool read_token(struct json_scan *s, uint8_t c, struct error *err)
 		s->token = JSON_CLOSE;
 		s->depth = --s->open;
 		s->at++;
-	} else if (s->expected >= WANT_COLON) {
+	} else if (s->expected == WANT_COLON || s->expected == WANT_COMMA ||
+		   s->expected == WANT_NOTHING) {
 		return syntax_error(s, "unexpected text", err);
 	} else if (is_key) {
 		s->token = JSON_KEY;
@@ -170,7 +174,7 @@ bool json_scan_next(struct json_scan *scan, struct error *err)
 		}
 	}
 	scan->token = JSON_END;
-	scan->where = (struct range){ scan->at, scan->at };
+	scan->where = (struct range){ .from = scan->at, .to = scan->at };
 	scan->cut |= scan->expected != WANT_NOTHING;
 	return true;
 }

@@ -70,10 +70,6 @@ bool patterns_match(const struct patterns *set, struct matcher *matcher,
 bool patterns_may_match(const struct patterns *set, struct matcher *matcher, struct span bytes,
 			bool *may_ret, struct error *err);
 
-/* Finds the first hit at or after `from`. hit_ret->from is subject.len if there is none. */
-bool pattern_find(const struct pattern *pattern, struct matcher *matcher,
-		  const struct limits *limits, struct span subject, size_t from, unsigned cuts,
-		  struct range *hit_ret, struct error *err);
 void matcher_free(struct matcher *matcher);
 
 #endif

@@ -274,28 +274,6 @@ bool patterns_may_match(const struct patterns *set, struct matcher *matcher, str
 			      err);
 }
 
-bool pattern_find(const struct pattern *pattern, struct matcher *matcher,
-		  const struct limits *limits, struct span subject, size_t from, unsigned cuts,
-		  struct range *hit_ret, struct error *err)
-{
-	struct pattern copy = *pattern;
-	struct patterns set = { .at = &copy, .len = 1 };
-	struct search s = { .set = &set,
-			    .matcher = matcher,
-			    .limits = limits,
-			    .haystack = { .bytes = subject, .from = from, .cuts = cuts },
-			    .err = err };
-
-	*hit_ret = (struct range){ .from = subject.len, .to = subject.len };
-	if (from >= subject.len)
-		return true;
-	return start(&s) &&
-	       check_result(&s, 0,
-			    match(&s, 0, subject.len,
-				  (struct range){ .from = from, .to = subject.len }, hit_ret)) &&
-	       shorten(&s, 0, hit_ret);
-}
-
 void matcher_free(struct matcher *matcher)
 {
 	pcre2_match_data_free(matcher->data);

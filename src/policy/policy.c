@@ -10,15 +10,6 @@ struct policy policy_default(void)
 					   .limits = limits_default() } };
 }
 
-struct acceptance *policy_acceptance(const struct policy *policy, const struct image *image,
-				     enum kind kind)
-{
-	struct acceptance *found = acceptance_of_fingerprint(&policy->acceptances, kind,
-							     image_fingerprint(image, kind));
-
-	return found && !found->lapsed ? found : NULL;
-}
-
 void policy_free(struct policy *policy)
 {
 	patterns_free(&policy->rules.patterns);

@@ -37,9 +37,6 @@ struct policy policy_default(void);
 bool policy_load(struct policy *policy, const char *path, struct error *err);
 /* The same for its text, which is valid JSON. */
 bool policy_parse(struct policy *policy, const char *path, struct span json, struct error *err);
-/* The acceptance in force for that image's fingerprint, or NULL. */
-struct acceptance *policy_acceptance(const struct policy *policy, const struct image *image,
-				     enum kind kind);
 void policy_free(struct policy *policy);
 
 #endif
