@@ -7,7 +7,11 @@
 
 static inline bool is_word_byte(unsigned c)
 {
-	return is_alnum(c) || c == '_' || c == '$' || c >= 0x80;
+	/* Letters, digits, _, $ and all past ASCII. Names mix them so that branches would miss. */
+	static const uint64_t bits[4] = { 0x03ff001000000000, 0x07fffffe87fffffe, UINT64_MAX,
+					  UINT64_MAX };
+
+	return bits[c / 64 % 4] >> c % 64 & 1;
 }
 
 /* Steps *word to the first word from word->to on. False, and empty, if there is none. */

@@ -51,6 +51,7 @@ static int run_command(enum command command, char **argv)
 		[COMMAND_CHECK] = command_batch,
 		[COMMAND_LIST] = command_list,
 		[COMMAND_COMPARE] = command_compare,
+		[COMMAND_TRANSLATE] = command_translate,
 		[COMMAND_EXTRACT] = command_extract,
 	};
 	struct error err, later;
@@ -59,8 +60,6 @@ static int run_command(enum command command, char **argv)
 	bool ok = options_parse(command, argv, &options, &err);
 	int code;
 
-	if (ok && !options.given[OPT_HELP] && !commands[command])
-		ok = fail(&err, ST_REFUSED, "this build lacks that command");
 	if (options.given[OPT_HELP]) {
 		help_command(command);
 		code = flushed();

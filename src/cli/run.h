@@ -49,6 +49,7 @@ void run_show_progress(const struct run *run, const char *name, size_t number, s
 /* They fail only for an error that belongs to no input. */
 bool command_batch(struct run *run, struct error *err);
 bool command_list(struct run *run, struct error *err);
+bool command_translate(struct run *run, struct error *err);
 bool command_extract(struct run *run, struct error *err);
 bool command_compare(struct run *run, struct error *err);
 

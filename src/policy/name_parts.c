@@ -19,6 +19,10 @@ static const char *const derived_prefixes[] = {
 	"__stop_",
 	"llvm.amdgcn.kernel.",
 	"_GLOBAL__sub_I_",
+	"llvm.amdgcn.sw.lds.",
+	"__asan_global_",
+	"__odr_asan_gen_",
+	"__clang_ocl_kern_imp_",
 };
 
 /* Of the names that the runtime, the linker, the compiler and the device libraries know. */
@@ -28,7 +32,7 @@ static const char *const known_prefixes[] = {
 	"__spirv_", "__cxa_",        "__cxx_",        "__gxx_",     "__asan_",   "__sanitizer_",
 	"__ubsan_", "__kmpc_",       "__omp_rtl_",    "__printf_",  "__covrec_", "__atomic_",
 	"__sync_",  "__init_array_", "__fini_array_", "__unnamed_", ".str",      "spirv.",
-	"opencl.",
+	"opencl.",  "__CLANG_",
 };
 
 #define KNOWN_NAMES \

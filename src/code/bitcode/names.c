@@ -5,11 +5,7 @@
 #include "code/bitcode/ids.h"
 
 enum { MODULE_ASSEMBLY = 4 };
-enum {
-	CONSTANT_ASSEMBLY_OF_LLVM_5 = 23,
-	CONSTANT_ASSEMBLY_OF_LLVM_13 = 28,
-	CONSTANT_ASSEMBLY = 30
-};
+enum { CONSTANT_OLDEST_INLINE_ASM = 23 };
 enum { LINKAGE_INTERNAL = 3, LINKAGE_PRIVATE = 9, LINKAGE_AVAILABLE_EXTERNALLY = 12 };
 
 /* The linker's symbol table: where its header locates the symbols, and the size of one. */
@@ -85,19 +81,12 @@ static bool read_module_record(struct gatherer *g)
 {
 	const struct bitstream *b = &g->b;
 
-	switch (b->code) {
-	case MODULE_VARIABLE:
-	case MODULE_FUNCTION:
-	case MODULE_COMDAT:
-	case MODULE_ALIAS:
-	case MODULE_IFUNC:
-		return b->ops.len < 2 ? true : refer(g, b->ops.at[0], b->ops.at[1], use_of(b));
-	case MODULE_ASSEMBLY:
-		return bitstream_text(b, &g->text, g->err) &&
-		       add_fixed(g, buf_span(&g->text), "module assembly");
-	default:
+	if (bitcode_is_symbol(b) && b->ops.len >= 2)
+		return refer(g, b->ops.at[0], b->ops.at[1], use_of(b));
+	if (b->code != MODULE_ASSEMBLY)
 		return true;
-	}
+	return bitstream_text(b, &g->text, g->err) &&
+	       add_fixed(g, buf_span(&g->text), "module assembly");
 }
 
 /* It repeats the names, and has some of its own, such as ".L" and a private symbol's. */
@@ -143,10 +132,9 @@ static bool read_record(struct gatherer *g)
 	case BLOCK_MODULE:
 		return read_module_record(g);
 	case BLOCK_CONSTANTS:
-		if (b->code == CONSTANT_ASSEMBLY_OF_LLVM_5 ||
-		    b->code == CONSTANT_ASSEMBLY_OF_LLVM_13)
+		if (b->code == CONSTANT_OLDEST_INLINE_ASM || b->code == CONSTANT_OLD_INLINE_ASM)
 			return add_assembly(g, 1);
-		return b->code == CONSTANT_ASSEMBLY ? add_assembly(g, 2) : true;
+		return b->code == CONSTANT_INLINE_ASM ? add_assembly(g, 2) : true;
 	case BLOCK_SYMBOL_TABLE:
 		return read_linker_table(g, b->blob);
 	case BLOCK_STRING_TABLE:

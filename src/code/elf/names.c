@@ -29,7 +29,7 @@ static bool name_at(struct string_table *t, size_t offset, struct code_name *nam
 	return true;
 }
 
-static enum name_use use_of(const struct elf *elf, const uint8_t *symbol, struct span name)
+static enum name_use use_of(const uint8_t *symbol, struct span name)
 {
 	if (ELF64_ST_TYPE(symbol[4]) == STT_FILE)
 		return NAME_WORDS;
@@ -39,9 +39,9 @@ static enum name_use use_of(const struct elf *elf, const uint8_t *symbol, struct
 		return NAME_LOCAL;
 	if (le16(symbol + 6) != SHN_UNDEF)
 		return NAME_EXPORTED;
-	/* Compilers list a function's __shared__ variables as undefined after placing them. Once
-	 * the file is linked, nothing outside it can define what is local to a function. */
-	return !elf->relocatable && span_starts(name, "_ZZ") ? NAME_LOCAL : NAME_IMPORTED;
+	/* Clang lists a function's __shared__ variables as undefined after placing them. What is
+	 * local to a function is never linked to from outside. */
+	return span_starts(name, "_ZZ") ? NAME_LOCAL : NAME_IMPORTED;
 }
 
 static bool add_symbols(struct string_table *t, struct span symbols)
@@ -52,7 +52,7 @@ static bool add_symbols(struct string_table *t, struct span symbols)
 
 		if (!name_at(t, le32(symbol), &name))
 			return false;
-		name.use = use_of(t->elf, symbol, name.text);
+		name.use = use_of(symbol, name.text);
 		if (!code_names_add(t->names, name, t->err))
 			return false;
 	}

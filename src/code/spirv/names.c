@@ -49,6 +49,8 @@ static bool add_instruction(struct spirv_op op, struct code_names *names, struct
 		if (span_has(name.text, "_Z"))
 			name.use = NAME_LOCAL;
 		return code_names_add(names, name, err);
+	case OP_MEMBER_NAME:
+		return code_names_add(names, operand(op, 3, NAME_WORDS, "OpName"), err);
 	case OP_STRING:
 		return add_string(operand(op, 2, NAME_WORDS, "OpString"), names, err);
 	case OP_ASM_INTEL:

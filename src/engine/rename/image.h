@@ -12,15 +12,16 @@ struct image_renaming {
 	const struct rules *rules;
 	const struct detector *d;
 	const struct code_part *part;
+	const struct code_names *names;
 	struct detections *found;
+	struct ranges named; /* where those lie in the image; built on first use */
 	/* Of the functions in a coverage table: eight bytes of the old name's MD5, and the new. */
 	struct replacements hashes;
 };
 
 /* Symbols, sections and metadata, and the hash tables after them. *any_ret says whether one of
  * them changes. Needs image->hashes. */
-bool rename_names(const struct image_renaming *image, const struct code_names *names,
-		  bool *any_ret);
+bool rename_names(const struct image_renaming *image, bool *any_ret);
 /* Words in strings and coverage tables. Fills image->hashes. *keeps_debug_ret says whether the
  * image has debug sections that the rules keep. */
 bool rename_strings(struct image_renaming *image, bool *keeps_debug_ret);

@@ -191,6 +191,9 @@ static bool add_edits(const struct image_renaming *image, const struct plan *pla
 		    !add_detection(image, name->place, name->text, REMEDY_SAFE, RENAMED))
 			return false;
 		place = name->place;
+
+		struct detection *table = &image->found->list.at[image->found->list.len - 1];
+		table->size = end_of(w) - image->part->bytes.data - table->offset;
 		if (!edits_put(&image->found->edits, KIND_MATCH,
 			       name->text.data - image->part->bytes.data, text_of(plan, w),
 			       image->d->err))
@@ -213,12 +216,12 @@ static bool carry_out(const struct image_renaming *image, struct plan *plan)
 				      image->d->err);
 }
 
-bool rename_names(const struct image_renaming *image, const struct code_names *names, bool *any_ret)
+bool rename_names(const struct image_renaming *image, bool *any_ret)
 {
 	struct plan plan = { 0 };
 	bool ok = true;
 
-	vec_each(name, &names->list)
+	vec_each(name, &image->names->list)
 		ok = ok && activity_continue(image->d->err) && plan_name(image, name, &plan);
 	*any_ret = plan.texts.len != 0;
 	if (ok && *any_ret)

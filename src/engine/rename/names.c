@@ -2,6 +2,9 @@
 
 #include "policy/name_parts.h"
 
+/* A longer word gets no alias that suits its tail, which is then reported. */
+#define LONGEST_HOST (4 * KIB)
+
 bool used_texts_add(struct used_texts *texts, struct span text, unsigned uses, struct error *err)
 {
 	size_t number;
@@ -29,7 +32,7 @@ static bool learn_sharing(struct names *names, const struct code_name *name, str
 	size_t start = name->text.data - name->table.data, from = start, number;
 	struct span tail = word_first(name->text);
 
-	while (from && is_word_byte(name->table.data[from - 1]))
+	while (from && start - from < LONGEST_HOST && is_word_byte(name->table.data[from - 1]))
 		from--;
 	if (from == start || tail.data != name->text.data)
 		return true;

@@ -5,6 +5,7 @@
 #include "policy/map_file.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #define UNREADABLE_NAMES "the names in it cannot be read safely, so it cannot be renamed"
 #define IN_DEBUG_INFO "the debug info that is kept holds the names that --rename is to hide"
@@ -17,6 +18,7 @@ struct renaming {
 	bool writes_map, settled;
 	pthread_mutex_t lock; /* over `names` and `changed` */
 	struct names names;
+	atomic_bool met_unreadable_code;
 	struct name_selection selection;
 	struct aliases aliases;
 	struct map changed; /* only its files */
@@ -28,18 +30,18 @@ static bool refuse_image(const struct image_renaming *image, const char *why)
 	return image_refuse(image, NULL, span_cut(image->part->bytes, 0, 0), why);
 }
 
-static bool rename_part(struct image_renaming *image, const struct code_names *names)
+static bool rename_part(struct image_renaming *image)
 {
 	struct detection debug_info = { .kind = KIND_MATCH, .why = IN_DEBUG_INFO };
 	bool keeps_debug = false, any;
 
 	if (image->part->format != CODE_STATIC_ARCHIVE && !rename_strings(image, &keeps_debug))
 		return false;
-	if (!rename_names(image, names, &any))
+	if (!rename_names(image, &any))
 		return false;
 	if (any && keeps_debug)
 		return detections_add(image->d, NULL, debug_info, (struct span){ 0 }, image->found);
-	if (any && names->has_coverage && image->part->format != CODE_ELF)
+	if (any && image->names->has_coverage && image->part->format != CODE_ELF)
 		return refuse_image(image, IN_COUNTERS);
 	return true;
 }
@@ -48,12 +50,13 @@ static bool detect(void *context, const struct detector *d, const struct code_pa
 		   struct detections *found)
 {
 	const struct renaming *r = context;
-	struct image_renaming image = { .aliases = &r->aliases,
+	struct code_names names = { 0 };
+	struct image_renaming image = { .names = &names,
+					.aliases = &r->aliases,
 					.rules = &r->policy->rules,
 					.d = d,
 					.part = part,
 					.found = found };
-	struct code_names names = { 0 };
 
 	/* Of a host program, only the GPU code is read. */
 	if (!part->is_image && part->format == CODE_ELF)
@@ -61,11 +64,12 @@ static bool detect(void *context, const struct detector *d, const struct code_pa
 
 	bool ok = code_names_read(part, d->limits, &names, d->err);
 	if (ok && names.image_parses && r->aliases.parts.to.len)
-		ok = rename_part(&image, &names);
+		ok = rename_part(&image);
 	/* What does not parse at all is `unreadable`, and reported by its reader. */
 	if (!ok && d->err->status == ST_CORRUPT)
 		ok = names.image_parses ? refuse_image(&image, UNREADABLE_NAMES) : true;
 	replacements_free(&image.hashes);
+	free(image.named.at);
 	code_names_free(&names);
 	return ok;
 }
@@ -142,6 +146,13 @@ static bool learn_part(void *context, const struct code_part *part)
 	return ok;
 }
 
+static bool note_unreadable(void *context, const struct code_part *part)
+{
+	if (part->format == CODE_UNKNOWN)
+		((struct lesson *)context)->renaming->met_unreadable_code = true;
+	return true;
+}
+
 static bool learn_region(void *context, const struct region *region)
 {
 	struct code_name name = { .text = coverage_function(region->bytes), .use = NAME_LOCAL };
@@ -154,7 +165,9 @@ bool renaming_learn_code(struct renaming *r, struct code_memory *memory, struct 
 {
 	const struct limits *limits = &r->policy->rules.limits;
 	struct lesson l = { .renaming = r, .err = err };
-	struct code_visitor visitor = { .prepare = learn_part, .context = &l };
+	struct code_visitor visitor = { .prepare = learn_part,
+					.leave = note_unreadable,
+					.context = &l };
 
 	if (r->settled)
 		return true;
@@ -183,6 +196,16 @@ static bool assign(void *context, struct map *map, struct error *err)
 	return aliases_assign(&r->names, &r->selection, &r->policy->rules, map, &r->aliases, err);
 }
 
+static bool may_send_unreadable_code(const struct policy *policy)
+{
+	if (rules_remove(&policy->rules, KIND_UNREADABLE))
+		return false;
+	vec_each(acceptance, &policy->acceptances)
+		if (acceptance->kind == KIND_UNREADABLE)
+			return true;
+	return (policy->rules.keep | policy->rules.accept) & KIND_BIT(KIND_UNREADABLE);
+}
+
 bool renaming_settle(struct renaming *r, struct error *err)
 {
 	const char *path = r->policy->map_path;
@@ -192,6 +215,11 @@ bool renaming_settle(struct renaming *r, struct error *err)
 		return true;
 	if (!names_select(&r->names, r->policy, &r->selection, err))
 		return false;
+	if (r->selection.has_undefined_record && r->met_unreadable_code &&
+	    may_send_unreadable_code(r->policy))
+		return fail(err, ST_REFUSED,
+			    "a record has a name to rename that only unreadable code can define, "
+			    "and replay would not find its alias; let --rename not match it");
 	/* Written now, lest a run that shares the map give one of these aliases to another name. */
 	if (r->writes_map && r->selection.chosen.len)
 		r->settled = map_extend(path, assign, r, &map, err);

@@ -40,15 +40,13 @@ static bool core_matches(struct selector *s, struct span core, bool *matches_ret
 	       matches(s, buf_span(&s->demangled), matches_ret);
 }
 
-static bool add_core(struct selector *s, struct span core, unsigned uses)
+static bool add_core(struct selector *s, struct span core, unsigned uses, bool *matched_ret)
 {
-	bool matched;
-
-	if (!activity_continue(s->err) || !core_matches(s, core, &matched))
+	if (!activity_continue(s->err) || !core_matches(s, core, matched_ret))
 		return false;
 	for (struct range part = { 0 }; core_next_part(core, &part);)
 		if (!used_texts_add(&s->selection->parts, span_range(core, part),
-				    matched ? uses | MATCHED : uses, s->err))
+				    *matched_ret ? uses | MATCHED : uses, s->err))
 			return false;
 	return true;
 }
@@ -72,9 +70,14 @@ static bool add_record(struct selector *s, const struct names *names, struct spa
 	bool may_be_cut = record.len == RECORD_NAME_CUT &&
 			  table_find(&names->cores.table, symbol_core(record)) == NOT_IN_TABLE;
 	struct span whole = may_be_cut ? cut_from(names, record) : record;
+	struct span core = symbol_core(whole);
+	bool matched;
 
-	return vec_push(&s->selection->whole_records, s->err, whole) &&
-	       add_core(s, symbol_core(whole), USE_BIT(NAME_KERNEL));
+	if (!add_core(s, core, USE_BIT(NAME_KERNEL), &matched))
+		return false;
+	if (matched && table_find(&names->cores.table, core) == NOT_IN_TABLE)
+		s->selection->has_undefined_record = true;
+	return vec_push(&s->selection->whole_records, s->err, whole);
 }
 
 /* What is undefined must go on naming something outside the capture. */
@@ -91,10 +94,10 @@ bool names_select(const struct names *names, const struct policy *policy,
 {
 	struct selector s = { .policy = policy, .selection = selection_ret, .err = err };
 	const struct used_texts *parts = &selection_ret->parts;
-	bool ok = true;
+	bool ok = true, matched;
 
 	for (size_t i = 0; ok && i < names->cores.uses.len; i++)
-		ok = add_core(&s, names->cores.table.keys.at[i], names->cores.uses.at[i]);
+		ok = add_core(&s, names->cores.table.keys.at[i], names->cores.uses.at[i], &matched);
 	for (size_t i = 0; ok && i < names->records.keys.len; i++)
 		ok = add_record(&s, names, names->records.keys.at[i]);
 	for (size_t i = 0; ok && i < parts->uses.len; i++)

@@ -11,6 +11,7 @@ struct name_selection {
 	VEC(struct span) chosen; /* of those; sorted */
 	/* For each of names.records: itself, or the symbol that it was cut from. */
 	VEC(struct span) whole_records;
+	bool has_undefined_record; /* one matches, and no code that was learned has its name */
 };
 
 /* The result points into `names`. */

@@ -8,6 +8,7 @@
 
 /* Numbers do not spell a word of this length by chance. */
 #define UNMISTAKABLE_WORD 8
+#define LONGEST_COMPILER_WORD 10
 #define LONGEST_JOINED_WORD 256
 
 #define RENAMED "a word that --rename gives an alias"
@@ -21,7 +22,7 @@
 	"-mprintf-kind=hostcall"
 
 struct word_search {
-	const struct image_renaming *image;
+	struct image_renaming *image;
 	const struct region *region;
 	struct range string;  /* the last one that held a word, from NUL to NUL */
 	struct ranges spared; /* within that; see spare_path and spare_hit */
@@ -104,7 +105,7 @@ static bool enter_string(struct word_search *s, size_t at)
 			     (struct haystack){ .bytes = string }, &s->hits, d->err))
 		return false;
 	vec_each(hit, &s->hits)
-		if (!spare_hit(s, string, hit->where))
+		if (!activity_continue(d->err) || !spare_hit(s, string, hit->where))
 			return false;
 	ranges_join(&s->spared);
 	return true;
@@ -129,17 +130,38 @@ static bool is_editable(const struct region *region, struct range word, bool *ed
 	}
 }
 
-/* The compiler's own texts are made of ordinary words, so in them only a whole name counts. */
+/* Whether rename_names sees to the bytes at `offset`. */
+static bool is_in_name(struct image_renaming *image, uint64_t offset, bool *in_name_ret)
+{
+	struct span bytes = image->part->bytes;
+
+	if (!image->named.len) {
+		vec_each(name, &image->names->list)
+			if (name->use != NAME_FIXED &&
+			    !ranges_add(&image->named, name->text.data - bytes.data, name->text.len,
+					image->d->err))
+				return false;
+		ranges_join(&image->named);
+	}
+	ranges_around(&image->named, offset, in_name_ret);
+	return true;
+}
+
 static bool report_uneditable(struct word_search *s, struct range word)
 {
-	struct span text = span_range(s->region->bytes, word);
+	const struct region *region = s->region;
+	struct span text = span_range(region->bytes, word);
+	bool in_name;
 
-	if (text.len < UNMISTAKABLE_WORD || s->region->looked_up)
+	if (text.len < UNMISTAKABLE_WORD)
 		return true;
-	if (s->region->fixed && s->region->decoded &&
+	/* Attributes and metadata are made of words such as "features" and "pointer". */
+	if ((region->fixed || region->looked_up) && text.len <= LONGEST_COMPILER_WORD &&
 	    !replacements_find(&s->image->aliases->parts, text).len)
 		return true;
-	return report_left(s->image, s->region, word, text, UNPROVEN);
+	if (!is_in_name(s->image, region->offset + word.from, &in_name))
+		return false;
+	return in_name ? true : report_left(s->image, region, word, text, UNPROVEN);
 }
 
 /* How many bytes at the start of the word belong to a conversion, as in "%llu". */
@@ -206,7 +228,7 @@ static bool take_joined_word(struct word_search *s, struct range run)
 	return true;
 }
 
-bool words_rename(const struct image_renaming *image, const struct region *region)
+bool words_rename(struct image_renaming *image, const struct region *region)
 {
 	struct word_search s = { .image = image, .region = region };
 	bool ok = true;

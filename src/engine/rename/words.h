@@ -5,7 +5,7 @@
 #include "engine/rename/image.h"
 
 /* Replaces those in proven strings. A long one anywhere else is a finding without a remedy. */
-bool words_rename(const struct image_renaming *image, const struct region *region);
+bool words_rename(struct image_renaming *image, const struct region *region);
 /* Buffered printf cuts a constant "%s" argument into the literals of instructions. */
 bool words_find_in_literals(const struct image_renaming *image, const struct region *region);
 /* A detection of the bytes `r`, whose edit puts `alias` there. */

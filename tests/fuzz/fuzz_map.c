@@ -1,0 +1,64 @@
+/* A map, then a NUL and a text to translate with it. */
+#include "engine/rename/log_mask.h"
+#include "engine/rename/translate.h"
+#include "policy/map_json.h"
+#include "properties.h"
+
+/* What is read is written so that it reads the same again. */
+static void require_round_trip(const struct map *map)
+{
+	struct buf first = { 0 }, second = { 0 };
+	struct map again = { 0 };
+	struct error err;
+
+	require(map_format(map, &first, &err));
+	require(map_parse(buf_span(&first), &again, &err));
+	require(map_format(&again, &second, &err));
+	require(span_equal(buf_span(&first), buf_span(&second)));
+	for (size_t i = 0; i < map->aliases.keys.len; i++) {
+		struct span identifier = map->identifiers.keys.at[i];
+
+		require(span_equal(map_alias_of(&again, identifier), map->aliases.keys.at[i]));
+	}
+	buf_free(&first);
+	buf_free(&second);
+	map_free(&again);
+}
+
+static void translate(const struct map *map, bool outgoing, struct span text)
+{
+	struct dictionary dictionary;
+	struct buf out = { 0 };
+	struct error err;
+
+	require(dictionary_open(map, outgoing, &dictionary, &err));
+	require(translate_line(&dictionary, text, &out, &err));
+	if (!map->aliases.keys.len && !map->files.keys.len && !map->kernels.keys.len)
+		require(span_equal(buf_span(&out), text));
+	if (out.len == text.len)
+		map_explains(map, text, buf_span(&out));
+	dictionary_free(&dictionary);
+	buf_free(&out);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static struct log_mask mask;
+	struct buf input = exact_copy(data, size);
+	struct span json = span_string(buf_span(&input));
+	struct span text = span_from(buf_span(&input), min_size(json.len + 1, size));
+	struct map map = { 0 };
+	struct error err;
+
+	require(mask.identifiers.len || log_mask_open(&mask, &err));
+	if (map_parse(json, &map, &err)) {
+		require_round_trip(&map);
+		translate(&map, false, text);
+		require(log_mask_line(&mask, &test_policy(POLICY_DEFAULT)->rules.limits, text,
+				      &err));
+		translate(&map, true, text);
+	}
+	map_free(&map);
+	buf_free(&input);
+	return 0;
+}

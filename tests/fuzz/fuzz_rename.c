@@ -1,0 +1,87 @@
+/* Renaming everything in a code file of any format; any other input is taken as one name. */
+#include "engine/rename/renaming.h"
+#include "policy/mangled.h"
+#include "properties.h"
+
+/* Aliases are sound only if the text of an identifier has no say in how a name parses. */
+static void require_same_parse(struct span name)
+{
+	struct ranges before = { 0 }, after = { 0 };
+	struct error err;
+	bool parsed;
+
+	require(mangled_identifiers(name, &before, &parsed, &err));
+	if (parsed) {
+		vec_each(identifier, &before)
+			span_fill(span_range(name, *identifier), 'E');
+		require(mangled_identifiers(name, &after, &parsed, &err));
+		require(parsed && after.len == before.len);
+		require(!after.len || !memcmp(before.at, after.at, after.len * sizeof *after.at));
+	}
+	free(before.at);
+	free(after.at);
+}
+
+static const struct policy *rename_all(void)
+{
+	static struct policy policy;
+	struct error err;
+
+	if (!policy.renames.len) {
+		policy = policy_default();
+		policy.rules.limits = test_policy(POLICY_DEFAULT)->rules.limits;
+		require(patterns_add(&policy.renames, ".", false, &err));
+	}
+	return &policy;
+}
+
+/* Unless the first pass is blocked, the second finds no name to rename, and the same code. */
+static void require_nothing_left(const struct renaming *renaming, struct code_scratch *scratch,
+				 struct buf *file)
+{
+	struct code_request request = { .policy = rename_all(),
+					.edit = true,
+					.hook = renaming_hook(renaming) };
+	struct code_outcome first = { 0 }, second = { 0 };
+	struct error err;
+
+	if (code_pass(&request, scratch, file, &first, &err) && !any_blocks(&first.found)) {
+		require(code_pass(&request, scratch, file, &second, &err));
+		vec_each(finding, &second.found.list)
+			require(finding->kind != KIND_MATCH);
+		require(first.found.images.len == second.found.images.len);
+		for (size_t i = 0; i < first.found.images.len; i++)
+			require(!memcmp(&first.found.images.at[i].code_hash,
+					&second.found.images.at[i].code_hash,
+					sizeof(struct digest)));
+	}
+	findings_free(&first.found);
+	findings_free(&second.found);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static struct code_scratch scratch;
+	struct buf file = exact_copy(data, size);
+	struct renaming *renaming;
+	struct error err;
+
+	require(renaming_open(rename_all(), false, &renaming, &err));
+	if (code_format_of(buf_span(&file)) == CODE_UNKNOWN) {
+		require(renaming_learn_record(renaming, buf_span(&file), &err));
+		if (renaming_settle(renaming, &err)) {
+			struct span alias = renaming_record_alias(renaming, buf_span(&file));
+
+			require(!alias.len || alias.len == size);
+			require(!alias.len ||
+				span_has(alias, "sp3") == span_has(buf_span(&file), "sp3"));
+		}
+		require_same_parse(buf_span(&file));
+	} else if (renaming_learn_code(renaming, &scratch.walk, buf_span(&file), &err) &&
+		   renaming_settle(renaming, &err)) {
+		require_nothing_left(renaming, &scratch, &file);
+	}
+	renaming_close(renaming);
+	buf_free(&file);
+	return 0;
+}
