@@ -26,7 +26,7 @@ const struct kind_info kind_table[KIND_COUNT] = {
 	[KIND_COMMAND_LINE] = {
 		.name = "command-line",
 		.meaning = "a recorded compiler command line",
-		.prevention = "compile with -g0 -fno-record-command-line -Xclang -fembed-bitcode=off",
+		.prevention = "-g0 -fno-record-command-line -fembed-bitcode=off -Xclang -fembed-bitcode=off",
 		.removal = ACTION_REMOVED,
 		.otherwise = ACTION_FAILS,
 		.removable = true,
@@ -72,7 +72,7 @@ const struct kind_info kind_table[KIND_COUNT] = {
 	},
 	[KIND_OTHER_PATH] = {
 		.name = "other-path",
-		.meaning = "an absolute path that is no source file",
+		.meaning = "an absolute path that is no source file, or a path in doubt",
 		.prevention = "no compiler flag; take the string out of device code",
 		.removal = ACTION_MASKED,
 		.otherwise = ACTION_FAILS,

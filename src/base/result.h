@@ -11,7 +11,7 @@ enum result_mode { MODE_CHECK, MODE_DRY_RUN, MODE_SCRUB };
 
 enum input_form {
 	INPUT_CAPTURE,
-	INPUT_CODE_FILE, /* GPU code, or a host library with or without some */
+	INPUT_CODE_FILE, /* GPU code, or a host library with some */
 	INPUT_PACKAGE,   /* an archive of code files, such as a wheel */
 	INPUT_UNOPENED,  /* it may hold a capture or code, and could not be opened */
 };

@@ -8,14 +8,6 @@ static void take(uint64_t *left, uint64_t bytes, struct amount *to)
 	to->bytes += bytes;
 }
 
-static bool is_in_host_file(const struct findings *code)
-{
-	vec_each(image, &code->images)
-		if (strcmp(image->container, "host program") == 0)
-			return true;
-	return false;
-}
-
 void contents_add_code(struct contents *contents, const struct findings *code, uint64_t file_size)
 {
 	struct amount *classes = contents->classes;
@@ -23,10 +15,8 @@ void contents_add_code(struct contents *contents, const struct findings *code, u
 
 	vec_each(image, &code->images)
 		left += image->size;
-	if (is_in_host_file(code))
-		amount_add(&classes[CLASS_HOST], file_size - min_size(left, file_size));
-	else
-		left = max_size(left, file_size);
+	left = max_size(left, file_size - code->host_bytes);
+	classes[CLASS_HOST].bytes += code->host_bytes;
 	vec_each(image, &code->images)
 		take(&left, image->name_bytes, &classes[CLASS_NAMES]);
 	vec_each(finding, &code->list)

@@ -37,7 +37,7 @@ enum byte_class {
 /* What a capture consists of. The counts are of files, and 0 for parts of files. */
 struct contents {
 	struct amount classes[CLASS_COUNT];
-	uint64_t stored_bytes; /* of the archive or single file, or of all files in the folder */
+	uint64_t stored_bytes; /* of the archive, or of all files in the folder; 0 if not known */
 };
 
 /* Splits a code file into its classes. */

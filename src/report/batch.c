@@ -21,8 +21,7 @@ static struct line counts_of(const struct result *result)
 	}
 	if (!*counts.text && result->signature == SIGNATURE_FAILED)
 		line_add(&counts, "the signature does not verify");
-	if (!*counts.text && result->form == INPUT_CODE_FILE && !result->tally.images)
-		line_add(&counts, "no GPU code");
+
 	return counts;
 }
 
@@ -44,6 +43,7 @@ bool batch_add(struct batch *batch, const struct result *result)
 		batch->staying.classes[which].bytes +=
 			result_contents(result)->classes[which].bytes;
 	}
+	batch->has_contents |= !result->error && result->form != INPUT_UNOPENED;
 	batch->has_others |= result->form != INPUT_CAPTURE;
 	return row.input && row.detail && vec_push(&batch->rows, &err, row);
 }

@@ -4,6 +4,9 @@
 
 #include "report/report.h"
 
+/* For long loops: false, and the report is broken, once a signal has asked to stop. */
+bool report_goes_on(struct report *report);
+
 void text_result(struct report *report, const struct result *result);
 void text_end(struct report *report, const struct ending *ending);
 /* "INPUT -> OUTPUT: words", with no line end. */

@@ -46,8 +46,9 @@ struct line group_size_words(const struct result *result, const struct group *gr
 	bool keeps_its_room = group->action == ACTION_REMOVED || group->action == ACTION_MASKED;
 	struct line words = { "" };
 
-	line_add(&words, "%s%s", label_size(group->sum.bytes).text,
-		 keeps_its_room && result->written ? " overwritten" : "");
+	line_add(&words, "%s", label_size(group->sum.bytes).text);
+	if (keeps_its_room && result->written)
+		line_add(&words, group->kind == KIND_BUFFER ? " withheld" : " overwritten");
 	return words;
 }
 

@@ -28,7 +28,7 @@ static kind_set kinds_that_stay(const struct result *result)
 	return kinds;
 }
 
-static bool has_unread_code(const struct result *result)
+static bool has_unread_parts(const struct result *result)
 {
 	return kinds_that_stay(result) &
 	       (KIND_BIT(KIND_UNREADABLE) | KIND_BIT(KIND_UNKNOWN_VERSION));
@@ -56,8 +56,12 @@ static void put_buffers(const struct report *report, const struct result *result
 	const struct contents *contents = result_contents(result);
 	struct amount buffers = all_buffers(contents);
 	bool withholds = report->policy->remove & KIND_BIT(KIND_BUFFER);
+	bool may_hide_some =
+		has_unread_parts(result) ||
+		kinds_that_stay(result) & (KIND_BIT(KIND_FOREIGN_FILE) | KIND_BIT(KIND_LEFTOVER));
+	enum answer without_buffers = may_hide_some ? ANSWER_MAYBE : ANSWER_NO;
 
-	begin_row(report, "Weights and prompts", buffers.count ? ANSWER_YES : ANSWER_NO);
+	begin_row(report, "Weights and prompts", buffers.count ? ANSWER_YES : without_buffers);
 	if (buffers.count)
 		html_put(report, " %s of the program's data in %s%s.",
 			 label_size(buffers.bytes).text,
@@ -65,6 +69,9 @@ static void put_buffers(const struct report *report, const struct result *result
 			 result->tally.buffer_search == BUFFERS_SEARCHED
 				 ? ""
 				 : ", which nothing has read");
+	else if (may_hide_some)
+		html_put(report, " No buffer is known, but the findings below name parts that "
+				 "could hold any data.");
 	else
 		html_put(report, " %s Numbers in kernel arguments, and tables in the code, stay.",
 			 withholds ? "The buffers are withheld." : "It holds no buffer.");
@@ -84,7 +91,7 @@ static void put_build_details(const struct report *report, const struct result *
 	if (kinds) {
 		begin_row(report, question, ANSWER_YES);
 		html_put(report, " These kinds are there: %s.", kind_names(kinds).text);
-	} else if (has_unread_code(result)) {
+	} else if (has_unread_parts(result)) {
 		begin_row(report, question, ANSWER_MAYBE);
 		html_put(report, " Some of it could not be inspected.");
 	} else {
@@ -104,7 +111,7 @@ static void put_patterns(const struct report *report, const struct result *resul
 	if (kinds_that_stay(result) & KIND_BIT(KIND_MATCH)) {
 		begin_row(report, question, ANSWER_YES);
 		html_put(report, " The findings below say where.");
-	} else if (skipped_buffers || has_unread_code(result) ||
+	} else if (skipped_buffers || has_unread_parts(result) ||
 		   result_contents(result)->classes[CLASS_HOST].bytes) {
 		begin_row(report, question, ANSWER_MAYBE);
 		html_put(report, " No hit is known, but not all of it was searched.");

@@ -87,7 +87,8 @@ void html_chart(struct report *report, const struct result *result)
 		return;
 	html_put(report,
 		 "<section class=\"chart\">\n<h2>What the bytes are</h2>\n"
-		 "<p class=\"aside\">Read: %s. Compressed code counts as unpacked.</p>\n",
+		 "<p class=\"aside\">Read: %s. Compressed code, once read, counts as "
+		 "unpacked.</p>\n",
 		 contents_words(result).text);
 	fprintf(report->out,
 		"<svg viewBox=\"0 0 940 %d\" role=\"img\" aria-label=\"The table below, as bars\" "

@@ -2,9 +2,8 @@
 #include "report/groups.h"
 #include "report/html_out.h"
 
-static void put_detail(struct paragraph *p, const char *sentence, const char *command)
+static void put_detail(struct paragraph *p, const char *sentence)
 {
-	(void)command;
 	html_put(p->report, "; %s", sentence);
 }
 

@@ -1,7 +1,10 @@
 /* The lists at the end of the page. A row is a line of text and no element, so that a browser
  * takes hundreds of thousands in its stride. */
 #include "base/listing.h"
+#include "report/formats.h"
 #include "report/html_out.h"
+
+#include <inttypes.h>
 
 #define ROWS_SHOWN 12
 /* A browser lays out only the blocks that are in view. */
@@ -26,7 +29,7 @@ static void put_process(const struct report *report, const struct listing *listi
 	html_put(report, "%s: %s, %s", process->name, process_end_name(process->end),
 		 label_of(process->records, "record", "records").text);
 	if (process->records)
-		html_put(report, ", last event %s", label_count(process->last_event).text);
+		fprintf(report->out, ", last event %" PRIu64, process->last_event);
 	if (process->last_kernel)
 		html_put(report, ", last kernel %s", process->last_kernel);
 }
@@ -71,7 +74,7 @@ static void put_block(const struct report *report, const struct listing *listing
 	html_put(report, "</pre>\n");
 }
 
-static void put_view(const struct report *report, const struct listing *listing,
+static void put_view(struct report *report, const struct listing *listing,
 		     const struct inventory_view *view)
 {
 	html_put(report,
@@ -82,7 +85,8 @@ static void put_view(const struct report *report, const struct listing *listing,
 	if (view->rows > ROWS_SHOWN) {
 		html_put(report, "<details><summary>and %s more</summary>\n",
 			 label_count(view->rows - ROWS_SHOWN).text);
-		for (size_t from = ROWS_SHOWN; from < view->rows; from += ROWS_PER_BLOCK)
+		for (size_t from = ROWS_SHOWN; from < view->rows && report_goes_on(report);
+		     from += ROWS_PER_BLOCK)
 			put_block(report, listing, view, from, ROWS_PER_BLOCK);
 		html_put(report, "</details>\n");
 	}

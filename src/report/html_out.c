@@ -28,15 +28,15 @@ void html_put(const struct report *report, const char *markup, ...)
 	fputs(markup, report->out);
 }
 
-static void put_item(struct paragraph *list, const char *sentence, const char *command)
+static void put_item(struct paragraph *list, const char *sentence)
 {
 	if (!list->sentences && list->heading)
 		html_put(list->report, "<h3>%s</h3>\n", list->heading);
 	if (!list->sentences)
 		html_put(list->report, "<ul>\n");
 	html_put(list->report, "<li>%s", sentence);
-	if (command)
-		html_put(list->report, " <code>%s</code>", command);
+	if (list->command)
+		html_put(list->report, " <code>%s</code>", list->command);
 	html_put(list->report, "</li>\n");
 }
 

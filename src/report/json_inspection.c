@@ -151,8 +151,8 @@ void json_inspection(struct report *report, const struct result *result)
 			  report->policy->shows_values ? json_texts(&result->folders) : json_null(),
 			  "processes", processes_of(result), "summary", summary_of(result)));
 	fputs(",\n\"findings\": [", report->out);
-	for (struct result_cursor cursor = { 0 }; result_next_finding(result, &cursor, &at);
-	     separator = ",\n")
+	for (struct result_cursor cursor = { 0 };
+	     result_next_finding(result, &cursor, &at) && report_goes_on(report); separator = ",\n")
 		json_put(report, separator, finding_of(report, result, &at));
 	fputs("]", report->out);
 }

@@ -16,8 +16,9 @@ static json_t *contents_of(const struct contents *contents)
 	for (enum byte_class which = 0; which < CLASS_COUNT; which++)
 		classes = json_with(classes, class_table[which].key,
 				    json_count(contents->classes[which].bytes));
-	return json_pack("{so so}", "stored_bytes", json_count(contents->stored_bytes), "bytes",
-			 classes);
+	return json_pack("{so so}", "stored_bytes",
+			 contents->stored_bytes ? json_count(contents->stored_bytes) : json_null(),
+			 "bytes", classes);
 }
 
 static json_t *remaining_of(const struct result *result)

@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "base/activity.h"
 #include "report/batch.h"
 #include "report/formats.h"
 
@@ -15,6 +16,12 @@ static const struct {
 	[FORMAT_SARIF] = { .begin = sarif_begin, .result = sarif_result, .end = sarif_end },
 	[FORMAT_HTML] = { .begin = html_begin, .result = html_result, .end = html_end },
 };
+
+bool report_goes_on(struct report *report)
+{
+	report->broken |= activity_interrupted() != 0;
+	return !report->broken;
+}
 
 void report_begin(struct report *report)
 {
@@ -35,6 +42,8 @@ bool report_end(struct report *report, const struct ending *ending)
 	batch_free(&report->batch);
 	if (fflush(report->out) != 0)
 		return false;
-	errno = ferror(report->out) ? EIO : ENOMEM;
+	errno = activity_interrupted() ? EINTR : ENOMEM;
+	if (ferror(report->out))
+		errno = EIO;
 	return !ferror(report->out) && !report->broken;
 }

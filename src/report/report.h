@@ -18,7 +18,8 @@ struct batch_row {
 struct batch {
 	VEC(struct batch_row) rows;
 	struct contents staying;
-	bool has_others; /* inputs that are no captures */
+	bool has_contents; /* an input was read */
+	bool has_others;   /* inputs that are no captures */
 	struct arena text;
 };
 

@@ -32,12 +32,6 @@ struct alert {
 	uint64_t count;
 };
 
-/* Sentences joined into one text. */
-struct message {
-	struct paragraph paragraph; /* first, so that `join` can find the rest */
-	struct line text;
-};
-
 void sarif_begin(struct report *report)
 {
 	struct error ignored;
@@ -60,35 +54,33 @@ static void notify(struct sarif *sarif, enum level level, const char *text)
 							"message", "text", json_text(text)));
 }
 
-static void put_error(struct paragraph *p, const char *sentence, const char *command)
+static void put_error(struct paragraph *p, const char *sentence)
 {
-	(void)command;
 	notify(p->report->sarif, LEVEL_ERROR, sentence);
 }
 
-static void put_note(struct paragraph *p, const char *sentence, const char *command)
+static void put_note(struct paragraph *p, const char *sentence)
 {
-	(void)command;
 	notify(p->report->sarif, LEVEL_NOTE, sentence);
 }
 
-static void join(struct paragraph *p, const char *sentence, const char *command)
+static void join(struct paragraph *p, const char *sentence)
 {
-	(void)command;
-	line_add(&((struct message *)p)->text, "; %s", sentence);
+	line_add(p->context, "; %s", sentence);
 }
 
 static json_t *message_of(struct report *report, const struct result *result,
 			  const struct alert *alert)
 {
 	const struct finding *f = alert->first.finding;
-	struct message message = { .paragraph = { .report = report, .put = join } };
+	struct line text = { "" };
+	struct paragraph message = { .report = report, .put = join, .context = &text };
 
-	line_add(&message.text, "%s (%s): %s; the first is in %s", kind_table[f->kind].meaning,
+	line_add(&text, "%s (%s): %s; the first is in %s", kind_table[f->kind].meaning,
 		 finding_state(result, f->action), label_of(alert->count, "place", "places").text,
 		 finding_place(&alert->first).text);
-	topic_finding(&message.paragraph, &alert->first);
-	return json_pack("{so}", "text", json_text(message.text.text));
+	topic_finding(&message, &alert->first);
+	return json_pack("{so}", "text", json_text(text.text));
 }
 
 static enum level level_of(const struct result *result, enum action action)

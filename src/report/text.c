@@ -31,57 +31,51 @@ void text_heading(const struct report *report, const struct result *result, cons
 	text_verdict(report, result->verdict, words);
 }
 
-static void put_line(const struct paragraph *p, const char *start, const char *sentence,
-		     const char *command)
+static void put_line(const struct paragraph *p, const char *start, const char *sentence)
 {
-	fprintf(p->report->out, "%s%s%s%s\n", start, sentence, *sentence && command ? " " : "",
-		command ? command : "");
+	fprintf(p->report->out, "%s%s%s%s\n", start, sentence, *sentence && p->command ? " " : "",
+		p->command ? p->command : "");
 }
 
-static void put_below_heading(struct paragraph *p, const char *sentence, const char *command)
+static void put_below_heading(struct paragraph *p, const char *sentence)
 {
 	if (!p->sentences)
 		fprintf(p->report->out, "%s\n", p->heading);
-	put_line(p, "  ", sentence, command);
+	put_line(p, "  ", sentence);
 }
 
-static void put_after_heading(struct paragraph *p, const char *sentence, const char *command)
+static void put_after_heading(struct paragraph *p, const char *sentence)
 {
-	put_line(p, p->sentences ? "  " : p->heading, sentence, command);
+	put_line(p, p->sentences ? "  " : p->heading, sentence);
 }
 
-static void put_each_after_heading(struct paragraph *p, const char *sentence, const char *command)
+static void put_each_after_heading(struct paragraph *p, const char *sentence)
 {
-	put_line(p, p->heading, sentence, command);
+	put_line(p, p->heading, sentence);
 }
 
-struct flowing {
-	struct paragraph paragraph; /* first, so that `put_flowing` can find the rest */
-	size_t column;
-};
-
-static void put_flowing(struct paragraph *p, const char *sentence, const char *command)
+static void put_flowing(struct paragraph *p, const char *sentence)
 {
-	struct flowing *flow = (struct flowing *)p;
+	size_t *column = p->context;
 	const char *start = p->sentences ? "; " : p->heading;
 
-	(void)command;
-	if (p->sentences && flow->column + strlen(start) + strlen(sentence) >= COLUMNS) {
+	if (p->sentences && *column + strlen(start) + strlen(sentence) >= COLUMNS) {
 		fputs(";\n", p->report->out);
 		start = "    ";
-		flow->column = 0;
+		*column = 0;
 	}
 	fprintf(p->report->out, "%s%s", start, sentence);
-	flow->column += strlen(start) + strlen(sentence);
+	*column += strlen(start) + strlen(sentence);
 }
 
 void text_policy(struct report *report, const char *label)
 {
-	struct flowing flow = {
-		.paragraph = { .report = report, .put = put_flowing, .heading = label },
+	size_t column = 0;
+	struct paragraph flow = {
+		.report = report, .put = put_flowing, .context = &column, .heading = label
 	};
 
-	topic_policy(&flow.paragraph, report->verbose);
+	topic_policy(&flow, report->verbose);
 	fputc('\n', report->out);
 }
 
@@ -150,7 +144,7 @@ static void put_summary(struct report *report, const struct result *result)
 	const struct {
 		topic *words;
 		const char *heading;
-		void (*put)(struct paragraph *, const char *, const char *);
+		void (*put)(struct paragraph *, const char *);
 	} topics[] = {
 		{ .words = topic_signature_faults,
 		  .heading = "Not what the trusted key signed:",
@@ -179,6 +173,17 @@ static void put_summary(struct report *report, const struct result *result)
 				result);
 }
 
+static void put_warnings_alone(struct report *report, const struct result *result)
+{
+	struct line heading = escaped(result->input);
+
+	line_add(&heading, ": warning: ");
+	topic_warnings(&(struct paragraph){ .report = report,
+					    .put = put_each_after_heading,
+					    .heading = heading.text },
+		       result);
+}
+
 void text_result(struct report *report, const struct result *result)
 {
 	bool only_failures = report->quiet || (report->is_batch && !report->verbose);
@@ -196,8 +201,11 @@ void text_result(struct report *report, const struct result *result)
 		text_listing(report, result);
 		return;
 	}
-	if (only_failures && verdict_passes(result->verdict))
+	if (only_failures && verdict_passes(result->verdict)) {
+		if (!report->quiet)
+			put_warnings_alone(report, result);
 		return;
+	}
 	if (result->comparison)
 		text_comparison(report, result);
 	else
@@ -259,6 +267,7 @@ void text_end(struct report *report, const struct ending *ending)
 	if (!report->batch.rows.len)
 		return;
 	text_policy(report, "Policy: ");
-	put_batch_contents(report);
+	if (report->batch.has_contents)
+		put_batch_contents(report);
 	put_batch_rows(report);
 }

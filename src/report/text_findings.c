@@ -6,9 +6,8 @@
 /* With no more than these, the screen has room to say where the first of each is. */
 #define FEW_GROUPS 4
 
-static void put_detail(struct paragraph *p, const char *sentence, const char *command)
+static void put_detail(struct paragraph *p, const char *sentence)
 {
-	(void)command;
 	fprintf(p->report->out, "        %s\n", sentence);
 }
 
@@ -37,7 +36,7 @@ static void put_places(struct report *report, const struct result *result,
 	struct located_finding at;
 
 	if (report->verbose) {
-		while (group_next_finding(result, group, &cursor, &at))
+		while (group_next_finding(result, group, &cursor, &at) && report_goes_on(report))
 			put_finding(report, &at);
 	} else if (wants_examples(report, group)) {
 		for (size_t i = 0; i < examples->len; i++)

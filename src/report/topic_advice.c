@@ -29,9 +29,11 @@ static void say_scrub(struct paragraph *to, const struct result *result, const c
 						   to->report->policy->options, more_options)
 				    : NULL;
 
-	if (command)
-		say_with_command(to, sentence, command);
 	to->report->broken |= !command;
+	to->command = command;
+	say(to, "%s", sentence);
+	to->command = NULL;
+	to->commands++;
 	arena_free(&text);
 }
 
@@ -42,8 +44,7 @@ static bool has_buffers_to_withhold(const struct stated_policy *policy, const st
 	return !is_decided && all_buffers(result_contents(result)).count;
 }
 
-/* Returns whether it gave a command. */
-static bool say_how_to_pass(struct paragraph *to, const struct result *result)
+static void say_how_to_pass(struct paragraph *to, const struct result *result, bool withholds)
 {
 	bool is_blocked = kinds_with(result, ACTION_FAILS) | kinds_with(result, ACTION_UNCHECKED);
 	bool only_a_build_helps = result->tally.before.classes[CLASS_HOST].bytes != 0;
@@ -58,33 +59,50 @@ static bool say_how_to_pass(struct paragraph *to, const struct result *result)
 		say(to, "rebuild it with the flags above, or scrub the captures that load it.");
 	} else {
 		say_scrub(to, result, is_blocked ? "settle each obstacle above, then run" : "", "");
-		return true;
+		if (withholds)
+			say_scrub(to, result, "to withhold the buffers too:", " --remove buffer");
 	}
+}
+
+static void say_how_to_send(struct paragraph *to, const struct result *result, bool withholds)
+{
+	if (withholds) {
+		say(to, "make sure that what stays may be shared, then send it; or add --remove "
+			"buffer:");
+		say_scrub(to, result, "", " --remove buffer");
+	} else if (result->written) {
+		say(to, "make sure that what stays may be shared, then send it.");
+	}
+}
+
+/* An acceptance knows a finding by its value, or by its image. */
+static bool has_acceptable_obstacle(const struct result *result)
+{
+	struct located_finding at;
+
+	for (struct result_cursor cursor = { 0 }; result_next_finding(result, &cursor, &at);)
+		if (at.finding->action == ACTION_FAILS && (at.image || at.finding->value_len))
+			return true;
 	return false;
 }
 
 void topic_next(struct paragraph *to, const struct result *result)
 {
 	const struct stated_policy *policy = to->report->policy;
-	bool withholds = has_buffers_to_withhold(policy, result), gave_command = false;
+	bool withholds = has_buffers_to_withhold(policy, result);
 
-	if (!verdict_passes(result->verdict)) {
-		gave_command = say_how_to_pass(to, result);
-		withholds &= gave_command;
-	} else if (result->mode == MODE_DRY_RUN) {
+	if (!verdict_passes(result->verdict))
+		say_how_to_pass(to, result, withholds);
+	else if (result->mode == MODE_DRY_RUN)
 		say(to, "nothing was written. Run again without --dry-run%s",
 		    withholds ? "; --remove buffer withholds the buffers." : ".");
-		withholds = false;
-	} else if (result->written || withholds) {
-		say(to, "make sure that what stays may be shared, then send it%s",
-		    withholds ? "; or use --remove buffer." : ".");
-	}
-	if (withholds)
-		say_scrub(to, result, "to withhold the buffers too:", " --remove buffer");
-	if ((gave_command || withholds) && policy->options_hide_patterns)
+	else
+		say_how_to_send(to, result, withholds);
+	if (to->commands && policy->options_hide_patterns)
 		say(to, "set each variable there to your pattern of that number; --show-values "
 			"spells them out.");
-	if (kinds_with(result, ACTION_FAILS))
-		say(to, "to accept just the findings that you have reviewed: --write-accept FILE "
-			"--reason TEXT");
+	if (has_acceptable_obstacle(result))
+		say(to,
+		    "to accept only findings that you have reviewed: --write-accept FILE --reason "
+		    "TEXT, then --policy FILE");
 }

@@ -102,6 +102,8 @@ void topic_stays_needlessly(struct paragraph *to, const struct result *result)
 {
 	const struct amount *classes = result_contents(result)->classes;
 	const struct tally *t = &result->tally;
+	/* Until then, the findings need the room, and say more of these. */
+	bool passes = verdict_passes(result->verdict);
 
 	if (classes[CLASS_UNNAMED].count)
 		say(to, "%s (%s, %s) that no record names: data of any sort",
@@ -112,11 +114,17 @@ void topic_stays_needlessly(struct paragraph *to, const struct result *result)
 			say(to, "%s kept in doubt: %s",
 			    label_of(t->pruned.doubts[doubt], "file", "files").text,
 			    doubt_words(doubt));
-	if (t->other_images)
+	if (t->other_images && passes)
 		say(to, "%s for other GPU targets; --remove unused leaves such out",
 		    label_of(t->other_images, "image", "images").text);
 	say_amount(to, classes[CLASS_REGIONS], "region file", "region files",
 		   ": the allocator's addresses and sizes");
+	if (passes)
+		say_amount(to, classes[CLASS_OTHER], "other file", "other files",
+			   ": HRR's notice, signatures, and whatever the policy keeps");
+	if (classes[CLASS_CONTAINER].bytes && passes)
+		say(to, "the archive's own text (%s), such as the name of its top folder",
+		    label_size(classes[CLASS_CONTAINER].bytes).text);
 	if (classes[CLASS_HOST].bytes)
 		say(to, "host code%s (%s), which is not read",
 		    result->form == INPUT_PACKAGE ? " and other files" : "",

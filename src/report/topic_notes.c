@@ -7,8 +7,7 @@ void topic_signature_faults(struct paragraph *to, const struct result *result)
 {
 	vec_each(process, &result->processes)
 		if (process->signature_fault)
-			say(to, "%s: signature fails: %s", escaped(process->name).text,
-			    process->signature_fault);
+			say(to, "%s: signature fails: %s", process->name, process->signature_fault);
 }
 
 void topic_warnings(struct paragraph *to, const struct result *result)
@@ -47,7 +46,7 @@ static void say_processes(struct paragraph *to, const struct result *result)
 			say(to,
 			    "the cut in %s falls inside a stream capture, and goes on to its end, "
 			    "event %" PRIu64 ".",
-			    escaped(process->name).text, process->last_event);
+			    process->name, process->last_event);
 	}
 	if (empty)
 		say(to, "%s an empty events.bin, as a worker leaves that is killed early.",

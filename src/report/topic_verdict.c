@@ -40,7 +40,7 @@ struct line verdict_scope(const struct stated_policy *policy, const struct resul
 
 	if (says_clean)
 		line_add(&scope, " of %spaths, debug info and %s",
-			 policy->patterns.len ? "your patterns, " : "",
+			 policy->patterns.len ? "denied words, " : "",
 			 result->form == INPUT_CAPTURE ? "GPU IDs"
 						       : "compiler strings in GPU code");
 	else if (verdict_passes(result->verdict) && staying)
@@ -64,11 +64,9 @@ struct line still_inside(const struct result *result)
 		line_add(&inside, "%skernel arguments and %s",
 			 result->tally.images ? "GPU code, " : "", names);
 	} else {
-		if (contents->classes[CLASS_HOST].bytes)
-			line_add(&inside, "host code (not read)%s",
-				 result->tally.images ? ", " : "");
-		if (result->tally.images || !*inside.text)
-			line_add(&inside, "GPU code and its %s", names);
+		line_add(&inside, "%sGPU code and its %s",
+			 contents->classes[CLASS_HOST].bytes ? "host code (not read), " : "",
+			 names);
 	}
 	return inside;
 }

@@ -6,12 +6,6 @@
 
 #define PATTERNS_SHOWN 8
 
-void say_with_command(struct paragraph *to, const char *sentence, const char *command)
-{
-	to->put(to, sentence, command);
-	to->sentences++;
-}
-
 void say(struct paragraph *to, const char *format, ...)
 {
 	struct line sentence;
@@ -20,7 +14,8 @@ void say(struct paragraph *to, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(sentence.text, sizeof sentence.text, format, arguments);
 	va_end(arguments);
-	say_with_command(to, sentence.text, NULL);
+	to->put(to, escaped(sentence.text).text);
+	to->sentences++;
 }
 
 static void say_kinds(struct paragraph *to, const char *verb, kind_set kinds)
@@ -61,7 +56,7 @@ static void say_acceptances(struct paragraph *to, bool in_full)
 			line_add(&words, ", %s %s", acceptance->lapsed ? "expired on" : "until",
 				 acceptance->expires);
 		line_add(&words, " (%s)", acceptance->reason);
-		say(to, "%s", escaped(words.text).text);
+		say(to, "%s", words.text);
 	}
 }
 
@@ -71,7 +66,7 @@ void topic_policy(struct paragraph *to, bool in_full)
 
 	say(to, "the defaults");
 	vec_each(file, &policy->files)
-		say(to, "file %s", escaped(*file).text);
+		say(to, "file %s", *file);
 	say_kinds(to, "keep", policy->keep & ~KINDS_KEPT_BY_DEFAULT);
 	say_kinds(to, "remove", policy->remove);
 	say_kinds(to, "accept", policy->accept);
@@ -103,18 +98,18 @@ void topic_finding(struct paragraph *to, const struct located_finding *at)
 	const struct stated_acceptance *acceptance = finding_acceptance(policy, f);
 
 	if (f->why)
-		say(to, "%s", escaped(f->why).text);
+		say(to, "%s", f->why);
 	if (f->pattern)
 		say(to, "hit by %s", pattern_words(&policy->patterns, f->pattern).text);
 	if (f->value)
-		say(to, "value: %s", escaped(f->value).text);
+		say(to, "value: %s", f->value);
 	if (f->symbol)
-		say(to, "in: %s", escaped(f->symbol).text);
+		say(to, "in: %s", f->symbol);
 	if (acceptance && acceptance->lapsed)
-		say(to, "its acceptance at %s has lapsed: it expired on %s",
-		    escaped(acceptance->place).text, acceptance->expires);
+		say(to, "its acceptance at %s has lapsed: it expired on %s", acceptance->place,
+		    acceptance->expires);
 	else if (acceptance)
-		say(to, "reason: %s", escaped(acceptance->reason).text);
+		say(to, "reason: %s", acceptance->reason);
 	if (at->image && action_blocks(f->action))
 		say(to, "fingerprint %s", digest_text(image_fingerprint(at->image, f->kind)).text);
 }
@@ -122,12 +117,12 @@ void topic_finding(struct paragraph *to, const struct located_finding *at)
 void topic_passed_over(struct paragraph *to, const struct passed_over *passed)
 {
 	vec_each(path, &passed->code)
-		say(to, "Left as it is, since it is no capture; `check` inspects it: %s",
-		    escaped(*path).text);
+		say(to, "Left as it is, since it is no capture; `check` inspects it: %s", *path);
 	vec_each(path, &passed->others)
-		say(to, "Passed over: %s", escaped(*path).text);
+		say(to, "Passed over: %s", *path);
 	if (passed->other_count)
-		say(to, "Passed over %s with neither a capture nor GPU code%s",
+		say(to,
+		    "Passed over %s with neither a capture nor GPU code (host code is not read)%s",
 		    label_of(passed->other_count, "file", "files").text,
 		    passed->others.len ? "." : "; --verbose lists them.");
 }

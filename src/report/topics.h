@@ -7,14 +7,14 @@
 /* How a format sets the sentences of one topic. */
 struct paragraph {
 	struct report *report;
-	/* `command` is one to copy, or NULL. Both are escaped for a terminal already. */
-	void (*put)(struct paragraph *, const char *sentence, const char *command);
+	void (*put)(struct paragraph *, const char *sentence); /* it is escaped for a terminal */
+	void *context;                                         /* for `put` */
 	const char *heading;
-	size_t sentences; /* so far */
+	const char *command;        /* one to copy, which ends the sentence at hand; mostly NULL */
+	size_t sentences, commands; /* so far */
 };
 
 PRINTF_LIKE(2) void say(struct paragraph *to, const char *format, ...);
-void say_with_command(struct paragraph *to, const char *sentence, const char *command);
 
 /* A topic may have nothing to say. */
 typedef void topic(struct paragraph *to, const struct result *result);

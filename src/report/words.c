@@ -64,8 +64,6 @@ struct line contents_words(const struct result *result)
 		line_add(&words, "a package of %s with %s", files.text, images.text);
 	else if (result->form == INPUT_UNOPENED)
 		line_add(&words, "a file that may hold a capture or GPU code");
-	else if (!t->images && t->before.classes[CLASS_HOST].bytes)
-		line_add(&words, "a host file with no GPU code");
 	else
 		line_add(&words, "a code file with %s", images.text);
 	return words;
