@@ -1,18 +1,20 @@
 """Runs the pipelines in docs/examples, and the commands in docs/ci.md and docs/batches.md."""
 
 import json
+import re
 import shutil
 
 import pytest
 import yaml
 from support.capture import FIXTURES, MARKER, Process, files_of, make_capture
 from support.commands import Session, shell_blocks, write_program
+from support.oracles import SOURCES, llvm
 from support.tool import ROOT, run
 
 EXAMPLES = ROOT / "docs" / "examples"
 
 
-def github(session):
+def github(session, has_code_scanning=True):
     """Whether the job passed, and the files that it then uploads."""
     (job,) = yaml.safe_load((EXAMPLES / "github-actions.yml").read_text())["jobs"].values()
     passing, uploaded = True, set()
@@ -21,6 +23,9 @@ def github(session):
             continue
         if "run" in step:
             passing = session.run(step["run"], None).returncode == 0
+        if "upload-sarif" in step.get("uses", "") and not has_code_scanning:
+            passing &= step.get("continue-on-error", False)
+            continue
         for key in ("sarif_file", "path"):
             uploaded.update(step.get("with", {}).get(key, "").split())
     return passing, uploaded
@@ -65,6 +70,50 @@ def test_a_pipeline_blocks_a_leak_and_publishes_only_its_report(session, pipelin
     assert '"match"' in text and "bluebird" not in text.lower()
 
 
+def test_a_repository_without_code_scanning_still_publishes(session):
+    prepare(session, b"weights")
+    assert github(session, has_code_scanning=False) == (True, {"clean.tar.zst", "compare.json"})
+
+
+def build_release(session, factor, path="/opt/vendor/tables/gemm_table"):
+    """Fills dist/ with libraries, a wheel and scrubbed captures, all around one kernel."""
+    (session.folder / "k.hip").write_text(f"""#include "{SOURCES}/gpu.h"
+        extern "C" __global__ void k(const char **name, float *value) {{ *name = "{path}"; *value *= {factor}; }}""")
+    build = ["clang", "-xhip", "-nogpuinc", "-nogpulib", "-O2", "--offload-arch=gfx942", "k.hip"]
+    llvm(*build, "--offload-arch=gfx90a", "-fPIC", "-c", "-o", "k.o", cwd=session.folder)
+    llvm(*build, "--cuda-device-only", "--no-gpu-bundle-output", "-o", "k.hsaco", cwd=session.folder)
+    session.run("rm -rf dist raw")
+    process = Process(session.folder / "raw/pid-700")
+    process.launch(process.module((session.folder / "k.hsaco").read_bytes()), b"k")
+    process.finish()
+    session.run("""mkdir -p dist/lib
+        cc -shared -nostdlib k.o -o dist/lib/libk.so
+        echo 'int f(void) { return 1; }' | cc -shared -xc - -o dist/lib/libhost.so
+        (cd dist && zip -q k-1.0-py3-none-linux_x86_64.whl lib/* && echo notes > README)
+        for name in run.hrr run.tar.gz; do hrrscrub scrub raw -o dist/$name --keep other-path; done
+        (cd dist && zip -qm artifact.zip run.tar.gz)""")
+
+
+def test_the_release_gate_holds_an_acceptance_through_a_rebuild_and_stops_a_new_leak(session):
+    gate, accept = shell_blocks("ci.md", "A gate for a release folder")
+    shutil.copy(EXAMPLES / "policy.json", session.folder)
+    build_release(session, 2)
+    failing = re.findall(r"^findings +dist/(\S+)", session.run(gate, 1).stdout, re.M)
+    assert failing == ["artifact.zip", "k-1.0-py3-none-linux_x86_64.whl", "lib/libk.so", "run.hrr"]
+    session.run(accept, None)
+    assert "/opt/vendor" not in (session.folder / "policy.json").read_text()
+    assert "Passed over 2 files" in session.run(gate).stdout
+
+    old_code = (session.folder / "k.hsaco").read_bytes()
+    build_release(session, 3.5)
+    assert (session.folder / "k.hsaco").read_bytes() != old_code
+    session.run(gate)
+    build_release(session, 3.5, "/home/builder/tables/gemm_tab")
+    assert len(re.findall("^findings ", session.run(gate, 1).stdout, re.M)) == len(failing)
+    assert "other-path" in {result["ruleId"] for result in json.loads(
+        (session.folder / "gate.sarif").read_text())["runs"][0]["results"] if result["level"] == "error"}
+
+
 def test_the_build_gate_stops_a_library_with_debug_info(session):
     (command,) = shell_blocks("ci.md", "Catching a leak in the build")
     (session.folder / "lib").mkdir()
@@ -96,3 +145,15 @@ def test_parallel_repeats_only_what_failed(session):
     log = (session.folder / "scrub.log").read_text()
     assert (log.count("a.hrr"), log.count("b.hrr")) == (1, 2)
     run("check", session.folder / "clean/b.hrr")
+
+
+def test_the_commands_of_the_pages_on_reports_and_approving(session):
+    make_capture(session.folder / "capture.hrr", ["debug.hsaco"])
+    (several_reports,) = shell_blocks("reports.md", "Choosing a report")
+    session.run(several_reports)
+    (approvers_check,) = shell_blocks("approving.md", "Reading the page")
+    assert "buffer" in session.run(approvers_check, 1).stdout
+    session.run("rm clean.tar.zst")
+    session.run(re.search(r"```sh\n(.*?)```", (ROOT / "docs/approving.md").read_text(), re.S)[1])
+    session.run(approvers_check)
+    assert "The buffers are withheld" in (session.folder / "review.html").read_text()
