@@ -22,15 +22,16 @@ jobs:
       - name: Prove that nothing else changed
         run: hrrscrub compare capture.hrr clean.tar.zst --policy policy.json --report compare.json
 
-      - name: Show the findings, above all when they block the release
-        if: ${{ !cancelled() && hashFiles('scrub.sarif') != '' }}
-        uses: github/codeql-action/upload-sarif@v4
-        with:
-          sarif_file: scrub.sarif
-
       - uses: actions/upload-artifact@v4
         with:
           name: capture
           path: |
             clean.tar.zst
             compare.json
+
+      - name: Show the findings, above all when they block the release
+        if: ${{ !cancelled() && hashFiles('scrub.sarif') != '' }}
+        continue-on-error: true # it fails in a repository without code scanning
+        uses: github/codeql-action/upload-sarif@v4
+        with:
+          sarif_file: scrub.sarif
