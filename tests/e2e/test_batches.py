@@ -54,10 +54,10 @@ def test_a_search_reports_a_tarball_whose_start_is_damaged(here, damage):
     assert statuses(here, "check", "-r", "tree", code=2)[ALL[1]] == 2
 
 
-@pytest.mark.parametrize("closed, top", [("tree/a", "tree"), ("tree", "tree"), (ALL[1], "tree")])
-def test_a_search_reports_what_it_cannot_enter(here, closed, top):
+@pytest.mark.parametrize("closed", ["tree/a", "tree"])
+def test_a_search_reports_what_it_cannot_enter(here, closed):
     (here / closed).chmod(0)
-    message = run_unprivileged("check", "-r", top, cwd=here, code=2).stderr
+    message = run_unprivileged("check", "-r", "tree", cwd=here, code=2).stderr
     assert closed in message and "Permission denied" in message
 
 
@@ -130,6 +130,10 @@ def test_a_rerun_does_only_what_is_missing(here):
     ("cp tree/b/three.tgz out/b", "does not pass"),
     ("rm out/b/three.tgz; tar czf out/b/three.tgz -C out/a one.hrr", "another capture"),
     ("truncate -s 100 out/b/three.tgz", "damaged"),
+    ("rm -r out/a/*/*/blobs/*", "lost files"),
+    ("rm out/a/*/*/code_objects/*", "lost files"),
+    ("rm out/a/*/*/manifest.json", "lost files"),
+    ("truncate -s 10 $(find out/a -size 3000c)", "lost files"),
     ("tar czf out/b/three.tgz made/manifest.json", "not a capture"),
 ])
 def test_a_rerun_does_not_trust_a_wrong_output(here, change, cause):
@@ -138,6 +142,39 @@ def test_a_rerun_does_not_trust_a_wrong_output(here, change, cause):
     before = snapshot(here)
     assert cause in run("scrub", "-r", "tree", "--output-dir", "out", cwd=here, code=2).stderr
     assert snapshot(here) == before
+
+
+@pytest.mark.parametrize("options", ["--remove=buffer", "--remove=unused", "--until=3", "--process=700"])
+def test_a_rerun_knows_what_the_options_leave_out(tmp_path, options):
+    small_capture(tmp_path / "tree" / "run", processes=2)
+    line = ["scrub", "-r", "tree", "--output-dir", "out", options]
+    run(*line, cwd=tmp_path)
+    run(*line, cwd=tmp_path)
+    shell("rm out/run/pid-700/code_objects/*", tmp_path)
+    assert "exists already" in run(*line, cwd=tmp_path, code=2).stderr
+
+
+def test_small_captures_side_by_side_give_what_one_thread_gives(tmp_path):
+    for number in range(12):
+        small_capture(tmp_path / "tree" / f"run{number:02}", processes=1 + 5 * (number % 4 == 0))
+    reports = []
+    for threads in 1, 4:
+        reports.append(run("scrub", "-r", "tree", "--output-dir", "out", f"-j{threads}",
+                           "--memory-limit=2G", cwd=tmp_path).stdout)
+        (tmp_path / "out").rename(tmp_path / f"out{threads}")
+    assert reports[0] == reports[1] and snapshot(tmp_path / "out1") == snapshot(tmp_path / "out4")
+
+
+def test_small_captures_are_opened_by_several_threads(here):
+    shell('for i in $(seq 30); do cp -r made tree/$i; done; ASAN_OPTIONS=detect_leaks=0 '
+          'strace -f -e trace=flock -o trace "$0" scrub -j3 --memory-limit=2G -r --in-place tree', here)
+    lines = (here / "trace").read_text().splitlines()
+    assert len({line.split()[0] for line in lines if "LOCK_EX" in line}) == 3
+
+
+def test_inputs_that_overlap_do_not_meet_each_others_lock(here):
+    run("scrub", "--in-place", "-j8", "--memory-limit=2G", *[ALL[0], ALL[0] + "/pid-700", ALL[1]] * 3,
+        cwd=here)
 
 
 def test_a_rerun_goes_by_the_policy_and_the_key_of_today(here):

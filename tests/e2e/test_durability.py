@@ -20,11 +20,11 @@ def here(tmp_path):
     return tmp_path / "here"
 
 
-def trace(here, *arguments):
+def trace(here, *arguments, options=()):
     """(call, paths) for each call that succeeded and that writes, syncs, names or removes."""
     log = here.parent / "trace"
-    subprocess.run(["strace", "-y", "-s0", "-o", log, "-e",
-                    "trace=/write|sync|rename|link|copy_file|truncate|chmod|mkdir", BINARY, "scrub",
+    subprocess.run(["strace", "-y", "-s0", "-o", log, *options, "-e",
+                    "trace=/write|sync|rename|link|copy_file|truncate|chmod|mkdir|fstatfs", BINARY, "scrub",
                     "-q", "-j1", *arguments], cwd=here, check=True,
                    env=os.environ | {"ASAN_OPTIONS": "detect_leaks=0"})
     return [(line.split("(")[0],
@@ -47,7 +47,7 @@ def unsynced_before(calls, end, below):
         elif call in ("mkdirat", "unlinkat"):
             dirty.discard(paths[0])
             dirty.add(os.path.dirname(paths[0]))
-        elif call not in ("sync_file_range", "readlink") and paths:
+        elif call not in ("sync_file_range", "readlink", "fstatfs") and paths:
             dirty.add(paths[-1])
     return {path for path in dirty if path.startswith(str(below))}
 
@@ -109,6 +109,27 @@ def test_file_systems_that_lack_a_feature(here, lacks):
         assert run_faulty(here, ["scrub", *line.split()], FAULT_LACKS=lacks).returncode == 0
         assert contents(here / line.split()[-1]) == expected
     assert sorted(os.listdir(here)) == ["a", "b.tar", "big", "big.tgz", "in"]
+
+
+def test_syncfs_is_not_trusted_on_a_fuse_file_system(here):
+    small_capture(here / "many", buffers=150, buffer_size=20)
+    fuse = "inject=fstatfs:poke_exit=@arg2=4655736500000000"
+    for line in "many -o out", "--in-place many":
+        calls = trace(here, *line.split(), options=["-e", fuse])
+        assert "syncfs" not in dict(calls)
+        assert not unsynced_before(calls, len(calls), here / line.split()[-1])
+
+
+def test_the_syncs_in_place_do_not_grow_with_the_processes(here):
+    small_capture(here / "many", processes=140, buffer_size=20)
+    calls = trace(here, "--in-place", "many")
+    assert sum(call in ("fsync", "syncfs") for call, _ in calls) < 20
+    logs = [at for at, (call, paths) in enumerate(calls)
+            if call.startswith("rename") and paths[-1].endswith("events.bin")]
+    deleted = next(at for at, (call, _) in enumerate(calls) if call == "unlinkat")
+    assert len(logs) == 140 and logs[-1] < deleted
+    for at in logs[0], deleted:
+        assert not unsynced_before(calls, at, here / "many")
 
 
 def test_a_kernel_whose_syncfs_hides_errors(here):

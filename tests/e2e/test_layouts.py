@@ -6,6 +6,7 @@ import os
 import pytest
 from support.capture import (MARKER, UUID, Process, assert_replayable, files_of, fixture,
                              make_capture)
+from support.disk import contents, pack
 from support.tool import outcomes, report, run, scrub
 
 SMALL = ["debug.hsaco", "plain.hipfb"]
@@ -57,6 +58,26 @@ def test_transitional_layout_and_earlier_processes(tmp_path):
     assert len(list(result.rglob("*.hsaco"))) == 4
     assert [p["process"] for p in report("check", result)["processes"]] == [
         ".", "pid-9", "pid-9.prev-1", "pid-90"]
+
+
+@pytest.mark.parametrize("folder", ["pid-700 (1)", "old/run 2/pid-3", "pid-700/copy", "pid-700/blobs/ab"])
+@pytest.mark.parametrize("suffix", ["", ".tar"])
+def test_a_folder_with_a_log_is_a_process_whatever_its_name(capture, tmp_path, folder, suffix):
+    process = Process(capture / folder)
+    process.module(fixture("debug.hsaco"))
+    process.finish()
+    result = scrub(pack(capture, tmp_path / "in.tar") if suffix else capture)
+    files = contents(result)
+    assert f"{folder}/events.bin" in files and sum(name.endswith(".hsaco") for name in files) == 2
+    assert not any(MARKER in data for data in files.values())
+    run("scrub", "--in-place", capture)
+    assert files_of(capture) == files
+
+
+@pytest.mark.parametrize("folder", ["falcon", "falcon/pid-3"])
+def test_the_name_of_such_a_folder_is_searched(capture, folder):
+    Process(capture / folder).finish()
+    assert ("match", "fails") in outcomes(report("check", scrub(capture), "--deny=falcon", code=1))
 
 
 def test_files_of_one_name_but_different_content_are_judged_apart(tmp_path):
