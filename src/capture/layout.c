@@ -1,5 +1,6 @@
 #include "capture/layout.h"
 
+#include "base/activity.h"
 #include "base/text.h"
 #include "store/reader.h"
 #include "store/workdir.h"
@@ -247,7 +248,7 @@ bool layout_read(struct capture *capture, struct error *err)
 		const struct entry *entry = &tree->entries.at[i];
 		struct place place = capture->places[i];
 
-		if (!check_type(tree, entry, place.role, err))
+		if (!activity_continue(err) || !check_type(tree, entry, place.role, err))
 			return false;
 		has_events |= place.role == ROLE_EVENTS;
 		/* The names sort as the hashes do. */

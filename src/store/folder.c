@@ -82,10 +82,10 @@ static bool list_one(struct tree *tree, size_t index, const struct limits *limit
 		ok = fail_in(err, "%s/%s", tree->name, folder);
 	}
 	vec_each(name, &names)
-		ok = ok && add_entry(tree, folder, *name, err);
+		ok = ok && activity_continue(err) && add_entry(tree, folder, *name, err);
 	free(names.at);
 	arena_free(&scratch);
-	return ok && activity_continue(err);
+	return ok;
 }
 
 bool folder_list(struct tree *tree, const struct limits *limits, struct error *err)

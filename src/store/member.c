@@ -1,5 +1,6 @@
 #include "store/member.h"
 
+#include "base/activity.h"
 #include "store/reader.h"
 
 #include <limits.h>
@@ -145,7 +146,7 @@ bool members_settle(struct tree *tree, const struct limits *limits, struct error
 
 	bool ok = resolve_hard_links(tree, err) && drop_repeats(tree, err);
 	for (bool added = true; ok && added;)
-		ok = add_parents(tree, &added, err) &&
+		ok = activity_continue(err) && add_parents(tree, &added, err) &&
 		     limit_check(limits, LIMIT_MEMBERS, tree->entries.len, err);
 	return ok;
 }

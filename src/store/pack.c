@@ -27,7 +27,7 @@ static bool put(void *packer, struct span bytes)
 {
 	struct packer *p = packer;
 
-	if (!sha256_tap(&p->sink->output_hash, bytes, p->err))
+	if (!activity_continue(p->err) || !sha256_tap(&p->sink->output_hash, bytes, p->err))
 		return false;
 	if (!io_write(p->fd, bytes)) {
 		p->stopped = true;
@@ -228,7 +228,7 @@ bool pack(struct sink *sink, const struct items *items, int fd, unsigned threads
 	p.stopped = true;
 	/* Closing would first compress zeros for the rest of the member. Not closing leaks a
 	 * little. */
-	if (p.member_left > PADDING_MOST)
+	if (p.member_left > PADDING_MOST || activity_interrupted())
 		archive_write_fail(p.archive);
 	archive_write_free(p.archive);
 	zstd_writer_free(&p.zstd);

@@ -20,7 +20,7 @@ enum packing {
 
 #define PACKING_HEAD_SIZE 512
 #define SPLIT_ZIP_REFUSAL \
-	"it is one part of several; join them with `zip -s 0 NAME.zip --out WHOLE.zip`"
+	"it is one part of several; unpack them with `7z x NAME.zip`, and name what comes out"
 
 enum packing packing_of_content(struct span head);
 bool packing_is_skippable_frame(struct span head);

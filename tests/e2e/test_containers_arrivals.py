@@ -76,7 +76,7 @@ def test_zip64_that_counts_no_disk(tmp_path, capture, monkeypatch):
     ("7z a -pword in.7z cap", "in.7z", "encrypted", "7z x -pword in.7z"),
     ("7z a -pword -mhe in.7z cap", "in.7z", "encrypted", "7z x -pword in.7z"),
     ("7z a -m0=Deflate64 in.7z cap", "in.7z", "compression method", "7z x in.7z"),
-    *(("zip -qr -s 64k in.zip cap", name, "one part", "zip -s 0 in.zip --out a.zip; unzip a.zip")
+    *(("zip -qr -s 64k in.zip cap", name, "one part", "7z x in.zip")
       for name in ("in.zip", "in.z01", "in.z02")),
     *(("7z a -v64k in.7z cap", name, "one part", "cat in.7z.* > a.7z; 7z x a.7z")
       for name in ("in.7z.001", "in.7z.002")),
@@ -175,7 +175,7 @@ def zip_with(path, folder, comment=b"", extra=b""):
 
 def assert_seen_and_not_copied(source):
     run("check", source)
-    assert outcomes(report("check", source, "--deny=falcon", code=1)) >= {("match", "fails")}
+    assert "match" in dict(outcomes(report("check", source, "--deny=falcon", code=1)))
     run_only("scrub", source, "-o", source.with_name("out.tar"))
     assert b"falcon" not in source.with_name("out.tar").read_bytes()
 

@@ -60,7 +60,7 @@ def test_transitional_layout_and_earlier_processes(tmp_path):
         ".", "pid-9", "pid-9.prev-1", "pid-90"]
 
 
-@pytest.mark.parametrize("folder", ["pid-700 (1)", "old/run 2/pid-3", "pid-700/copy", "pid-700/blobs/ab"])
+@pytest.mark.parametrize("folder", ["pid-700 (1)", "old/run 2/pid-3", "pid-700/copy", "pid-700/blobs/copy"])
 @pytest.mark.parametrize("suffix", ["", ".tar"])
 def test_a_folder_with_a_log_is_a_process_whatever_its_name(capture, tmp_path, folder, suffix):
     process = Process(capture / folder)

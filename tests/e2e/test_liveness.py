@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.capture import files_of
-from support.disk import pack, scrubbed, small_capture, snapshot
+from support.disk import pack, scrubbed, shell, small_capture, snapshot
 from support.faults import run_faulty, sample
 from support.tool import run
 
@@ -44,6 +44,17 @@ def assert_refused_as_live(capture):
 def test_a_marker_of_a_running_process(capture):
     mark(capture, os.getpid())
     assert_refused_as_live(capture)
+
+
+def test_proc_is_read_once_for_many_crashed_processes(tmp_path):
+    small_capture(tmp_path / "cap", processes=20)
+    for process in tmp_path.glob("cap/pid-*"):
+        (process / "manifest.json").unlink()
+        (process / "active").write_text(f"{BOOT} 999999999999\n")
+    shell('ASAN_OPTIONS=detect_leaks=0 strace -e trace=openat -o trace "$0" scrub cap -o out', tmp_path)
+    trace = (tmp_path / "trace").read_text()
+    for name in "stat", "fd":
+        assert 1 <= trace.count(f'"/proc/{os.getpid()}/{name}"') <= 2
 
 
 def test_a_marker_of_a_process_that_has_gone(capture):

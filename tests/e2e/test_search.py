@@ -107,7 +107,7 @@ def test_a_package_has_the_findings_of_its_members(here):
 ])
 def test_no_file_that_is_written_replaces_one_that_is_read(here, line):
     shell("mkdir box; tar cf box/x.tar raw; ln box/x.tar hard; ln -s box/x.tar soft; cp k.hsaco box; "
-          "echo box/x.tar > list; echo '{\"format_version\": 1}' > policy.json", here)
+          "echo box/x.tar > list; echo '{\"version\": 1}' > policy.json", here)
     before = snapshot(here)
     said = shell(f"hrrscrub {line} 2>&1 || echo exit $?", here)
     assert said.endswith(b"exit 2\n") and (b"overwrite" in said or "no-such" in line), said
