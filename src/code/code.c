@@ -76,38 +76,52 @@ bool code_is_host_program(struct span head)
 	return elf_probe(head) && !elf_is_for_gpu(head);
 }
 
-/* It becomes an image of its own, so that it has a fingerprint and a line in `list`. */
-static bool read_as_unknown(struct reading *r)
-{
-	struct error cause = *r->err;
-
-	r->part.format = CODE_UNKNOWN;
-	r->part.is_image = true;
-	r->part.facts = (struct image_facts){ .code_hash = digest_of(r->part.bytes) };
-	if (!reading_begin(r))
-		return false;
-	*r->err = cause;
-	return reading_unreadable(r, &(struct region){ .bytes = r->part.bytes });
-}
-
-bool reading_run(struct reading *r, reader_fn *read)
+static bool prepare(struct reading *r)
 {
 	const struct code_visitor *visitor = r->visitor;
 
 	if (!activity_continue(r->err))
 		return false;
-	if (visitor->prepare && !visitor->prepare(visitor->context, &r->part))
-		return false;
-	if (!read(r)) {
-		if (r->err->status != ST_CORRUPT)
-			return false;
-		if (r->begun ? !reading_unreadable(r, &(struct region){ .bytes = r->part.bytes })
-			     : !read_as_unknown(r))
-			return false;
-	}
+	return !visitor->prepare || visitor->prepare(visitor->context, &r->part);
+}
+
+static bool leave(struct reading *r)
+{
 	if (!r->begun && !reading_begin(r))
 		return false;
-	return !visitor->leave || visitor->leave(visitor->context, &r->part);
+	return !r->visitor->leave || r->visitor->leave(r->visitor->context, &r->part);
+}
+
+/* It becomes an image of its own, so that it has a fingerprint and a line in `list`. */
+static bool read_as_unknown(struct reading *r, struct error cause)
+{
+	if (!r->begun) {
+		r->part.format = CODE_UNKNOWN;
+		r->part.is_image = true;
+		r->part.facts = (struct image_facts){ .code_hash = digest_of(r->part.bytes) };
+		if (!reading_begin(r))
+			return false;
+	}
+	*r->err = cause;
+	return reading_unreadable(r, &(struct region){ .bytes = r->part.bytes }) && leave(r);
+}
+
+bool reading_run(struct reading *r, reader_fn *read)
+{
+	if (!prepare(r))
+		return false;
+	if (read(r))
+		return leave(r);
+	return r->err->status == ST_CORRUPT && read_as_unknown(r, *r->err);
+}
+
+bool reading_damaged(struct reading *r, struct span bytes)
+{
+	struct reading inner = reading_within(
+		r, (struct code_part){ .bytes = bytes, .container = r->part.container });
+	struct error cause = *r->err;
+
+	return cause.status == ST_CORRUPT && prepare(&inner) && read_as_unknown(&inner, cause);
 }
 
 static bool dispatch(struct reading *r)
@@ -161,6 +175,14 @@ static int by_offset(const void *a, const void *b)
 	return order ? order : order_of(x->len, y->len);
 }
 
+static bool any_in_writable_text(const struct edits *edits, size_t image_len)
+{
+	vec_each(edit, &edits->list)
+		if (edit->offset >= image_len && edit->offset < READ_ONLY_TEXTS_AT)
+			return true;
+	return false;
+}
+
 bool code_encode(const struct code_part *image, const struct limits *limits,
 		 struct code_memory *memory, struct edits *edits, struct error *err)
 {
@@ -171,15 +193,8 @@ bool code_encode(const struct code_part *image, const struct limits *limits,
 			     .memory = memory,
 			     .err = err,
 			     .edits = edits };
-	bool any = false;
 
-	vec_each(edit, &edits->list) {
-		if (edit->offset < image->bytes.len || edit->offset >= READ_ONLY_TEXTS_AT)
-			continue;
-		any = true;
-		break;
-	}
-	if (!any)
+	if (!any_in_writable_text(edits, image->bytes.len))
 		return true;
 	vec_sort(&edits->list, by_offset);
 	r.sorted_edits = edits->list.len;

@@ -1,12 +1,14 @@
 #include "base/activity.h"
 #include "code/compress.h"
 
-#include <limits.h>
 #include <zlib.h>
 #include <zstd.h>
 
 /* What ending a block early can cost, with room to spare. */
 #define FLUSH_COST 64
+/* So much is packed between two looks for a signal, but at once at the quick levels. */
+#define STEP (256 * KIB)
+#define MOST_AT_ONCE (256 * MIB)
 #define SPLIT_WAYS 16
 #define MOST_ROUNDS 32
 
@@ -20,6 +22,43 @@ struct pieces {
 	size_t len, cap;
 };
 
+static bool zstd_succeeded(size_t result, struct error *err)
+{
+	return !ZSTD_isError(result) ||
+	       fail(err, ST_SYSTEM, "cannot compress: %s", ZSTD_getErrorName(result));
+}
+
+static bool is_thorough(enum effort effort)
+{
+	return effort == EFFORT_HIGH || effort == EFFORT_MOST;
+}
+
+static bool pack_zstd_in_steps(ZSTD_CCtx *packer, struct span plain, struct span out,
+			       struct pieces *pieces, struct error *err)
+{
+	ZSTD_inBuffer from = { .src = plain.data };
+	ZSTD_outBuffer to = { .dst = out.data, .size = out.len };
+
+	ZSTD_CCtx_setPledgedSrcSize(packer, plain.len);
+	vec_each(piece, pieces) {
+		ZSTD_EndDirective end =
+			piece + 1 < pieces->at + pieces->len ? ZSTD_e_flush : ZSTD_e_end;
+
+		do {
+			from.size = min_size(from.pos + STEP, piece->plain_end);
+			if (!activity_continue(err) ||
+			    !zstd_succeeded(ZSTD_compressStream2(packer, &to, &from,
+								 from.size < piece->plain_end
+									 ? ZSTD_e_continue
+									 : end),
+					    err))
+				return false;
+		} while (from.pos < piece->plain_end);
+		piece->packed_end = to.pos;
+	}
+	return true;
+}
+
 static bool pack_zstd(struct codec *codec, enum effort effort, struct span plain, struct span out,
 		      struct pieces *pieces, struct error *err)
 {
@@ -27,9 +66,6 @@ static bool pack_zstd(struct codec *codec, enum effort effort, struct span plain
 	static const int levels[] = {
 		[EFFORT_QUICK] = 3, [EFFORT_USUAL] = 3, [EFFORT_HIGH] = 9, [EFFORT_MOST] = 19
 	};
-	ZSTD_inBuffer from = { .src = plain.data };
-	ZSTD_outBuffer to = { .dst = out.data, .size = out.len };
-	size_t result = 0;
 
 	if (!codec->packer && !(codec->packer = ZSTD_createCCtx()))
 		return fail_memory(err);
@@ -37,55 +73,47 @@ static bool pack_zstd(struct codec *codec, enum effort effort, struct span plain
 	ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_compressionLevel, levels[effort]);
 	if (effort != EFFORT_QUICK)
 		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_enableLongDistanceMatching, 1);
-	if (pieces->len == 1) { /* this way needs no copy of the window */
-		result = ZSTD_compress2(codec->packer, out.data, out.len, plain.data, plain.len);
-		pieces->at[0].packed_end = result;
-	} else {
-		ZSTD_CCtx_setPledgedSrcSize(codec->packer, plain.len);
-		for (size_t i = 0; i < pieces->len && !ZSTD_isError(result); i++) {
-			from.size = pieces->at[i].plain_end;
-			result = ZSTD_compressStream2(codec->packer, &to, &from,
-						      i + 1 < pieces->len ? ZSTD_e_flush
-									  : ZSTD_e_end);
-			assert(!result || ZSTD_isError(result));
-			pieces->at[i].packed_end = to.pos;
-		}
-	}
-	return !ZSTD_isError(result) ||
-	       fail(err, ST_SYSTEM, "cannot compress: %s", ZSTD_getErrorName(result));
+	if (pieces->len > 1 || plain.len > (is_thorough(effort) ? STEP : MOST_AT_ONCE))
+		return pack_zstd_in_steps(codec->packer, plain, out, pieces, err);
+	/* This way needs no copy of the window. */
+	pieces->at[0].packed_end =
+		ZSTD_compress2(codec->packer, out.data, out.len, plain.data, plain.len);
+	return zstd_succeeded(pieces->at[0].packed_end, err);
 }
 
-/* zlib counts what it is given at once in 32 bits. */
-static int deflate_up_to(z_stream *z, const uint8_t *in_end, const uint8_t *out_end, int flush)
+static bool deflate_piece(z_stream *z, size_t plain_end, size_t room, int flush, struct error *err)
 {
 	int result;
 
 	do {
-		size_t left = (size_t)(in_end - z->next_in);
+		size_t left = plain_end - z->total_in;
 
-		z->avail_in = (uInt)min_size(left, UINT_MAX);
-		z->avail_out = (uInt)min_size((size_t)(out_end - z->next_out), UINT_MAX);
-		result = deflate(z, left > UINT_MAX ? Z_NO_FLUSH : flush);
-	} while (result == Z_OK && (z->next_in < in_end || !z->avail_out));
-	return result;
+		if (!activity_continue(err))
+			return false;
+		z->avail_in = (uInt)min_size(left, STEP);
+		z->avail_out = (uInt)min_size(room - z->total_out, GIB);
+		result = deflate(z, left > STEP ? Z_NO_FLUSH : flush);
+	} while (result == Z_OK && z->total_in < plain_end);
+	return result == (flush == Z_FINISH ? Z_STREAM_END : Z_OK) ||
+	       fail(err, ST_SYSTEM, "cannot compress with zlib");
 }
 
 static bool pack_zlib(enum effort effort, struct span plain, struct span out, struct pieces *pieces,
 		      struct error *err)
 {
-	bool thorough = effort == EFFORT_HIGH || effort == EFFORT_MOST;
 	z_stream z = { .next_in = plain.data, .next_out = out.data };
-	int result = Z_OK;
+	bool ok = true;
 
-	if (deflateInit(&z, thorough ? Z_BEST_COMPRESSION : Z_DEFAULT_COMPRESSION) != Z_OK)
+	if (deflateInit(&z, is_thorough(effort) ? Z_BEST_COMPRESSION : Z_DEFAULT_COMPRESSION) !=
+	    Z_OK)
 		return fail_memory(err);
-	for (size_t i = 0; i < pieces->len && result == Z_OK; i++) {
-		result = deflate_up_to(&z, plain.data + pieces->at[i].plain_end, out.data + out.len,
-				       i + 1 < pieces->len ? Z_SYNC_FLUSH : Z_FINISH);
-		pieces->at[i].packed_end = (size_t)(z.next_out - out.data);
+	for (size_t i = 0; ok && i < pieces->len; i++) {
+		ok = deflate_piece(&z, pieces->at[i].plain_end, out.len,
+				   i + 1 < pieces->len ? Z_SYNC_FLUSH : Z_FINISH, err);
+		pieces->at[i].packed_end = z.total_out;
 	}
 	deflateEnd(&z);
-	return result == Z_STREAM_END || fail(err, ST_SYSTEM, "cannot compress with zlib");
+	return ok;
 }
 
 /* Cuts through each magic in the piece, since bytes that do not compress are stored as they are.
@@ -148,23 +176,31 @@ static bool pack_pieces(struct codec *codec, enum method method, enum effort eff
 	return true;
 }
 
+static bool pack_without_magic(struct codec *codec, enum method method, enum effort effort,
+			       struct span plain, size_t header, struct pieces *pieces,
+			       struct buf *packed_ret, struct error *err)
+{
+	for (int round = 0; round < MOST_ROUNDS; round++) {
+		if (!pack_pieces(codec, method, effort, plain, header, pieces, packed_ret, err))
+			return false;
+
+		struct span packed = span_from(buf_span(packed_ret), header);
+		if (!span_has(packed, CCOB_MAGIC))
+			return true;
+		if (!refine(plain, packed, pieces, err))
+			return false;
+	}
+	return fail(err, ST_CORRUPT, "every way to compress it spells a bundle's magic");
+}
+
 bool stream_pack(struct codec *codec, enum method method, enum effort effort, struct span plain,
 		 size_t header, struct buf *packed_ret, struct error *err)
 {
 	struct pieces pieces = { 0 };
-	bool ok = vec_push(&pieces, err, (struct piece){ .plain_end = plain.len });
+	bool ok =
+		vec_push(&pieces, err, (struct piece){ .plain_end = plain.len }) &&
+		pack_without_magic(codec, method, effort, plain, header, &pieces, packed_ret, err);
 
-	for (int round = 0; ok && (ok = pack_pieces(codec, method, effort, plain, header, &pieces,
-						    packed_ret, err));
-	     round++) {
-		struct span packed = span_from(buf_span(packed_ret), header);
-
-		if (!span_has(packed, CCOB_MAGIC))
-			break;
-		ok = round < MOST_ROUNDS ? refine(plain, packed, &pieces, err)
-					 : fail(err, ST_CORRUPT,
-						"every way to compress it spells a bundle's magic");
-	}
 	free(pieces.at);
 	return ok;
 }

@@ -53,8 +53,10 @@ bool reading_symbol(struct reading *r, enum symbol_type type, struct span name);
 /* Hands bytes of the part back to the dispatcher. Of `member`, set bytes, container, and id,
  * section or number if it has one. */
 bool reading_member(struct reading *r, struct code_part member);
+/* Yields bytes of the part as a member that does not parse, for the ST_CORRUPT error at hand. */
+bool reading_damaged(struct reading *r, struct span bytes);
 
-/* The two steps of that, for a part whose reader is known. */
+/* The two steps of reading_member, for a part whose reader is known. */
 struct reading reading_within(const struct reading *outer, struct code_part part);
 bool reading_run(struct reading *r, reader_fn *read);
 

@@ -35,18 +35,13 @@ static bool gather_folders(const struct detector *d, const struct region *region
 	return true;
 }
 
-static bool add_zeros(const struct detector *d, const struct region *region, struct span value,
-		      struct detections *found)
+static bool add_zeros(const struct detector *d, const struct region *region,
+		      struct detection detection, struct span value, struct detections *found)
 {
-	struct detection detection =
-		detection_in(region, region->kind, (struct range){ .to = region->bytes.len });
-
 	detection.why = region->fixed ? region->fixed : region->why;
 	if (region->fixed)
 		return detections_add(d, region, detection, value, found);
 	detection.remedy = region->loaded ? REMEDY_ON_REQUEST : REMEDY_SAFE;
-	/* A compressed section is reported as it is stored. */
-	detection.unlisted = region->decoded && region->role == REGION_BUILD_INFO;
 	if (!detections_add(d, region, detection, value, found) ||
 	    !edits_fill(&found->edits, region->kind, region->offset, region->bytes.len, 0, d->err))
 		return false;
@@ -59,6 +54,8 @@ bool detect_build_info(const struct detector *d, const struct region *region,
 {
 	char hex[2 * BUILD_ID_SHOWN + 1];
 	struct span value = region->bytes;
+	struct detection detection =
+		detection_in(region, region->kind, (struct range){ .to = value.len });
 
 	if (span_is_zero(region->bytes))
 		return true;
@@ -68,7 +65,12 @@ bool detect_build_info(const struct detector *d, const struct region *region,
 		hex_encode(span_cut(value, 0, min_size(value.len, BUILD_ID_SHOWN)), hex);
 		value = span_of(hex);
 	}
-	return gather_folders(d, region, found) && add_zeros(d, region, value, found);
+	/* What a compressed section holds follows the section as it is stored. */
+	if (region->decoded)
+		detection.part_of = found->last_build_info;
+	else
+		found->last_build_info = found->list.len + 1;
+	return gather_folders(d, region, found) && add_zeros(d, region, detection, value, found);
 }
 
 bool detect_padding(const struct detector *d, const struct region *region, struct detections *found)
@@ -80,7 +82,13 @@ bool detect_padding(const struct detector *d, const struct region *region, struc
 		return true;
 	if (!rest.why)
 		rest.why = "bytes that nothing owns";
-	return add_zeros(d, &rest, span_string(rest.bytes), found);
+
+	struct detection detection =
+		detection_in(&rest, rest.kind, (struct range){ .to = rest.bytes.len });
+	struct span text = span_string(rest.bytes);
+
+	detection.is_sample = !span_is_zero(span_from(rest.bytes, text.len));
+	return add_zeros(d, &rest, detection, text, found);
 }
 
 bool detect_arguments(const struct detector *d, const struct region *region,

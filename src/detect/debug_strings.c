@@ -90,9 +90,12 @@ bool detect_debug_name(const struct detector *d, const struct region *region,
 	size_t masked = text.len - tail.len;
 	detection.remedy = REMEDY_SAFE;
 	detection.why = "names of variables, functions and types";
-	detection.unlisted = found->debug_names_listed;
-	found->debug_names_listed = true;
-	text.len = detection.unlisted ? 0 : text.len;
+	detection.is_sample = true;
+	detection.part_of = found->first_debug_name;
+	if (found->first_debug_name)
+		text.len = 0;
+	else
+		found->first_debug_name = found->list.len + 1;
 	return detections_add(d, region, detection, text, found) &&
 	       edits_fill(&found->edits, KIND_DEBUG_INFO, region->offset, masked, MASK, d->err) &&
 	       edits_put(&found->edits, KIND_DEBUG_INFO, region->offset + masked, tail, d->err);

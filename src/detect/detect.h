@@ -21,7 +21,11 @@ struct detection {
 	uint64_t offset, size; /* as edits count */
 	const char *why;       /* a literal; may be NULL */
 	uint32_t pattern;      /* 1 + the index of the pattern that hit, or 0 */
-	bool unlisted;         /* its edits belong to a finding that another detection reports */
+	bool is_sample; /* its value is only a part of what was found, so no acceptance goes by it
+			 */
+	size_t part_of; /* 1 + the index of an earlier detection that it is decided and reported
+			   with */
+	bool unlisted;  /* it is no finding, but only edits */
 	bool required; /* the policy has no say: it is removed if it has a remedy, and else fails */
 
 	/* Set by detections_add: */
@@ -38,10 +42,10 @@ struct detections {
 	struct buf values;
 	struct table folders; /* build folders, if they are wanted */
 	struct arena text;
-	struct pattern_hits hits; /* of the last search */
-	size_t debug_names;       /* met so far */
-	size_t debug_names_left;  /* too short for a mask of their own */
-	bool debug_names_listed;
+	struct pattern_hits hits;                 /* of the last search */
+	size_t debug_names;                       /* met so far */
+	size_t debug_names_left;                  /* too short for a mask of their own */
+	size_t first_debug_name, last_build_info; /* 1 + the index of their detections, or 0 */
 };
 
 /* Everything that the region's role calls for: its contents, then the patterns. */

@@ -47,8 +47,11 @@ bool detections_add(const struct detector *d, const struct region *region,
 {
 	bool is_located = region && found->list.len < FINDINGS_LOCATED;
 
-	if (detection.kind != KIND_OTHER_PATH && detection.kind != KIND_MATCH)
-		value.len = min_size(value.len, LONGEST_VALUE);
+	if (value.len > LONGEST_VALUE && detection.kind != KIND_OTHER_PATH &&
+	    detection.kind != KIND_MATCH) {
+		value.len = LONGEST_VALUE;
+		detection.is_sample = true;
+	}
 	detection.reported_at = detection.offset;
 	detection.value =
 		(struct range){ .from = found->values.len, .to = found->values.len + value.len };
@@ -134,7 +137,7 @@ bool detections_add_folder(const struct detector *d, struct span folder, struct 
 void detections_clear(struct detections *found)
 {
 	found->list.len = found->values.len = found->debug_names = found->debug_names_left = 0;
-	found->debug_names_listed = false;
+	found->first_debug_name = found->last_build_info = 0;
 	edits_clear(&found->edits);
 	table_free(&found->folders);
 	arena_free(&found->text);

@@ -48,7 +48,8 @@ static bool find_acceptance(const struct resolver *r, const struct detection *de
 {
 	const struct policy *policy = r->policy;
 	struct acceptance *by_fingerprint = r->by_fingerprint[detection->kind], *by_value = NULL;
-	bool needs_value = !decision->covered && (!by_fingerprint || by_fingerprint->lapsed);
+	bool needs_value = !decision->covered && !detection->is_sample &&
+			   (!by_fingerprint || by_fingerprint->lapsed);
 
 	if (needs_value &&
 	    !acceptance_of_value(&policy->acceptances, r->matcher, &policy->rules.limits,
@@ -64,6 +65,10 @@ static bool decide(const struct resolver *r, const struct detection *detection,
 {
 	enum remedy remedy = decision->covered ? REMEDY_SAFE : detection->remedy;
 
+	if (detection->part_of) {
+		decision->action = r->decisions[detection->part_of - 1].action;
+		return true;
+	}
 	if (detection->required) {
 		decision->action =
 			remedy == REMEDY_NONE ? ACTION_FAILS : kind_table[detection->kind].removal;
@@ -81,9 +86,9 @@ static bool decide(const struct resolver *r, const struct detection *detection,
 }
 
 /* What a detection can go with was decided in an earlier round. */
-enum { ROUND_CONTENTS, ROUND_REDACTIONS, ROUND_REST };
+enum round { ROUND_CONTENTS, ROUND_REDACTIONS, ROUND_REST };
 
-static int round_of(const struct detection *detection)
+static enum round round_of(const struct detection *detection)
 {
 	if (detection->kind == KIND_UNREADABLE)
 		return ROUND_REST;
@@ -104,7 +109,7 @@ static bool is_covered(const struct resolver *r, const struct detection *detecti
 	return ranges_around(&r->edited, place.from, &inside).to >= place.to && inside;
 }
 
-static bool note_edited(struct resolver *r, int round)
+static bool note_edited(struct resolver *r, enum round round)
 {
 	for (size_t i = 0; i < r->detections->list.len; i++) {
 		struct edits edits = edits_of(r->detections, i);
@@ -120,27 +125,29 @@ static bool note_edited(struct resolver *r, int round)
 	return true;
 }
 
+static bool decide_round(struct resolver *r, enum round round, size_t *undecided)
+{
+	for (size_t i = 0; i < r->detections->list.len; i++) {
+		const struct detection *detection = &r->detections->list.at[i];
+
+		if (round_of(detection) != round)
+			continue;
+		r->decisions[i] = (struct decision){ .covered = is_covered(r, detection) };
+		if (!activity_continue(r->err) || !decide(r, detection, &r->decisions[i]))
+			return false;
+		--*undecided;
+	}
+	return !*undecided || note_edited(r, round);
+}
+
 static bool decide_all(struct resolver *r)
 {
 	size_t undecided = r->detections->list.len;
 
 	r->edited.len = 0;
-	for (int round = 0; undecided; round++) {
-		if (round && !note_edited(r, round - 1))
-			return false;
-		for (size_t i = 0; i < r->detections->list.len; i++) {
-			const struct detection *detection = &r->detections->list.at[i];
-			struct decision *decision = &r->decisions[i];
-
-			if (round_of(detection) != round)
-				continue;
-			*decision = (struct decision){ .covered = is_covered(r, detection) };
-			if (!decide(r, detection, decision))
-				return false;
-			undecided--;
-		}
-	}
-	return activity_continue(r->err);
+	return decide_round(r, ROUND_CONTENTS, &undecided) &&
+	       decide_round(r, ROUND_REDACTIONS, &undecided) &&
+	       decide_round(r, ROUND_REST, &undecided);
 }
 
 /* The values that would stay without any acceptance are part of an image's fingerprints. */
@@ -209,7 +216,9 @@ static bool report(const struct resolver *r, size_t index, uint32_t image, struc
 		.remedy = (uint8_t)(decision.covered ? REMEDY_SAFE : detection->remedy)
 	};
 
-	if (detection->unlisted || (decision.covered && detection->kind == KIND_UNREADABLE))
+	if (detection->unlisted || detection->part_of)
+		return true;
+	if (decision.covered && detection->kind == KIND_UNREADABLE)
 		return true;
 	if (decision.acceptance) {
 		decision.acceptance->used = true;
@@ -217,7 +226,7 @@ static bool report(const struct resolver *r, size_t index, uint32_t image, struc
 			(uint32_t)(decision.acceptance - r->policy->acceptances.at) + 1;
 	}
 	if (decision.action != ACTION_KEPT && decision.action != ACTION_ACCEPTED &&
-	    value.len <= UINT32_MAX) {
+	    !detection->is_sample && value.len <= UINT32_MAX) {
 		finding.value_digest = digest_of(value);
 		finding.value_len = (uint32_t)value.len;
 	}
@@ -227,7 +236,7 @@ static bool report(const struct resolver *r, size_t index, uint32_t image, struc
 /* Redactions come first, so that a removal which overlaps one has the last word. */
 static bool choose_edits(const struct resolver *r, struct edits *chosen)
 {
-	static const int rounds[] = { ROUND_REDACTIONS, ROUND_CONTENTS };
+	static const enum round rounds[] = { ROUND_REDACTIONS, ROUND_CONTENTS };
 
 	for (size_t n = 0; n < COUNT_OF(rounds); n++) {
 		for (size_t i = 0; i < r->detections->list.len; i++) {

@@ -91,3 +91,12 @@ def test_every_build_folder_is_named_however_many_there_are(tmp_path):
     source = saved(tmp_path, f.elf(f.Section(".debug_str", strings)))
     report = tool.run("check", source, "--show-values", "--format=json", code=1).stdout
     assert all(folder in report for folder in folders)
+
+
+def test_one_debug_name_does_not_accept_the_others(tmp_path):
+    source = assemble(tmp_path, """
+        !types = !{!0, !1}
+        !0 = !DIDerivedType(tag: DW_TAG_typedef, name: "public", baseType: null)
+        !1 = !DIDerivedType(tag: DW_TAG_typedef, name: "falcon", baseType: null)""")
+    options = policy(tmp_path, {"kind": "debug-info", "value": "public"})
+    assert actions(source, "debug-info", "--keep", "compiler-id", *options) == ["found"]

@@ -16,6 +16,7 @@ TEXTS = [PATH, b"C:\\Users\\private lab\\k.cpp", b"\\\\server\\private-lab\\k.h"
          b"void f(T) [T = (lambda at " + PATH + b":3:9)]", PATH + b":%d: %5.2f%% failed\n",
          "/home/Zoë/模型 v2/k.hip".encode(), b"/usr/include/c++/12/vector", b"~/lab/%s/k.h",
          b"clang version 19.1.7 (/src/llvm)", b"https://example.org/a/k.h"]
+MANGLED = b"_ZZN8attentio2abILi4EL4Mode1EEEDTcldtfp_4sizeEEPU3AS1KT_Dv4_fENKUliE_clEi"
 
 
 def small_objects():
@@ -114,6 +115,12 @@ def seeds():
         "manifest": [manifests[0], indexes[0],
                      b'\xef\xbb\xbf{"\\u0075uid": ["\\ud83d\\ude00\\n", 1e3]}'],
         "events": events,
+        "rename": [*map(fixture, (*objects, "module.bc", "shader.spv", "library.a", "ccob2.hipfb")),
+                   fixture("spirv_bundle.hipfb")[4096:], MANGLED, b"__const._Z4waspv.sp3.kd"],
+        "map": [b'{"format": "hrrscrub-map", "version": 1, "key": "%s", "aliases": '
+                b'{"k7Qm2Bxx": "attentio", "c4": "ab", "w3Nd": "g%%e9mm"}, "kernels": ["%s"], '
+                b'"files": [{"new": "%s", "old": "%s"}]}\0' % (b"5" * 64, MANGLED, b"a" * 32, b"b" * 32)
+                + b"k7Qm2Bxx::c4<w3Nd>() _ZN8k7Qm2B... aa/aaaaaaaaaa 0000:c5:00.0 " + MANGLED + PATH],
         "withhold": withheld_logs(),
     }
 

@@ -195,7 +195,10 @@ static bool read_table_string(struct reading *reading, const struct table_string
 	region.names_only = true;
 	region.symbol = s->text;
 	/* flang names a string constant by its content, and nothing looks that name up. */
-	*(span_starts(s->text, "_QQcl") ? &region.looked_up : &region.fixed) = IN_SYMBOL;
+	if (span_starts(s->text, "_QQcl"))
+		region.looked_up = IN_SYMBOL;
+	else
+		region.fixed = IN_SYMBOL;
 	return reading_region(reading, &region);
 }
 

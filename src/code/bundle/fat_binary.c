@@ -167,21 +167,6 @@ static bool read_plain(struct reading *r, struct bundle_place *place)
 	return ok;
 }
 
-/* For bytes whose error is at hand already. */
-static bool read_nothing(struct reading *r)
-{
-	(void)r;
-	return false;
-}
-
-static bool read_damaged(struct reading *r, struct span rest)
-{
-	struct reading inner = reading_within(
-		r, (struct code_part){ .bytes = rest, .container = r->part.container });
-
-	return r->err->status == ST_CORRUPT && reading_run(&inner, read_nothing);
-}
-
 bool bundles_read(struct reading *r)
 {
 	if (!reading_begin(r))
@@ -191,7 +176,7 @@ bool bundles_read(struct reading *r)
 		struct bundle_place place = { .at = at };
 
 		if (!(ccob_probe(rest) ? read_compressed(r, &place) : read_plain(r, &place)))
-			return read_damaged(r, rest);
+			return reading_damaged(r, rest);
 		rest = span_from(rest, place.room);
 		rest.len = bundles_find(rest);
 		if (!reading_padding(r, rest))
