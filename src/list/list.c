@@ -104,6 +104,19 @@ bool list_open(const struct job *job, struct capture *capture_ret, struct index 
 	       index_take(capture_ret, &uncut, job->resources.threads, index_ret, err);
 }
 
+/* Host code is not read, so an empty list would say that a host program holds nothing. */
+static bool check_has_code(const struct capture *capture, const struct listing *listing,
+			   struct error *err)
+{
+	size_t found = listing->images.len + listing->hidden_images + listing->strings.len +
+		       listing->hidden_strings + listing->unreadable;
+
+	if (found || capture->form == FORM_CAPTURE ||
+	    !(listing->views & (VIEW_IMAGES | VIEW_STRINGS)))
+		return true;
+	return fail(err, ST_NOT_CAPTURE, "%s: holds no GPU code", capture->tree.name);
+}
+
 bool listing_of_input(const struct job *job, const struct list_request *request,
 		      struct listing *listing_ret, struct error *err)
 {
@@ -113,7 +126,8 @@ bool listing_of_input(const struct job *job, const struct list_request *request,
 	*listing_ret = (struct listing){ 0 };
 
 	bool ok = list_open(job, &capture, &index, err) &&
-		  listing_take(&index, request, listing_ret, err);
+		  listing_take(&index, request, listing_ret, err) &&
+		  check_has_code(&capture, listing_ret, err);
 	index_free(&index);
 	capture_close(&capture);
 	return ok;
