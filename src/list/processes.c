@@ -16,16 +16,18 @@ static struct span completeness(const struct manifest *manifest)
 	return span_of("");
 }
 
-/* The crash handler writes a manifest and no trailer; a killed process writes neither. Repairing or
- * cutting a log adds a trailer, and the first writers never made one, so the manifest goes first.
- */
+/* The crash handler writes a manifest and no trailer; a killed process writes neither. Cutting a
+ * log adds a trailer, so the manifest goes first. The first writers never made a trailer. */
 static enum process_end end_of(const struct manifest *manifest, const struct events *events)
 {
-	if (span_is(completeness(manifest), "false"))
+	struct span complete = completeness(manifest);
+
+	if (!manifest->is_whole && !complete.len)
+		return PROCESS_KILLED;
+	if (span_is(complete, "false"))
 		return PROCESS_CRASHED;
-	if (events->has_trailer || span_is(completeness(manifest), "true"))
-		return PROCESS_FINISHED;
-	return manifest->is_whole ? PROCESS_CRASHED : PROCESS_KILLED;
+	return events->has_trailer || events->version == OLDEST_VERSION ? PROCESS_FINISHED
+									: PROCESS_CRASHED;
 }
 
 static bool name_last_kernel(const struct lister *l, struct span name,

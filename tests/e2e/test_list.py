@@ -123,6 +123,6 @@ def test_a_host_library_is_checked_but_not_scrubbed(tmp_path):
     assert len(report("list", FIXTURES / "host.so")["images"]) == 2
     assert "no GPU code" in run("list", "/bin/true", code=2).stderr
     assert "host program" in run("scrub", FIXTURES / "host.so", "-o", tmp_path / "o", code=2).stderr
-    assert ".hip_fatbin" in run("check", "/bin/true", code=2).stderr
+    assert "no GPU code" in run("check", "/bin/true", code=2).stderr
     assert "not written as an archive" in run("scrub", FIXTURES / "module.bc", "-o", tmp_path / "o.tar", code=2).stderr
     run("scrub", "-", "-o", tmp_path / "o", "--remove=unreadable", input=fixture("debug.hsaco")[:99], text=False, code=3)

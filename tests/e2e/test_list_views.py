@@ -180,6 +180,8 @@ def test_processes_say_how_they_ended(tmp_path):
     assert [(p["pid"], p["state"], p["last_event"], p["last_kernel"]) for p in view("processes", tmp_path)] == [
         (1, "finished", 1, "zoo::attend(float*)"), (2, "crashed", 3, "falcon::moe::gate(float*)"),
         (3, "killed", 3, "zoo::attend(float*)"), (4, "killed", None, None), (5, "crashed", 5, "zoo::attend(float*)")]
+    run("scrub", tmp_path / "pid-3", "--until=1", "-o", tmp_path.with_suffix(".cut"))
+    assert [(p["state"], p["last_event"]) for p in view("processes", tmp_path.with_suffix(".cut"))] == [("killed", 1)]
     default = run("list", tmp_path).stdout
     assert "crashed" in default and "gate" not in default + str(report("list", tmp_path))
 
