@@ -52,8 +52,8 @@ def main(hrrscrub: Path, scratch: Path, folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         old, new = Path(name, "old"), Path(name, "new")
         make_capture(old, files)
-        for command in ["scrub", old, "-o", new], ["check", new], ["compare", old, new]:
-            if subprocess.run([hrrscrub.resolve(), *command], check=False).returncode:
+        for command in ("scrub", old, "-o", new), ("check", new), ("compare", old, new):
+            if subprocess.run([hrrscrub.resolve(), *map(str, command)], check=False).returncode:
                 sys.exit(f"{command[0]} fails on {folder}")
         for path, (result, _) in zip(files, references_of(new / "pid-700"), strict=True):
             found = differences(path.read_bytes(), result.read_bytes())

@@ -4,27 +4,29 @@ import itertools
 import sys
 from pathlib import Path
 
-import triton
-import triton.language as tl
-from triton.backends.compiler import GPUTarget
+import triton  # type: ignore[import]
+import triton.language as tl  # type: ignore[import]
+from triton.backends.compiler import GPUTarget  # type: ignore[import]
 
 WAVE_SIZES = {"gfx90a": 64, "gfx942": 64, "gfx950": 64, "gfx1100": 32, "gfx1201": 32}
 
 
 @triton.jit
-def checked_load(source, places, count):
+def checked_load(source: tl.tensor, places: tl.tensor, count: tl.tensor) -> tl.tensor:
     tl.device_assert(places < count, "index / block is out of range")
     return tl.load(source + places)
 
 
 @triton.jit
-def gather(source, indexes, target, count, BLOCK: tl.constexpr):
+def gather(source: tl.tensor, indexes: tl.tensor, target: tl.tensor, count: tl.tensor,
+           BLOCK: tl.constexpr) -> None:
     places = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     tl.store(target + places, checked_load(source, tl.load(indexes + places), count))
 
 
 @triton.jit
-def softmax(source, indexes, target, count, BLOCK: tl.constexpr):
+def softmax(source: tl.tensor, indexes: tl.tensor, target: tl.tensor, count: tl.tensor,
+            BLOCK: tl.constexpr) -> None:
     places = tl.arange(0, BLOCK)
     row = tl.load(source + places, mask=places < count, other=0.0)
     tl.device_assert(row == row, "not a number")

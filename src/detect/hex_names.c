@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "detect/paths.h"
 
-#define PREFIX "_QQcl"
 #define LONGEST_SPELLED 256
 
 struct hex_name {
@@ -69,16 +68,20 @@ bool detect_hex_names(const struct detector *d, const struct region *region,
 {
 	struct span names = region->bytes;
 
-	for (size_t at = 0; (at += span_find(span_from(names, at), span_of(PREFIX))) < names.len;) {
+	/* Few names have a Q, and one byte is the quickest to search for. */
+	for (size_t at = 0; (at += span_find_byte(span_from(names, at), 'Q')) < names.len; at++) {
 		uint8_t text[LONGEST_SPELLED];
 
-		at = min_size(at + strlen(PREFIX "X"), names.len); /* older versions write a dot */
+		if (!span_starts(span_from(names, at), "QQclX") &&
+		    !span_starts(span_from(names, at), "QQcl."))
+			continue;
 
-		struct span digits = spelled_digits(span_from(names, at));
+		size_t digits_at = at + strlen("QQclX");
+		struct span digits = spelled_digits(span_from(names, digits_at));
 		struct hex_name name = { .detector = d,
 					 .region = region,
 					 .found = found,
-					 .digits_at = at,
+					 .digits_at = digits_at,
 					 .text = { .data = text, .len = digits.len / 2 } };
 		if (hex_decode(digits, text) && !paths_in_text(name.text, add_path, &name))
 			return false;

@@ -1,4 +1,5 @@
-/* Flang names the symbol of a short string constant after its content, in hex: _QQclX2F746D70. */
+/* Flang names the symbol of a short string constant after its content, in hex: _QQclX2F746D70.
+ * Older versions have a dot for the X. */
 #ifndef DETECT_HEX_NAMES_H
 #define DETECT_HEX_NAMES_H
 

@@ -2,24 +2,14 @@
 
 #include "base/activity.h"
 #include "base/text.h"
+#include "detect/path_start.h"
 
 #define SHORTEST_LONE_FOLDER 8
 #define LONGEST_NAME 255
-#define LONGEST_ESCAPE 16
 #define NONE SIZE_MAX
 #define STANDARD_HEADERS "include/c++"
-#define ESCAPE 0x1b
 /* What can be left of a number that is printable only in part. */
 #define NUMBER_TAIL (sizeof(float) - 1)
-
-/* In a message, a relative path starts after one of these. */
-static const char *const lead_ins[] = {
-	" at ",   " in ",    " from ",  " of ",    " see ",   "file ", "File ", "error ", "Error ",
-	"ERROR ", "failed ", "Failed ", "FAILED ", "assert ", "! ",    ". ",    " - ",
-};
-
-/* Printf metadata spells a line break and a colon as these. */
-static const char *const root_lead_ins[] = { "\\n", "\\72", " -I", " -L", "file://", "file:///" };
 
 static const char *const comparisons[] = { " < ", " > ", "<=", ">=", "==", "!=" };
 
@@ -31,91 +21,9 @@ struct line_search {
 	void *context;
 };
 
-static bool is_run_byte(unsigned c)
-{
-	return (c >= 0x20 && c != 0x7f) || c == '\t' || c == '\n' || c == '\r' || c == ESCAPE;
-}
-
-static bool is_hard_stop(unsigned c)
-{
-	return c < 0x20 || is_one_of(c, "\"<>|*?`");
-}
-
 static bool is_name_byte(unsigned c)
 {
 	return is_plain_name_byte(c) || is_one_of(c, " (),@~#%&'[]=");
-}
-
-bool is_utf8(struct span text)
-{
-	for (size_t len; text.len; text = span_from(text, len)) {
-		len = utf8_length(text);
-		if (!len)
-			return false;
-	}
-	return true;
-}
-
-struct range text_run(struct span bytes, size_t at)
-{
-	struct range run = { .from = at, .to = at };
-
-	while (run.from && is_run_byte(bytes.data[run.from - 1]))
-		run.from--;
-	while (run.to < bytes.len && is_run_byte(bytes.data[run.to]))
-		run.to++;
-	return run;
-}
-
-struct range next_candidate_run(struct span bytes, size_t from)
-{
-	/* The shortest thing that a separator can lead to is a name like "k.h". */
-	for (size_t at = from; (at = next_separator(bytes, at)) + 3 < bytes.len; at++) {
-		const uint8_t *name = bytes.data + at + 1;
-
-		if (name[0] <= 0x20 || name[1] < 0x20 || name[2] < 0x20)
-			continue;
-
-		struct range run = text_run(bytes, at);
-		if (run.to - run.from >= SHORTEST_PATH)
-			return run;
-	}
-	return (struct range){ .from = bytes.len, .to = bytes.len };
-}
-
-/* Whether the text ends with a terminal's code for a colour. */
-static bool ends_with_escape(struct span text)
-{
-	if (!span_ends(text, "m"))
-		return false;
-
-	size_t at = text.len - 1;
-	while (at && text.len - at < LONGEST_ESCAPE && is_one_of(text.data[at - 1], "0123456789;"))
-		at--;
-	return span_ends(span_cut(text, 0, at), "\x1b[");
-}
-
-static bool root_may_follow(struct span before)
-{
-	if (!before.len || ends_with_escape(before))
-		return true;
-	for (size_t i = 0; i < COUNT_OF(root_lead_ins); i++)
-		if (span_ends(before, root_lead_ins[i]))
-			return true;
-
-	const uint8_t *end = before.data + before.len;
-	if (end[-1] == ':') /* but not after a drive's letter */
-		return before.len < 2 || !is_letter(end[-2]) ||
-		       (before.len > 2 && is_alnum(end[-3]));
-	return is_hard_stop(end[-1]) || is_one_of(end[-1], " ([{=',;");
-}
-
-bool root_starts(struct span text, size_t at)
-{
-	size_t root = path_root(span_from(text, at));
-
-	return root && at + root < text.len && text.data[at + root] != ' ' &&
-	       root_may_follow(span_cut(text, 0, at));
 }
 
 /* Whether a name that could end at `at` goes on, and is a folder's. */
@@ -162,63 +70,6 @@ static bool holds_only_sources(struct span folders)
 	struct span parent = span_range(near, path_folders(near));
 	return span_starts(span_from(parent, min_size(path_folders(parent).to + 1, parent.len)),
 			   "comgr-");
-}
-
-static bool follows_lead_in(struct span before)
-{
-	for (size_t i = 0; i < COUNT_OF(lead_ins); i++)
-		if (span_ends(before, lead_ins[i]) ||
-		    (lead_ins[i][0] == ' ' && span_is(before, lead_ins[i] + 1)))
-			return true;
-	return false;
-}
-
-/* `folders` may start with words that are none. Returns where they seem to end. */
-static size_t relative_start(struct span folders)
-{
-	size_t at = folders.len, open = 0;
-
-	for (; at; at--) {
-		struct span before = span_cut(folders, 0, at);
-		unsigned c = folders.data[at - 1];
-
-		if (is_one_of(c, ":=,;") || (is_one_of(c, "([") && !open--) ||
-		    (c == ' ' && follows_lead_in(before)))
-			break;
-		open += is_one_of(c, ")]");
-	}
-	while (at < folders.len && is_one_of(folders.data[at], " '"))
-		at++;
-	return at;
-}
-
-/* A mask has lost its root, and stands where one did. */
-static bool is_masked_root(struct span text, size_t at, size_t separator)
-{
-	return text.data[at] == MASK && separator - at >= 2 &&
-	       root_may_follow(span_cut(text, 0, at)) &&
-	       is_masked(span_cut(text, at, separator - at));
-}
-
-/* Walks back from the last separator of a path to its start. */
-static size_t path_start(struct span text, size_t separator)
-{
-	size_t at = separator, rooted = NONE;
-
-	for (;; at--) {
-		struct span before = span_cut(text, 0, at);
-
-		if (is_masked_root(text, at, separator))
-			return at;
-		if (root_starts(text, at)) {
-			if (span_ends(before, " ") || span_ends(before, "file://"))
-				return at;
-			rooted = at;
-		}
-		if (!at || is_hard_stop(text.data[at - 1]) || ends_with_escape(before))
-			break;
-	}
-	return rooted != NONE ? rooted : at + relative_start(span_cut(text, at, separator - at));
 }
 
 /* Returns the end of the absolute path at `at`, which is `at` itself if it is none. */

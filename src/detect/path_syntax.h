@@ -4,18 +4,7 @@
 #define DETECT_PATH_SYNTAX_H
 
 #include "detect/paths.h"
-
-#define SHORTEST_PATH 5
-
-/* The stretch around `at` with no control character but tabs, line breaks and escapes. */
-struct range text_run(struct span bytes, size_t at);
-/* The next such stretch from `from` on that could hold a path; empty, at the end, if there is none.
- */
-struct range next_candidate_run(struct span bytes, size_t from);
-bool is_utf8(struct span text);
-
-/* Whether a rooted path can start at `at`, going by what comes before it. */
-bool root_starts(struct span text, size_t at);
+#include "detect/text_runs.h"
 
 enum line_start {
 	LINE_STARTS_TEXT,

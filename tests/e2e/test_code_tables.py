@@ -48,6 +48,8 @@ def table(rng):
 def kernel(rng, number, folder, data):
     storage = rng.choice(["const", "const", "static const", "static __attribute__((constant))"])
     start = rng.choice([0, rng.randrange(len(data) - 3)])
+    if b"/UjCP" in data[start:start + 7]:  # with an address of its own, it could be a string
+        start = 0
     return f"""
 #line 1 "{folder}/k{number}.hip"
 KERNEL k{number}(char *log, unsigned char *y, unsigned long n)

@@ -231,17 +231,10 @@ static bool read_image(struct elf_reader *e)
 
 static bool read_host_program(struct elf_reader *e)
 {
-	bool any = false;
-
-	vec_each(s, &e->elf.sections) {
-		if (!elf_embeds_code(s) || span_is_zero(s->bytes))
-			continue;
-		if (!read_member(e, s, "host program"))
+	vec_each(s, &e->elf.sections)
+		if (elf_embeds_code(s) && !read_member(e, s, "host program"))
 			return false;
-		any = true;
-	}
-	return any || fail(e->reading->err, ST_NOT_CAPTURE,
-			   "a host program with no GPU code: it has no .hip_fatbin section");
+	return true;
 }
 
 bool elf_read(struct reading *r)

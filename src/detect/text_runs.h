@@ -1,0 +1,16 @@
+/* Stretches of bytes that could be text. */
+#ifndef DETECT_TEXT_RUNS_H
+#define DETECT_TEXT_RUNS_H
+
+#include "base/ranges.h"
+
+#define SHORTEST_PATH 5
+
+/* The stretch around `at` with no control character but tabs, line breaks and escapes. */
+struct range text_run(struct span bytes, size_t at);
+/* The next such stretch from `from` on that could hold a path; empty, at the end, if there is none.
+ */
+struct range next_candidate_run(struct span bytes, size_t from);
+bool is_utf8(struct span text);
+
+#endif
