@@ -7,7 +7,7 @@ import struct
 
 import pytest
 from support.capture import FIXTURES, Process, fixture, hash_name, make_capture, u32, u64
-from support.formats import ALLOC, Section, elf
+from support.formats import ALLOC, Section, ccob, elf, padded
 from support.oracles import BARE, llvm, output_of, saved
 from support.tool import report, run, scrub
 
@@ -134,6 +134,14 @@ def test_every_view_is_the_same_for_any_number_of_threads(tmp_path):
     source = make_capture(tmp_path / "cap", processes=3)
     outputs = {run("list", source, "--kernels", "--strings", "--buffers", "--processes", f"-j{n}").stdout for n in (1, 2, 7)}
     assert len(outputs) == 1
+
+
+def test_a_late_bundle_that_needs_more_memory_is_listed_once(tmp_path):
+    large = ccob(elf(Section(".rodata", bytes(40 << 20) + b"at the far end", flags=ALLOC)))
+    path = saved(tmp_path, padded(fixture("ccob2.hipfb"), 4096) + large)
+    for option in "-v", "--kernels", "--strings":
+        assert run("list", path, option, "--memory-limit=64M").stdout == run("list", path, option).stdout
+    assert texts(path, "--memory-limit=64M").count("at the far end") == 1
 
 
 def test_buffers_by_direction_and_look(tmp_path):
