@@ -11,7 +11,7 @@
 #define STRIDE_MOST 16
 /* Grams come from this many places at the start of a needle. */
 #define OFFSETS_MOST 64
-#define BUCKET_BITS_LEAST 6
+#define BUCKET_BITS_LEAST 8
 /* The filter has 128 places to a bucket, so that few grams pass it by chance. */
 #define FILTER_EXTRA_BITS 7
 
@@ -27,7 +27,7 @@ struct bucket {
 
 struct needle_index {
 	size_t stride;
-	unsigned shift; /* from a gram's hash to its place in the filter */
+	size_t mask; /* the filter's size less one */
 	uint8_t *filter;
 	struct bucket *buckets;
 	size_t bucket_count;
@@ -35,14 +35,14 @@ struct needle_index {
 };
 
 /* Setting bit 5 folds case. It also folds other pairs of bytes, which only costs a comparison. */
-static inline uint32_t filter_place(const uint8_t *gram, unsigned shift)
+static inline size_t filter_place(const uint8_t *gram, size_t mask)
 {
-	return (le32(gram) | 0x20202020) * 0x9e3779b1u >> shift;
+	return (le32(gram) | 0x20202020) * 0x9e3779b97f4a7c15u >> 32 & mask;
 }
 
 static struct bucket *bucket_of(const struct needle_index *index, const uint8_t *gram)
 {
-	return &index->buckets[filter_place(gram, index->shift) >> FILTER_EXTRA_BITS];
+	return &index->buckets[filter_place(gram, index->mask) >> FILTER_EXTRA_BITS];
 }
 
 /* Zeros and repeated bytes are common in any data, and a full bucket is slow to walk. */
@@ -74,7 +74,7 @@ static bool index_needle(struct needle_index *index, const struct needles *set, 
 			return false;
 		bucket->first = index->grams.len;
 		bucket->count++;
-		index->filter[filter_place(bytes + gram.offset, index->shift)] = 1;
+		index->filter[filter_place(bytes + gram.offset, index->mask)] = 1;
 	}
 	return true;
 }
@@ -95,15 +95,13 @@ static bool index_anew(struct needles *set, size_t stride, struct error *err)
 
 	while ((size_t)1 << bits < set->list.len * stride)
 		bits++;
-	if (bits + FILTER_EXTRA_BITS > 32)
-		return fail(err, ST_LIMIT, "there are millions of values to search for");
 	index_free(set->index);
 
 	struct needle_index *index = set->index = alloc_array(1, sizeof *index, err);
 	if (!index)
 		return false;
 	index->stride = stride;
-	index->shift = 32 - bits - FILTER_EXTRA_BITS;
+	index->mask = ((size_t)1 << (bits + FILTER_EXTRA_BITS)) - 1;
 	index->bucket_count = (size_t)1 << bits;
 	index->buckets = alloc_array(index->bucket_count, sizeof *index->buckets, err);
 	index->filter = alloc_array(index->bucket_count << FILTER_EXTRA_BITS, 1, err);
@@ -159,14 +157,14 @@ static size_t next_candidate(const struct needle_index *index, const uint8_t *da
 {
 	const uint8_t *filter = index->filter;
 	size_t stride = index->stride;
-	unsigned shift = index->shift;
+	size_t mask = index->mask;
 
-	while (at + 3 * stride < end && !(filter[filter_place(data + at, shift)] |
-					  filter[filter_place(data + at + stride, shift)] |
-					  filter[filter_place(data + at + 2 * stride, shift)] |
-					  filter[filter_place(data + at + 3 * stride, shift)]))
+	while (at + 3 * stride < end && !(filter[filter_place(data + at, mask)] |
+					  filter[filter_place(data + at + stride, mask)] |
+					  filter[filter_place(data + at + 2 * stride, mask)] |
+					  filter[filter_place(data + at + 3 * stride, mask)]))
 		at += 4 * stride;
-	while (at < end && !filter[filter_place(data + at, shift)])
+	while (at < end && !filter[filter_place(data + at, mask)])
 		at += stride;
 	return at;
 }
