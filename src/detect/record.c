@@ -69,10 +69,15 @@ static bool protects_known(void *placed, struct range r, const char **why_ret)
 
 static struct region region_of_record(struct placed_record placed)
 {
-	return (struct region){ .bytes = placed.record->bytes,
+	const struct record *record = placed.record;
+	struct region whole = { .bytes = record->bytes,
 				.offset = placed.offset,
 				.role = REGION_NUMBERS,
 				.host = true };
+
+	if (record->fields.len && record->fields.at[0].type == FIELD_NAME)
+		whole.symbol = field_name(record, record->fields.at);
+	return whole;
 }
 
 static struct region region_of_field(struct placed_record placed, const struct field *field)

@@ -149,6 +149,12 @@ def test_a_path_in_a_kernel_argument_is_masked_only_on_request(process):
     assert records_of(scrub(process.folder, "--remove=event-path"))[0] == process.records[0].replace(PATH, b"x" * len(PATH))
 
 
+def test_a_finding_in_a_launch_names_its_kernel_only_on_request(process):
+    process.launch(name=b"attention_kernel", arguments=[PATH + bytes(2)])
+    assert "in: attention_kernel" in run("check", process.finish(), "--show-values", code=1).stdout
+    assert "attention" not in run("check", process.folder, "-v", code=1).stdout
+
+
 def test_pointers_that_spell_a_path_are_numbers(process):
     noise = random.Random(1)
     process.launch(arguments=[struct.pack("<3Q", 0x7A2F_0000_0000, 0x7A2F_6261_5C00, 0x7A2F_0000_0200)])
