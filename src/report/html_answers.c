@@ -28,10 +28,30 @@ static kind_set kinds_that_stay(const struct result *result)
 	return kinds;
 }
 
+/* What a scrub would leave out is not read either. */
 static bool has_unread_parts(const struct result *result)
 {
 	return kinds_that_stay(result) &
-	       (KIND_BIT(KIND_UNREADABLE) | KIND_BIT(KIND_UNKNOWN_VERSION));
+	       (KIND_BIT(KIND_UNREADABLE) | KIND_BIT(KIND_UNKNOWN_VERSION) | KIND_BIT(KIND_UNUSED));
+}
+
+static bool has_stray_files(const struct result *result)
+{
+	return kinds_that_stay(result) & (KIND_BIT(KIND_FOREIGN_FILE) | KIND_BIT(KIND_LEFTOVER));
+}
+
+/* Files that stay are searched, and those that a scrub would take are not. */
+static bool is_all_searched(const struct result *result)
+{
+	const struct contents *contents = result_contents(result);
+
+	if (has_unread_parts(result) || contents->classes[CLASS_HOST].bytes)
+		return false;
+	if (kinds_that_stay(result) & KIND_BIT(KIND_BUFFER))
+		return false;
+	if (has_stray_files(result) && !verdict_passes(result->verdict))
+		return false;
+	return !all_buffers(contents).count || result->tally.buffer_search == BUFFERS_SEARCHED;
 }
 
 static void put_looks(const struct report *report, const struct listing *listing)
@@ -56,9 +76,7 @@ static void put_buffers(const struct report *report, const struct result *result
 	const struct contents *contents = result_contents(result);
 	struct amount buffers = all_buffers(contents);
 	bool withholds = report->policy->remove & KIND_BIT(KIND_BUFFER);
-	bool may_hide_some =
-		has_unread_parts(result) ||
-		kinds_that_stay(result) & (KIND_BIT(KIND_FOREIGN_FILE) | KIND_BIT(KIND_LEFTOVER));
+	bool may_hide_some = has_unread_parts(result) || has_stray_files(result);
 	enum answer without_buffers = may_hide_some ? ANSWER_MAYBE : ANSWER_NO;
 
 	begin_row(report, "Weights and prompts", buffers.count ? ANSWER_YES : without_buffers);
@@ -93,7 +111,7 @@ static void put_build_details(const struct report *report, const struct result *
 		html_put(report, " These kinds are there: %s.", kind_names(kinds).text);
 	} else if (has_unread_parts(result)) {
 		begin_row(report, question, ANSWER_MAYBE);
-		html_put(report, " Some of it could not be inspected.");
+		html_put(report, " Some of it was not inspected.");
 	} else {
 		begin_row(report, question, ANSWER_NO);
 		html_put(report, " None is in the GPU code%s.",
@@ -105,14 +123,11 @@ static void put_build_details(const struct report *report, const struct result *
 static void put_patterns(const struct report *report, const struct result *result)
 {
 	const char *question = "The policy's patterns";
-	bool skipped_buffers = all_buffers(result_contents(result)).count &&
-			       result->tally.buffer_search != BUFFERS_SEARCHED;
 
 	if (kinds_that_stay(result) & KIND_BIT(KIND_MATCH)) {
 		begin_row(report, question, ANSWER_YES);
 		html_put(report, " The findings below say where.");
-	} else if (skipped_buffers || has_unread_parts(result) ||
-		   result_contents(result)->classes[CLASS_HOST].bytes) {
+	} else if (!is_all_searched(result)) {
 		begin_row(report, question, ANSWER_MAYBE);
 		html_put(report, " No hit is known, but not all of it was searched.");
 	} else {
@@ -137,11 +152,10 @@ static void put_words(const struct report *report, const struct result *result)
 	html_put(report,
 		 " The lists at the end have every kernel name and string, but only the start of "
 		 "each buffer.\n"
-		 "<div class=\"live\" hidden><p><input type=\"search\" aria-label=\"Search the "
-		 "lists\" "
-		 "placeholder=\"Type a word to search the lists\"> "
-		 "<strong><output></output></strong></p>"
-		 "<pre class=\"hits\"></pre></div></td></tr>\n");
+		 "<div class=\"live\" hidden><p><input type=\"search\" "
+		 "aria-label=\"Search the lists\" placeholder=\"Type a word to search for\"> "
+		 "<strong><output></output></strong></p><pre class=\"hits\"></pre></div>"
+		 "</td></tr>\n");
 }
 
 void html_answers(struct report *report, const struct result *result)

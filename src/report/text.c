@@ -88,6 +88,12 @@ static void put_digest(const struct report *report, const char *label,
 			digest->of_folder ? ", a folder" : "");
 }
 
+static void put_digests(const struct report *report, const struct result *result)
+{
+	put_digest(report, "read:", &result->input_digest);
+	put_digest(report, "written:", &result->output_digest);
+}
+
 static void put_top(struct report *report, const struct result *result)
 {
 	const struct tally *t = &result->tally;
@@ -104,8 +110,7 @@ static void put_top(struct report *report, const struct result *result)
 	fputc('\n', report->out);
 	if (!report->is_batch)
 		text_policy(report, "  policy: ");
-	put_digest(report, "read:", &result->input_digest);
-	put_digest(report, "written:", &result->output_digest);
+	put_digests(report, result);
 }
 
 static void put_list(const struct report *report, const char *heading, const struct strings *list)
@@ -173,10 +178,14 @@ static void put_summary(struct report *report, const struct result *result)
 				result);
 }
 
-static void put_warnings_alone(struct report *report, const struct result *result)
+/* What the table at the end of a batch has no room for. */
+static void put_briefly(struct report *report, const struct result *result)
 {
 	struct line heading = escaped(result->input);
 
+	if (result->input_digest.known)
+		fprintf(report->out, "%s:\n", heading.text);
+	put_digests(report, result);
 	line_add(&heading, ": warning: ");
 	topic_warnings(&(struct paragraph){ .report = report,
 					    .put = put_each_after_heading,
@@ -203,7 +212,7 @@ void text_result(struct report *report, const struct result *result)
 	}
 	if (only_failures && verdict_passes(result->verdict)) {
 		if (!report->quiet)
-			put_warnings_alone(report, result);
+			put_briefly(report, result);
 		return;
 	}
 	if (result->comparison)
@@ -226,9 +235,8 @@ static void put_batch_contents(const struct report *report)
 		label_size(classes[CLASS_NAMES].bytes).text,
 		label_size(classes[CLASS_ARGUMENTS].bytes).text, label_size(buffers.bytes).text);
 	if (buffers.count && !(report->policy->remove & KIND_BIT(KIND_BUFFER)))
-		fputs("  The buffers hold any weights and prompts; --remove buffer withholds them "
-		      "from "
-		      "a copy.\n",
+		fputs("  The buffers hold any weights and prompts; --remove buffer withholds "
+		      "them from a copy.\n",
 		      report->out);
 	if (classes[CLASS_HOST].bytes)
 		fprintf(report->out, "  Host code is not read (%s).\n",

@@ -56,7 +56,7 @@ static void say_how_to_pass(struct paragraph *to, const struct result *result, b
 	} else if (result->form == INPUT_UNOPENED) {
 		say(to, "unpack it with another tool, and check what it holds.");
 	} else if (only_a_build_helps || result->form == INPUT_PACKAGE) {
-		say(to, "rebuild it with the flags above, or scrub the captures that load it.");
+		say(to, "rebuild it as advised above, or scrub the captures that load it.");
 	} else {
 		say_scrub(to, result, is_blocked ? "settle each obstacle above, then run" : "", "");
 		if (withholds)

@@ -70,6 +70,9 @@ static void say_buffers(struct paragraph *to, const struct result *result)
 	struct amount buffers = named_buffers(result_contents(result));
 	bool withholds = to->report->policy->remove & KIND_BIT(KIND_BUFFER);
 
+	/* The others are findings, and would not stay. */
+	if (withholds && !verdict_passes(result->verdict))
+		buffers = withheld->small;
 	if (buffers.count)
 		say(to, "%s (%s, %s): any weights, inputs and prompts",
 		    label_of(buffers.count, "buffer", "buffers").text,
@@ -102,6 +105,7 @@ void topic_stays_needlessly(struct paragraph *to, const struct result *result)
 {
 	const struct amount *classes = result_contents(result)->classes;
 	const struct tally *t = &result->tally;
+	bool prunes = to->report->policy->remove & KIND_BIT(KIND_UNUSED);
 	/* Until then, the findings need the room, and say more of these. */
 	bool passes = verdict_passes(result->verdict);
 
@@ -115,8 +119,9 @@ void topic_stays_needlessly(struct paragraph *to, const struct result *result)
 			    label_of(t->pruned.doubts[doubt], "file", "files").text,
 			    doubt_words(doubt));
 	if (t->other_images && passes)
-		say(to, "%s for other GPU targets; --remove unused leaves such out",
-		    label_of(t->other_images, "image", "images").text);
+		say(to, "%s for other GPU targets%s",
+		    label_of(t->other_images, "image", "images").text,
+		    prunes ? "" : "; --remove unused leaves out those that it can");
 	say_amount(to, classes[CLASS_REGIONS], "region file", "region files",
 		   ": the allocator's addresses and sizes");
 	if (passes)

@@ -104,6 +104,13 @@ def test_the_advice_on_code_in_a_buffer_and_on_linker_names(tmp_path):
     assert not count_of("code-in-buffer", after) and not count_of("event-path", after)
 
 
+def test_the_advice_on_a_denied_word_in_a_name(tmp_path):
+    source = make_capture(tmp_path / "cap", ["debug.hsaco"])
+    (option,) = flags_in(advice_at_the_source("match", source, "--deny=debug_k"))
+    run("scrub", source, "-o", tmp_path / "out", "--deny=debug_k", option, "debug_k", "--map", tmp_path / "map")
+    assert not count_of("match", tmp_path / "out", "--deny=debug_k")
+
+
 def code_in_buffer(process):
     process.upload(fixture("debug.hsaco"))
     process.fat_binary(fixture("debug.hsaco"))

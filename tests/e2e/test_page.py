@@ -123,6 +123,8 @@ def test_a_page_without_show_values_has_no_value(browser, folder):
 def test_what_was_not_searched_is_not_answered_with_no(browser, folder):
     page_of(browser, folder, "check", "sent.tar.zst", "--deny=Initech", "--buffers=skip")
     assert row(browser, "The policy's patterns").text.startswith("Possibly.")
+    page_of(browser, folder, "check", "sent.tar.zst", "--deny=Initech", "--remove=buffer", code=1)
+    assert not row(browser, "The policy's patterns").text.startswith("No.")
 
 
 def test_a_kept_foreign_file_may_hold_weights(browser, tmp_path):

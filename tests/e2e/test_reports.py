@@ -221,6 +221,14 @@ def test_a_finding_names_its_pattern_and_with_show_values_its_symbol():
                      run("check", FIXTURES / "assert.hsaco", "--deny", first_words, "--show-values", code=1).stdout)
 
 
+@pytest.mark.parametrize("name", ["debug.hsaco", "module.bc", "shader.spv"])
+def test_a_hit_inside_a_name_gives_the_whole_name(tmp_path, name):
+    stem = name.split(".")[0]
+    found = report("check", make_capture(tmp_path / "cap", [name]), f"--deny={stem}_k", "--show-values", code=1)
+    symbols = [f.get("symbol", "") for f in found["findings"] if f["kind"] == "match" and f["action"] == "fails"]
+    assert symbols and all(f"{stem}_kernel" in symbol for symbol in symbols)
+
+
 @pytest.mark.parametrize("form", ["text", "json", "sarif", "html"])
 def test_a_lapsed_acceptance_says_so(tmp_path, form):
     (tmp_path / "policy.json").write_text(json.dumps({"accept": [

@@ -83,10 +83,11 @@ def test_a_scan_says_when_it_had_nothing_to_look_for(process, tmp_path):
     assert "nothing to look for" not in run("check", tmp_path / "out", "--buffers=scan", "--deny=falcon").stdout
 
 
-def test_a_batch_does_not_swallow_the_warnings_of_what_passes(process, tmp_path):
+def test_a_batch_does_not_swallow_the_digests_or_warnings_of_what_passes(process, tmp_path):
     process.upload(WEIGHTS)
     summary(process)
-    text = run("check", "out", "out/pid-700", "--buffers=scan", cwd=tmp_path).stdout
+    text = run("check", "out", "out/pid-700", "--buffers=scan", "--digest", cwd=tmp_path).stdout
+    assert text.count("SHA-256") == 2
     assert "out/pid-700: warning: --buffers=scan had nothing to look for" in text
 
 
