@@ -23,12 +23,7 @@ static bool take_turn(struct code_turn *turn, struct error *err)
 
 	for (const struct queued_code *q = turn->first; q; q = q->next_twin)
 		file.may_be_data &= q->may_be_data;
-	if (v->visit->each(&file, err))
-		return true;
-
-	/* A host program without GPU code is an error only if it is the whole input. */
-	bool is_whole_input = v->index && v->tree->type == TREE_FILE;
-	return err->status == ST_NOT_CAPTURE && !is_whole_input;
+	return v->visit->each(&file, err);
 }
 
 static bool run_queue(struct visiting *v, struct code_queue *queue, struct error *err)
