@@ -22,11 +22,12 @@ static const char *quoted(struct accept_file *f, struct span text, struct error 
 	return copy;
 }
 
-static bool load(struct accept_file *f, struct error *err)
+static bool load_text(struct accept_file *f, struct error *err)
 {
 	struct buf *written = &f->text.written;
 	struct stat status;
 
+	policy_text_free(&f->text);
 	if (stat(f->path, &status) != 0) {
 		if (errno != ENOENT)
 			return fail_errno(err, "%s", f->path);
@@ -36,8 +37,7 @@ static bool load(struct accept_file *f, struct error *err)
 	}
 	if (!written->len && !buf_append(written, span_of(POLICY_EMPTY), err))
 		return false;
-	return policy_text_validate(f->path, &f->text, err) &&
-	       policy_parse(&f->policy, f->path, buf_span(&f->text.json), err);
+	return policy_text_validate(f->path, &f->text, err);
 }
 
 /* One salt for the whole file, so that each value takes one slow digest. */
@@ -60,7 +60,9 @@ bool accept_start(struct accept_file *file, const char *path, const char *reason
 	*file = (struct accept_file){ .path = path, .policy = policy_default() };
 	file->reason = quoted(file, span_of(reason), err);
 
-	bool ok = file->reason && load(file, err) && choose_salt(file, err) &&
+	bool ok = file->reason && load_text(file, err) &&
+		  policy_parse(&file->policy, path, buf_span(&file->text.json), err) &&
+		  choose_salt(file, err) &&
 		  digest_cache_make(&file->policy.acceptances.cache, err) &&
 		  (side_file_is_direct(path) || side_file_open(&trial, path, PRIVATE_FILE, err));
 	side_file_discard(&trial);
@@ -157,18 +159,18 @@ static bool add_finding(struct accept_file *f, struct located_finding located, s
 {
 	const struct finding *finding = located.finding;
 	/* There are so few PCI addresses that no digest would hide one. */
-	bool has_value = finding->value_len && finding->kind != KIND_HARDWARE_ID;
+	bool may_digest = finding->value_len && finding->kind != KIND_HARDWARE_ID;
 	/* A shown value may be shortened. */
 	bool is_shown = finding->value && strlen(finding->value) == finding->value_len &&
 			digests_equal(digest_of(span_of(finding->value)), finding->value_digest);
 	size_t count = f->seen.keys.len, number;
 
-	if (!has_value && !is_shown && !located.image) {
+	if (!may_digest && !is_shown && !located.image) {
 		f->unnamed |= KIND_BIT(finding->kind);
 		return true;
 	}
 
-	struct digest identity = has_value || is_shown
+	struct digest identity = may_digest || is_shown
 					 ? finding->value_digest
 					 : image_fingerprint(located.image, finding->kind);
 	struct digest key = identity;
@@ -180,8 +182,8 @@ static bool add_finding(struct accept_file *f, struct located_finding located, s
 		return true;
 	if (is_shown)
 		return add_pattern(f, finding->kind, span_of(finding->value), err);
-	return has_value ? add_digest(f, finding, err)
-			 : add_fingerprint(f, finding->kind, identity, err);
+	return may_digest ? add_digest(f, finding, err)
+			  : add_fingerprint(f, finding->kind, identity, err);
 }
 
 void accept_add(struct accept_file *file, const struct result *result)
@@ -219,31 +221,32 @@ static void explain(const struct accept_file *f)
 		      stderr);
 }
 
-bool accept_finish(struct accept_file *file, struct error *err)
+static bool write_file(struct accept_file *f, struct error *err)
 {
 	struct buf text = { 0 };
-	struct stat old;
+	struct stat old = { .st_mode = 0666 };
 
-	if (!file->path)
+	if (stat(f->path, &old) != 0 && errno != ENOENT)
+		return fail_errno(err, "%s", f->path);
+	if (old.st_size && !f->entries.len)
 		return true;
-	if (file->failed) {
-		*err = file->failure;
-		return fail_in(err, "--write-accept");
-	}
 
-	bool exists = stat(file->path, &old) == 0;
-	mode_t mode = exists ? old.st_mode & 0777 : 0666;
-	if (file->has_values)
-		mode &= PRIVATE_FILE;
-
-	bool ok = true;
-	if (file->entries.len || !exists || !old.st_size)
-		ok = policy_text_extend(&file->text, &file->entries, &text, err) &&
-		     side_file_write(file->path, buf_span(&text), mode, err);
+	/* It is read again, since someone may have edited it during a long run. */
+	bool ok = load_text(f, err) && policy_text_extend(&f->text, &f->entries, &text, err) &&
+		  side_file_write(f->path, buf_span(&text),
+				  old.st_mode & (f->has_values ? PRIVATE_FILE : 0777), err);
 	buf_free(&text);
-	if (ok)
-		explain(file);
 	return ok;
+}
+
+bool accept_finish(struct accept_file *file, struct error *err)
+{
+	if (file->failed)
+		*err = file->failure;
+	if (file->failed || !write_file(file, err))
+		return fail_in(err, "--write-accept");
+	explain(file);
+	return true;
 }
 
 void accept_free(struct accept_file *file)

@@ -10,6 +10,7 @@ import zipfile
 import pytest
 from support.capture import UUID, Process, files_of, fixture
 from support.commands import Session, shell_blocks
+from support.faults import distinct, faults_of, run_faulty
 from support.tool import outcomes, report, run, scrub
 
 PUBLIC = "/opt/vendor/share/tables+v1.2/gemm.dat"
@@ -174,6 +175,23 @@ def test_a_gpus_identifier_gets_no_digest(tmp_path):
     process.upload(b"on " + UUID)
     result = run("scrub", process.finish(), "-n", "--buffers=scan", "--write-accept=new.json", "--reason=r", code=1)
     assert "--accept hardware-id" in result.stderr and not json.loads((tmp_path / "new.json").read_text())["accept"]
+
+
+def test_a_failed_call_leaves_the_policy_whole(tmp_path, builds):
+    here = tmp_path / "here"
+    here.mkdir()
+    (here / "k.hsaco").write_bytes(builds["first"])
+    before = '{"keep": ["compiler-id"], "deny": [{"name": "n", "pattern": "(\\\\w+\\\\.)+corp"}]} // ours'
+    arguments = ["check", "k.hsaco", "--policy=p.json", "--write-accept=p.json", "--reason=r"]
+    (here / "p.json").write_text(before)
+    good = run_faulty(here, arguments)
+    assert good.returncode == 1
+    for at in distinct(good, 4):
+        (here / "p.json").write_text(before)
+        result = run_faulty(here, arguments, FAULT_AT=at, FAULT=faults_of(good.calls[at])[0])
+        if result.returncode != 2 or (here / "p.json").read_text() != before:
+            assert result.returncode in (1, 2)
+            run("check", "k.hsaco", "--policy=p.json", cwd=here)
 
 
 def test_the_documented_gate(tmp_path, builds):

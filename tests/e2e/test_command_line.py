@@ -41,7 +41,7 @@ CODE = FIXTURES / "debug.hsaco"
     ("scrub x", "where the result goes"), ("scrub x -o y --in-place", "where the result goes"),
     ("scrub x z -o y", "one INPUT"), ("scrub -r x -o y", "one INPUT"), ("scrub x -o y --base b", "--output-dir"),
     ("scrub x --in-place --archive-format zip", "goes with -o"), ("scrub x -o y.tar --archive-format zip", "contradicts"),
-    ("scrub x -o - --archive-format tar.zstd", "'tar.zst'"), ("scrub - --in-place", "in place"),
+    ("scrub x -o - --archive-format tar.zts", "'tar.zst'"), ("scrub - --in-place", "in place"),
     ("list x y", "one INPUT"), ("list x --format sarif", "SARIF"), ("compare x", "two captures")])
 def test_usage_errors(tmp_path, line, message):
     result = run(*line.split(), code=2, cwd=tmp_path)

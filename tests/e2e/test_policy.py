@@ -199,8 +199,12 @@ def test_hundreds_of_patterns_hit_where_pythons_do(process):
     text = "".join(rng.choices(pieces, k=3000)).encode()
     process.upload(text)
     found = report("check", process.finish(), *(f"--deny={each}" for each in patterns), code=1)
-    hits = [(f["offset"], f["offset"] + f["size"]) for f in found["findings"] if f["kind"] == "match" and "blobs/" in f["file"]]
-    assert len(hits) > 200 and sorted(hits) == sorted(m.span() for each in patterns for m in re.finditer(each.encode(), text))
+    hits = [f for f in found["findings"] if f["kind"] == "match" and "blobs/" in f["file"]]
+    expected = [match.span() for each in patterns for match in re.finditer(each.encode(), text)]
+    # Past the first hundred in a file, the hits of one pattern are counted together.
+    assert sum(f["count"] for f in hits) == len(expected) > 500
+    assert sum(f["size"] for f in hits) == sum(end - start for start, end in expected)
+    assert {(f["offset"], f["offset"] + f["size"]) for f in hits if f["count"] == 1} <= set(expected)
 
 
 def test_a_signal_ends_a_search_that_would_take_hours(process):

@@ -99,7 +99,7 @@ START_TEST(labels_read_well)
 
 static struct line hint_for(const char *typed)
 {
-	struct guess guess = { typed };
+	struct guess guess = { .typed = typed };
 
 	guess_offer(&guess, "deny");
 	guess_offer(&guess, "dry-run");
