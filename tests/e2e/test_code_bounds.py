@@ -107,6 +107,16 @@ def test_a_finding_names_the_kernel_that_uses_the_string(tmp_path):
             if found["kind"] == "source-path"] == ["locate"]
 
 
+@pytest.mark.parametrize("length", [9, 47, 303])
+def test_a_hit_inside_a_name_gives_the_whole_name(tmp_path, length):
+    name = "a_falcon_".ljust(length, "k")
+    source = compiled(tmp_path, f"KERNEL {name}(int *y) {{ *y = 1; }}")
+    hits = [found for found in findings(source, "--show-values", "--deny", "falcon")
+            if found["kind"] == "match"]
+    assert {found["section"] for found in hits} == {".note", ".dynstr", ".strtab"}
+    assert {found["symbol"].partition(".")[0] for found in hits} == {name}
+
+
 def test_instructions_that_spell_a_path_are_none(tmp_path):
     text = "".join(f"v_{('add', 'sub')[v % 2]}_u32 v{v + 1}, s47, v{v}\n" for v in range(50, 60))
     source = assembled(tmp_path, 3 * text)

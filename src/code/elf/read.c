@@ -48,6 +48,11 @@ static bool symbol_at(void *context, size_t at, struct span *name_ret)
 {
 	const struct place *p = context;
 
+	if (p->section->type == SHT_STRTAB) {
+		*name_ret = elf_name_around(p->section->bytes,
+					    p->offset + at - p->section->claimed.from);
+		return true;
+	}
 	return elf_layout_symbol(&p->reader->layout, p->offset + at, name_ret);
 }
 

@@ -56,16 +56,24 @@ static struct cursor after_key(struct span document, const char *key)
 	return c;
 }
 
+static bool name_at(void *context, size_t at, struct span *name_ret)
+{
+	*name_ret = elf_name_around(*(const struct span *)context, at);
+	return true;
+}
+
 /* Yields what lies before `next` as bytes that must stay, and steps past `next`. */
 static bool skip_to(struct note_reader *n, struct span next, bool is_metadata)
 {
 	size_t at = next.data - n->whole.bytes.data;
 	struct region before =
 		region_part(&n->whole, span_cut(n->whole.bytes, n->done, at - n->done));
+	struct region_map map = { .symbol = name_at, .context = &before.bytes };
 
 	before.fixed = is_metadata ? "it is in the kernel names and metadata that the loader reads"
 				   : "it is in a note that the loader reads";
 	before.names_only = is_metadata;
+	before.map = is_metadata ? &map : NULL;
 	n->done = at + next.len;
 	return reading_region(n->reading, &before);
 }

@@ -1,5 +1,9 @@
 #include "code/elf/sections.h"
 
+#define LONGEST_NAME (16 * KIB)
+#define MSGPACK_STR8 0xd9
+#define MSGPACK_STR16 0xda
+
 /* A section's name can hold a kernel's, so only these are shown without --show-values. A name
  * that goes on after a further dot is shown as its start. */
 static const char *const public_names[] = {
@@ -121,4 +125,26 @@ bool elf_is_unknown_section(const struct elf *elf, const struct elf_section *sec
 	if (section->type == SHT_NOTE)
 		return !may_hold_known_note(section);
 	return section->type == SHT_PROGBITS || section->type >= SHT_LOUSER;
+}
+
+static bool is_printable(unsigned c)
+{
+	return c >= ' ' && c <= '~';
+}
+
+struct span elf_name_around(struct span names, size_t at)
+{
+	size_t from = at, to = at;
+
+	while (from && at - from < LONGEST_NAME && is_printable(names.data[from - 1]))
+		from--;
+	while (to < names.len && to - at < LONGEST_NAME && is_printable(names.data[to]))
+		to++;
+
+	/* The last byte of a length can be printable too. */
+	bool starts_with_length = (from >= 1 && names.data[from - 1] == MSGPACK_STR8) ||
+				  (from >= 2 && names.data[from - 2] == MSGPACK_STR16);
+	if (starts_with_length && from < to)
+		from++;
+	return span_cut(names, from, to - from);
 }

@@ -11,5 +11,7 @@ struct region elf_section_region(const struct elf *elf, const struct elf_section
 /* Whether nothing loads it, and no loader or linker is known to read it. The relocations of such a
  * section count too. */
 bool elf_is_unknown_section(const struct elf *elf, const struct elf_section *section);
+/* The name that holds `at`, in a string table or in MessagePack. It may be empty. */
+struct span elf_name_around(struct span names, size_t at);
 
 #endif
