@@ -42,8 +42,9 @@ static bool offer_from_string(void *context, struct path path)
 	if (path.whole.from < string->certain_from || (string->needs_root && !path_root(text)) ||
 	    (string->needs_evidence && !convincing))
 		path.proven = false;
-	if (!string->is_literal && (inner_root(text) || starts_with_alphabet(text)))
-		path = path_in_doubt(path, inner_root(text));
+	if (!string->is_literal &&
+	    (inner_root(text) || starts_with_alphabet(text) || leading_table(text)))
+		path = path_in_doubt(path, leading_table(text));
 	return is_masked(span_range(s->bytes, path.secret)) || s->each(s->context, path);
 }
 
@@ -104,12 +105,10 @@ static struct span leading_path(struct span text)
 static bool reads_as_folders(struct span head)
 {
 	if (head.len < SHORTEST_HEAD || head.len > LONGEST_HEAD ||
-	    leading_path(head).len < head.len)
+	    leading_path(head).len < head.len || starts_with_alphabet(head))
 		return false;
 
 	size_t first = next_separator(head, 0);
-	if (starts_with_alphabet(head))
-		return false;
 	return first + 1 == head.len ||
 	       (first < head.len && next_separator(head, first + 1) < head.len);
 }

@@ -87,15 +87,6 @@ long path_evidence(struct span bytes, struct range path)
 	return larger(best, bits);
 }
 
-static size_t inner_mask(struct span path)
-{
-	size_t end = path_folders(path).to, at = end;
-
-	while (at && path.data[at - 1] == MASK)
-		at--;
-	return end - at >= strlen("/tmp") && next_separator(path, 0) + 1 >= at ? at : 0;
-}
-
 size_t inner_root(struct span path)
 {
 	/* A project's own folders often have these names. */
@@ -115,7 +106,7 @@ size_t inner_root(struct span path)
 		if (only_top)
 			return at;
 	}
-	return inner_mask(path);
+	return 0;
 }
 
 bool starts_with_alphabet(struct span path)
@@ -128,6 +119,35 @@ bool starts_with_alphabet(struct span path)
 			return true;
 	}
 	return false;
+}
+
+static size_t inner_mask(struct span path)
+{
+	size_t end = path_folders(path).to, at = end;
+
+	while (at && path.data[at - 1] == MASK)
+		at--;
+	return end - at >= strlen("/tmp") ? at : 0;
+}
+
+static bool reads_as_table(struct span start)
+{
+	bool is_number = start.len <= NUMBER_WIDTH;
+
+	for (size_t i = 0; i < start.len; i++) {
+		unsigned c = start.data[i];
+
+		if (is_number ? c < 'a' || c > 'z' : !is_plain_name_byte(c) && !is_separator(c))
+			return true;
+	}
+	return starts_with_alphabet(start);
+}
+
+size_t leading_table(struct span path)
+{
+	size_t len = inner_root(path) ? inner_root(path) : inner_mask(path);
+
+	return !path_root(path) && reads_as_table(span_cut(path, 0, len)) ? len : 0;
 }
 
 struct path path_in_doubt(struct path path, size_t skipped)
@@ -150,14 +170,12 @@ static size_t leading_numbers(struct span bytes, struct path path)
 	struct span text = span_range(bytes, path.whole);
 	size_t first = next_separator(text, 0), from = path.whole.from;
 
-	if (inner_root(text))
-		return inner_root(text);
+	if (leading_table(text))
+		return leading_table(text);
 	if (path_root(text) || first >= NUMBER_WIDTH || from + first >= path.secret.to)
 		return 0;
-	for (size_t i = 0; i < first; i++)
-		if (text.data[i] < 'a' || text.data[i] > 'z')
-			return first;
-	return from && bytes.data[from - 1] ? first : 0;
+	return reads_as_table(span_cut(text, 0, first)) || (from && bytes.data[from - 1]) ? first
+											  : 0;
 }
 
 /* In MessagePack, a '/' is the length of the name after it. */

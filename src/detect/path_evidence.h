@@ -13,8 +13,10 @@ long name_evidence(struct span bytes, struct range r);
 long path_evidence(struct span bytes, struct range path);
 /* Whether a relative path's first folder counts up, as a table of digits does. */
 bool starts_with_alphabet(struct span path);
-/* Where a usual top folder, or a mask that may stand for one, starts in a relative path; or 0. */
+/* Where a usual top folder starts inside a relative path, or 0. */
 size_t inner_root(struct span path);
+/* The length of what reads as a table, before such a folder or a mask that may stand for one. */
+size_t leading_table(struct span path);
 /* The path as unproven, and without its first bytes. */
 struct path path_in_doubt(struct path path, size_t skipped);
 

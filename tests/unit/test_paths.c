@@ -109,6 +109,7 @@ static const char *const in_data[][2] = {
 	{ "|failed at /home/lab/k.py:3\n|ok\n", "failed at xxxxxxxxx/k.py:3\nok\n" },
 	{ "{failed at /home/lab/k.py:3\n}", "failed at xxxxxxxxx/k.py:3\n" },
 	{ "|used@/home/lab/k.hip@", "used@xxxxxxxxx/k.hip@" },
+	{ "|secret-xxxx/k.hip@", "xxxxxxxxxxx/k.hip@" },
 	/* Tables before a string: */
 	{ "|0123456789abcdef|/home/lab/k.hip@", "0123456789abcdefxxxxxxxxx/k.hip@" },
 	{ "|0123456789abcdef|lab/k.hip@", "0123456789abcdefxxx/k.hip@" },
@@ -137,6 +138,9 @@ static const char *const in_data[][2] = {
 	{ "|\x9a\xf2/home/lab/k.hip@", "\x9a\xf2#########/k.hip@" },
 	{ "|\1@/home/lab/k.hip@", "\1@#########/k.hip@" },
 	{ "|one@secret/k.hip@", "one@######/k.hip@" },
+	{ "|secret/tmp/k.hip@", "##########/k.hip@" },
+	{ "|a/$Q1/home/lab/k.hip@", "a/$Q1#########/k.hip@" },
+	{ "{\7@fffA/home/lab/k.hip@}", "\7@fffA#########/k.hip@" },
 	{ "secret/k.hip@", "######/k.hip@" },
 	{ "{WXYZ|secret/k.hip@}", "##########/k.hip@" },
 	{ "{/home/lab/k.hip@\7@@@}", "#########/k.hip@\7@@@" },
