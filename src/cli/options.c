@@ -290,7 +290,6 @@ static bool settle_policy(struct options *o, const struct choices *choices, stru
 		return false;
 	rules->want_values = o->given[OPT_SHOW_VALUES];
 	rules->want_folders = rules->want_values || o->policy.buffers == BUFFERS_SCAN;
-	rules->want_targets = o->command == COMMAND_LIST;
 	return refuse_conflict(o, usage_policy_conflict(o), err);
 }
 

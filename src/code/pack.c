@@ -164,6 +164,7 @@ static bool pack_pieces(struct codec *codec, enum method method, enum effort eff
 {
 	size_t bound = max_size(ZSTD_compressBound(plain.len), compressBound(plain.len));
 
+	assert(pieces->len && pieces->at);
 	if (!activity_continue(err) ||
 	    !buf_reset(packed_ret, header + bound + FLUSH_COST * pieces->len, err))
 		return false;

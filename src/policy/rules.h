@@ -9,7 +9,7 @@ struct rules {
 	kind_set keep, remove, accept;
 	struct patterns patterns;
 	struct limits limits;
-	bool want_values, want_folders, want_targets;
+	bool want_values, want_folders;
 };
 
 enum action rules_decide(const struct rules *rules, enum kind kind, enum remedy remedy);

@@ -100,3 +100,11 @@ def test_one_debug_name_does_not_accept_the_others(tmp_path):
         !1 = !DIDerivedType(tag: DW_TAG_typedef, name: "falcon", baseType: null)""")
     options = policy(tmp_path, {"kind": "debug-info", "value": "public"})
     assert actions(source, "debug-info", "--keep", "compiler-id", *options) == ["found"]
+
+
+@pytest.mark.parametrize("name, kernel", [("shader.spv", "shader_kernel"),
+                                          ("module.bc", "module_kernel")])
+def test_a_hit_in_a_name_shows_that_name_on_request(tmp_path, name, kernel):
+    check = ("check", copied(tmp_path, name), "--deny", kernel[:8])
+    assert f"in: {kernel}" in tool.run(*check, "--show-values", "-v", code=1).stdout
+    assert kernel not in tool.run(*check, "-v", code=1).stdout

@@ -150,6 +150,8 @@ static bool read_metadata(struct reading *reading, const struct metadata *m)
 		if (metadata_is_semantic(string) || (is_name && m->strings_as_operands)) {
 			region.loaded = string->uses & STRING_USE_PRINTF;
 			region.looked_up = region.loaded ? NULL : IN_METADATA;
+			if (string->uses & STRING_USE_LINK_NAME)
+				region.symbol = string->text;
 			region.hashed = metadata_is_hashed_format(string);
 			reading->part.facts.debug_names +=
 				(string->uses & (STRING_USE_NAME | STRING_USE_LINK_NAME)) != 0;

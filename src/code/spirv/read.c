@@ -52,10 +52,12 @@ static bool read_text(struct reader *r, struct spirv_op op)
 
 	if (op.code == OP_NAME || op.code == OP_MEMBER_NAME) {
 		facts->name_bytes += text.len;
+		region.symbol = text;
 		region.looked_up = IN_NAME;
 	} else if (roles & ROLE_SEMANTIC || is_link_name(roles, text) ||
 		   names_argument_types(roles, text)) {
 		facts->debug_names += is_link_name(roles, text);
+		region.symbol = span_cut(text, 0, is_link_name(roles, text) ? text.len : 0);
 		region.looked_up = IN_NAME;
 	} else {
 		region.role = roles == ROLE_DEBUG ? REGION_DEBUG_NAME : REGION_DEBUG_STRING;
@@ -107,11 +109,15 @@ static bool read_array(struct reader *r, struct spirv_op op, size_t offset)
 	       store_array(r, constant_is_text(use));
 }
 
+static bool is_linkage(struct spirv_op op)
+{
+	return op.code == OP_DECORATE && spirv_word(op, 2) == DECORATION_LINKAGE;
+}
+
 /* The name that an OpDecorate exports a variable by, or nothing. */
 static struct span exported_variable(const struct spirv *module, struct spirv_op op)
 {
-	bool exports = op.code == OP_DECORATE && spirv_word(op, 2) == DECORATION_LINKAGE &&
-		       spirv_word(op, op.count - 1) != LINKAGE_IMPORT &&
+	bool exports = is_linkage(op) && spirv_word(op, op.count - 1) != LINKAGE_IMPORT &&
 		       spirv_id(module, spirv_word(op, 1)).roles & ROLE_VARIABLE;
 
 	return exports ? span_string(spirv_tail(op, 3)) : (struct span){ 0 };
@@ -134,6 +140,8 @@ static bool read_other(struct reader *r, struct spirv_op op)
 		return false;
 	if (variable.len && !reading_symbol(r->reading, SYMBOL_VARIABLE, variable))
 		return false;
+	if (op.code == OP_ENTRY_POINT || is_linkage(op))
+		region.symbol = span_string(spirv_tail(op, 3));
 	region.fixed = IN_NAME;
 	return reading_region(r->reading, &region);
 }
