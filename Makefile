@@ -9,7 +9,9 @@ CFLAGS ?= -O2 -g
 
 LIBRARIES := libzstd zlib libarchive jansson libxxhash libcrypto libpcre2-8
 # Vectorscan, or Hyperscan, makes many patterns quick. VECTORSCAN= builds without it.
-VECTORSCAN ?= $(shell $(PKG_CONFIG) --exists libhs 2>/dev/null && echo libhs)
+# Only a shared one is looked for: conda-forge's static 5.4.11 dies of SIGILL on some x86-64 CPUs.
+VECTORSCAN_FOLDER := $(shell $(PKG_CONFIG) --variable=libdir libhs 2>/dev/null)
+VECTORSCAN ?= $(if $(wildcard $(VECTORSCAN_FOLDER)/libhs.so),libhs)
 LIBRARIES += $(VECTORSCAN)
 LIBRARY_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
 LIBRARY_LIBS ?= $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null)
