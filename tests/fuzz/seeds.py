@@ -1,6 +1,7 @@
 """Writes each fuzz target's first inputs below a folder: the fixtures, and small files of the
 shapes that they lack."""
 
+import subprocess
 import sys
 import tempfile
 import zlib
@@ -8,7 +9,6 @@ from pathlib import Path
 
 from support import formats as f
 from support.capture import Process, fixture, make_capture, u32, u64
-from support.oracles import llvm
 
 PATH = b"/home/private-lab/kernels/k.hip"
 TEXTS = [PATH, b"C:\\Users\\private lab\\k.cpp", b"\\\\server\\private-lab\\k.h",
@@ -68,7 +68,8 @@ def small_modules():
                  '@n = constant [11 x i8] c"\\09\\00/a/k.h;fn", section "__llvm_prf_names"',
                  '!llvm.printf.fmts = !{!0}\n!0 = !{!"0:0:1f,%s"}\ndefine void @f(i32* %p) {\n'
                  'store i32 1650551855, i32* %p\nstore i32 1747872559, i32* %p\nret void }'):
-        yield llvm("llvm-as", input=text.encode(), version=14)
+        yield subprocess.run(["/usr/lib/llvm-14/bin/llvm-as"], input=text.encode(),
+                             capture_output=True, check=True).stdout
 
 
 def captures():
