@@ -99,6 +99,8 @@ static bool detect_copies(const struct detector *d, const struct needles *identi
 		enum field_type type = record_field_at(record, at);
 		struct range where = { at, at + needle->len };
 		bool is_binary = needle->form == NEEDLE_BINARY;
+		bool in_text = (is_path_field(type) || type == FIELD_DEVICE_NAME) &&
+			       record_field_at(record, where.to - 1) == type;
 
 		/* Three small numbers could as well be a grid size. */
 		if (type == FIELD_HARDWARE_ID || (type == FIELD_NONE && record->understood &&
@@ -112,10 +114,8 @@ static bool detect_copies(const struct detector *d, const struct needles *identi
 				    span_cut(record->bytes, at, is_binary ? 0 : needle->len),
 				    found))
 			return false;
-		if (!copy.why &&
-		    !edits_fill(&found->edits, copy.kind, copy.offset, copy.size,
-				is_path_field(type) || type == FIELD_DEVICE_NAME ? MASK : 0,
-				d->err))
+		if (!copy.why && !edits_fill(&found->edits, copy.kind, copy.offset, copy.size,
+					     in_text ? MASK : 0, d->err))
 			return false;
 	}
 	return true;

@@ -60,7 +60,7 @@ static size_t blank_identifiers(const struct manifest *manifest, struct buf *bla
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct manifest first = { exact_copy(data, size) }, second = { 0 };
+	struct manifest first = { .source = exact_copy(data, size) }, second = { 0 };
 	struct needles needles = { 0 };
 	struct error err;
 
