@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 
 /* A larger input keeps all threads busy by itself. */
-#define SMALL_BYTES (32 * MIB)
+#define SMALL_BYTES (16 * MIB)
 #define SMALL_FILES 1000
 #define GROUP_MOST 256
 /* What a job needs beside its code files, also while it waits to be reported. */
@@ -80,7 +80,8 @@ static void form(struct group *group)
 {
 	const struct schedule *schedule = group->schedule;
 	size_t most = min_size(GROUP_MOST, schedule->paths->len - group->first);
-	unsigned lanes = lanes_most(schedule);
+	/* The first runs alone, since the others may then reuse its code. */
+	unsigned lanes = group->first ? lanes_most(schedule) : 1;
 	struct arena text = { 0 };
 
 	while (lanes > 1 && most > 1 && group->count < most && !activity_interrupted() &&
