@@ -9,7 +9,10 @@
 bool input_may_be_code(struct span head)
 {
 	head.len = min_size(head.len, CODE_HEAD_SIZE);
-	return code_is_likely(head) || code_is_host_program(head);
+	if (code_is_host_program(head))
+		return span_starts(head,
+				   "\177ELF\2\1"); /* HIP's hosts are 64-bit and little-endian */
+	return code_is_likely(head);
 }
 
 static bool check_single_file(const struct job *job, const struct tree *tree, struct error *err)

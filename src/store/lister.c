@@ -293,7 +293,7 @@ static bool check_zip_is_wanted(struct lister *l)
 			return library_failed(l);
 
 		struct span head = { .data = bytes, .len = (size_t)len };
-		bool is_code = listing_is_code(rules, head);
+		bool is_code = rules->wants_content(head);
 		l->job->tree->holds_code |= is_code;
 		if ((is_code && !rules->skips_code) || packing_is_likely(head, name ? name : ""))
 			return true;

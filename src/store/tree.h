@@ -71,15 +71,10 @@ struct listing_rules {
 	const char *spool_folder;
 	/* An archive with no member of this name is searched for archives inside it. */
 	const char *wanted_name;
-	/* Whether a file that starts like this is code. May be NULL. */
+	/* Whether a file that starts like this is code. */
 	bool (*wants_content)(struct span head);
 	bool skips_code; /* a zip that holds only code is not unpacked */
 };
-
-static inline bool listing_is_code(const struct listing_rules *rules, struct span head)
-{
-	return rules->wants_content && rules->wants_content(head);
-}
 
 bool tree_list(struct tree *tree, const struct listing_rules *rules, struct error *err);
 /* Makes `folder` the root, and adds its path to the texts. */

@@ -20,7 +20,7 @@ static bool list_other(struct stream *stream, const char *name, bool is_input)
 {
 	const struct unpacking *job = stream->job;
 	const char *refusal = packing_refusal(stream->head, name);
-	bool is_code = listing_is_code(job->rules, stream->head);
+	bool is_code = job->rules->wants_content(stream->head);
 
 	if (refusal)
 		return fail(job->err, ST_UNOPENED, "%s", refusal);
@@ -128,7 +128,7 @@ static bool open_members(struct unpacking *job, unsigned depth)
 		if (ok && packing_is_likely(buf_span(&head), name))
 			ok = open_member(job, i, depth);
 		else if (ok)
-			tree->holds_code |= listing_is_code(job->rules, buf_span(&head));
+			tree->holds_code |= job->rules->wants_content(buf_span(&head));
 	}
 	buf_free(&head);
 	tree_sort(tree);

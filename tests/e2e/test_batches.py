@@ -167,9 +167,9 @@ def test_small_captures_side_by_side_give_what_one_thread_gives(tmp_path):
 
 def test_small_captures_are_opened_by_several_threads(here):
     shell('for i in $(seq 30); do cp -r made tree/$i; done; ASAN_OPTIONS=detect_leaks=0 '
-          'strace -f -e trace=flock -o trace "$0" scrub -j3 --memory-limit=2G -r --in-place tree', here)
+          'strace -fy -e trace=flock -o trace "$0" scrub -j3 --memory-limit=2G -r --in-place tree', here)
     lines = (here / "trace").read_text().splitlines()
-    assert len({line.split()[0] for line in lines if "LOCK_EX" in line}) == 3
+    assert len({line.split()[0] for line in lines if "LOCK_EX" in line and "/lock>" not in line}) == 3
 
 
 def test_inputs_that_overlap_do_not_meet_each_others_lock(here):

@@ -47,6 +47,7 @@ def test_check_inspects_code_and_scrub_says_that_it_left_it(here, command):
 
 def test_the_rest_is_counted_and_listed_on_request(here):
     shell("cp a.py libhost.so dist; zip -q dist/pure.whl a.py; zip -q dist/host.whl libhost.so; "
+          "cc -m32 -c -xc /dev/null -o dist/small.o; "
           "gzip < a.py > dist/a.gz; mkfifo dist/pipe; ln -s a.py dist/link; ln -s absent dist/lost", here)
     rest = sorted(f"dist/{name}" for name in os.listdir(here / "dist") if name != "clean.hrr")
     inputs, passed = searched(here, "check", "-r", "dist", code=0)
@@ -98,7 +99,7 @@ def test_a_package_has_the_findings_of_its_members(here):
     "check -r box --report box/k.hsaco", "check -r box --no-such-option --report box/x.tar",
     "check raw --report raw/manifest.json", "check raw --report raw/pid-700/new.json",
     "check raw --policy policy.json --report policy.json",
-    "check raw --policy policy.json --reason why --write-accept policy.json",
+    "check box/x.tar --reason why --write-accept hard",
     "check raw --report twice --reason why --write-accept ./twice",
     "check box/x.tar --report /dev/fd/3 3>> hard",
     "scrub raw -o out.tar --report out.tar", "scrub raw -o out --map out/map.json",
