@@ -1,0 +1,61 @@
+"""On random captures under random options, the scrubber, `compare` and the replay oracle agree."""
+
+import os
+import random
+
+import pytest
+from support.capture import NO_HASH, Process, fixture, u64, write_index
+from support.formats import GFX942, bundle, ccob
+from support.tool import run
+
+MEMORY = 0x7F12_0000_0000
+KERNELS = {"debug.hsaco": b"debug_kernel", "assert.hsaco": b"assert_kernel", "stripped.hsaco": b"stripped_kernel"}
+
+
+def record_something(process, chance):
+    name = chance.choice(list(KERNELS))
+    code, kernel = fixture(name), KERNELS[name]
+    fat = bundle((b"hipv4-amdgcn-amd-amdhsa--gfx1100", code), (GFX942, code))
+    fat = chance.choice([fat, ccob(fat), ccob(fat).ljust(8192, b"\0") + fixture("plain.hipfb")])
+    data = chance.choice([b"short", bytes(40), b"w" * 40, u64(MEMORY) + bytes(32), u64(MEMORY) + b"w" * 32, code])
+    chance.choice([
+        lambda: process.fat_binary(fat),
+        lambda: process.record(process.fat_id, 64, {40: process.code_object(code)}),
+        lambda: process.record(process.fat_id, 64, {40: chance.randbytes(16), 56: u64(9)}),
+        lambda: process.link_data(fat),
+        lambda: process.module(chance.choice([code, fat])),
+        lambda: process.launch(process.code_object(code), kernel, snapshots=[process.blob(data)]),
+        lambda: process.launch(chance.choice([NO_HASH, chance.randbytes(16)]), kernel),
+        lambda: process.graph_node(process.code_object(code), kernel),
+        lambda: process.code_object(chance.choice([code, fat])),
+        lambda: process.blob(chance.choice([data, fat])),
+        lambda: process.upload(data),
+        lambda: process.download(data),
+        lambda: process.record(278, 76, {60: chance.randbytes(16)}),
+        lambda: process.allocate(MEMORY, 64),
+        lambda: process.begin_capture(1),
+        lambda: process.end_capture(1),
+        process.choose_device,
+    ])()
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("MIXED_SEEDS", "25"))))
+def test_a_random_capture(tmp_path, seed):
+    chance, source, result = random.Random(seed), tmp_path / "cap", tmp_path / "out"
+    processes = [Process(source / f"pid-{pid}", pid) for pid in (700, 701)]
+    for process in processes:
+        for _ in range(chance.randrange(1, 12)):
+            record_something(process, chance)
+        process.finish(ending=chance.choice([None, None, b"", b"".join(process.records[-1:])[:-1]]))
+    write_index(source, processes)
+    renaming = ["--rename=_kernel", f"--map={tmp_path / 'map'}"]  # kept debug info would hold the names
+    choices = [["--remove=buffer"], ["--remove=unused"], ["--process=701"], [f"--until={chance.randrange(6)}"],
+               ["--keep=leftover"], chance.choice([renaming, renaming, ["--keep=debug-info"]])]
+    options = [option for choice in choices if chance.random() < 0.4 for option in choice]
+    if "--remove=buffer" in options and chance.random() < 0.4:
+        options.append("--keep-buffers-below=8")
+    # Code that stays as a buffer can be neither scrubbed nor renamed.
+    if run("scrub", source, "-o", result, *options, code=None).returncode:
+        assert "code-in-buffer" in run("scrub", source, "-n", *options, code=1).stdout
+    else:
+        run("compare", source, result, *options)
