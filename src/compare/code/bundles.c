@@ -6,6 +6,8 @@
 #include "compare/code/containers.h"
 #include "compare/code/formats.h"
 
+#include <malloc.h>
+
 #define COUNT_AT (sizeof BUNDLE_MAGIC - 1)
 
 uint64_t payloads_begin(struct checker *c, uint64_t claimed)
@@ -21,8 +23,12 @@ uint64_t payloads_begin(struct checker *c, uint64_t claimed)
 void payloads_end(struct checker *c, uint64_t reserved)
 {
 	c->packed_depth--;
-	if (reserved)
-		budget_give(c->payload_memory, reserved);
+	if (!reserved)
+		return;
+	/* Each thread's heap would keep its largest payloads, though no two may be held at once. */
+	if (budget_is_wanted(c->payload_memory))
+		malloc_trim(0);
+	budget_give(c->payload_memory, reserved);
 }
 
 static bool header_is_exact(struct checker *c, const struct ccob *old, const struct ccob *new,

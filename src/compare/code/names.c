@@ -92,8 +92,7 @@ static bool check_note(struct renaming *r, struct pair note)
 
 		struct pair symbol = without_ending(string_after(note, end, symbol_key));
 		size_t number = table_find(&r->old, symbol.old);
-		bool agrees =
-			number == NOT_IN_TABLE || span_equal(symbol.new, r->new.keys.at[number]);
+		bool agrees = number == NOT_IN_TABLE || number == table_find(&r->new, symbol.new);
 		struct span entry = span_cut(note.old, 0, end);
 		while ((at += span_find(span_from(entry, at), span_of(name_key))) < end) {
 			struct pair name = string_after(note, at++, name_key);
