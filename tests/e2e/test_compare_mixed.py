@@ -46,7 +46,8 @@ def test_a_random_capture(tmp_path, seed):
     for process in processes:
         for _ in range(chance.randrange(1, 12)):
             record_something(process, chance)
-        process.finish(ending=chance.choice([None, None, b"", b"".join(process.records[-1:])[:-1]]))
+        torn = process.records[-1][:90][:-1] if process.records else b""  # before any path in it
+        process.finish(ending=chance.choice([None, None, b"", torn]))
     write_index(source, processes)
     renaming = ["--rename=_kernel", f"--map={tmp_path / 'map'}"]  # kept debug info would hold the names
     choices = [["--remove=buffer"], ["--remove=unused"], ["--process=701"], [f"--until={chance.randrange(6)}"],
