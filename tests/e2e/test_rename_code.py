@@ -248,7 +248,8 @@ def test_an_opencl_kernel_with_its_arguments_and_format(tmp_path, version):
     result = renamed(tmp_path, code, pattern="^falcon_decode$")
     assert b"falcon" not in result and instructions(result) == instructions(code)
     notes = [llvm("llvm-readelf", "--notes", "-", input=data).decode() for data in (code, result)]
-    assert "has %d in falcon_cache" in notes[0] == translate(tmp_path, notes[1])
+    assert "falcon_cache" in notes[0] == translate(tmp_path, notes[1])
+    assert translate(tmp_path, "falcon_decode has %d in falcon_cache", "--outgoing").encode() in result
 
 
 def test_metadata_that_does_not_decode_is_refused(tmp_path):
