@@ -73,6 +73,13 @@ static bool descend(struct parser *p, production *part)
 	return ok;
 }
 
+static bool twice(struct parser *p, production *part)
+{
+	if (!descend(p, part))
+		return false;
+	return descend(p, part);
+}
+
 static bool list_until(struct parser *p, production *item, const char *end)
 {
 	while (!take(p, end))
@@ -131,10 +138,18 @@ static bool substitution(struct parser *p)
 	return take(p, "S") && take_run(p, SEQUENCE_DIGITS, "_");
 }
 
+/* Each of `count` numbers may be negative or absent, and ends in an underscore. */
+static bool numbers(struct parser *p, unsigned count)
+{
+	while (count && take_run(p, DIGITS "n", "_"))
+		count--;
+	return !count;
+}
+
 static bool template_parameter(struct parser *p)
 {
 	if (take(p, "TL"))
-		return take_run(p, DIGITS, "_") && take_run(p, DIGITS, "_");
+		return numbers(p, 2);
 	return take(p, "T") && take_run(p, DIGITS, "_");
 }
 
@@ -304,7 +319,7 @@ static bool type(struct parser *p)
 	if (take(p, "A"))
 		return dimension(p) && descend(p, type);
 	if (take(p, "M"))
-		return descend(p, type) && descend(p, type);
+		return twice(p, type);
 	if (take(p, "D"))
 		return type_after_d(p);
 	if (take_code(p, 'T', "sue"))
@@ -461,8 +476,8 @@ static bool expression(struct parser *p)
 static bool call_offset(struct parser *p)
 {
 	if (take(p, "v"))
-		return take_run(p, DIGITS "n", "_") && take_run(p, DIGITS "n", "_");
-	return take(p, "h") && take_run(p, DIGITS "n", "_");
+		return numbers(p, 2);
+	return take(p, "h") && numbers(p, 1);
 }
 
 /* Tables, thunks and guards. */
@@ -475,13 +490,13 @@ static bool special_name(struct parser *p)
 	if (take(p, "TA"))
 		return template_argument(p);
 	if (take(p, "TC"))
-		return type(p) && take_run(p, DIGITS "n", "_") && type(p);
+		return type(p) && numbers(p, 1) && type(p);
 	if (take(p, "GR"))
 		return name(p) && take_run(p, SEQUENCE_DIGITS "_", "");
 	if (take(p, "GTt") || take(p, "GTn") || take(p, "GA"))
 		return descend(p, encoding);
 	if (take(p, "Tc"))
-		return call_offset(p) && call_offset(p) && descend(p, encoding);
+		return twice(p, call_offset) && descend(p, encoding);
 	return take(p, "T") && call_offset(p) && descend(p, encoding);
 }
 

@@ -131,6 +131,13 @@ static size_t entries_of(const struct map *map)
 	return map->aliases.keys.len + map->kernels.keys.len + map->files.keys.len;
 }
 
+static bool is_private(int fd)
+{
+	struct stat status;
+
+	return fstat(fd, &status) == 0 && !(status.st_mode & ~(S_IFMT | PRIVATE_FILE));
+}
+
 static bool extend_locked(const char *path, int fd, map_extender *extend, void *context,
 			  struct map *map, struct error *err)
 {
@@ -139,9 +146,7 @@ static bool extend_locked(const char *path, int fd, map_extender *extend, void *
 	struct stat status;
 
 	ok = ok && extend(context, map, err);
-	if (ok && (empty || entries_of(map) > entries))
-		ok = replace(path, map, err);
-	else if (ok && fstat(fd, &status) == 0 && status.st_mode & ~(S_IFMT | PRIVATE_FILE))
+	if (ok && (empty || entries_of(map) > entries || !is_private(fd)))
 		ok = replace(path, map, err);
 	if (!ok && empty && lstat(path, &status) == 0 && S_ISREG(status.st_mode) && !status.st_size)
 		unlink(path);

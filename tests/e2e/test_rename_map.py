@@ -102,6 +102,21 @@ def test_the_map_is_private_and_its_key_decides_the_aliases(tmp_path, falcon):
     assert symbols(renamed(tmp_path / "b", falcon)) == results[0]
 
 
+def test_a_map_that_others_can_read_becomes_private(tmp_path, falcon):
+    renamed(tmp_path, falcon)
+    (tmp_path / "map.json").chmod(0o644)
+    renamed(tmp_path, falcon)
+    assert (tmp_path / "map.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_batch_shares_one_map(tmp_path, falcon):
+    for name in "abc":
+        capture_of(tmp_path / "in" / name, falcon)
+    tool.run_only("scrub", "-r", tmp_path / "in", "-o", tmp_path / "out", *options(tmp_path))
+    first, *others = (files_of(tmp_path / "out" / name) for name in "abc")
+    assert others == [first, first] and not SECRETS.search(b"".join(first.values()))
+
+
 def test_only_a_scrub_writes_the_map(tmp_path, falcon):
     code = saved(tmp_path, falcon)
     tool.run("scrub", code, "-o", tmp_path / "out", "--dry-run", *options(tmp_path))
