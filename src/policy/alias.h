@@ -7,8 +7,12 @@
 #include "policy/map.h"
 
 /* After so many attempts, each alias of one or two letters has almost surely been offered. */
-#define ALIAS_ATTEMPTS 100000
-/* Earlier attempts keep to a shape that real identifiers rarely have. */
+static inline uint32_t alias_attempts(size_t len)
+{
+	return len == 1 ? 2500 : 100000;
+}
+
+/* The first attempts keep to a shape that real identifiers rarely have. */
 #define ALIAS_SHAPELY_ATTEMPTS 64
 
 /* False if all of it must stay, as in "Sp3". */

@@ -112,7 +112,8 @@ def test_a_map_that_others_can_read_becomes_private(tmp_path, falcon):
 def test_a_batch_shares_one_map(tmp_path, falcon):
     for name in "abc":
         capture_of(tmp_path / "in" / name, falcon)
-    tool.run_only("scrub", "-r", tmp_path / "in", "-o", tmp_path / "out", *options(tmp_path))
+    tool.run_only("scrub", "-r", tmp_path / "in", "--output-dir", tmp_path / "out",
+                  *options(tmp_path))
     first, *others = (files_of(tmp_path / "out" / name) for name in "abc")
     assert others == [first, first] and not SECRETS.search(b"".join(first.values()))
 

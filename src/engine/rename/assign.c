@@ -7,7 +7,7 @@
 /* The replayer prints a name of up to this many bytes whole. */
 #define NEVER_SHORTENED 40
 /* Until this attempt, no alias is a word that the job or the map has as a real identifier. */
-#define UNMISTAKABLE_ATTEMPTS 4000
+#define UNMISTAKABLE_ATTEMPTS 1000
 
 struct assigner {
 	const struct names *names;
@@ -162,7 +162,7 @@ static bool choose(struct assigner *a, struct span identifier)
 
 	if (!shared_ending(a, identifier, &ending) || !buf_reset(&a->alias, identifier.len, a->err))
 		return false;
-	for (uint32_t attempt = 0; attempt < ALIAS_ATTEMPTS; attempt++) {
+	for (uint32_t attempt = 0; attempt < alias_attempts(identifier.len); attempt++) {
 		struct span alias = buf_span(&a->alias);
 		bool denied = false;
 
