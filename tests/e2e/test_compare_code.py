@@ -120,10 +120,10 @@ def test_numbers_shaped_like_a_coverage_table_are_no_names(tmp_path):
 
 def test_a_command_line_keeps_the_switches_that_change_results(tmp_path):
     line = b"-cc1\0-triple\0amdgcn\0-O2\0-DNAME=lab\0"
-    first, *constants, _ = spirv_array(line)
+    *declarations, _, variable = spirv_array(line, b"llvm.cmdline")
 
     def module(text):
-        return spirv((5, 4, b"llvm.cmdline"), first, *constants, spirv_array(text)[-1], (59, 5, 4, 5, 3))
+        return spirv(*declarations, spirv_array(text)[-2], variable)
     assert accepts(tmp_path, module(line), module(line.replace(b"-DNAME=lab", bytes(10))))
     assert accepts(tmp_path, module(line), module(bytes(len(line))))  # as release 0.1.0 did
     assert not accepts(tmp_path, module(line), module(line.replace(b"-O2", bytes(3))))
