@@ -194,7 +194,9 @@ static bool note_strays(struct record_walk *w, struct pair p, enum use use)
 	if (!w->net.process && !hash_net_build(&w->net, w->events->process, w->c->err))
 		return false;
 	for (size_t at = 0; (at = hash_net_find(&w->net, p.old, at)) < p.old.len; at += HASH_SIZE) {
-		struct field field = { .at = (uint32_t)at, .type = FIELD_CODE_OBJECT, .use = use };
+		struct field field = { .at = (uint32_t)at,
+				       .type = FIELD_CODE_OBJECT,
+				       .use = (uint8_t)use };
 
 		if (!is_in_hash_field(&w->record, at) && !note_hash(w, p, &field))
 			return false;
