@@ -84,6 +84,7 @@ static struct job job_for(const struct batch_run *batch, const struct found_inpu
 	struct job job = run_job(batch->run, purpose, input->path);
 
 	job.memo = batch->memo;
+	job.among_others = input->guessed;
 	if (input->output)
 		job.to = (struct destination){ .path = input->output, .like_input = true };
 	else if (purpose == PURPOSE_DRY_RUN && !job.to.path && !o->given[OPT_IN_PLACE])

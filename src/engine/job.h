@@ -27,7 +27,8 @@ struct job {
 	const char *input;
 	struct destination to;
 	bool assume_stopped;
-	bool digest; /* of what is read and written */
+	bool among_others; /* the input is worth a report only if it holds a capture or GPU code */
+	bool digest;       /* of what is read and written */
 	/* Each of these may be NULL: */
 	const struct signing_key *key;
 	const struct trusted_key *trusted;

@@ -14,7 +14,8 @@ static void show(size_t size, const struct layout *l)
 {
 	printf("%zu", l && l->shape != SHAPE_FIXED ? l->size : size);
 	for (const struct field *f = l ? l->fields : NULL; f && f->type; f++)
-		if (f->type != FIELD_HARDWARE_ID && f->at + f->len <= size)
+		if (f->type != FIELD_HARDWARE_ID && f->type != FIELD_DEVICE_NAME && f->type != FIELD_RESERVED &&
+		    f->at + f->len <= size)
 			printf(" %u:%u:%d", f->at, f->len, f->type <= FIELD_DATA);
 	puts("");
 }

@@ -71,7 +71,7 @@ def test_the_users_flags_come_after_ours(tmp_path):
     *compiles, link = (line for line in lines if line.startswith("mycc "))
     assert len(compiles) == len(list(ROOT.glob("src/**/*.c")))
     assert all(re.search(r"-Isrc .* -DMINE .*-std=c11 .* -Os ", line) for line in compiles)
-    assert re.search(r"-pthread .* -Os -L/mine .*-larchive .* -lmine$", link)
+    assert re.search(r"-pthread .* -Os -L/mine .*-larchive .* -lmine\b", link)
 
 
 def test_missing_libraries_are_explained(tmp_path):

@@ -160,3 +160,14 @@ def test_a_batch_gives_what_single_runs_do(tmp_path):
     for night in range(3):
         alone = scrub(tmp_path / "nightly" / f"{night}.hrr", "--keep=code-in-buffer")
         assert files_of(tmp_path / "clean" / f"{night}.hrr") == files_of(alone)
+
+
+def test_a_static_library_without_gpu_code_is_no_finding_among_others(tmp_path):
+    (tmp_path / "dist").mkdir()
+    scrub(Process(tmp_path / "cap").finish()).rename(tmp_path / "dist/clean.hrr")
+    subprocess.run("cc -g -xc -c - -o host.o && ar rc dist/libhost.a host.o", shell=True, cwd=tmp_path,
+                   input=b'const char *where = "/srv/private-lab/data/weights.bin";', check=True)
+    assert "libhost.a" in run("check", "-rv", tmp_path / "dist").stdout
+    run("check", tmp_path / "dist/libhost.a", code=1)
+    (tmp_path / "dist/libgpu.a").write_bytes(fixture("library.a"))
+    run("check", "-r", tmp_path / "dist", code=1)

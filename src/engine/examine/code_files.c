@@ -57,7 +57,8 @@ static struct digest treatment_of(const struct code_run *run, const struct queue
 {
 	const struct examination *e = run->e;
 	struct digest digest = { { 0 } };
-	uint64_t facts[] = { q->class, run->stash != NULL, e->index->capture->form };
+	uint64_t facts[] = { q->class, run->stash != NULL, e->index->capture->form,
+			     e->job->among_others };
 
 	if (renaming_has_patterns(e->renaming))
 		digest = renaming_digest(e->renaming);

@@ -74,6 +74,17 @@ static bool turn_is_host_program(const struct examination *e, const struct code_
 	       code_is_host_program(buf_span(turn->bytes));
 }
 
+/* Objects for a CPU alone, which a search came across. Whoever names such a file has it judged. */
+static bool is_host_archive(const struct examination *e, const struct findings *found)
+{
+	enum form form = e->index->capture->form;
+	bool is_incidental =
+		form == FORM_PACKAGE || (form == FORM_CODE_FILE && e->job->among_others);
+
+	return is_incidental && !job_edits(e->job) && found->images.len &&
+	       !holds_gpu_code(found, true);
+}
+
 bool judge_code(const struct examination *e, struct code_turn *turn, bool edit, size_t seal_room,
 		struct judged_code *judged_ret, struct error *err)
 {
@@ -95,6 +106,11 @@ bool judge_code(const struct examination *e, struct code_turn *turn, bool edit, 
 
 	*judged_ret = (struct judged_code){ 0 };
 	turn->memory_needed = outcome.memory_needed;
+
+	if (ok && is_host_archive(e, &outcome.found)) {
+		findings_free(&outcome.found);
+		outcome = (struct code_outcome){ .found.host_bytes = turn->first->entry->size };
+	}
 
 	bool is_code = ok && !outcome.memory_needed &&
 		       (!turn->first->may_be_data || holds_gpu_code(&outcome.found, !is_data));

@@ -19,6 +19,7 @@
 struct search {
 	struct examination *e;
 	struct needles needles;
+	size_t overlap; /* of the pieces in which a file is read */
 	struct matcher *matchers;
 	VEC(size_t) files; /* whose contents are searched */
 };
@@ -58,8 +59,8 @@ static bool search_piece(struct file_search *f, struct span bytes, uint64_t offs
 {
 	const struct detector *d = &f->decider.detector;
 	struct region region = { .bytes = bytes, .offset = offset };
-	size_t from = cuts & MATCH_CUT_START ? SEARCH_OVERLAP / 2 : 0;
-	size_t to = bytes.len - (cuts & MATCH_CUT_END ? SEARCH_OVERLAP / 2 : 0);
+	size_t from = cuts & MATCH_CUT_START ? f->search->overlap / 2 : 0;
+	size_t to = bytes.len - (cuts & MATCH_CUT_END ? f->search->overlap / 2 : 0);
 	const struct needle *needle;
 
 	if (!patterns_search(d->patterns, d->matcher, d->limits,
@@ -103,7 +104,7 @@ static bool search_chunk(void *context, struct span chunk, uint64_t offset, stru
 			(offset + chunk.len < entry->size ? MATCH_CUT_END : 0);
 
 	(void)err;
-	activity_advance(chunk.len - (offset ? SEARCH_OVERLAP : 0));
+	activity_advance(chunk.len - (offset ? f->search->overlap : 0));
 	if (!offset)
 		f->may_be_wide = role == ROLE_NOTICE ||
 				 (role != ROLE_STORED && (span_starts(chunk, "\xff\xfe") ||
@@ -158,7 +159,7 @@ static bool search_file(struct task task, struct error *err)
 	if (ok && entry->type == ENTRY_LINK)
 		ok = search_piece(&f, span_of(entry->source), 0, 0);
 	if (ok && has_unsearched_content(e, f.file))
-		ok = tree_stream(&e->index->capture->tree, entry, SEARCH_OVERLAP, search_chunk, &f,
+		ok = tree_stream(&e->index->capture->tree, entry, search->overlap, search_chunk, &f,
 				 err);
 	decider_free(&f.decider);
 	findings_free(&f.found);
@@ -187,6 +188,16 @@ static bool add_needles(struct search *search, struct error *err)
 			return false;
 	}
 	return true;
+}
+
+/* Without patterns it can be short, and then the pieces are small enough to stay in the cache. */
+static size_t overlap_for(const struct search *search)
+{
+	size_t overlap = search->e->job->policy->rules.patterns.len ? SEARCH_OVERLAP : 0;
+
+	vec_each(needle, &search->needles.list)
+		overlap = max_size(overlap, 2 * (needle->len + 1));
+	return overlap;
 }
 
 static bool list_files(struct search *search, const struct examination *earlier, struct error *err)
@@ -223,6 +234,7 @@ bool search_staying_files(struct examination *e, const struct examination *earli
 
 	bool ok = policy->buffers != BUFFERS_SCAN || add_needles(&search, err);
 	bool has_terms = search.needles.list.len || policy->rules.patterns.len;
+	search.overlap = overlap_for(&search);
 	e->buffers_read = has_terms && policy->buffers != BUFFERS_SKIP;
 	if (ok && has_terms)
 		ok = list_files(&search, earlier, err) &&
