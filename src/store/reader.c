@@ -175,6 +175,23 @@ bool readers_differ(const struct reader *a, const struct reader *b, uint64_t *of
 	return ok;
 }
 
+/* Reading a hole would fill the page cache with zeros, and most of scrubbed code is holes. */
+static bool read_around_holes(const struct reader *reader, struct span into, struct error *err)
+{
+	if (into.len < IO_CHUNK)
+		return reader_read(reader, 0, into, err);
+	for (size_t at = 0; at < into.len;) {
+		struct range data = reader_next_data(reader, at);
+
+		data = (struct range){ min_size(data.from, into.len), min_size(data.to, into.len) };
+		span_fill(span_cut(into, at, data.from - at), 0);
+		if (!reader_read(reader, data.from, span_range(into, data), err))
+			return false;
+		at = data.to;
+	}
+	return true;
+}
+
 bool tree_load(const struct tree *tree, const struct entry *entry, size_t most,
 	       struct buf *content_ret, struct error *err)
 {
@@ -183,7 +200,7 @@ bool tree_load(const struct tree *tree, const struct entry *entry, size_t most,
 	if (!buf_reset(content_ret, min_size(entry->size, most), err))
 		return tree_blame(tree, entry, err);
 	return reader_open(tree, entry, &reader, err) &&
-	       reader_close(&reader, reader_read(&reader, 0, buf_span(content_ret), err), err);
+	       reader_close(&reader, read_around_holes(&reader, buf_span(content_ret), err), err);
 }
 
 bool tree_stream(const struct tree *tree, const struct entry *entry, size_t overlap, chunk_fn *each,
