@@ -57,34 +57,29 @@ static inline void take(struct parser *p, size_t len, enum field_type type, enum
 				       .use = (uint8_t)use });
 }
 
-/* Most of a long log is arguments, so this keeps its state in locals. */
 static void take_arguments(struct parser *p, size_t count)
 {
 	struct record *record = p->record;
-	struct cursor c = p->c;
+	struct cursor c =
+		p->c; /* most of a long log is arguments, and a local stays in registers */
+	size_t omitted = 0;
 
-	count = min_size(count, c.rest.len / ARGUMENT_HEADER_SIZE + 1);
-	if (record->fields.len + count > record->fields.cap)
-		p->ok = p->ok && vec_reserve(&record->fields, record->fields.len + count, p->err);
-	if (!p->ok || !count)
-		return;
-
-	struct field *next = record->fields.at + record->fields.len;
-	const uint8_t *start = record->bytes.data;
 	for (; count && !c.overrun; count--) {
 		struct span header = cursor_take(&c, ARGUMENT_HEADER_SIZE);
 		unsigned kind = c.overrun ? 0 : header.data[0];
 		struct span value = cursor_take(&c, c.overrun ? 0 : le16(header.data + 1));
 
-		if (value.len)
-			*next++ = (struct field){ .at = (uint32_t)(value.data - start),
-						  .len = (uint32_t)value.len,
-						  .type = FIELD_ARGUMENT };
+		if (record->omits_arguments)
+			omitted += value.len;
+		else if (value.len)
+			add(p, (struct field){ .at = (uint32_t)(value.data - record->bytes.data),
+					       .len = (uint32_t)value.len,
+					       .type = FIELD_ARGUMENT });
 		if (kind == ARGUMENT_WITH_POINTERS)
 			cursor_take(&c, 2 * cursor_le(&c, 2));
 		c.overrun |= kind > ARGUMENT_WITH_POINTERS;
 	}
-	record->fields.len = (size_t)(next - record->fields.at);
+	record->omitted_bytes = omitted;
 	p->c = c;
 }
 
@@ -243,7 +238,7 @@ static bool parse_by_shape(struct parser *p)
 	/* A launch can have any length, so it is ruled out first. */
 	if (is_launch_shaped(p))
 		return true;
-	record->fields.len = 0;
+	record->fields.len = record->omitted_bytes = 0;
 	if (copies && record->bytes.len == REGISTER_VAR_SIZE)
 		return parse_as(p, &register_var_layout);
 	for (const struct layout *layout = call_layouts; layout < call_layouts + call_layout_count;
@@ -275,6 +270,7 @@ bool record_parse(const struct events *events, struct span bytes, struct record 
 	struct parser p = { .events = events, .record = record, .ok = true, .err = err };
 
 	record->bytes = bytes;
+	record->omitted_bytes = 0;
 	record->fields.len = 0;
 	record->understood = record_is_trailer(bytes) ||
 			     (events->old_numbering ? parse_by_shape(&p) : parse_by_id(&p));

@@ -6,7 +6,10 @@
 
 /* Reused from record to record; valid when zeroed. */
 struct record {
+	bool omits_arguments; /* the caller's choice: a kernel's arguments get no fields, for speed
+			       */
 	struct span bytes;
+	size_t omitted_bytes;
 	bool understood; /* every byte is accounted for by a known layout */
 	VEC(struct field) fields;
 	const struct layout *layout; /* private: the last that was looked up */

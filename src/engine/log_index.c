@@ -142,6 +142,7 @@ static bool index_staying_record(struct piece_index *p, uint64_t offset, struct 
 	if (record_is_trailer(bytes))
 		return true;
 	p->records++;
+	p->argument_bytes += p->record.omitted_bytes;
 	vec_each(field, &p->record.fields) {
 		p->argument_bytes += field->type == FIELD_ARGUMENT ? field->len : 0;
 		if (field->type == FIELD_NAME && !mention_name(p, field, offset, err))
@@ -190,7 +191,9 @@ static bool index_piece(struct task task, struct error *err)
 	struct log_piece piece = indexing->pieces.at[task.index];
 	const struct log_index *log = &indexing->index->processes[piece.process].log;
 	/* On the stack meanwhile, where it shares no cache line with another thread's. */
-	struct piece_index p = { .log = log, .last_kernel = NOT_IN_TABLE };
+	struct piece_index p = { .log = log,
+				 .record.omits_arguments = true,
+				 .last_kernel = NOT_IN_TABLE };
 	struct reader tail;
 	bool ok;
 

@@ -142,7 +142,9 @@ static uint64_t length_before(const struct log_index *log, size_t piece)
 static bool write_piece(struct task task, struct error *err)
 {
 	struct log_writer *w = task.context;
-	struct piece_writer p = { .log = w, .written_to = length_before(w->log, task.index) };
+	struct piece_writer p = { .log = w,
+				  .record.omits_arguments = true,
+				  .written_to = length_before(w->log, task.index) };
 	bool ok = records_stream(&w->log->events, task.index, write_batch, &p, err);
 
 	free(p.record.fields.at);
