@@ -2,8 +2,10 @@
  *
  * Counts how often numbers come near to being taken for a path: random numbers of several kinds, or
  * the instructions and data of the code files below FOLDER. */
+#include "code/elf/stored_text.h"
 #include "code/region.h"
 #include "detect/path_evidence.h"
+#include "detect/path_instructions.h"
 #include "detect/path_syntax.h"
 
 #include <ftw.h>
@@ -20,6 +22,7 @@ struct counts {
 };
 
 static struct counts instructions, data;
+static uint64_t stored_as_bytes, stored_otherwise;
 
 static bool count_candidate(void *context, struct path path)
 {
@@ -41,13 +44,35 @@ static bool count_report(void *context, struct path path)
 	return true;
 }
 
+static bool count_literal_report(void *context, const struct literal_path *path)
+{
+	(void)path;
+	return count_report(context, (struct path){ 0 });
+}
+
+static bool count_stored(void *context, const struct stored_text *stored)
+{
+	(void)context;
+	if (next_separator(stored->text, 0) < stored->text.len)
+		*(stored->as_bytes ? &stored_as_bytes : &stored_otherwise) += stored->text.len;
+	return true;
+}
+
 static void count(struct counts *c, struct span bytes)
 {
 	c->bytes = bytes;
 	c->searched += bytes.len;
 	for (struct range run = { 0 }; (run = next_candidate_run(bytes, run.to)).from < bytes.len;)
 		path_shapes_in_run(bytes, run, count_candidate, c);
-	(c == &instructions ? paths_among_instructions : paths_in_numbers)(bytes, count_report, c);
+	if (c == &instructions)
+		paths_in_instructions(
+			&(struct instruction_search){ .code = bytes,
+						      .in_text = count_report,
+						      .in_literals = count_literal_report,
+						      .in_stores = count_literal_report,
+						      .context = c });
+	else
+		paths_in_numbers(bytes, count_report, c);
 }
 
 static void print(const char *what, const struct counts *c)
@@ -81,9 +106,11 @@ static bool count_random(const char *what, uint64_t fixed, uint64_t varying)
 static bool count_region(void *context, const struct region *region)
 {
 	(void)context;
-	if (region->role == REGION_INSTRUCTIONS)
+	if (region->role == REGION_INSTRUCTIONS) {
 		count(&instructions, region->bytes);
-	else if (region->role == REGION_NUMBERS || region->role == REGION_DATA)
+		return each_stored_text(region->bytes, count_stored, NULL);
+	}
+	if (region->role == REGION_NUMBERS || region->role == REGION_DATA)
 		count(&data, region->bytes);
 	return true;
 }
@@ -124,6 +151,8 @@ int main(int argc, char **argv)
 	}
 	ok = ftw(argv[1], count_file, 16) == 0;
 	print("instructions", &instructions);
+	printf("characters stored near a separator, in all readings: %ju as bytes, %ju otherwise\n",
+	       (uintmax_t)stored_as_bytes, (uintmax_t)stored_otherwise);
 	print("data and metadata", &data);
 	return !ok || instructions.reported || data.reported;
 }

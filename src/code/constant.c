@@ -124,3 +124,40 @@ bool constant_read_stores(struct reading *r, struct span stored, uint64_t offset
 	region.fixed = IN_PRINTF_LITERALS;
 	return reading_region(r, &region);
 }
+
+bool stored_characters_add(struct stored_characters *stored, struct span integer, struct error *err)
+{
+	if (integer.data[0] < ' ' || !span_is_zero(span_from(integer, 1)))
+		return true;
+	return buf_append(integer.len == 1 ? &stored->bytes : &stored->numbers,
+			  span_cut(integer, 0, 1), err);
+}
+
+void stored_characters_free(struct stored_characters *stored)
+{
+	buf_free(&stored->bytes);
+	buf_free(&stored->numbers);
+}
+
+static bool read_characters(struct reading *r, struct span characters, bool as_bytes,
+			    uint64_t offset)
+{
+	/* Without a separator, they are far more likely numbers than text. */
+	if (!span_has(characters, "/") && !span_has(characters, "\\"))
+		return true;
+
+	struct decoded text = reading_decode(r, characters, offset, false);
+	struct region region = region_of_decoded(&text);
+
+	region.role = REGION_NUMBERS;
+	region.stored = as_bytes;
+	region.fixed = COPIED_INTO_CODE;
+	return reading_region(r, &region);
+}
+
+bool constant_read_characters(struct reading *r, const struct stored_characters *stored,
+			      uint64_t offset)
+{
+	return read_characters(r, buf_span(&stored->bytes), true, offset) &&
+	       read_characters(r, buf_span(&stored->numbers), false, offset);
+}

@@ -3,7 +3,7 @@
 #ifndef CODE_CONSTANT_H
 #define CODE_CONSTANT_H
 
-#include "base/span.h"
+#include "base/memory.h"
 
 enum constant_use {
 	CONSTANT_MEMBER,         /* a row of a table, a field of a structure, or an operand */
@@ -28,5 +28,18 @@ bool constant_read(struct reading *r, const struct decoded *array, enum constant
 		   struct span variable);
 /* The constants that the instructions at `offset` store, in a module that uses buffered printf. */
 bool constant_read_stores(struct reading *r, struct span stored, uint64_t offset);
+
+/* The constants that a function stores and that can be characters. Valid when zeroed. */
+struct stored_characters {
+	struct buf bytes;
+	struct buf numbers; /* those that it stores as wider integers */
+};
+
+/* `integer` is little-endian, and not empty. */
+bool stored_characters_add(struct stored_characters *stored, struct span integer,
+			   struct error *err);
+void stored_characters_free(struct stored_characters *stored);
+bool constant_read_characters(struct reading *r, const struct stored_characters *stored,
+			      uint64_t offset);
 
 #endif

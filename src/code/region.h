@@ -8,6 +8,8 @@
 
 #define PRINTF_CURE \
 	"print __FILE_NAME__ in place of __FILE__, or compile with -mprintf-kind=hostcall"
+#define COPIED_INTO_CODE \
+	"the compiler has copied it into the instructions; use __FILE_NAME__ in place of __FILE__"
 #define IN_PRINTF_LITERALS "buffered printf has put it in the instructions; " PRINTF_CURE
 
 enum region_role {
@@ -64,6 +66,7 @@ struct region {
 	bool host;   /* it is of a record or a manifest, so its paths are `event-path` */
 	bool names_only; /* of symbols, so it is not searched for compiler strings */
 	bool prints;     /* instructions that use buffered printf, so their literals may be text */
+	bool stored;     /* the characters that instructions store as bytes, with no NULs */
 	bool hashed;     /* a printf format whose MD5 the instructions hold */
 	struct span symbol;           /* that holds all of it; may be empty */
 	const char *fixed;            /* why no byte may change, or NULL */

@@ -122,6 +122,15 @@ static bool may_be_head(struct span head, long bits, struct span tail)
 	       (path_root(head) || has_source_suffix(tail));
 }
 
+/* With a usual top folder, or with a mask. */
+static bool starts_for_certain(struct span path)
+{
+	struct span folders = span_range(path, path_folders(path));
+
+	return usual_top_folder(path) ||
+	       (folders.len > 1 && span_starts(folders, "x") && is_masked(folders));
+}
+
 /* A string whose last address is `string->range.from` may begin earlier in the run: a linker lets
  * strings share their tails, and code can point at a file's base name. But the bytes before may as
  * well be a table. Only a usual top folder settles that; anything else that reads as the path's
@@ -131,11 +140,9 @@ static bool find_head(struct string *string, size_t floor)
 	const struct data_search *s = string->search;
 	size_t cut = string->range.from, certain = NONE, doubtful = NONE;
 	struct span tail = leading_path(span_range(s->bytes, string->range));
-	struct span folders = span_range(tail, path_folders(tail));
 	long bits = 0;
 
-	if (usual_top_folder(tail) ||
-	    (folders.len > 1 && span_starts(folders, "x") && is_masked(folders)))
+	if (starts_for_certain(tail))
 		return true;
 	for (size_t to = cut, from; to > floor; to = from) {
 		struct bounds before;
@@ -171,6 +178,50 @@ static bool follows_string(const struct data_search *s, struct bounds bounds, si
 	return !last.from || (!before.data[last.from - 1] && last.to - last.from >= SHORTEST_PATH);
 }
 
+/* Whether the bytes `head`, before an address, are too few for a table and belong to no other. */
+static bool stands_alone(const struct data_search *s, struct bounds bounds, struct range head)
+{
+	if (head.to - head.from >= SHORTEST_HEAD || head.from < bounds.range.from)
+		return false;
+	return head.from == bounds.range.from || follows_string(s, bounds, head.from);
+}
+
+/* Whether `tail` is still searched as what it is, once it starts as `whole` does. */
+static bool may_extend(struct span whole, struct span tail)
+{
+	if (path_root(whole))
+		return true;
+	return is_utf8(whole) && (!path_root(tail) || has_source_suffix(leading_path(tail)));
+}
+
+/* A loop over a string may have its first character as a constant, and point at the second. But a
+ * table can end in what some constant nearby is too. So the character is proven only if it starts
+ * its section or follows an object, where no table can hold it. */
+static bool find_peeled_head(struct string *string, struct bounds last, size_t floor)
+{
+	const struct data_search *s = string->search;
+	size_t cut = string->range.from;
+	struct span tail = span_range(s->bytes, string->range);
+	struct bounds before;
+
+	if (cut == floor || cut != last.range.from || last.kind != BOUNDS_ADDRESSED ||
+	    starts_for_certain(leading_path(tail)))
+		return true;
+	if (!s->bounds(s->bounds_context, cut - 1, &before))
+		return false;
+
+	struct range head = { .from = max_size(floor, before.range.from), .to = cut };
+	if (!stands_alone(s, before, head))
+		head.from = cut - min_size(last.peeled, cut - floor);
+	if (!may_extend(span_cut(s->bytes, head.from, string->range.to - head.from), tail))
+		return true;
+	string->range.from = head.from;
+	if (before.kind == BOUNDS_EDGE && before.range.from == head.from &&
+	    cut - head.from <= last.peeled)
+		string->certain_from = head.from;
+	return true;
+}
+
 /* `run` lies where no symbol has a size, and `last` holds its last byte. */
 static bool search_addressed(const struct data_search *s, struct bounds last, struct range run)
 {
@@ -186,8 +237,8 @@ static bool search_addressed(const struct data_search *s, struct bounds last, st
 		return search_numbers(s, run.from, run.to);
 	string.needs_evidence = string.needs_root || !is_zero_between(s, run.to, last.range.to);
 	string.may_be_chance = !has_start;
-	return find_head(&string, run.from) && search_numbers(s, run.from, string.range.from) &&
-	       search_string(string);
+	return find_head(&string, run.from) && find_peeled_head(&string, last, run.from) &&
+	       search_numbers(s, run.from, string.range.from) && search_string(string);
 }
 
 /* Triton passes a message with its length, and ends it with a line break and no NUL. */

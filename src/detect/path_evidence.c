@@ -257,9 +257,9 @@ static bool offer_unless_operands(void *context, struct path path)
 	return may_be_operands(s->bytes, path) || s->each(s->context, path);
 }
 
-bool paths_among_instructions(struct span code, path_fn *each, void *context)
+bool paths_among_instructions(struct span code, struct range run, path_fn *each, void *context)
 {
 	struct number_search s = { .bytes = code, .each = each, .context = context };
 
-	return paths_in_numbers(code, offer_unless_operands, &s);
+	return paths_in_doubtful_run(code, run, offer_unless_operands, &s);
 }

@@ -27,5 +27,7 @@ bool may_be_operands(struct span code, struct path path);
 bool path_shapes_in_run(struct span bytes, struct range run, path_fn *each, void *context);
 /* Those whose evidence is convincing. */
 bool paths_in_doubtful_run(struct span bytes, struct range run, path_fn *each, void *context);
+/* The same among instructions, unless they may be operands. */
+bool paths_among_instructions(struct span code, struct range run, path_fn *each, void *context);
 
 #endif

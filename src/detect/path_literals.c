@@ -13,6 +13,7 @@
 /* Literals take all 256 values in each byte, which makes each byte of text one bit less likely. */
 #define EXTRA_BITS_PER_BYTE 1
 #define BITS_UNDER_PRINTF 12
+#define BITS_OF_NAMES 6
 
 /* The literals of text that lie close together. */
 struct cluster {
@@ -126,39 +127,37 @@ static bool holds_path(struct span text, bool *source_ret)
 	return !paths_in_text(text, stop_at_path, NULL);
 }
 
-static long best_evidence(struct span text)
+static long best_evidence(struct span text, long extra_per_byte)
 {
 	long best = 0, bits = 0;
 
 	for (size_t at = 0; at < text.len; at++) {
 		bits += name_evidence(text, (struct range){ .from = at, .to = at + 1 }) +
-			EXTRA_BITS_PER_BYTE;
+			extra_per_byte;
 		bits = bits > 0 ? bits : 0;
 		best = bits > best ? bits : best;
 	}
 	return best;
 }
 
-bool paths_in_literals(struct span code, bool prints, literal_path_fn *each, void *context)
+bool paths_in_literals(struct span code, size_t word, bool prints, struct literals_seen *seen,
+		       literal_path_fn *each, void *context)
 {
-	size_t done = 0;
+	struct cluster cluster;
 
-	code.len -= code.len % INSTRUCTION_WORD;
-	for (size_t at = 0; (at = next_separator(code, at)) < code.len;) {
-		size_t word = at - at % INSTRUCTION_WORD;
-		struct cluster cluster;
+	if (word < seen->to || !span_holds(code, word, INSTRUCTION_WORD) ||
+	    !is_text_literal(code, word))
+		return true;
+	gather(code, first_literal_near(code, word, seen->to), &cluster);
+	seen->to = max_size(word + INSTRUCTION_WORD, cluster.where.to);
 
-		at = word + INSTRUCTION_WORD;
-		if (!is_text_literal(code, word))
-			continue;
-		gather(code, first_literal_near(code, word, done), &cluster);
-		at = done = max_size(at, cluster.where.to);
-
-		struct literal_path path = { .where = cluster.where,
-					     .text = { .data = cluster.text, .len = cluster.len } };
-		if (best_evidence(path.text) >= (prints ? BITS_UNDER_PRINTF : CONVINCING_BITS) &&
-		    holds_path(path.text, &path.source) && !each(context, &path))
-			return false;
-	}
-	return true;
+	struct literal_path path = { .where = cluster.where,
+				     .text = { .data = cluster.text, .len = cluster.len } };
+	seen->names |= best_evidence(path.text, 0) >= BITS_OF_NAMES;
+	if (best_evidence(path.text, EXTRA_BITS_PER_BYTE) <
+		    (prints ? BITS_UNDER_PRINTF : CONVINCING_BITS) ||
+	    !holds_path(path.text, &path.source))
+		return true;
+	seen->path = true;
+	return each(context, &path);
 }

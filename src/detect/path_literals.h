@@ -12,7 +12,16 @@ struct literal_path {
 
 typedef bool literal_path_fn(void *context, const struct literal_path *path);
 
-/* `prints` says that the code uses buffered printf, so that text in its literals is no accident. */
-bool paths_in_literals(struct span code, bool prints, literal_path_fn *each, void *context);
+/* Starts zeroed. */
+struct literals_seen {
+	size_t to;  /* the end of the last literals of text */
+	bool names; /* some read like a few letters of a path */
+	bool path;
+};
+
+/* Searches the literals around the word at `word` that are not yet seen. `prints` says that the
+ * code uses buffered printf, so that text in its literals is no accident. */
+bool paths_in_literals(struct span code, size_t word, bool prints, struct literals_seen *seen,
+		       literal_path_fn *each, void *context);
 
 #endif

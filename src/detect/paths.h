@@ -28,8 +28,6 @@ bool paths_in_data(struct span bytes, bounds_fn *bounds, void *bounds_context, p
 		   void *context);
 /* One whole object of unknown type. */
 bool paths_in_object(struct span bytes, path_fn *each, void *context);
-/* Text that lies among instructions, as an assembler can put it there. */
-bool paths_among_instructions(struct span code, path_fn *each, void *context);
 
 /* Whether the bytes `r`, which start within `bounds`, are proven to be part of one string. */
 bool is_within_string(struct span bytes, struct bounds bounds, struct range r);

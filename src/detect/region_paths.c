@@ -2,10 +2,9 @@
 
 #include "base/activity.h"
 #include "detect/hex_names.h"
-#include "detect/path_literals.h"
+#include "detect/path_instructions.h"
+#include "detect/path_stores.h"
 
-#define IN_LITERALS \
-	"the compiler has copied it into the instructions; use __FILE_NAME__ in place of __FILE__"
 #define HASHED_FORMAT \
 	"the instructions hold the MD5 of the printf format that it is in; " PRINTF_CURE
 
@@ -68,7 +67,22 @@ static bool add_literal_path(void *context, const struct literal_path *path)
 	const struct search *s = context;
 
 	return add_unremovable(s, path->source, path->where, path->text,
-			       s->region->prints ? IN_PRINTF_LITERALS : IN_LITERALS);
+			       s->region->prints ? IN_PRINTF_LITERALS : COPIED_INTO_CODE);
+}
+
+static bool add_stored_path(void *context, const struct literal_path *path)
+{
+	return add_unremovable(context, path->source, path->where, path->text, COPIED_INTO_CODE);
+}
+
+static bool search_stored(const struct search *s)
+{
+	struct span text = s->region->bytes;
+	struct path path;
+
+	return !find_stored_path(text, &path) ||
+	       add_unremovable(s, path.source, path.whole, span_range(text, path.whole),
+			       COPIED_INTO_CODE);
 }
 
 /* The MD5 outlives the mask, and confirms a guess at the folders. */
@@ -98,9 +112,16 @@ static bool search_by_role(struct search *s)
 	case REGION_OBJECT:
 		return paths_in_object(bytes, add_path, s);
 	case REGION_INSTRUCTIONS:
-		return paths_among_instructions(bytes, add_path, s) &&
-		       paths_in_literals(bytes, region->prints, add_literal_path, s);
+		return paths_in_instructions(
+			&(struct instruction_search){ .code = bytes,
+						      .prints = region->prints,
+						      .in_text = add_path,
+						      .in_literals = add_literal_path,
+						      .in_stores = add_stored_path,
+						      .context = s });
 	default:
+		if (region->stored)
+			return search_stored(s);
 		if (!has_bounds(region))
 			return paths_in_numbers(bytes, add_path, s);
 		return paths_in_data(bytes, region->map->bounds, region->map->context, add_path, s);

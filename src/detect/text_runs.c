@@ -31,17 +31,24 @@ struct range text_run(struct span bytes, size_t at)
 	return run;
 }
 
-struct range next_candidate_run(struct span bytes, size_t from)
+struct range candidate_run_at(struct span bytes, size_t separator)
 {
 	/* The shortest thing that a separator can lead to is a name like "k.h". */
-	for (size_t at = from; (at = next_separator(bytes, at)) + 3 < bytes.len; at++) {
-		const uint8_t *name = bytes.data + at + 1;
+	struct span name = span_from(bytes, separator + 1);
 
-		if (name[0] <= 0x20 || name[1] < 0x20 || name[2] < 0x20)
-			continue;
+	if (name.len < 3 || name.data[0] <= 0x20 || name.data[1] < 0x20 || name.data[2] < 0x20)
+		return (struct range){ 0 };
 
-		struct range run = text_run(bytes, at);
-		if (run.to - run.from >= SHORTEST_PATH)
+	struct range run = text_run(bytes, separator);
+	return run.to - run.from >= SHORTEST_PATH ? run : (struct range){ 0 };
+}
+
+struct range next_candidate_run(struct span bytes, size_t from)
+{
+	for (size_t at = from; (at = next_separator(bytes, at)) < bytes.len; at++) {
+		struct range run = candidate_run_at(bytes, at);
+
+		if (run.to)
 			return run;
 	}
 	return (struct range){ .from = bytes.len, .to = bytes.len };

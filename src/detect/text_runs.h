@@ -11,6 +11,8 @@ struct range text_run(struct span bytes, size_t at);
 /* The next such stretch from `from` on that could hold a path; empty, at the end, if there is none.
  */
 struct range next_candidate_run(struct span bytes, size_t from);
+/* The same, of one separator: its run, or a zeroed range. */
+struct range candidate_run_at(struct span bytes, size_t separator);
 bool is_utf8(struct span text);
 
 #endif

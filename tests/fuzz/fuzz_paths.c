@@ -1,5 +1,5 @@
 /* The path rule, on bytes taken as text, as numbers, and as data with bounds. */
-#include "detect/paths.h"
+#include "detect/path_instructions.h"
 #include "properties.h"
 
 struct search {
@@ -36,6 +36,7 @@ static bool even_bounds(void *context, size_t at, struct bounds *bounds_ret)
 	*bounds_ret = (struct bounds){
 		.range = { .from = piece * size, .to = min_size((piece + 1) * size, s->bytes.len) },
 		.kind = kinds[(s->bytes.len + piece) % COUNT_OF(kinds)],
+		.peeled = piece % 3,
 	};
 	return true;
 }
@@ -43,6 +44,25 @@ static bool even_bounds(void *context, size_t at, struct bounds *bounds_ret)
 static bool paths_in_pieces(struct span bytes, path_fn *each, void *context)
 {
 	return paths_in_data(bytes, even_bounds, context, each, context);
+}
+
+static bool check_literal_path(void *context, const struct literal_path *path)
+{
+	const struct search *s = context;
+
+	require(path->where.from < path->where.to && path->where.to <= s->bytes.len);
+	require(path->text.len > 0);
+	return true;
+}
+
+static bool paths_in_code(struct span bytes, path_fn *each, void *context)
+{
+	return paths_in_instructions(
+		&(struct instruction_search){ .code = bytes,
+					      .in_text = each,
+					      .in_literals = check_literal_path,
+					      .in_stores = check_literal_path,
+					      .context = context });
 }
 
 static void search(struct span input, bool (*find)(struct span, path_fn *, void *), bool may_prove)
@@ -63,6 +83,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	search(input, paths_in_object, true);
 	search(input, paths_in_pieces, true);
 	search(input, paths_in_numbers, false);
-	search(input, paths_among_instructions, false);
+	search(input, paths_in_code, false);
 	return 0;
 }

@@ -96,7 +96,8 @@ static const char *const no_paths[] = {
 };
 
 /* A '|' stands for an address that the program takes, '{' and '}' for the edges of a sized symbol,
- * '<' and '>' for those of a literal, and '@' for a NUL. */
+ * '<' and '>' for those of a literal, and '@' for a NUL. A '^' is an address whose user also has
+ * the byte before it as a constant. */
 static const char *const in_data[][2] = {
 	{ "|/home/lab/k.hip@", "xxxxxxxxx/k.hip@" },
 	{ "|src/k.h@@@|\1\2", "xxx/k.h@@@\1\2" },
@@ -132,6 +133,20 @@ static const char *const in_data[][2] = {
 	{ "|secret-pr|oject/k.hip@", "##############/k.hip@" },
 	{ "|ACME/V2/S|RC/k.hip@", "###########/k.hip@" },
 	{ "|/cluster/lab/|k.hip@", "############/k.hip@" },
+	/* A first character that was peeled off: */
+	{ "l^ab/k.hip@", "xxx/k.hip@" },
+	{ "{\1}C^:/lab/k.hip@", "\1xxxxxx/k.hip@" },
+	{ "\xc3^\xa9t/k.hip@", "xxx/k.hip@" },
+	{ "l|ab/k.hip@", "###/k.hip@" },
+	{ "|l|ab/k.hip@", "###/k.hip@" },
+	{ "|one@l|ab/k.hip@", "one@###/k.hip@" },
+	{ "|one@l^ab/k.hip@", "one@###/k.hip@" },
+	{ "|0123456789l^ab/k.hip@", "0123456789###/k.hip@" },
+	{ "|0123456789/^home/lab/k.hip@", "0123456789#########/k.hip@" },
+	{ "|0123456789^/home/lab/k.hip@", "0123456789xxxxxxxxx/k.hip@" },
+	{ "|0123456789^/lab/run.bin@", "0123456789oooooooooooo@" },
+	{ "|\1\2\xf2^lab/k.hip@", "\1\2\xf2xxx/k.hip@" },
+	{ "|\1f^ailed at lab/k.hip@", "\1failed at xxx/k.hip@" },
 	/* Nothing shows where the string starts, or that it is one: */
 	{ "|0123456789abcdef/home/lab/k.hip@", "0123456789abcdef#########/k.hip@" },
 	{ "|0123456789abcdefsecret/k.hip@", "######################/k.hip@" },
@@ -163,6 +178,7 @@ static const char *const in_data[][2] = {
 struct picture {
 	struct span bytes;
 	char marks[LONGEST_ROW]; /* before each byte */
+	uint8_t peeled[LONGEST_ROW];
 	uint8_t data[LONGEST_ROW], marked[LONGEST_ROW], masked[LONGEST_ROW];
 };
 
@@ -171,10 +187,14 @@ static void draw(struct picture *p, const char *row, const char *marks)
 	size_t len = 0;
 
 	for (; *row; row++) {
-		if (strchr(marks, *row))
+		if (*row == '^' && *marks) {
+			p->marks[len] = '|';
+			p->peeled[len] = 1;
+		} else if (strchr(marks, *row)) {
 			p->marks[len] = p->marks[len] == '}' && *row == '|' ? ')' : *row;
-		else
+		} else {
 			p->data[len++] = *marks && *row == '@' ? 0 : (uint8_t)*row;
+		}
 	}
 	p->bytes = (struct span){ .data = p->data, .len = len };
 	memcpy(p->marked, p->data, len);
@@ -219,6 +239,7 @@ static bool drawn_bounds(void *context, size_t at, struct bounds *bounds_ret)
 		bounds_ret->kind = p->marks[from] == '|' || p->marks[from] == ')' ? BOUNDS_ADDRESSED
 										  : BOUNDS_EDGE;
 	bounds_ret->range = (struct range){ .from = from, .to = to };
+	bounds_ret->peeled = p->peeled[from];
 	bounds_ret->addressed_inside = sized && memchr(p->marks + from, '|', to - from);
 	return true;
 }

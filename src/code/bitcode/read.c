@@ -121,21 +121,23 @@ static bool read_stores(struct reader *r)
 		return false;
 	if (r->b.event != BIT_LEAVE || r->b.block != BLOCK_FUNCTION)
 		return true;
-	return constant_read_stores(r->reading, buf_span(&r->stores.text),
-				    r->stream_at + r->stores.function_at / 8);
+
+	uint64_t offset = r->stream_at + r->stores.function_at / 8;
+	if (r->bitcode.metadata.prints &&
+	    !constant_read_stores(r->reading, buf_span(&r->stores.text), offset))
+		return false;
+	return constant_read_characters(r->reading, &r->stores.characters, offset);
 }
 
 static bool read_records(struct reader *r)
 {
-	bool prints = r->bitcode.metadata.prints && reading_wants_regions(r->reading);
-
 	bitstream_start(&r->b, r->bitcode.stream);
 	do {
 		if (!bitstream_next(&r->b, r->reading->err))
 			return false;
 		if (r->b.event == BIT_RECORD && !read_record(r))
 			return false;
-		if (prints && !read_stores(r))
+		if (reading_wants_regions(r->reading) && !read_stores(r))
 			return false;
 	} while (r->b.event != BIT_DONE);
 	return true;

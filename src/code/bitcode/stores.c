@@ -7,7 +7,7 @@
 #define CALL_HAS_FLAGS (1u << 17)
 /* A record has an operand for each, but many functions can share one type. */
 #define MOST_PARAMETERS 1024
-/* Many instructions can store one vector, too. */
+/* Many instructions can store one vector, too. This many of its integers are read. */
 #define LONGEST_STORE 256
 
 static struct store_type type_at(const struct stores *s, uint64_t id)
@@ -91,7 +91,10 @@ static bool learn_store(struct stores *s, const struct bitstream *b, struct erro
 	bool continues = bytes.len && value.width == s->stored_width;
 
 	s->stored_width = value.width;
-	bytes.len = min_size(bytes.len, LONGEST_STORE);
+	bytes.len = min_size(bytes.len, LONGEST_STORE * value.width);
+	for (size_t at = 0; at < bytes.len; at += value.width)
+		if (!stored_characters_add(&s->characters, span_cut(bytes, at, value.width), err))
+			return false;
 	if (!continues && !buf_append(&s->text, (struct span){ .data = &nul, .len = 1 }, err))
 		return false;
 	return buf_append(&s->text, bytes, err);
@@ -159,7 +162,7 @@ bool stores_learn(struct stores *s, const struct bitstream *b, struct error *err
 		s->values.len = min_size(s->values.len, s->module_values);
 	if (b->event != BIT_ENTER || b->block != BLOCK_FUNCTION)
 		return true;
-	s->text.len = 0;
+	s->text.len = s->characters.bytes.len = s->characters.numbers.len = 0;
 	s->function_at = b->at;
 	s->module_values = s->values.len;
 	return s->next_body == s->bodies.len || add_values(s, s->bodies.at[s->next_body++], err);
@@ -168,6 +171,7 @@ bool stores_learn(struct stores *s, const struct bitstream *b, struct error *err
 void stores_free(struct stores *s)
 {
 	buf_free(&s->text);
+	stored_characters_free(&s->characters);
 	buf_free(&s->constants);
 	free(s->types.at);
 	free(s->values.at);

@@ -1,10 +1,12 @@
 /* The constants that a function stores, in the order of its instructions. Buffered printf copies a
- * constant string so, four bytes at a time, and the string itself is then gone from the module. */
+ * constant string so, four bytes at a time, and an unrolled loop one character at a time. The
+ * string itself is then gone from the module. */
 #ifndef CODE_BITCODE_STORES_H
 #define CODE_BITCODE_STORES_H
 
 #include "base/ranges.h"
 #include "code/bitcode/bitstream.h"
+#include "code/constant.h"
 
 struct store_type {
 	size_t width; /* in bytes, of an integer or of a vector's integers; else 0 */
@@ -21,7 +23,8 @@ struct store_value {
 struct stores {
 	/* Of the last function, with a NUL wherever it stores anything else. */
 	struct buf text;
-	size_t function_at; /* in bits */
+	struct stored_characters characters; /* of the last function too */
+	size_t function_at;                  /* in bits */
 
 	/* Private: */
 	VEC(struct store_type) types;

@@ -1,7 +1,7 @@
 #include "code/elf/addresses.h"
 
 #include "base/activity.h"
-#include "code/elf/instructions.h"
+#include "code/elf/moves.h"
 #include "code/elf/symbols.h"
 
 #define RELA_SIZE 24
@@ -9,6 +9,9 @@
 #define R_AMDGPU_RELATIVE64 13
 /* From s_getpc_b64 to the literal that is added to it, at most. */
 #define LONGEST_ADDRESS_USE ((size_t)12 * INSTRUCTION_WORD)
+/* A loop's first character is moved within this many bytes of its address. */
+#define PEELED_REACH 512
+#define MOST_PEELED 4
 
 struct symbol_place {
 	const struct elf_section *section; /* NULL if it has no bytes in the file */
@@ -29,11 +32,29 @@ static bool is_data(const struct elf_section *section)
 	       section->bytes.len;
 }
 
+static size_t count_peeled(struct span file, const struct elf_section *section, size_t at,
+			   size_t user)
+{
+	struct range near = { .from = user - min_size(user, PEELED_REACH) / INSTRUCTION_WORD *
+						     INSTRUCTION_WORD,
+			      .to = user + PEELED_REACH };
+	size_t count = 0, most = min_size(at - section->claimed.from, MOST_PEELED);
+
+	while (count < most && file.data[at - count - 1] >= ' ' &&
+	       moves_character(file, near, file.data[at - count - 1]))
+		count++;
+	return count;
+}
+
 static bool add_offset(struct finder *f, const struct elf_section *section, size_t at, size_t user)
 {
 	if (!section || !is_data(section) || at - section->claimed.from >= section->bytes.len)
 		return true;
-	return vec_push(f->found, f->err, (struct elf_address){ .at = at, .user = user });
+
+	size_t peeled = user ? count_peeled(f->elf->bytes, section, at, user) : 0;
+	return activity_continue(f->err) &&
+	       vec_push(f->found, f->err,
+			(struct elf_address){ .at = at, .user = user, .peeled = peeled });
 }
 
 static int by_last_address(const void *a, const void *b)
@@ -163,7 +184,9 @@ static int by_place(const void *a, const void *b)
 {
 	const struct elf_address *x = a, *y = b;
 
-	return x->at != y->at ? order_of(x->at, y->at) : order_of(x->user, y->user);
+	if (x->at != y->at)
+		return order_of(x->at, y->at);
+	return x->peeled != y->peeled ? order_of(x->peeled, y->peeled) : order_of(x->user, y->user);
 }
 
 bool elf_find_addresses(const struct elf *elf, struct elf_addresses *addresses_ret,

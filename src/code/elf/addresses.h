@@ -5,8 +5,9 @@
 #include "code/elf/elf.h"
 
 struct elf_address {
-	size_t at;   /* in the file */
-	size_t user; /* the offset of the instruction that computes it, or 0 */
+	size_t at;     /* in the file */
+	size_t user;   /* the offset of the instruction that computes it, or 0 */
+	size_t peeled; /* as in struct bounds */
 };
 
 struct elf_addresses {
@@ -14,8 +15,8 @@ struct elf_addresses {
 	size_t len, cap;
 };
 
-/* From labels, relocations and instructions, in the order of `at`. `addresses_ret` starts zeroed,
- * and needs freeing even after a failure. */
+/* From labels, relocations and instructions, in the order of `at` and then of `peeled`.
+ * `addresses_ret` starts zeroed, and needs freeing even after a failure. */
 bool elf_find_addresses(const struct elf *elf, struct elf_addresses *addresses_ret,
 			struct error *err);
 /* The index of the first one past `at`, or addresses->len. */

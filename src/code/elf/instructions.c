@@ -1,9 +1,5 @@
 #include "code/elf/instructions.h"
 
-/* Operand codes that stand for the word, or the two words, after the instruction. */
-#define LITERAL 0xffu
-#define LITERAL_64 0xfeu
-
 #define REGISTER_SHIFT 16
 #define REGISTER_MASK 0x7fu
 
@@ -11,23 +7,22 @@
 #define GET_PC_GFX8 0xbe801c00u  /* and gfx9 */
 #define GET_PC_GFX10 0xbe801f00u /* and gfx6, gfx7 */
 #define GET_PC_GFX11 0xbe804700u /* and later */
+#define GET_PC_TO_CALL 0x200u    /* s_swappc_b64 is two operations on, in each */
 #define ADD_U32 0x80000000u
 #define ADD_U64 0xa9800000u /* gfx12.5 */
 
 /* Waits and a sign extension may come before the addition. */
 #define MOST_WORDS_BETWEEN 8
 
-/* The top bits that mark an encoding. */
-#define IS_SOP1(word) ((word) >> 23 == 0x17d)
-#define IS_VOP1(word) ((word) >> 25 == 0x3f)
-#define IS_VOPD(word) ((word) >> 26 == 0x32)
-#define VECTOR_SOURCE(word) ((word)&0x1ffu)
-#define SCALAR_SOURCE(word) ((word)&0xffu)
-
 static bool is_get_pc(uint32_t word)
 {
 	word &= ~(REGISTER_MASK << REGISTER_SHIFT);
 	return word == GET_PC_GFX8 || word == GET_PC_GFX10 || word == GET_PC_GFX11;
+}
+
+bool is_call(uint32_t word)
+{
+	return is_get_pc(word - SCALAR_SOURCE(word) - GET_PC_TO_CALL);
 }
 
 /* Whether it is `operation` of register `source` and `literal`, in either order. */

@@ -84,6 +84,7 @@ static struct bounds between_addresses(const struct elf_addresses *addresses, st
 	if (next && addresses->at[next - 1].at >= hole.from) {
 		bounds.range.from = addresses->at[next - 1].at;
 		bounds.kind = BOUNDS_ADDRESSED;
+		bounds.peeled = addresses->at[next - 1].peeled;
 	}
 	return bounds;
 }
