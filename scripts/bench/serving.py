@@ -65,7 +65,7 @@ class Rank(Process):
         self.noise, self.heap_end = random.Random(pid), HEAP
         self.kernels = [(self.code_object(kernel.image), kernel.name) for kernel in kernels]
 
-    def allocate(self, size: int) -> int:
+    def allocate_next(self, size: int) -> int:
         address, self.heap_end = self.heap_end, self.heap_end + size + -size % (2 * MIB)
         self.record(215, 52, {36: u64(address), 44: u64(size)})
         return address
@@ -113,8 +113,8 @@ def make_vllm(root: Path, code: Path) -> None:
         for library in libraries:
             rank.fat_binary(library)
         for size in [32 * MIB] * 3 + [2 * MIB] * 24:
-            rank.copy(rank.allocate(size), weights(rank.noise, size))
-        workspace = rank.allocate(MIB)
+            rank.copy(rank.allocate_next(size), weights(rank.noise, size))
+        workspace = rank.allocate_next(MIB)
         rank.record_graph()
         for _ in range(40):
             rank.answer_request(workspace)
@@ -124,7 +124,7 @@ def make_vllm(root: Path, code: Path) -> None:
 
 def make_long_log(root: Path, code: Path) -> None:
     rank = Rank(root, 700, launched_kernels(code))
-    rank.allocate(1 << 30)
+    rank.allocate_next(1 << 30)
     for _ in range(2_000_000):
         rank.run_kernel()
     rank.close()
@@ -139,6 +139,6 @@ def make_replicas(root: Path, code: Path, count: int) -> None:
         for path in sorted(code.iterdir()):
             rank.fat_binary(path.read_bytes())
         for tensor in tensors:
-            rank.copy(rank.allocate(len(tensor)), tensor)
+            rank.copy(rank.allocate_next(len(tensor)), tensor)
         rank.close()
     write_index(root, ranks)

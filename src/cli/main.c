@@ -47,12 +47,9 @@ static int flushed(void)
 static int run_command(enum command command, char **argv)
 {
 	static bool (*const commands[COMMAND_COUNT])(struct run *, struct error *) = {
-		[COMMAND_SCRUB] = command_batch,
-		[COMMAND_CHECK] = command_batch,
-		[COMMAND_LIST] = command_list,
-		[COMMAND_COMPARE] = command_compare,
-		[COMMAND_TRANSLATE] = command_translate,
-		[COMMAND_EXTRACT] = command_extract,
+		[COMMAND_SCRUB] = command_batch,         [COMMAND_CHECK] = command_batch,
+		[COMMAND_LIST] = command_list,           [COMMAND_COMPARE] = command_compare,
+		[COMMAND_TRANSLATE] = command_translate, [COMMAND_EXTRACT] = command_extract,
 	};
 	struct error err, later;
 	struct options options;

@@ -325,7 +325,6 @@ static bool read_root(struct loader *l)
 		{ .name = "buffers", .read = read_buffers },
 		/* As the option is spelled, and as the keys of reports are. */
 		{ .name = "keep-buffers-below", .read = read_keep_below },
-		{ .name = "keep_buffers_below", .read = read_keep_below },
 		{ .name = "process", .read = read_process, .is_list = true },
 		{ .name = "until", .read = read_until },
 		{ .name = "rename", .read = read_rename, .is_list = true },

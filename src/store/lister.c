@@ -160,7 +160,7 @@ static bool locate(struct lister *l, struct archive_entry *member, struct entry 
 		l->data_end = consumed(l);
 		return ok;
 	}
-	entry->holder = l->stream->holder;
+	entry->holder = (uint8_t)l->stream->holder;
 	entry->place = l->stream->base + start;
 	l->data_end = start + entry->size;
 	return skip_data(l) && (consumed(l) - start == align_up(entry->size, TAR_BLOCK) ||

@@ -8,11 +8,12 @@
 
 static bool add_whole_stream(struct stream *stream, const char *name)
 {
-	return stream_finish(stream) && vec_push(&stream->job->tree->entries, stream->job->err,
-						 (struct entry){ .path = name,
-								 .size = stream->len,
-								 .place = stream->base,
-								 .holder = stream->holder });
+	return stream_finish(stream) &&
+	       vec_push(&stream->job->tree->entries, stream->job->err,
+			(struct entry){ .path = name,
+					.size = stream->len,
+					.place = stream->base,
+					.holder = (uint8_t)stream->holder });
 }
 
 /* A stream that starts like no archive that is read: a single file, if it is worth a look. */

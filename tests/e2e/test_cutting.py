@@ -133,7 +133,7 @@ def test_all_of_it_combines_from_a_policy_file(tmp_path):
     source = make_capture(tmp_path / "cap", ["debug.hsaco", "plain.hipfb"], processes=3)
     options = "--remove=buffer,unused", "--process=701", "--until=6", "--keep-buffers-below=16"
     (tmp_path / "policy.json").write_text(json.dumps(
-        {"remove": ["buffer", "unused"], "process": [701], "until": 6, "keep_buffers_below": 16}))
+        {"remove": ["buffer", "unused"], "process": [701], "until": 6, "keep-buffers-below": 16}))
     result = scrub(source, *options)
     assert list(files_of(result / "pid-701/blobs").values()) == [bytes(3000)]
     assert files_of(scrub(source, "--policy", tmp_path / "policy.json")) == files_of(result)
