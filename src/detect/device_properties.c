@@ -22,7 +22,7 @@ bool detect_stack_bytes(const struct detector *d, const struct region *field, st
 static bool starts_like(struct span name, const char *start)
 {
 	for (size_t i = 0; start[i]; i++)
-		if (i == name.len || (name.data[i] != start[i] && name.data[i] != MASK))
+		if (i == name.len || (name.data[i] != (uint8_t)start[i] && name.data[i] != MASK))
 			return false;
 	return true;
 }

@@ -171,7 +171,7 @@ def test_a_policy_file_cannot_give_up_data_in_place(tmp_path, content):
 
 
 def test_later_policies_override_earlier_ones_and_options_override_all(tmp_path):
-    (tmp_path / "a").write_text('{"keep": ["leftover"], "remove": ["buffer"], "keep_buffers_below": 9, "deny": ["one"], "process": [1], "until": 5}')
+    (tmp_path / "a").write_text('{"keep": ["leftover"], "remove": ["buffer"], "keep-buffers-below": 9, "deny": ["one"], "process": [1], "until": 5}')
     (tmp_path / "b").write_text('{"remove": ["leftover"], "deny": ["two"], "process": [2], "buffers": "skip"}')
     both = stated("--buffers=auto", "--keep=buffer", "--policy", tmp_path / "a", "--policy", tmp_path / "b")
     assert both | {"files": []} == stated("--remove=leftover", "--keep=buffer", "--deny=one", "--deny=two", "--process=2", "--until=5")

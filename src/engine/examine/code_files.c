@@ -129,7 +129,7 @@ static bool fill_queue(struct code_run *run, const struct examination *earlier, 
 
 		if (!selection_may_be_code(e->selection, i))
 			continue;
-		if (old != NO_FILE && selection_may_be_code(earlier->selection, old)) {
+		if (earlier && old != NO_FILE && selection_may_be_code(earlier->selection, old)) {
 			e->files[i].code = earlier->files[old].code;
 			continue;
 		}

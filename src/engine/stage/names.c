@@ -43,7 +43,7 @@ static bool try_name(struct names *names, struct output *output, bool *named_ret
 	*named_ret = false;
 	if (hash_is_none(output->name))
 		return true;
-	if (number != NOT_IN_TABLE) {
+	if (number < names->holders.len) {
 		struct item holder = { .fresh = true, .staged = names->holders.at[number]->staged };
 
 		if (!same_bytes(sink, &holder, &ours, named_ret, err))
