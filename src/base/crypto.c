@@ -1,5 +1,7 @@
 #include "base/crypto.h"
 
+#include "base/activity.h"
+
 #include "base/text.h"
 
 #include <openssl/crypto.h>
@@ -8,6 +10,9 @@
 
 /* A library context of our own reads no system configuration. That keeps MD5, which is only a
  * checksum here, available where the system is in FIPS mode. */
+/* A signal is heeded after this much. */
+#define MD5_STEP (64 * MIB)
+
 static OSSL_LIB_CTX *library;
 static EVP_MD *md5, *sha256;
 
@@ -35,12 +40,18 @@ static bool crypto_failed(const char *what, struct error *err)
 
 bool md5_prefix(struct span bytes, uint64_t *hash_ret, struct error *err)
 {
+	EVP_MD_CTX *state = loaded() ? EVP_MD_CTX_new() : NULL;
 	uint8_t digest[16];
+	bool ok = state && EVP_DigestInit_ex(state, md5, NULL);
 
-	if (!loaded() || !EVP_Digest(bytes.data, bytes.len, digest, NULL, md5, NULL))
+	for (size_t at = 0; ok && at < bytes.len && !activity_interrupted(); at += MD5_STEP)
+		ok = EVP_DigestUpdate(state, bytes.data + at, min_size(MD5_STEP, bytes.len - at));
+	ok = ok && EVP_DigestFinal_ex(state, digest, NULL);
+	EVP_MD_CTX_free(state);
+	if (!ok)
 		return crypto_failed("MD5", err);
 	*hash_ret = le64(digest);
-	return true;
+	return activity_continue(err);
 }
 
 bool sha256_start(struct sha256 *hash, struct error *err)

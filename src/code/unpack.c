@@ -1,11 +1,18 @@
 #include "code/compress.h"
 
+#include "base/activity.h"
+
 #include <zlib.h>
+#define ZSTD_STATIC_LINKING_ONLY /* for the names of parameters */
 #include <zstd.h>
 #include <zstd_errors.h>
 
 /* Room for the usual ratios at the first try; each retry has four times as much. */
 #define FIRST_RATIO 64
+/* More than this is unpacked in steps, between which a signal is heeded. */
+#define UNPACKED_AT_ONCE (128 * MIB)
+/* Of the stream. It expands to 128 MiB at most. */
+#define STEP (4 * KIB)
 
 static bool is_skippable(struct span frame)
 {
@@ -30,14 +37,44 @@ static bool measure_zstd(struct stream *stream, struct error *err)
 	return stream->len || fail(err, ST_CORRUPT, "the zstd stream is missing");
 }
 
+/* *result_ret is what ZSTD_decompressDCtx would return. */
+static bool unpack_in_steps(ZSTD_DCtx *unpacker, struct span frames, struct span plain,
+			    size_t *result_ret, struct error *err)
+{
+	ZSTD_inBuffer in = { .src = frames.data };
+	ZSTD_outBuffer out = { .dst = plain.data, .size = plain.len };
+	bool ok = true;
+
+	/* The output serves as the window, so none is allocated. */
+	ZSTD_DCtx_reset(unpacker, ZSTD_reset_session_only);
+	ZSTD_DCtx_setParameter(unpacker, ZSTD_d_stableOutBuffer, 1);
+	ZSTD_DCtx_setParameter(unpacker, ZSTD_d_windowLogMax, ZSTD_WINDOWLOG_MAX);
+	for (*result_ret = 0; ok && !ZSTD_isError(*result_ret) && in.pos < frames.len;
+	     ok = activity_continue(err)) {
+		in.size = min_size(in.pos + STEP, frames.len);
+		*result_ret = ZSTD_decompressStream(unpacker, &out, &in);
+	}
+	ZSTD_DCtx_reset(unpacker, ZSTD_reset_session_and_parameters);
+	if (ZSTD_getErrorCode(*result_ret) == ZSTD_error_memory_allocation)
+		return fail_memory(err);
+	*result_ret = ZSTD_isError(*result_ret) ? *result_ret : out.pos;
+	return ok;
+}
+
 static bool try_zstd(struct codec *codec, const struct stream *stream, struct buf *plain,
 		     bool *fits_ret, struct error *err)
 {
 	if (!codec->unpacker && !(codec->unpacker = ZSTD_createDCtx()))
 		return fail_memory(err);
 
-	size_t len = ZSTD_decompressDCtx(codec->unpacker, plain->data, plain->len,
-					 stream->bytes.data, stream->len);
+	struct span frames = span_cut(stream->bytes, 0, stream->len);
+	size_t len;
+
+	if (plain->len <= UNPACKED_AT_ONCE)
+		len = ZSTD_decompressDCtx(codec->unpacker, plain->data, plain->len, frames.data,
+					  frames.len);
+	else if (!unpack_in_steps(codec->unpacker, frames, buf_span(plain), &len, err))
+		return false;
 	*fits_ret = !ZSTD_isError(len);
 	if (*fits_ret)
 		plain->len = len;

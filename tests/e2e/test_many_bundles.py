@@ -70,3 +70,18 @@ def test_a_dry_run_reports_the_same_findings(tmp_path, capture):
     dry, real = (tool.report("scrub", capture, "-o", tmp_path / "out", "-j1", *more)["findings"]
                  for more in (["--dry-run"], []))
     assert [finding | {"action": "removed"} for finding in dry] == real != []
+
+
+@pytest.mark.parametrize("frames", ["one", "sized", "several", "long window"])
+def test_a_payload_that_is_unpacked_and_hashed_in_steps(tmp_path, frames):
+    """The code lies behind so many zeros that the first guesses at the room are too small."""
+    code = f.elf(f.Section(".debug_str", b"private-lab"), f.Section(".rodata", random.Random(1).randbytes(9000), flags=2))
+    plain = f.bundle((f.GFX942, code), align=160 << 20)
+    stream = {"one": lambda: f.zstd(plain), "sized": lambda: f.zstd(plain, f"--stream-size={len(plain)}"),
+              "several": lambda: f.zstd(plain[:99]) + f.skippable(bytes(9)) + f.zstd(plain[99:]),
+              "long window": lambda: f.zstd(plain, "--long=31")}[frames]()
+    (tmp_path / "in.hipfb").write_bytes(f.ccob(plain, 3, stream=stream))
+    tool.run("scrub", tmp_path / "in.hipfb", "-o", tmp_path / "out.hipfb")
+    payload = f.open_ccob((tmp_path / "out.hipfb").read_bytes())[2]
+    assert len(payload) == len(plain) and b"private-lab" not in payload
+    assert random.Random(1).randbytes(9000) in payload
