@@ -14,6 +14,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -42,6 +43,7 @@
 
 static struct {
 	bool in_main, libraries, stays;
+	atomic_bool lists_above;
 	long at;
 	const char *what, *lacks;
 	int log;
@@ -71,6 +73,9 @@ static void log_call(const char *name)
 
 static bool fails_counted(const char *name)
 {
+	if (plan.lists_above)
+		return false;
+
 	bool chosen = plan.count++ == plan.at;
 	int saved = errno;
 
@@ -212,7 +217,6 @@ WRAP(fclose, int, (FILE * file))
 
 WRAP_FAILING(dup, int, -1, (int fd), (fd))
 WRAP_FAILING(fdopen, FILE *, NULL, (int fd, const char *mode), (fd, mode))
-WRAP_FAILING(fdopendir, DIR *, NULL, (int fd), (fd))
 
 /* Looking. */
 
@@ -332,4 +336,31 @@ WRAP(__read_chk, ssize_t, (int fd, void *into, size_t len))
 WRAP(__pread_chk, ssize_t, (int fd, void *into, size_t len, off_t at))
 {
 	return __wrap_pread(fd, into, len, at);
+}
+
+/* The product lists the folders above a file that it writes. Other tests fill those meanwhile, so
+ * the calls for their entries are not counted. */
+static bool is_above_working_folder(int fd)
+{
+	char self[32], listed[PATH_MAX], working[PATH_MAX];
+
+	snprintf(self, sizeof self, "/proc/self/fd/%d", fd);
+
+	ssize_t len = __real_readlink(self, listed, sizeof listed);
+	return len > 0 && getcwd(working, sizeof working) &&
+	       strncmp(working, listed, (size_t)len) == 0 && working[len] == '/';
+}
+
+WRAP(fdopendir, DIR *, (int fd))
+{
+	if (fails("fdopendir"))
+		return NULL;
+	plan.lists_above = is_above_working_folder(fd);
+	return __real_fdopendir(fd);
+}
+
+WRAP(closedir, int, (DIR * folder))
+{
+	plan.lists_above = false;
+	return __real_closedir(folder);
 }
