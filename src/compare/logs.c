@@ -7,8 +7,6 @@
 
 #include <inttypes.h>
 
-#define TAIL_WINDOW MIB
-#define TAIL_CONTEXT (8 * KIB)
 #define TRAILER_TIME_AT 10
 #define TRAILER_TIME_AND_THREAD 16
 
@@ -162,75 +160,17 @@ static bool check_new_trailer(struct log_walk *w, struct error *err)
 		    w->process->last_sequence);
 }
 
-/* Judges the bytes `r` of the file. An edit may reach past them, so more than those are read. */
-static bool compare_window(struct log_walk *w, const struct reader *old, struct range r,
-			   struct buf *old_bytes, struct error *err)
-{
-	uint64_t start = w->process->events.whole_len;
-	uint64_t from = r.from - min_size(r.from - start, TAIL_CONTEXT);
-
-	w->new_at = from;
-	if (!buf_reset(old_bytes, min_size(r.to + TAIL_CONTEXT, old->size) - from, err) ||
-	    !reader_read(old, from, buf_span(old_bytes), err) || !read_new(w, old_bytes->len, err))
-		return false;
-
-	struct pair p = pair_of(old_bytes, &w->new_batch);
-	if (pair_equal(p))
-		return true;
-
-	bool ok = explain_tail(&w->records, p, from == start);
-	size_t differs_at = from + next_difference(p, r.from - from);
-	if (ok && differs_at < r.to)
-		ok = fail(err, ST_CORRUPT, "it differs at byte %zu of the file", differs_at);
-	return settle_options(w->records.c, ok);
-}
-
-/* A log that is damaged early has a long tail. */
-static bool compare_kept_tail(struct log_walk *w, const struct reader *old, struct error *err)
-{
-	struct buf old_bytes = { 0 };
-	bool ok = true;
-
-	for (uint64_t at = w->process->events.whole_len; ok && at < old->size; at += TAIL_WINDOW) {
-		struct range window = { .from = at, .to = min_size(at + TAIL_WINDOW, old->size) };
-
-		ok = compare_window(w, old, window, &old_bytes, err);
-	}
-	buf_free(&old_bytes);
-	return ok;
-}
-
-static bool compare_tails(struct log_walk *w, const struct reader *old, struct error *err)
-{
-	const struct events *events = &w->process->events;
-
-	if (old->size == w->new.size)
-		return compare_kept_tail(w, old, err);
-	if (w->new.size != events->whole_len)
-		return fail(err, ST_CORRUPT, "it is %" PRIu64 " bytes, and was %" PRIu64,
-			    w->new.size - events->whole_len, old->size - events->whole_len);
-	note_removal(w->records.c, events->tail == TAIL_CORRUPT ? on_request(KIND_UNREADABLE)
-								: by_default(KIND_LEFTOVER));
-	return settle_options(w->records.c, true);
-}
-
 static bool compare_end(struct log_walk *w, struct error *err)
 {
-	struct reader old;
-
 	if (w->records.facts->is_out_of_step || w->new_at > w->new.size)
 		return true;
 	if (w->process->is_cut)
 		return check_new_trailer(w, err) || note(w, err);
-	if (!reader_open(w->process->events.tree, w->process->old->events, &old, err))
-		return false;
-
-	bool ok = compare_tails(w, &old, err);
-	if (!ok && err->status == ST_CORRUPT) {
+	if (compare_tails(&w->records, &w->new))
+		return true;
+	if (err->status == ST_CORRUPT)
 		error_prefix(err, "what follows the last whole record");
-		ok = note(w, err);
-	}
-	return reader_close(&old, ok, err);
+	return note(w, err);
 }
 
 static bool compare_header(struct log_walk *w, struct error *err)

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "capture/manifest.h"
 #include "compare/claims.h"
-#include "compare/masks.h"
+#include "compare/text.h"
 
 struct manifest_pair {
 	const struct session *s;

@@ -1,15 +1,10 @@
 #include "compare/masks.h"
 
-#include "base/activity.h"
 #include "base/text.h"
-#include "compare/aliases.h"
 
 #include <strings.h>
 
-/* A SPIR-V module may lack a constant for the usual mask, and then uses one of the others. */
-#define MASK_BYTES "x/\\."
 #define DELIMITERS " \t\"'`<>|([{=:,;"
-#define COMPILER_STRING "clang version"
 #define NAME_MOST 255
 /* How far around a path the bytes must be text for it to count as part of a string. */
 #define SURROUNDINGS 256
@@ -57,8 +52,7 @@ static size_t conversion_size(struct span text)
 	return skip_any(text, letter, "diouxXfFeEgGaAcspn", 1) > letter ? letter + 1 : 0;
 }
 
-/* The masks that begin with the changed byte at `from`, with the conversions that they spare. */
-static struct range masks_from(const struct text *t, size_t from)
+struct range masks_from(const struct text *t, size_t from)
 {
 	bool is_name = t->form == TEXT_FILE_NAME || t->form == TEXT_HOST;
 	size_t at = from;
@@ -195,26 +189,25 @@ static bool holds_only_strings(struct span bytes)
 	return true;
 }
 
-static bool lies_in_string(const struct text *t, struct range folders)
+bool lies_in_string(const struct text *t, struct range r)
 {
 	struct span old = t->bytes.old;
-	struct range around = { .from = folders.from - min_size(folders.from, SURROUNDINGS),
-				.to = min_size(old.len, folders.to + SURROUNDINGS) };
-	size_t end =
-		folders.to + span_find_byte(span_cut(old, folders.to, around.to - folders.to), 0);
+	struct range around = { .from = r.from - min_size(r.from, SURROUNDINGS),
+				.to = min_size(old.len, r.to + SURROUNDINGS) };
+	size_t end = r.to + span_find_byte(span_cut(old, r.to, around.to - r.to), 0);
 	bool in_object = true;
 
 	if (t->landmarks) {
 		struct range object =
-			ranges_around(&t->landmarks->objects, t->offset + folders.from, &in_object);
+			ranges_around(&t->landmarks->objects, t->offset + r.from, &in_object);
 
-		if (object.to < t->offset + folders.to)
+		if (object.to < t->offset + r.to)
 			return false;
 		around.from = max_size(t->offset + around.from, object.from) - t->offset;
 		around.to = min_size(t->offset + around.to, object.to) - t->offset;
 	}
 	if (!in_object) {
-		size_t start = folders.from;
+		size_t start = r.from;
 
 		while (start > around.from && !has_landmark(t, start))
 			start--;
@@ -224,12 +217,11 @@ static bool lies_in_string(const struct text *t, struct range folders)
 		return true;
 
 	/* Release 0.1.0, whose masks keep the root, also masked a path inside a structure. */
-	bool keeps_root = folders.from && is_slash(old.data[folders.from - 1]);
-	return end - folders.from >= UNMISTAKABLE_PATH && (!in_object || keeps_root);
+	bool keeps_root = r.from && is_slash(old.data[r.from - 1]);
+	return end - r.from >= UNMISTAKABLE_PATH && (!in_object || keeps_root);
 }
 
-/* The part of the masks that hides the folders of a source file; it may be empty. */
-static struct range masked_folders(const struct text *t, struct range masks)
+struct range masked_folders(const struct text *t, struct range masks)
 {
 	struct range folders = { .from = masks.from, .to = folders_end(t, masks) };
 
@@ -251,7 +243,7 @@ static size_t trim_unchanged(struct pair p)
 	return len;
 }
 
-static bool hides_a_path(const struct text *t, struct range masks)
+bool hides_a_path(const struct text *t, struct range masks)
 {
 	struct span old = span_range(t->bytes.old, masks);
 	size_t first = before_unchanged(t, masks.from);
@@ -269,122 +261,4 @@ static bool hides_a_path(const struct text *t, struct range masks)
 			return false;
 	}
 	return !starts_early && (span_has(whole, "/") || span_has(whole, "\\"));
-}
-
-/* The part of the masks that hides a compiler's name and version; it may be empty. */
-static struct range masked_compiler(const struct text *t, struct range masks)
-{
-	masks.from += span_find(span_range(t->bytes.old, masks), span_of(COMPILER_STRING));
-	return masks;
-}
-
-static void offer(struct checker *c, const struct text *t, struct range r, struct removal removal,
-		  bool only_allowed)
-{
-	if (!only_allowed || rules_allow(c->rules, removal))
-		explain(c, pair_range(t->bytes, r), removal);
-}
-
-static bool explain_masks(struct checker *c, const struct text *t, bool only_allowed)
-{
-	struct removal whole = t->form == TEXT_HOST ? t->removal : on_request(KIND_OTHER_PATH);
-
-	for (size_t at = 0; (at = next_difference(t->bytes, at)) < t->bytes.old.len;) {
-		struct range masks = masks_from(t, at);
-		bool is_path = t->form != TEXT_FILE_NAME && hides_a_path(t, masks);
-
-		offer(c, t, masked_compiler(t, masks), by_default(KIND_COMPILER_ID), only_allowed);
-		offer(c, t, masked_folders(t, masks), t->removal, only_allowed);
-		if (is_path)
-			offer(c, t, masks, whole, only_allowed);
-		at = max_size(masks.to, at + 1);
-		if (!activity_continue(c->err))
-			return false;
-	}
-	return true;
-}
-
-bool explain_paths(struct checker *c, const struct text *text)
-{
-	return explain_masks(c, text, false);
-}
-
-static bool explain_redactions(struct checker *c, struct pair p)
-{
-	const struct patterns *patterns = &c->rules->patterns;
-
-	if (!patterns_search(patterns, &c->matcher, &c->rules->limits,
-			     (struct haystack){ .bytes = p.old }, &c->hits, c->err))
-		return false;
-	vec_each(hit, &c->hits)
-		for (size_t at = hit->where.from; at < hit->where.to; at++)
-			if (patterns->at[hit->pattern].redact &&
-			    is_one_of(p.new.data[at], MASK_BYTES))
-				explain(c, pair_cut(p, at, 1), by_default(KIND_MATCH));
-	return true;
-}
-
-static bool is_word_byte(unsigned c)
-{
-	return is_alnum(c) || c == '_' || c == '$';
-}
-
-/* A SPIR-V module that cannot spell an alias masks the identifier. */
-static void explain_masked_words(struct checker *c, struct pair p)
-{
-	for (size_t at = 0, end; c->map && at < p.old.len; at = end + 1) {
-		bool is_masked = true;
-
-		for (end = at; end < p.old.len && is_word_byte(p.old.data[end]); end++)
-			is_masked &= is_one_of(p.new.data[end], MASK_BYTES);
-		if (is_masked && map_alias_of(c->map, span_cut(p.old, at, end - at)).len)
-			restore(pair_cut(p, at, end - at));
-	}
-}
-
-static void explain_renamed_words(struct checker *c, const struct text *t)
-{
-	for (size_t at = 0; c->map && (at = next_difference(t->bytes, at)) < t->bytes.old.len;) {
-		struct range alias = alias_around(c, t->bytes, at);
-
-		if (alias.to > at && (t->form != TEXT_DATA || lies_in_string(t, alias)))
-			restore(pair_range(t->bytes, alias));
-		at = max_size(alias.to, at + 1);
-	}
-}
-
-bool explain_text(struct checker *c, const struct text *text)
-{
-	if (text->form != TEXT_HOST)
-		explain_renamed_words(c, text);
-	if (!explain_masks(c, text, true))
-		return false;
-	if (pair_equal(text->bytes))
-		return true;
-	if (!explain_redactions(c, text->bytes))
-		return false;
-	if (text->form != TEXT_HOST)
-		explain_masked_words(c, text->bytes);
-	/* This only finds the option that is lacking. */
-	return explain_masks(c, text, false);
-}
-
-bool explain_string(struct checker *c, struct pair p)
-{
-	struct text text = { .bytes = p,
-			     .form = TEXT_STRING,
-			     .removal = by_default(KIND_SOURCE_PATH) };
-
-	return explain_text(c, &text);
-}
-
-bool explain_file_name(struct checker *c, struct pair p, struct removal removal)
-{
-	return explain_text(
-		c, &(struct text){ .bytes = p, .form = TEXT_FILE_NAME, .removal = removal });
-}
-
-bool explain_host_text(struct checker *c, struct pair p, struct removal removal)
-{
-	return explain_text(c, &(struct text){ .bytes = p, .form = TEXT_HOST, .removal = removal });
 }

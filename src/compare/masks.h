@@ -5,6 +5,8 @@
 #include "compare/rules.h"
 
 #define MASK_BYTE 'x'
+/* A SPIR-V module may lack a constant for the usual mask, and then uses one of the others. */
+#define MASK_BYTES "x/\\."
 
 /* Not NUL, nor a control character that messages do not use. */
 bool is_text_byte(unsigned c);
@@ -32,13 +34,13 @@ struct text {
 	size_t offset;
 };
 
-/* Explains masked paths and compiler strings. */
-bool explain_paths(struct checker *c, const struct text *text);
-/* The same, and also redactions and aliases. */
-bool explain_text(struct checker *c, const struct text *text);
-/* The same, for the usual cases. */
-bool explain_string(struct checker *c, struct pair p);
-bool explain_file_name(struct checker *c, struct pair p, struct removal removal);
-bool explain_host_text(struct checker *c, struct pair p, struct removal removal);
+/* The masks that begin with the changed byte at `from`, with the conversions that they spare. */
+struct range masks_from(const struct text *t, size_t from);
+/* The part of the masks that hides the folders of a source file; it may be empty. */
+struct range masked_folders(const struct text *t, struct range masks);
+/* Whether the masks hide a path of any kind, or what may be one. */
+bool hides_a_path(const struct text *t, struct range masks);
+/* Whether bytes of TEXT_DATA are part of a string, rather than of numbers. */
+bool lies_in_string(const struct text *t, struct range r);
 
 #endif

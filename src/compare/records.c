@@ -4,7 +4,7 @@
 
 #include "capture/allocations.h"
 #include "compare/aliases.h"
-#include "compare/masks.h"
+#include "compare/text.h"
 
 #define SIZE_FIELD 8
 /* Among device properties, so many printable bytes in a row are left over from the stack. */

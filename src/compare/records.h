@@ -20,6 +20,8 @@ struct record_walk {
 bool compare_record(struct record_walk *w, struct pair p);
 /* A part of what follows the last whole record. The first may be the start of another. */
 bool explain_tail(struct record_walk *w, struct pair p, bool is_first);
+/* All that follows the last whole record, given the new log. */
+bool compare_tails(struct record_walk *w, const struct reader *new);
 /* A record of the original that lies behind the cut. */
 bool note_cut_record(struct record_walk *w, struct span record);
 void record_walk_free(struct record_walk *w);

@@ -5,7 +5,7 @@
 #include "code/constant.h"
 #include "code/coverage.h"
 #include "code/elf/elf.h"
-#include "compare/masks.h"
+#include "compare/text.h"
 
 #define SPIRV_DECORATE 71
 
