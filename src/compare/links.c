@@ -110,9 +110,10 @@ static bool follow_stray(struct follower *f, const struct link *link, size_t old
 /* The capture lacked the file, and must not gain one. */
 static bool check_dangling(struct follower *f, const struct link *link)
 {
-	/* A capture without contents has a reserved value in both halves. */
+	/* A capture without contents has a flag, and a reserved value in both halves. */
+	bool is_reserved = f->process->events.has_unknown_flag && link->old.lo == link->old.hi;
 	bool must_forget = link->type == FIELD_DATA && withholds_buffers(f->s) && !is_stray(link) &&
-			   link->old.lo != link->old.hi;
+			   !is_reserved;
 	bool may_forget = link->use == USE_FAT_BINARY && hash_is_none(link->new) &&
 			  rules_allow(&f->s->policy->rules, on_request(KIND_UNUSED));
 	struct hash wanted = link->old;

@@ -245,7 +245,7 @@ bool compare_record(struct record_walk *w, struct pair p)
 bool explain_tail(struct record_walk *w, struct pair p, bool is_first)
 {
 	w->record.fields.len = 0;
-	if (is_first && p.old.len >= RECORD_HEADER_SIZE &&
+	if (is_first && w->events->tail == TAIL_TORN && p.old.len >= RECORD_HEADER_SIZE &&
 	    !record_parse(w->events, p.old, &w->record, w->c->err))
 		return false;
 	w->record.understood = false;

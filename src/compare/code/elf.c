@@ -78,7 +78,8 @@ static bool has_a_reader(const struct elf_pair *e, const struct elf_section *s)
 		       (const uint8_t *)s->name < s->bytes.data + s->bytes.len;
 	default:
 		return is_loaded(e, s) || elf_embeds_code(s) ||
-		       span_starts(span_of(s->name), "__llvm_") ||
+		       span_starts(span_of(s->name), "__llvm_cov") ||
+		       span_starts(span_of(s->name), "__llvm_prf") ||
 		       s->type >> 8 == LLVM_SECTION_TYPES >> 8;
 	}
 }
