@@ -73,6 +73,7 @@ size_t hash_net_find(const struct hash_net *net, struct span bytes, size_t from)
 
 size_t hash_net_next_stray(const struct hash_net *net, const struct record *record, size_t from)
 {
+	from = max_size(from, RECORD_HEADER_SIZE);
 	vec_each(field, &record->fields) {
 		if (!field_is_hash(field) || field->at + HASH_SIZE <= from)
 			continue;

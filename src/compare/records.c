@@ -188,16 +188,28 @@ static bool is_in_hash_field(const struct record *record, size_t at)
 	return false;
 }
 
+/* A hash among stack bytes goes with them, and is no reference. */
+static bool is_cleared_stack(const struct record *record, struct pair p, size_t at)
+{
+	enum field_type type = record_field_at(record, at);
+
+	return (type == FIELD_DEVICE_NAME || type == FIELD_RESERVED) &&
+	       span_is_zero(span_cut(p.new, at, HASH_SIZE));
+}
+
 /* The hashes of stored files in fields of unknown meaning. */
 static bool note_strays(struct record_walk *w, struct pair p, enum use use)
 {
 	if (!w->net.process && !hash_net_build(&w->net, w->events->process, w->c->err))
 		return false;
-	for (size_t at = 0; (at = hash_net_find(&w->net, p.old, at)) < p.old.len; at += HASH_SIZE) {
+	for (size_t at = use == USE_IN_TAIL ? 0 : RECORD_HEADER_SIZE;
+	     (at = hash_net_find(&w->net, p.old, at)) < p.old.len; at += HASH_SIZE) {
 		struct field field = { .at = (uint32_t)at,
 				       .type = FIELD_CODE_OBJECT,
 				       .use = (uint8_t)use };
 
+		if (is_cleared_stack(&w->record, p, at))
+			continue;
 		if (!is_in_hash_field(&w->record, at) && !note_hash(w, p, &field))
 			return false;
 	}
