@@ -18,9 +18,10 @@ json_t *json_pattern(const struct stated_patterns *set, size_t number)
 {
 	const struct stated_pattern *pattern = &set->at[number - 1];
 
-	return json_pack("{so so so*}", "number", json_count(number), "name",
-			 json_text(pattern->name), "text",
-			 pattern->text ? json_text(pattern->text) : NULL);
+	json_t *object = json_pack("{so so}", "number", json_count(number), "name",
+				   json_text(pattern->name));
+
+	return pattern->text ? json_with(object, "text", json_text(pattern->text)) : object;
 }
 
 static json_t *patterns_of(const struct stated_patterns *set, bool redact)
@@ -37,14 +38,16 @@ static json_t *acceptances_of(const struct stated_policy *policy)
 {
 	json_t *list = json_array();
 
-	vec_each(a, &policy->acceptances)
+	vec_each(a, &policy->acceptances) {
+		json_t *object = json_pack("{ss so so so so sb sb}", "kind",
+					   kind_table[a->kind].name, "place", json_text(a->place),
+					   "fingerprint", json_text(a->fingerprint), "reason",
+					   json_text(a->reason), "expires", json_text(a->expires),
+					   "lapsed", a->lapsed, "used", a->used);
+
 		list = json_appended(
-			list,
-			json_pack("{ss so so so so sb sb so*}", "kind", kind_table[a->kind].name,
-				  "place", json_text(a->place), "fingerprint",
-				  json_text(a->fingerprint), "reason", json_text(a->reason),
-				  "expires", json_text(a->expires), "lapsed", a->lapsed, "used",
-				  a->used, "value", a->value ? json_text(a->value) : NULL));
+			list, a->value ? json_with(object, "value", json_text(a->value)) : object);
+	}
 	return list;
 }
 
