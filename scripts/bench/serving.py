@@ -15,7 +15,7 @@ from support.formats import HOST, bundle
 
 GPU = "gfx90a:xnack-"
 MIB = 1 << 20
-HEAP = 0x7F20_0000_0000
+HEAP = 0x7F20_4000_0000
 STREAM = u64(0x5500_0000)
 # Half-precision weights have noise in one byte and a few exponents in the other.
 EXPONENTS = bytes(0x3A + value % 4 | value & 0x80 for value in range(256))

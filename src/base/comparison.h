@@ -3,6 +3,7 @@
 #define BASE_COMPARISON_H
 
 #include "base/memory.h"
+#include "base/version_range.h"
 
 /* Comparing goes on after a difference, but only so many are described. */
 #define DIFFERENCES_KEPT 20
@@ -17,6 +18,7 @@ struct comparison_result {
 	VEC(struct difference) first;
 	uint64_t differences;
 	uint64_t records, references, code_files, buffers;
+	struct version_range versions;
 	struct arena text;
 };
 

@@ -28,6 +28,7 @@ struct listed_process {
 	const char *name; /* its folder, or "." for the root */
 	uint64_t pid;     /* UINT64_MAX if it is not known */
 	enum process_end end;
+	unsigned events_version; /* 0 for an empty log */
 	uint64_t records;
 	uint64_t last_event;     /* its sequence number, if there are records */
 	const char *last_kernel; /* demangled; NULL if none ran, or if names are hidden */

@@ -6,6 +6,7 @@
 #include "base/finding.h"
 #include "base/tally.h"
 #include "base/verdict.h"
+#include "base/version_range.h"
 
 enum result_mode { MODE_CHECK, MODE_DRY_RUN, MODE_SCRUB };
 

@@ -1,39 +1,21 @@
 #include "capture/allocations.h"
 
-#define ADDRESS_AT 36
-#define SIZE_AT 44
 /* No system hands out its first pages, and a range there would make small numbers pointers. */
 #define LOWEST_ADDRESS (64 * KIB)
 #define ADDRESS_SPACE ((uint64_t)1 << 57)
+/* HRR's own test for a pointer among a kernel's arguments. */
+#define LEAST_LOWER_HALF 0x10000
+/* No vocabulary is this large. */
+#define TOKEN_IDS (1U << 20)
 
-static bool allocates(unsigned id)
+bool record_allocation(const struct record *record, struct range *addresses_ret)
 {
-	switch (id) {
-	case 86:  /* hipExtMallocWithFlags */
-	case 193: /* hipHostAlloc */
-	case 197: /* hipHostMalloc */
-	case 198: /* hipHostRegister */
-	case 215: /* hipMalloc */
-	case 219: /* hipMallocAsync */
-	case 220: /* hipMallocFromPoolAsync */
-	case 221: /* hipMallocHost */
-	case 222: /* hipMallocManaged */
-	case 226: /* hipMemAddressReserve */
-	case 228: /* hipMemAllocHost */
-	case 461: /* hipExtHostAlloc */
-		return true;
-	default:
-		return false;
-	}
-}
+	uint64_t address, size;
 
-bool record_allocation(const struct events *events, struct span record, struct range *addresses_ret)
-{
-	if (!allocates(record_id(record)) || events->old_numbering ||
-	    !span_holds(record, SIZE_AT, 8) || record_failed(record))
+	if (record->effect != EFFECT_ALLOCATE || record->version < FIRST_RENUMBERED_VERSION ||
+	    !record_number(record, FIELD_NEW_POINTER, &address) ||
+	    !record_number(record, FIELD_LENGTH, &size) || record_failed(record->bytes))
 		return false;
-
-	uint64_t address = le64(record.data + ADDRESS_AT), size = le64(record.data + SIZE_AT);
 	*addresses_ret = (struct range){ address, address + size };
 	return address >= LOWEST_ADDRESS && address < ADDRESS_SPACE &&
 	       size <= ADDRESS_SPACE - address;
@@ -49,9 +31,14 @@ size_t next_pointer(const struct ranges *allocations, struct span bytes, size_t 
 	for (size_t at = from; bytes.len - at >= POINTER_SIZE; at += POINTER_SIZE) {
 		uint64_t word = le64(bytes.data + at);
 
-		if (word - lowest < extent &&
+		if (word - lowest < extent && (uint32_t)word >= LEAST_LOWER_HALF &&
 		    ranges_overlap(allocations, (struct range){ word, word + 1 }))
 			return at;
 	}
 	return bytes.len;
+}
+
+bool pointer_may_be_tokens(uint64_t word)
+{
+	return (uint32_t)word < TOKEN_IDS && word >> 32 < TOKEN_IDS;
 }

@@ -1,17 +1,19 @@
-/* The memory that a process was given. Replay puts each allocation at its recorded address, so a
- * pointer that is stored in a buffer stays valid. */
+/* The memory that a process was given, and the pointers into it that buffers hold. Replay puts each
+ * allocation at its recorded address, so such a pointer stays valid. */
 #ifndef CAPTURE_ALLOCATIONS_H
 #define CAPTURE_ALLOCATIONS_H
 
-#include "base/ranges.h"
-#include "capture/events.h"
+#include "capture/record.h"
 
 #define POINTER_SIZE 8
 
-/* Whether the record is of an allocation that succeeded. The range excludes its end. */
-bool record_allocation(const struct events *events, struct span record,
-		       struct range *addresses_ret);
-/* The offset of the next aligned word from `from` on that points into one, or bytes.len. */
+/* Whether the record is of an allocation that succeeded, and that replay can put at the same
+ * address. That of versions 3 and 4 cannot. The range excludes its end. */
+bool record_allocation(const struct record *record, struct range *addresses_ret);
+/* The offset of the next aligned word from `from` on that may point into one, or bytes.len. */
 size_t next_pointer(const struct ranges *allocations, struct span bytes, size_t from);
+/* Whether the word could as well be two token ids or positions. If all of a buffer's pointers
+ * could, they are taken for such. */
+bool pointer_may_be_tokens(uint64_t word);
 
 #endif

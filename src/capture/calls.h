@@ -1,29 +1,51 @@
-/* What is known of the calls in events.bin: the versions, and the layouts that matter. */
+/* What is known of the calls in events.bin: each one's sizes, its effect on replay, and the roles
+ * of its fields. call_table.c has the rows. Other code asks for effects and roles, never for ids.
+ */
 #ifndef CAPTURE_CALLS_H
 #define CAPTURE_CALLS_H
 
 #include "base/span.h"
 
-#define OLDEST_VERSION 3
-#define FIRST_RENUMBERED_VERSION 5 /* before it, ids moved with every new call */
-#define FIRST_COPYING_VERSION 6    /* copies what pointers point to into the record */
-#define LAST_STABLE_ID 542         /* from version 5 on, ids up to this one never move */
-#define OLD_FAT_BINARY_ID 2
-#define FAT_BINARY_SIZE 64
-#define REGISTER_VAR_SIZE 349
-
-struct version {
-	uint16_t number;
-	/* The ids that __hipRegisterFatBinary has had. The other compiler calls stand around it. */
-	uint16_t first_fat_id, last_fat_id;
+enum effect {
+	EFFECT_IGNORED, /* replay does nothing */
+	EFFECT_QUERY,   /* changes nothing, but can fail */
+	EFFECT_REFUSED, /* replay stops with an error */
+	EFFECT_SETTING, /* changes a device, context, pool, stream or thread for later calls */
+	EFFECT_SET_DEVICE,
+	EFFECT_ALLOCATE,
+	EFFECT_FREE,
+	EFFECT_MAP, /* maps, unmaps or aliases memory that is already allocated */
+	EFFECT_UPLOAD,
+	EFFECT_DOWNLOAD,
+	EFFECT_DEVICE_COPY,
+	EFFECT_COPY, /* one of those three, as its parameters say */
+	EFFECT_MEMSET,
+	EFFECT_WRITE_VALUE,
+	EFFECT_LAUNCH,
+	EFFECT_CREATE_STREAM,
+	EFFECT_DESTROY_STREAM,
+	EFFECT_CREATE_EVENT,
+	EFFECT_DESTROY_EVENT,
+	EFFECT_CREATE_HANDLE, /* of a pool, an array, a context or a linker's state */
+	EFFECT_DESTROY_HANDLE,
+	EFFECT_RECORD_EVENT,
+	EFFECT_WAIT,        /* the replayer waits */
+	EFFECT_STREAM_WAIT, /* a stream waits for an event */
+	EFFECT_BEGIN_CAPTURE,
+	EFFECT_END_CAPTURE,
+	EFFECT_GRAPH_BUILD,
+	EFFECT_GRAPH_INSTANTIATE,
+	EFFECT_GRAPH_LAUNCH,
+	EFFECT_LOAD_MODULE,
+	EFFECT_UNLOAD_MODULE,
+	EFFECT_REGISTER, /* ties a variable's recorded addresses to the loaded one */
+	EFFECT_OTHER,    /* runs, and may fail on an address of the recorded process */
 };
-
-/* NULL if it is not in the table. */
-const struct version *version_find(unsigned number);
-unsigned version_newest(void);
 
 enum field_type {
 	FIELD_NONE,
+
+	/* Content, which a scrub searches, follows or edits. */
 	FIELD_CODE_OBJECT, /* hashes: of a file in code_objects/ */
 	FIELD_CODE_BLOB,   /* of code in blobs/ */
 	FIELD_DATA,        /* of a buffer in blobs/ */
@@ -36,6 +58,48 @@ enum field_type {
 	FIELD_UNREAD,      /* device properties, of which the runtime compares only some numbers */
 	FIELD_DEVICE_NAME, /* a string among those; stack bytes if the program left it unset */
 	FIELD_RESERVED,    /* among those too: zeros, or stack bytes */
+
+	/* Numbers. An address, a length or a handle that is longer than 8 bytes is an array. */
+	FIELD_NEW_POINTER, /* addresses: one that is handed out or registered */
+	FIELD_FREES,
+	FIELD_READS,
+	FIELD_WRITES,
+	FIELD_POINTER, /* of memory that the call only names */
+	FIELD_SYMBOL,  /* of a device variable, on the host */
+	FIELD_LENGTH,  /* in bytes */
+	FIELD_ELEMENTS,
+	FIELD_PITCH,
+	FIELD_WIDTH,
+	FIELD_HEIGHT,
+	FIELD_DEPTH,
+	FIELD_KIND, /* a copy's direction */
+	FIELD_DEVICE,
+	FIELD_VALUE,     /* what a memset or a stream operation writes or waits for */
+	FIELD_STRUCTURE, /* copied whole, padding included; other fields may lie in it */
+	/* Handles that the call uses, and those that it makes known. Stream 0 is the null stream.
+	 */
+	FIELD_STREAM,
+	FIELD_NEW_STREAM,
+	FIELD_EVENT,
+	FIELD_NEW_EVENT,
+	FIELD_MODULE,
+	FIELD_NEW_MODULE,
+	FIELD_POOL,
+	FIELD_NEW_POOL,
+	FIELD_ARRAY,
+	FIELD_NEW_ARRAY,
+	FIELD_CONTEXT,
+	FIELD_NEW_CONTEXT,
+	FIELD_LINK,
+	FIELD_NEW_LINK,
+	FIELD_PHYSICAL,
+	FIELD_NEW_PHYSICAL,
+	FIELD_GRAPH,
+	FIELD_NEW_GRAPH,
+	FIELD_EXEC,
+	FIELD_NEW_EXEC,
+	FIELD_NODE,
+	FIELD_NEW_NODE,
 };
 
 /* What a record wants of the file or the name in a field. */
@@ -62,38 +126,79 @@ typedef uint16_t use_set;
 #define USES_OF_INPUT (USE_BIT(USE_UPLOAD) | USE_BIT(USE_SNAPSHOT))
 #define USES_OF_DATA (USES_OF_INPUT | USE_BIT(USE_EXPECTED))
 
+/* From version 6 on, records hold copies of what their pointers point to, and some fields are
+ * narrower. About 90 calls therefore have two layouts. */
+enum layout {
+	LAYOUT_OLD = 1,
+	LAYOUT_NEW,
+};
+
 struct field {
 	uint32_t at, len;
 	uint8_t type, use;
+	uint8_t only_in;  /* a layout, or 0 for both */
 	uint16_t size_at; /* of the u64 that holds a named file's length, or 0 */
 };
 
+static inline bool field_is_content(const struct field *field)
+{
+	return field->type && field->type <= FIELD_RESERVED;
+}
+
+static inline bool field_is_hash(const struct field *field)
+{
+	return field->type == FIELD_CODE_OBJECT || field->type == FIELD_CODE_BLOB ||
+	       field->type == FIELD_DATA;
+}
+
+/* Whether it can hold a finding that no search of its bytes would show. */
+static inline bool field_is_private(const struct field *field)
+{
+	return field->type == FIELD_HARDWARE_ID || field->type == FIELD_IPC_HANDLE ||
+	       field->type == FIELD_LABEL || field->type == FIELD_FILE_PATH;
+}
+
+/* In the old layout, only copies and launches are not fixed. */
 enum shape {
 	SHAPE_FIXED,
-	SHAPE_COPY, /* fixed; a parameter says whether its buffer is an upload */
-	SHAPE_LAUNCH,
+	SHAPE_COPY,       /* fixed; its kind says whether its one buffer is an upload */
+	SHAPE_LAUNCH,     /* `size` is that of one with no name and no arguments */
 	SHAPE_GRAPH_NODE, /* `size` is that of the part before the kernel's name */
 	SHAPE_SNAPSHOTS,  /* `size` is that of the part before them */
 	SHAPE_OPEN_ENDED, /* numbers only, `size` or more */
 };
 
-#define LAYOUT_FIELDS 10
+#define NO_OLD_ID UINT16_MAX
 
-struct layout {
-	uint16_t id, size;
+struct call {
+	const char *name;           /* NULL for an id that is not known */
+	uint16_t old_id;            /* in the last table of version 4 */
+	uint16_t size, old_size;    /* of its record in each layout; 0 if that is not known */
+	uint16_t other_size;        /* that some writers give it instead, or 0 */
+	uint8_t effect, old_effect; /* the latter on the replayer of version 4 */
 	uint8_t shape;
-	struct field fields[LAYOUT_FIELDS];
+	uint8_t first_version;      /* before which its id is another call's; may be 0 */
+	const struct field *fields; /* NULL, or ended by one of no type */
 };
 
-extern const struct layout call_layouts[];
-extern const size_t call_layout_count;
-extern const struct layout fat_binary_layout, register_var_layout;
+/* Never NULL; the last has no type. */
+static inline const struct field *call_fields(const struct call *call)
+{
+	static const struct field none;
 
-/* NULL for a call that holds only numbers and addresses. */
-const struct layout *call_layout(unsigned id);
-/* The length of a fixed record, or the least of another; 0 if it is not known. `fat_id` is 0 if
- * it is not known. */
-size_t call_size(unsigned id, unsigned fat_id);
-bool is_some_call_size(size_t size);
+	return call && call->fields ? call->fields : &none;
+}
+
+#define COMPILER_CALL_COUNT 9
+#define FAT_BINARY_PLACE 2 /* among those */
+
+/* By id, as numbered from version 5 on. The compiler's calls follow a version's last of these. */
+extern const struct call runtime_calls[];
+extern const size_t runtime_call_count;
+extern const struct call compiler_calls[COMPILER_CALL_COUNT];
+
+/* The rows that tell one numbering from another, and the one that a scrub writes. */
+extern const struct call *const fat_binary_call,
+	*const register_variable_call, *const launch_call, *const stream_wait_call;
 
 #endif

@@ -1,13 +1,11 @@
 #include "capture/events.h"
 
 #include "base/activity.h"
+#include "capture/numbering_survey.h"
 
 #define MAGIC "EHRR"
 #define KNOWN_FLAGS 0x3
 #define SMALLEST_PIECE (2 * MIB)
-/* New calls go in just before the compiler calls, a few with each version. */
-#define FAT_ID_CANDIDATES 1024
-#define FAT_ID_DRIFT 16
 /* Threads write a little out of order. */
 #define SEQUENCE_DRIFT 65536
 
@@ -100,56 +98,6 @@ bool records_stream(const struct events *events, size_t piece, chunk_fn *each, v
 	return records_close(&stream, ok, err);
 }
 
-/* Evidence, by id, for which call is __hipRegisterFatBinary. */
-struct fat_votes {
-	uint8_t seen[FAT_ID_CANDIDATES], found[FAT_ID_CANDIDATES], refuted[FAT_ID_CANDIDATES];
-	uint8_t doubted[FAT_ID_CANDIDATES]; /* where the hash would be, something else stands */
-};
-
-static void vote(const struct events *e, struct span record, struct fat_votes *votes)
-{
-	size_t slot = record_id(record) - (LAST_STABLE_ID + 1);
-
-	if (slot >= FAT_ID_CANDIDATES)
-		return;
-	if (record.len != FAT_BINARY_SIZE) {
-		votes->refuted[slot] = true;
-		return;
-	}
-
-	uint64_t size = le64(record.data + fat_binary_layout.fields[0].size_at);
-	struct hash hash = hash_at(record.data + fat_binary_layout.fields[0].at);
-	size_t entry = process_find(e->process, size ? STORE_BLOBS : STORE_CODE_OBJECTS, hash);
-
-	votes->doubted[slot] |= entry == SIZE_MAX && hash.lo != hash.hi;
-	votes->seen[slot] = true;
-	if (entry != SIZE_MAX)
-		(!size || e->tree->entries.at[entry].size == size ? votes->found
-								  : votes->refuted)[slot] = true;
-}
-
-/* Calls were added without a new version number, so the table only comes first. */
-static unsigned elect(const struct events *e, const struct fat_votes *votes)
-{
-	const unsigned first = LAST_STABLE_ID + 1;
-
-	for (unsigned slot = 0; e->known && slot < FAT_ID_CANDIDATES; slot++)
-		if (votes->seen[slot] && first + slot >= e->known->first_fat_id &&
-		    first + slot <= e->known->last_fat_id)
-			return first + slot;
-	for (unsigned slot = 0; slot < FAT_ID_CANDIDATES; slot++)
-		if (votes->found[slot] && !votes->refuted[slot])
-			return first + slot;
-	/* The records of kpack libraries, and of a capture without contents, name no file. */
-	for (unsigned i = 1; e->known && !e->old_numbering && i <= FAT_ID_DRIFT; i++) {
-		unsigned slot = e->known->last_fat_id + i - first;
-
-		if (votes->seen[slot] && !votes->refuted[slot] && !votes->doubted[slot])
-			return first + slot;
-	}
-	return 0;
-}
-
 static void note_record(struct events *e, struct span record, uint64_t offset)
 {
 	if (record_is_trailer(record)) {
@@ -160,13 +108,12 @@ static void note_record(struct events *e, struct span record, uint64_t offset)
 	if (!e->records++ || record_sequence(record) < e->first_sequence)
 		e->first_sequence = record_sequence(record);
 	e->last_sequence = max_size(e->last_sequence, record_sequence(record));
-	e->old_numbering |= record_id(record) == OLD_FAT_BINARY_ID && record.len == FAT_BINARY_SIZE;
 }
 
-static bool walk(struct events *e, struct record_stream *stream, struct error *err)
+static bool walk(struct events *e, struct record_stream *stream, struct fat_votes *votes,
+		 struct error *err)
 {
 	size_t piece_len = max_size(SMALLEST_PIECE, stream->end / EVENTS_PIECES_MOST + 1);
-	struct fat_votes votes = { 0 };
 
 	do {
 		if (!records_next(stream, err))
@@ -177,7 +124,7 @@ static bool walk(struct events *e, struct record_stream *stream, struct error *e
 			struct span record = record_take(&rest);
 
 			note_record(e, record, offset);
-			vote(e, record, &votes);
+			fat_votes_add(votes, e, record);
 			offset += record.len;
 		}
 		if (stream->batch.len) {
@@ -186,7 +133,6 @@ static bool walk(struct events *e, struct record_stream *stream, struct error *e
 		}
 	} while (stream->batch.len);
 	e->whole_len = stream->offset;
-	e->fat_id = e->old_numbering ? OLD_FAT_BINARY_ID : elect(e, &votes);
 	return true;
 }
 
@@ -253,8 +199,9 @@ static bool read_header(struct events *e, const struct reader *reader, struct er
 		return false;
 	else if (memcmp(header, MAGIC, 4) != 0)
 		error_set(err, ST_CORRUPT, "damaged header: the magic number is not HRR's");
-	else if ((e->version = le16(header + 4)) < OLDEST_VERSION)
-		error_set(err, ST_CORRUPT, "damaged header: there is no version %u", e->version);
+	else if ((e->numbering.version = le16(header + 4)) < OLDEST_VERSION)
+		error_set(err, ST_CORRUPT, "damaged header: there is no version %u",
+			  e->numbering.version);
 	else {
 		e->has_unknown_flag = le16(header + 6) & ~KNOWN_FLAGS;
 		return true;
@@ -266,6 +213,7 @@ bool events_survey(const struct tree *tree, const struct process *process,
 		   struct events *events_ret, struct error *err)
 {
 	struct events *e = events_ret;
+	struct fat_votes votes = { 0 };
 	struct record_stream stream;
 
 	*e = (struct events){ .tree = tree,
@@ -277,13 +225,12 @@ bool events_survey(const struct tree *tree, const struct process *process,
 		return false;
 
 	bool ok = read_header(e, &stream.reader, err);
-	e->known = version_find(e->version);
-	e->old_numbering = e->version < FIRST_RENUMBERED_VERSION;
-	ok = ok && walk(e, &stream, err) && classify_tail(e, &stream, err);
-	if (ok && !e->known && !e->records && e->tail == TAIL_CORRUPT) {
+	e->numbering.known = version_find(e->numbering.version);
+	ok = ok && walk(e, &stream, &votes, err) && classify_tail(e, &stream, err);
+	if (ok && !e->numbering.known && !e->records && e->tail == TAIL_CORRUPT) {
 		error_set(err, ST_CORRUPT, "version %u is unknown, and so is its framing",
-			  e->version);
+			  e->numbering.version);
 		ok = reader_blame(&stream.reader, err);
 	}
-	return records_close(&stream, ok, err);
+	return records_close(&stream, ok, err) && numbering_survey(e, &votes, err);
 }

@@ -2,12 +2,14 @@
 #ifndef CAPTURE_EVENTS_H
 #define CAPTURE_EVENTS_H
 
-#include "capture/calls.h"
+#include "base/ranges.h"
 #include "capture/layout.h"
+#include "capture/numbering.h"
 #include "store/reader.h"
 
 #define EVENTS_HEADER_SIZE 8
 #define RECORD_HEADER_SIZE 32
+#define RECORD_ID_SIZE 2
 #define RECORD_LENGTH_AT 26
 #define TRAILER_SIZE 44
 #define TRAILER_ID 0xffff
@@ -23,6 +25,12 @@ static inline unsigned record_id(struct span record)
 static inline uint64_t record_sequence(struct span record)
 {
 	return le64(record.data + 2);
+}
+
+/* The bytes of its thread's id. */
+static inline struct span record_thread(struct span record)
+{
+	return span_cut(record, 18, 8);
 }
 
 /* For the calls that record a result. */
@@ -54,16 +62,23 @@ enum tail {
 	TAIL_CORRUPT, /* a length is wrong, and more records may lie behind it */
 };
 
+/* A log of the old numbering with no launch can fit several tables equally well. They may then
+ * disagree on whether a record: */
+enum dispute {
+	DISPUTE_PRIVATE,        /* holds identifiers, handles or paths */
+	DISPUTE_BUFFER,         /* uploads, downloads or allocates */
+	DISPUTE_STREAM_CAPTURE, /* begins or ends one */
+	DISPUTE_COUNT,
+};
+
 /* What must be known of the whole file before one record can be read. */
 struct events {
 	const struct tree *tree;
 	const struct process *process;
-	unsigned version; /* 0 for an empty file: a writer that was killed before its first flush */
+	struct numbering numbering;
+	struct range disputed[DISPUTE_COUNT]; /* a record of each dispute; empty if there is none */
 	bool has_unknown_flag;
-	const struct version *known; /* NULL if the version is newer than the table */
-	bool old_numbering;
-	unsigned fat_id;  /* of __hipRegisterFatBinary; 0 if no record shows it */
-	uint64_t records; /* without trailers */
+	uint64_t records;                       /* without trailers */
 	uint64_t first_sequence, last_sequence; /* of those */
 	uint64_t whole_len;                     /* where the whole records end */
 	enum tail tail;

@@ -1,4 +1,4 @@
-/* Finds the fields of one record: from the tables where its id can be trusted, else by shape. */
+/* Decodes records: which call each is of, what it does, and where its fields are. */
 #ifndef CAPTURE_RECORD_H
 #define CAPTURE_RECORD_H
 
@@ -6,23 +6,49 @@
 
 /* Reused from record to record; valid when zeroed. */
 struct record {
-	bool omits_arguments; /* the caller's choice: a kernel's arguments get no fields, for speed
-			       */
+	/* The caller's choice: a kernel's arguments get no fields, for speed. */
+	bool omits_arguments;
+
 	struct span bytes;
+	uint64_t offset; /* in the log; only records_decode sets it */
+	unsigned version;
+	const struct call *call;  /* NULL for the trailer, and if it is not known */
+	uint8_t effect, layout;   /* of that call, in this version */
+	bool understood;          /* every byte is accounted for by a known layout */
+	bool has_exact_size;      /* and it lacks none of that layout's fields */
+	VEC(struct field) fields; /* its content; record_number gives the rest */
 	size_t omitted_bytes;
-	bool understood; /* every byte is accounted for by a known layout */
-	VEC(struct field) fields;
-	const struct layout *layout; /* private: the last that was looked up */
 };
 
-bool record_parse(const struct events *events, struct span bytes, struct record *record,
+bool record_parse(const struct numbering *numbering, struct span bytes, struct record *record,
 		  struct error *err);
+/* Whether the bytes read as a launch of a named kernel, whatever their id. */
+bool record_has_launch_shape(struct span bytes, struct record *scratch, bool *has_ret,
+			     struct error *err);
+void record_free(struct record *record);
 
-static inline bool field_is_hash(const struct field *field)
-{
-	return field->type == FIELD_CODE_OBJECT || field->type == FIELD_CODE_BLOB ||
-	       field->type == FIELD_DATA;
-}
+/* Takes the records that an iterator decodes. It may edit their bytes. */
+struct record_visitor {
+	bool (*each)(void *context, const struct record *record, struct error *err);
+	void *context;
+	bool omits_arguments;
+};
+
+/* A run of whole records that starts at `offset` of the log. */
+bool records_decode(const struct events *events, struct span batch, uint64_t offset,
+		    struct record_visitor visitor, struct error *err);
+/* All the records of one piece of the log, and of all its pieces, in the file's order. */
+bool piece_decode(const struct events *events, size_t piece, struct record_visitor visitor,
+		  struct error *err);
+bool log_decode(const struct events *events, struct record_visitor visitor, struct error *err);
+
+/* The first number with that role. False, with 0, if the record has none. */
+bool record_number(const struct record *record, enum field_type role, uint64_t *number_ret);
+/* EFFECT_BEGIN_CAPTURE or EFFECT_END_CAPTURE if any replayer may take it so; else EFFECT_IGNORED.
+ */
+enum effect record_stream_capture(const struct record *record);
+/* Overwrites the record with a wait for its stream, which keeps its length. */
+void record_make_wait(const struct numbering *numbering, const struct record *record);
 
 static inline enum store field_store(const struct field *field)
 {

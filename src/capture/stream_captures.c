@@ -1,9 +1,6 @@
 #include "capture/stream_captures.h"
 
-#define STREAM_AT 36
-#define FIRST_RECAPTURING_VERSION 16
-
-enum effect { EFFECT_NONE, EFFECT_BEGINS, EFFECT_ENDS };
+#include "capture/record.h"
 
 struct mark {
 	uint64_t sequence, stream;
@@ -15,43 +12,14 @@ struct marks {
 	size_t len, cap;
 };
 
-static enum effect effect_of(const struct events *events, struct span record)
+static bool collect(void *context, const struct record *record, struct error *err)
 {
-	unsigned id = record_id(record);
-	/* hipStreamBeginRecaptureToGraph is the last call before the two that precede
-	 * __hipRegisterFatBinary, in the version that added it. */
-	bool recaptures = events->version == FIRST_RECAPTURING_VERSION && id == 557;
+	struct marks *marks = context;
+	struct mark mark = { .sequence = record_sequence(record->bytes),
+			     .effect = record_stream_capture(record) };
 
-	if (events->old_numbering || !span_holds(record, STREAM_AT, 8))
-		return EFFECT_NONE;
-	/* hipStreamBeginCapture, its _spt form, and hipStreamBeginCaptureToGraph */
-	if (id == 333 || id == 421 || id == 443 || recaptures)
-		return record_failed(record) ? EFFECT_NONE : EFFECT_BEGINS;
-	/* hipStreamEndCapture and its _spt form, which end a capture even when they fail */
-	return id == 338 || id == 422 ? EFFECT_ENDS : EFFECT_NONE;
-}
-
-struct collection {
-	const struct events *events;
-	struct marks marks;
-};
-
-static bool collect(void *context, struct span batch, uint64_t offset, struct error *err)
-{
-	struct collection *c = context;
-
-	(void)offset;
-	while (batch.len) {
-		struct span record = record_take(&batch);
-		enum effect effect = effect_of(c->events, record);
-
-		if (effect && !vec_push(&c->marks, err,
-					(struct mark){ .sequence = record_sequence(record),
-						       .stream = le64(record.data + STREAM_AT),
-						       .effect = effect }))
-			return false;
-	}
-	return true;
+	return mark.effect == EFFECT_IGNORED ||
+	       !record_number(record, FIELD_STREAM, &mark.stream) || vec_push(marks, err, mark);
 }
 
 static int by_sequence(const void *a, const void *b)
@@ -70,7 +38,7 @@ static uint64_t first_closed(struct marks *marks, uint64_t wanted, uint64_t last
 		size_t same = open;
 
 		wanted = max_size(wanted, mark.sequence);
-		if (mark.effect == EFFECT_BEGINS) {
+		if (mark.effect == EFFECT_BEGIN_CAPTURE) {
 			marks->at[open++] = mark;
 			continue;
 		}
@@ -85,12 +53,13 @@ static uint64_t first_closed(struct marks *marks, uint64_t wanted, uint64_t last
 bool first_place_to_end(const struct events *events, uint64_t wanted, uint64_t *sequence_ret,
 			struct error *err)
 {
-	struct collection c = { .events = events };
-	bool ok = true;
+	struct marks marks = { 0 };
+	struct record_visitor visitor = { .each = collect,
+					  .context = &marks,
+					  .omits_arguments = true };
+	bool ok = log_decode(events, visitor, err);
 
-	for (size_t piece = 0; ok && piece < events->piece_count; piece++)
-		ok = records_stream(events, piece, collect, &c, err);
-	*sequence_ret = first_closed(&c.marks, wanted, events->last_sequence);
-	free(c.marks.at);
+	*sequence_ret = first_closed(&marks, wanted, events->last_sequence);
+	free(marks.at);
 	return ok;
 }

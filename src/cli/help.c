@@ -5,7 +5,7 @@
 #include "base/regex/prefilter.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "capture/calls.h"
+#include "capture/numbering.h"
 
 #include <archive.h>
 #include <jansson.h>

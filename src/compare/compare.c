@@ -104,7 +104,8 @@ bool compare_captures(const struct compare_request *request, struct comparison_r
 		return fail(err, ST_REFUSED, "a capture cannot be compared with a single file");
 
 	bool ok = session_start(&s, err) && pair_processes(&s, err) && compare_logs(&s, err) &&
-		  follow_links(&s, err) && compare_files(&s, err) && check_lookups(&s, err);
+		  learn_launched_gpus(&s, err) && follow_links(&s, err) && compare_files(&s, err) &&
+		  check_lookups(&s, err);
 	session_free(&s);
 	return ok;
 }

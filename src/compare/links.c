@@ -19,6 +19,11 @@ static bool is_stray(const struct link *link)
 	return link->use == USE_UNKNOWN || link->use == USE_IN_TAIL;
 }
 
+static bool is_misread(const struct follower *f, const struct link *link)
+{
+	return f->process->may_be_misread && hash_is_none(link->new);
+}
+
 static size_t old_target(const struct follower *f, const struct link *link)
 {
 	struct field field = { .type = (uint8_t)link->type };
@@ -75,7 +80,7 @@ static bool follow_data(struct follower *f, const struct link *link, size_t old_
 {
 	struct file_links *file = &f->s->files[old_file];
 
-	if (withholds_buffers(f->s) && link->use == USE_EXPECTED) {
+	if (withholds_buffers(f->s) && (link->use == USE_EXPECTED || is_misread(f, link))) {
 		file->uses_given_up |= USE_BIT(link->use);
 		return hash_is_none(link->new) ||
 		       fail(f->err, ST_CORRUPT, "an expected download still has a hash");
@@ -118,7 +123,7 @@ static bool check_dangling(struct follower *f, const struct link *link)
 			  rules_allow(&f->s->policy->rules, on_request(KIND_UNUSED));
 	struct hash wanted = link->old;
 
-	if (must_forget && link->use != USE_EXPECTED)
+	if (must_forget && link->use != USE_EXPECTED && !is_misread(f, link))
 		wanted = content_hash((struct span){ 0 });
 	else if (must_forget || may_forget)
 		wanted = (struct hash){ 0 };

@@ -33,19 +33,42 @@ static bool has_both_logs(const struct process_pair *process)
 	return !process->must_go && process->new && process->old->events && process->new->events;
 }
 
+static bool lets_unknown_versions_pass(const struct policy *policy)
+{
+	vec_each(acceptance, &policy->acceptances)
+		if (acceptance->kind == KIND_UNKNOWN_VERSION)
+			return true;
+	return !action_blocks(rules_decide(&policy->rules, KIND_UNKNOWN_VERSION, REMEDY_NONE));
+}
+
+static bool place_cut(const struct session *s, struct process_pair *process, struct error *err)
+{
+	uint64_t until = s->policy->cut.until;
+	struct events new = { 0 };
+
+	if (!first_place_to_end(&process->events, until, &process->last_sequence, err))
+		return false;
+	if (process->may_be_misread && !events_survey(&s->new->tree, process->new, &new, err))
+		return err->status == ST_CORRUPT; /* the comparison will say so */
+	if (new.records &&new.last_sequence == until)
+		process->last_sequence = until;
+	return true;
+}
+
 static bool survey_log(struct task task, struct error *err)
 {
 	const struct session *s = task.context;
 	struct process_pair *process = &s->processes[task.index];
-	const struct cut *cut = &s->policy->cut;
 
 	if (!has_both_logs(process))
 		return true;
 	if (!events_survey(&s->old->tree, process->old, &process->events, err))
 		return false;
-	if (!cut->has_until || !process->events.records)
+	process->may_be_misread =
+		process->events.numbering.is_old && lets_unknown_versions_pass(s->policy);
+	if (!s->policy->cut.has_until || !process->events.records)
 		return true;
-	if (!first_place_to_end(&process->events, cut->until, &process->last_sequence, err))
+	if (!place_cut(s, process, err))
 		return false;
 	process->is_cut = process->last_sequence < process->events.last_sequence;
 	return true;
@@ -103,22 +126,33 @@ static bool is_trailer_of_cut(struct span end)
 	       span_is_zero(span_cut(end, TRAILER_TIME_AT, TRAILER_TIME_AND_THREAD));
 }
 
-static bool lose_step(struct log_walk *w, struct span record, struct error *err)
+/* `rest` is what the new log has in the record's place. */
+static bool lose_step(struct log_walk *w, struct span record, struct span rest, struct error *err)
 {
+	bool just_ends = !rest.len && !w->process->events.has_trailer;
+
 	w->records.facts->is_out_of_step = true;
 	w->new_at = w->new.size - min_size(w->new.size, TRAILER_SIZE);
 	if (!read_new(w, TRAILER_SIZE, err))
 		return false;
 
 	struct span end = buf_span(&w->new_batch);
-	if (is_trailer_of_cut(end) && record_sequence(end) <= record_sequence(record) &&
+	uint64_t next = record_sequence(is_trailer_of_cut(end) ? end : record);
+	if ((is_trailer_of_cut(end) || just_ends) && next && next <= record_sequence(record) &&
 	    !record_is_trailer(record))
 		error_set(err, ST_CORRUPT,
 			  "the log ends before it, which --until %" PRIu64 " would explain",
-			  record_sequence(end) - 1);
+			  next - 1);
 	else
 		error_set(err, ST_CORRUPT, "it is missing, or another stands in its place");
 	return note_in_record(w, record, err);
+}
+
+/* The header but for the call's id, which compare_record judges. */
+static bool has_same_place(struct span old, struct span new)
+{
+	return memcmp(old.data + RECORD_ID_SIZE, new.data + RECORD_ID_SIZE,
+		      RECORD_HEADER_SIZE - RECORD_ID_SIZE) == 0;
 }
 
 static bool compare_batch(void *context, struct span batch, uint64_t offset, struct error *err)
@@ -135,8 +169,8 @@ static bool compare_batch(void *context, struct span batch, uint64_t offset, str
 	for (struct span new = buf_span(&w->new_batch); batch.len;) {
 		struct pair p = { .old = record_take(&batch) };
 
-		if (new.len < p.old.len || memcmp(p.old.data, new.data, RECORD_HEADER_SIZE) != 0)
-			return lose_step(w, p.old, err);
+		if (new.len < p.old.len || !has_same_place(p.old, new))
+			return lose_step(w, p.old, new, err);
 		p.new = span_cut(new, 0, p.old.len);
 		new = span_from(new, p.old.len);
 		facts->differences.records += !record_is_trailer(p.old);
@@ -146,18 +180,20 @@ static bool compare_batch(void *context, struct span batch, uint64_t offset, str
 	return true;
 }
 
+/* A log that had no trailer gets none, except from release 0.2.0. */
 static bool check_new_trailer(struct log_walk *w, struct error *err)
 {
+	bool had_one = w->process->events.has_trailer;
 	uint8_t trailer[TRAILER_SIZE];
 
 	trailer_make(w->process->last_sequence + 1, w->process->kept_records, trailer);
 	if (!read_new(w, TRAILER_SIZE + 1, err))
 		return false;
-	return span_equal(buf_span(&w->new_batch),
+	return (!had_one && !w->new_batch.len) ||
+	       span_equal(buf_span(&w->new_batch),
 			  (struct span){ .data = trailer, .len = sizeof trailer }) ||
-	       fail(err, ST_CORRUPT,
-		    "it does not end after record %" PRIu64 " with a trailer, as --until asks",
-		    w->process->last_sequence);
+	       fail(err, ST_CORRUPT, "it does not end after record %" PRIu64 "%s, as --until asks",
+		    w->process->last_sequence, had_one ? " with a trailer" : "");
 }
 
 static bool compare_end(struct log_walk *w, struct error *err)
@@ -263,6 +299,7 @@ bool compare_logs(struct session *s, struct error *err)
 	bool ok = workers_run(s->request->threads, count, survey_log, NULL, s, err);
 	for (size_t i = 0; ok && i < count; i++) {
 		total += s->processes[i].events.whole_len;
+		version_range_add(&s->result->versions, s->processes[i].events.numbering.version);
 		ok = add_pieces(&pieces, &s->processes[i], err);
 	}
 	activity_begin("comparing events", total);

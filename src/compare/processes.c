@@ -1,6 +1,8 @@
-/* Pairs processes by the names of their folders, and learns what the manifests say of them. */
+/* Pairs processes by the names of their folders, and learns their pids and GPUs. */
 #include "base/text.h"
 #include "capture/manifest.h"
+#include "code/code.h"
+#include "code/elf/target.h"
 #include "compare/session.h"
 
 static bool learn_process(struct session *s, struct process_pair *process,
@@ -100,5 +102,42 @@ bool pair_processes(struct session *s, struct error *err)
 		if (!namesake(s->old, process->folder) &&
 		    !differs(s, process, "the process is only in the scrubbed capture", err))
 			return false;
+	return true;
+}
+
+static bool learn_launched_gpu(struct session *s, struct process_pair *process,
+			       const struct link *link, struct error *err)
+{
+	size_t file = process_find(process->old, STORE_CODE_OBJECTS, link->old);
+	struct buf head = { 0 };
+
+	if (link->use != USE_LAUNCH || file == NO_FILE)
+		return true;
+
+	bool ok = tree_load(&s->old->tree, entry_of(s->old, file), CODE_HEAD_SIZE, &head, err);
+	struct elf_target target = elf_target_of(buf_span(&head));
+	const char *gpu;
+
+	buf_free(&head);
+	if (!ok || !target.is_one_gpu)
+		return ok;
+	return (gpu = arena_copy(&s->text, span_of(target.text), err)) &&
+	       vec_push(&process->gpus, err, gpu);
+}
+
+/* Without a manifest's list, a process had the GPUs that it launched code for. */
+bool learn_launched_gpus(struct session *s, struct error *err)
+{
+	for (size_t i = 0; i < s->old->processes.len; i++) {
+		struct process_pair *process = &s->processes[i];
+
+		if (process->gpus.len || !rules_allow(&s->policy->rules, on_request(KIND_UNUSED)))
+			continue;
+		vec_each(piece, &process->pieces)
+			vec_each(counted, &piece->links)
+				if (!learn_launched_gpu(s, process, &counted->link, err))
+					return false;
+		strings_sort_unique(&process->gpus);
+	}
 	return true;
 }

@@ -1,5 +1,5 @@
 /* In a record, hashes and their sizes follow the files, identifiers and stack bytes may become
- * zeros, paths masks, and names their aliases. */
+ * zeros, paths masks, and names their aliases. A download may become a wait. */
 #include "compare/records.h"
 
 #include "capture/allocations.h"
@@ -240,13 +240,36 @@ static bool note_fields(struct record_walk *w, struct pair p)
 	return true;
 }
 
+/* A download that had a hash may become a wait for the same stream. This turns the wait back into
+ * the download without its hash, which is how release 0.2.0 wrote it, and is judged as a link. */
+static bool explain_wait(struct record_walk *w, struct pair p)
+{
+	const struct record *was = &w->record;
+	const struct field *hash = was->fields.at, *stream = stream_wait_call->fields;
+	uint64_t old_stream;
+
+	if (!was->understood || !was->call || was->call->shape != SHAPE_COPY || !was->fields.len ||
+	    hash->use != USE_EXPECTED || span_is_zero(field_bytes(was, hash)) ||
+	    numbering_call(&w->events->numbering, record_id(p.new), p.new.len) != stream_wait_call)
+		return fail(w->c->err, ST_CORRUPT, "it is missing, or another stands in its place");
+	record_number(was, FIELD_STREAM, &old_stream);
+	if (record_failed(p.new) || le64(p.new.data + stream->at) != old_stream ||
+	    !span_is_zero(span_from(p.new, stream->at + stream->len)))
+		return fail(w->c->err, ST_CORRUPT,
+			    "it became a wait, but not just for its own stream");
+	restore(p);
+	span_fill(span_cut(p.new, hash->at, hash->len), 0);
+	return true;
+}
+
 bool compare_record(struct record_walk *w, struct pair p)
 {
 	struct range memory;
 
-	if (!record_parse(w->events, p.old, &w->record, w->c->err) || !note_fields(w, p))
+	if (!record_parse(&w->events->numbering, p.old, &w->record, w->c->err) ||
+	    (record_id(p.old) != record_id(p.new) && !explain_wait(w, p)) || !note_fields(w, p))
 		return false;
-	if (w->wants_allocations && record_allocation(w->events, p.old, &memory) &&
+	if (w->wants_allocations && record_allocation(&w->record, &memory) &&
 	    !ranges_add(&w->facts->allocations, memory.from, memory.to - memory.from, w->c->err))
 		return false;
 	if (w->record.understood && pair_equal(p))
@@ -258,7 +281,7 @@ bool explain_tail(struct record_walk *w, struct pair p, bool is_first)
 {
 	w->record.fields.len = 0;
 	if (is_first && w->events->tail == TAIL_TORN && p.old.len >= RECORD_HEADER_SIZE &&
-	    !record_parse(w->events, p.old, &w->record, w->c->err))
+	    !record_parse(&w->events->numbering, p.old, &w->record, w->c->err))
 		return false;
 	w->record.understood = false;
 	vec_each(field, &w->record.fields) {
@@ -272,7 +295,7 @@ bool explain_tail(struct record_walk *w, struct pair p, bool is_first)
 
 bool note_cut_record(struct record_walk *w, struct span record)
 {
-	if (!record_parse(w->events, record, &w->record, w->c->err))
+	if (!record_parse(&w->events->numbering, record, &w->record, w->c->err))
 		return false;
 	vec_each(field, &w->record.fields) {
 		if (!field_is_hash(field))
@@ -280,6 +303,7 @@ bool note_cut_record(struct record_walk *w, struct span record)
 
 		struct link link = { .old = hash_at(record.data + field->at),
 				     .type = field->type,
+				     .use = field->use,
 				     .is_cut = true };
 		if (!note_link(w, link, record_sequence(record)))
 			return false;
@@ -289,7 +313,7 @@ bool note_cut_record(struct record_walk *w, struct span record)
 
 void record_walk_free(struct record_walk *w)
 {
-	free(w->record.fields.at);
+	record_free(&w->record);
 	hash_net_free(&w->net);
 	buf_free(&w->key);
 }

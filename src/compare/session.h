@@ -46,6 +46,10 @@ struct process_pair {
 	bool is_unjudged;    /* a difference is noted, and its stored files would only repeat it */
 	struct strings gpus; /* empty unless all are known */
 	struct events events;
+	/* Release 0.2.0 could not tell the calls of the old numbering apart. Where the user let it
+	 * go on, it kept no pointers, took some uploads for downloads, and cut inside stream
+	 * captures. */
+	bool may_be_misread;
 	bool is_cut;
 	uint64_t last_sequence, kept_records; /* if it is cut */
 	VEC(struct log_facts) pieces;
@@ -111,6 +115,7 @@ const char *shown_path(const struct session *s, const struct capture *side, size
 /* The stages, in order. They fail only for what is no difference. */
 bool pair_processes(struct session *s, struct error *err);
 bool compare_logs(struct session *s, struct error *err);
+bool learn_launched_gpus(struct session *s, struct error *err);
 bool follow_links(struct session *s, struct error *err);
 bool compare_files(struct session *s, struct error *err);
 bool check_lookups(struct session *s, struct error *err);

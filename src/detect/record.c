@@ -14,13 +14,6 @@ static bool is_path_field(enum field_type type)
 	return type == FIELD_LABEL || type == FIELD_FILE_PATH;
 }
 
-bool layout_has_private_fields(const struct layout *layout)
-{
-	enum field_type first = layout->fields[0].type;
-
-	return first == FIELD_HARDWARE_ID || first == FIELD_IPC_HANDLE || is_path_field(first);
-}
-
 static const char *why_read(const struct record *record, size_t at)
 {
 	switch (record_field_at(record, at)) {

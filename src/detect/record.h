@@ -19,7 +19,5 @@ bool detect_record_fields(const struct detector *d, const struct needles *identi
 /* Paths and patterns. */
 bool detect_record_text(const struct detector *d, struct placed_record placed,
 			struct detections *found);
-/* Whether a record of this layout can hold a finding that no search of its bytes would show. */
-bool layout_has_private_fields(const struct layout *layout);
 
 #endif

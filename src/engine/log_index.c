@@ -25,7 +25,6 @@ struct mentions {
 
 struct piece_index {
 	const struct log_index *log;
-	struct record record;
 	struct buf key;
 	struct mentions mentions[SUBJECT_COUNT];
 	struct ranges allocations;
@@ -84,14 +83,14 @@ static struct mention mention_at(uint64_t offset, size_t len, bool stays)
 	return (struct mention){ .count = stays, .first = { offset, offset + len } };
 }
 
-static bool mention_name(struct piece_index *p, const struct field *field, uint64_t offset,
-			 struct error *err)
+static bool mention_name(struct piece_index *p, const struct record *record,
+			 const struct field *field, struct error *err)
 {
-	struct span name = field_name(&p->record, field);
+	struct span name = field_name(record, field);
 	const struct field *code = field + 1;
 	bool has_code = field->use != USE_VARIABLE &&
-			code < p->record.fields.at + p->record.fields.len && field_is_hash(code);
-	uint64_t sequence = record_sequence(p->record.bytes);
+			code < record->fields.at + record->fields.len && field_is_hash(code);
+	uint64_t sequence = record_sequence(record->bytes);
 	size_t number;
 
 	p->name_bytes += name.len;
@@ -102,9 +101,9 @@ static bool mention_name(struct piece_index *p, const struct field *field, uint6
 	p->key.data[0] = field->use;
 	memcpy(p->key.data + 1, name.data, name.len);
 	hash_put(p->key.data + 1 + name.len,
-		 has_code ? hash_at(p->record.bytes.data + code->at) : (struct hash){ 0 });
+		 has_code ? hash_at(record->bytes.data + code->at) : (struct hash){ 0 });
 	if (!mention(&p->mentions[SUBJECT_NAME], buf_span(&p->key),
-		     mention_at(offset + field->at, name.len, true), &number, err))
+		     mention_at(record->offset + field->at, name.len, true), &number, err))
 		return false;
 	if (field->use == USE_LAUNCH && sequence >= p->last_launch) {
 		p->last_launch = sequence;
@@ -113,28 +112,29 @@ static bool mention_name(struct piece_index *p, const struct field *field, uint6
 	return true;
 }
 
-static bool index_references(struct piece_index *p, uint64_t offset, bool stays, struct error *err)
+static bool index_references(struct piece_index *p, const struct record *record, bool stays,
+			     struct error *err)
 {
-	const struct record *record = &p->record;
 	const struct field stray = { .use = USE_UNKNOWN };
 
 	vec_each(field, &record->fields)
 		if (field_is_hash(field) &&
 		    !mention_file(&p->mentions[SUBJECT_FILE], field, record->bytes.data + field->at,
-				  mention_at(offset + field->at, HASH_SIZE, stays), err))
+				  mention_at(record->offset + field->at, HASH_SIZE, stays), err))
 			return false;
 	for (size_t at = 0;
 	     (at = hash_net_next_stray(&p->log->net, record, at)) < record->bytes.len;
 	     at += HASH_SIZE)
 		if (!mention_file(&p->mentions[SUBJECT_FILE], &stray, record->bytes.data + at,
-				  mention_at(offset + at, HASH_SIZE, stays), err))
+				  mention_at(record->offset + at, HASH_SIZE, stays), err))
 			return false;
 	return true;
 }
 
-static bool index_staying_record(struct piece_index *p, uint64_t offset, struct error *err)
+static bool index_staying_record(struct piece_index *p, const struct record *record,
+				 struct error *err)
 {
-	struct span bytes = p->record.bytes;
+	struct span bytes = record->bytes;
 	struct range addresses;
 	size_t number;
 
@@ -142,33 +142,26 @@ static bool index_staying_record(struct piece_index *p, uint64_t offset, struct 
 	if (record_is_trailer(bytes))
 		return true;
 	p->records++;
-	p->argument_bytes += p->record.omitted_bytes;
-	vec_each(field, &p->record.fields) {
+	p->argument_bytes += record->omitted_bytes;
+	vec_each(field, &record->fields) {
 		p->argument_bytes += field->type == FIELD_ARGUMENT ? field->len : 0;
-		if (field->type == FIELD_NAME && !mention_name(p, field, offset, err))
+		if (field->type == FIELD_NAME && !mention_name(p, record, field, err))
 			return false;
 	}
-	if (!p->record.understood)
-		return mention(&p->mentions[SUBJECT_UNKNOWN], span_cut(bytes, 0, 2),
-			       mention_at(offset, bytes.len, true), &number, err);
-	return !record_allocation(&p->log->events, bytes, &addresses) ||
+	if (!record->understood)
+		return mention(&p->mentions[SUBJECT_UNKNOWN], span_cut(bytes, 0, RECORD_ID_SIZE),
+			       mention_at(record->offset, bytes.len, true), &number, err);
+	return !record_allocation(record, &addresses) ||
 	       ranges_add(&p->allocations, addresses.from, addresses.to - addresses.from, err);
 }
 
-static bool index_batch(void *context, struct span batch, uint64_t offset, struct error *err)
+static bool index_record(void *context, const struct record *record, struct error *err)
 {
 	struct piece_index *p = context;
+	bool stays = record_stays(p->log, record->bytes, record->offset);
 
-	for (struct span bytes; batch.len; offset += bytes.len) {
-		bytes = record_take(&batch);
-
-		bool stays = record_stays(p->log, bytes, offset);
-		if (!record_parse(&p->log->events, bytes, &p->record, err) ||
-		    !index_references(p, offset, stays, err) ||
-		    (stays && !index_staying_record(p, offset, err)))
-			return false;
-	}
-	return true;
+	return index_references(p, record, stays, err) &&
+	       (!stays || index_staying_record(p, record, err));
 }
 
 static bool index_tail_chunk(void *context, struct span chunk, uint64_t offset, struct error *err)
@@ -191,9 +184,10 @@ static bool index_piece(struct task task, struct error *err)
 	struct log_piece piece = indexing->pieces.at[task.index];
 	const struct log_index *log = &indexing->index->processes[piece.process].log;
 	/* On the stack meanwhile, where it shares no cache line with another thread's. */
-	struct piece_index p = { .log = log,
-				 .record.omits_arguments = true,
-				 .last_kernel = NOT_IN_TABLE };
+	struct piece_index p = { .log = log, .last_kernel = NOT_IN_TABLE };
+	struct record_visitor visitor = { .each = index_record,
+					  .context = &p,
+					  .omits_arguments = true };
 	struct reader tail;
 	bool ok;
 
@@ -203,8 +197,7 @@ static bool index_piece(struct task task, struct error *err)
 				  reader_stream(&tail, HASH_SIZE - 1, index_tail_chunk, &p, err),
 				  err);
 	else
-		ok = records_stream(&log->events, piece.piece, index_batch, &p, err);
-	free(p.record.fields.at);
+		ok = piece_decode(&log->events, piece.piece, visitor, err);
 	buf_free(&p.key);
 	indexing->results[task.index] = p;
 	return ok;

@@ -49,7 +49,7 @@ static bool add_processes(const struct examination *e, struct result *result, st
 		const struct entry *events = e->index->capture->processes.at[i].events;
 		struct result_process row = {
 			.name = process_name(e, i, &result->text, err),
-			.events_version = log->events.version,
+			.events_version = log->events.numbering.version,
 			.records = log->records,
 			.missing_files = log->missing_files,
 			.complete = log->events.has_trailer,

@@ -16,8 +16,9 @@ static struct span completeness(const struct manifest *manifest)
 	return span_of("");
 }
 
-/* The crash handler writes a manifest and no trailer; a killed process writes neither. Cutting a
- * log adds a trailer, so the manifest goes first. The first writers never made a trailer. */
+/* The crash handler writes a manifest and no trailer; a killed process writes neither. Release
+ * 0.2.0 gave each log that it cut a trailer, so the manifest goes first. The first writers never
+ * made a trailer. */
 static enum process_end end_of(const struct manifest *manifest, const struct events *events)
 {
 	struct span complete = completeness(manifest);
@@ -26,8 +27,8 @@ static enum process_end end_of(const struct manifest *manifest, const struct eve
 		return PROCESS_KILLED;
 	if (span_is(complete, "false"))
 		return PROCESS_CRASHED;
-	return events->has_trailer || events->version == OLDEST_VERSION ? PROCESS_FINISHED
-									: PROCESS_CRASHED;
+	return events->has_trailer || events->numbering.version == OLDEST_VERSION ? PROCESS_FINISHED
+										  : PROCESS_CRASHED;
 }
 
 static bool name_last_kernel(const struct lister *l, struct span name,
@@ -54,6 +55,7 @@ static bool list_process(const struct lister *l, size_t number, struct error *er
 		.name = safe_copy(&l->listing->text,
 				  span_of(*process->folder ? process->folder : "."), err),
 		.pid = l->index->processes[number].pid,
+		.events_version = log->events.numbering.version,
 		.records = log->records,
 		.last_event = log->cut.drops_records ? log->cut.last : log->events.last_sequence,
 		.last_launch = log->last_launch,

@@ -10,7 +10,6 @@
 struct log_scan {
 	struct text_scan texts;
 	const struct events *events;
-	struct record record;
 };
 
 /* The index has each kernel's name once. */
@@ -28,34 +27,24 @@ static size_t least_in_field(const struct field *field)
 }
 
 /* The header is passed over, since its time stamp spells text by chance. */
-static bool scan_record(struct log_scan *s, struct span bytes)
+static bool scan_record(void *context, const struct record *record, struct error *err)
 {
+	struct log_scan *s = context;
+	size_t least_between = record->understood ? LEAST_IN_NUMBERS : LEAST_IN_ARGUMENTS;
 	size_t at = RECORD_HEADER_SIZE;
 
-	if (!record_parse(s->events, bytes, &s->record, s->texts.err))
-		return false;
-
-	size_t least_between = s->record.understood ? LEAST_IN_NUMBERS : LEAST_IN_ARGUMENTS;
-	vec_each(field, &s->record.fields) {
+	(void)err;
+	vec_each(field, &record->fields) {
 		if (field->at > at &&
-		    !scan_bytes(&s->texts, span_cut(bytes, at, field->at - at), least_between))
+		    !scan_bytes(&s->texts, span_cut(record->bytes, at, field->at - at),
+				least_between))
 			return false;
 		if (may_hold_new_text(field) &&
-		    !scan_bytes(&s->texts, field_bytes(&s->record, field), least_in_field(field)))
+		    !scan_bytes(&s->texts, field_bytes(record, field), least_in_field(field)))
 			return false;
 		at = max_size(at, field->at + field->len);
 	}
-	return scan_bytes(&s->texts, span_from(bytes, at), least_between);
-}
-
-static bool scan_batch(void *context, struct span batch, uint64_t offset, struct error *err)
-{
-	(void)offset;
-	(void)err;
-	while (batch.len)
-		if (!scan_record(context, record_take(&batch)))
-			return false;
-	return true;
+	return scan_bytes(&s->texts, span_from(record->bytes, at), least_between);
 }
 
 static bool scan_tail_chunk(void *context, struct span chunk, uint64_t offset, struct error *err)
@@ -106,11 +95,10 @@ static bool scan_piece(struct task task, struct error *err)
 			      .events = events };
 	s.texts.row.first += piece * TEXTS_PER_PIECE;
 	census_choose_owner(s.texts.census, (uint32_t)process);
-
-	bool ok = piece < events->piece_count ? records_stream(events, piece, scan_batch, &s, err)
-					      : scan_names(&s, log) && scan_tail(&s);
-	free(s.record.fields.at);
-	return ok;
+	if (piece == events->piece_count)
+		return scan_names(&s, log) && scan_tail(&s);
+	return piece_decode(events, piece,
+			    (struct record_visitor){ .each = scan_record, .context = &s }, err);
 }
 
 bool scan_logs(struct string_search *search, struct error *err)

@@ -43,6 +43,8 @@ bool batch_add(struct batch *batch, const struct result *result)
 		batch->staying.classes[which].bytes +=
 			result_contents(result)->classes[which].bytes;
 	}
+	vec_each(process, &result->processes)
+		version_range_add(&batch->versions, process->events_version);
 	batch->has_contents |= !result->error && result->form != INPUT_UNOPENED;
 	batch->has_others |= result->form != INPUT_CAPTURE;
 	return row.input && row.detail && vec_push(&batch->rows, &err, row);

@@ -12,11 +12,12 @@ void text_comparison(struct report *report, const struct result *result)
 	text_heading(report, result,
 		     c->differences ? "differs in ways that scrubbing does not explain"
 				    : "differs only as the policy permits");
-	fprintf(report->out, "\n  compared %s, %s, %s and %s\n",
+	fprintf(report->out, "\n  compared %s, %s, %s and %s%s\n",
 		label_of(c->records, "record", "records").text,
 		label_of(c->references, "reference", "references").text,
 		label_of(c->code_files, "code file", "code files").text,
-		label_of(c->buffers, "buffer", "buffers").text);
+		label_of(c->buffers, "buffer", "buffers").text,
+		versions_words(", ", c->versions).text);
 	text_policy(report, "  policy: ");
 	vec_each(difference, &c->first)
 		fprintf(report->out, "  %s: %s\n", escaped(difference->file).text,
@@ -35,7 +36,8 @@ void json_comparison(struct report *report, const struct result *result)
 		first = json_appended(first, json_pack("{so so}", "file", json_text(d->file),
 						       "detail", json_text(d->what)));
 	json_put(report, ",\n\"comparison\": ",
-		 json_pack("{so so so so so so}", "records", json_count(c->records), "references",
+		 json_pack("{s[ii] so so so so so so}", "events_versions", c->versions.lowest,
+			   c->versions.highest, "records", json_count(c->records), "references",
 			   json_count(c->references), "code_files", json_count(c->code_files),
 			   "buffers", json_count(c->buffers), "differences",
 			   json_count(c->differences), "first_differences", first));

@@ -28,10 +28,10 @@ static json_t *process_of(const struct listing *listing, size_t number)
 {
 	const struct listed_process *p = &listing->processes.at[number];
 
-	return json_pack("{ss so ss so so so so}", "process", p->name, "pid",
+	return json_pack("{ss so ss si so so so so}", "process", p->name, "pid",
 			 count_if(p->pid != UINT64_MAX, p->pid), "state", process_end_name(p->end),
-			 "records", json_count(p->records), "last_event",
-			 count_if(p->records, p->last_event), "last_kernel",
+			 "events_version", p->events_version, "records", json_count(p->records),
+			 "last_event", count_if(p->records, p->last_event), "last_kernel",
 			 text_of(p->last_kernel), "last_launch",
 			 count_if(p->last_kernel, p->last_launch));
 }

@@ -18,6 +18,7 @@ struct batch_row {
 struct batch {
 	VEC(struct batch_row) rows;
 	struct contents staying;
+	struct version_range versions;
 	bool has_contents; /* an input was read */
 	bool has_others;   /* inputs that are no captures */
 	struct arena text;

@@ -275,6 +275,9 @@ void text_end(struct report *report, const struct ending *ending)
 	if (!report->batch.rows.len)
 		return;
 	text_policy(report, "Policy: ");
+	if (report->batch.versions.lowest)
+		fprintf(report->out, "%s.\n",
+			versions_words("Captured in ", report->batch.versions).text);
 	if (report->batch.has_contents)
 		put_batch_contents(report);
 	put_batch_rows(report);

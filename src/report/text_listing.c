@@ -33,11 +33,13 @@ void end_total(const struct report *report, const struct listing *listing, uint6
 static void text_processes(const struct report *r, const struct listing *listing)
 {
 	bool is_asked_for = listing->views & VIEW_PROCESSES, has_kernels = is_asked_for;
+	struct version_range versions = { 0 };
 	size_t width = strlen("PROCESS");
 
 	vec_each(process, &listing->processes) {
 		width = max_size(width, strlen(process->name));
 		has_kernels |= process->last_kernel != NULL;
+		version_range_add(&versions, process->events_version);
 	}
 	fprintf(r->out, "%-*s  %-8s  %11s  %10s%s\n", (int)width, "PROCESS", "ENDED", "RECORDS",
 		"LAST EVENT", has_kernels ? "  LAST KERNEL" : "");
@@ -63,6 +65,8 @@ static void text_processes(const struct report *r, const struct listing *listing
 		fputs("LAST KERNEL  the last that it launched, which need not be the one at "
 		      "fault\n",
 		      r->out);
+	fprintf(r->out, "\n%s%s\n", label_of(listing->processes.len, "process", "processes").text,
+		versions_words(", ", versions).text);
 }
 
 static void put_launched(const struct report *r, const struct listed_kernel *kernel, int width)

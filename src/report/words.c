@@ -49,17 +49,33 @@ struct amount all_buffers(const struct contents *contents)
 	return both(named_buffers(contents), contents->classes[CLASS_UNNAMED]);
 }
 
+struct line versions_words(const char *before, struct version_range versions)
+{
+	struct line words = { "" };
+
+	if (versions.lowest != versions.highest)
+		line_add(&words, "%sformat versions %u to %u", before, versions.lowest,
+			 versions.highest);
+	else if (versions.lowest)
+		line_add(&words, "%sformat version %u", before, versions.lowest);
+	return words;
+}
+
 struct line contents_words(const struct result *result)
 {
 	const struct tally *t = &result->tally;
 	struct label images = label_of(t->images, "image", "images"),
 		     files = label_of(t->code_files, "code file", "code files");
+	struct version_range versions = { 0 };
 	struct line words = { "" };
 
+	vec_each(process, &result->processes)
+		version_range_add(&versions, process->events_version);
 	if (result->form == INPUT_CAPTURE)
-		line_add(&words, "%s, %s, %s with %s",
+		line_add(&words, "%s, %s, %s with %s%s",
 			 label_of(result->processes.len, "process", "processes").text,
-			 label_of(t->records, "record", "records").text, files.text, images.text);
+			 label_of(t->records, "record", "records").text, files.text, images.text,
+			 versions_words(", ", versions).text);
 	else if (result->form == INPUT_PACKAGE)
 		line_add(&words, "a package of %s with %s", files.text, images.text);
 	else if (result->form == INPUT_UNOPENED)

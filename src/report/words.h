@@ -19,7 +19,9 @@ extern const struct class_words class_table[CLASS_COUNT];
 struct amount named_buffers(const struct contents *contents);
 /* Those, and the blobs that none names. */
 struct amount all_buffers(const struct contents *contents);
-/* "2 processes, 68 records, 32 code files with 42 images" */
+/* "format version 5" or "format versions 4 to 12", after `before`; empty if there is none. */
+struct line versions_words(const char *before, struct version_range versions);
+/* "2 processes, 68 records, 32 code files with 42 images, format version 5" */
 struct line contents_words(const struct result *result);
 const char *doubt_words(enum doubt doubt);
 /* "debug-info, build-id" */

@@ -1,13 +1,15 @@
 """ELF files: the sections that describe the build, and bytes that nothing owns."""
 
+import re
 import struct
+import subprocess
 import zlib
 
 import pytest
 
 from support import formats as f
 from support import tool
-from support.capture import fixture
+from support.capture import Process, fixture
 from support.formats import Section, patched, sections_of
 from support.oracles import (BARE, Comgr, assert_unreadable, compile_hip, copied, findings,
                              instructions, kinds, leaks, llvm, loaded, obstacles, output_of, saved,
@@ -272,3 +274,15 @@ DAMAGE = [
 @pytest.mark.parametrize("data, cause", DAMAGE, ids=[cause for _, cause in DAMAGE])
 def test_damage_is_unreadable(tmp_path, data, cause):
     assert_unreadable(saved(tmp_path, data), cause)
+
+
+def test_an_image_without_metadata_has_the_target_of_its_header(tmp_path):
+    cpus = subprocess.run(["clang-22", "-target", "amdgcn-amd-amdhsa", "--print-supported-cpus"], capture_output=True, text=True)
+    targets = [*re.findall(r"\bgfx[\w-]+", cpus.stdout + cpus.stderr), "gfx90a:xnack+", "gfx942:sramecc-", "gfx906:sramecc+:xnack-"]
+    assert len(targets) > 50
+    process = Process(tmp_path / "cap")
+    for target in targets:
+        gpu, *features = target.split(":")
+        process.code_object(llvm("llvm-mc", "-triple=amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-filetype=obj",
+                                 "-mattr=" + ",".join(each[-1] + each[:-1] for each in features), input=b"s_endpgm", version=22))
+    assert {image["target"] for image in tool.report("list", process.finish())["images"]} == set(targets)

@@ -37,7 +37,8 @@ def flip(path, at, bit=1):
 
 def test_a_true_result_and_the_original_itself_pass(pair):
     assert report("compare", *pair)["comparison"] == {
-        "records": 8, "references": 5, "code_files": 5, "buffers": 1, "differences": 0, "first_differences": []}
+        "records": 8, "references": 5, "code_files": 5, "buffers": 1, "differences": 0, "first_differences": [],
+        "events_versions": [12, 12]}
     assert "only as the policy permits" in run("compare", pair[0], pair[0]).stdout
 
 

@@ -8,7 +8,7 @@ from support.capture import NO_HASH, Process, fixture, u64, write_index
 from support.formats import GFX942, bundle, ccob
 from support.tool import run
 
-MEMORY = 0x7F12_0000_0000
+MEMORY = 0x7F12_4000_0000
 KERNELS = {"debug.hsaco": b"debug_kernel", "assert.hsaco": b"assert_kernel", "stripped.hsaco": b"stripped_kernel"}
 
 

@@ -14,11 +14,17 @@ from support.same_replay import assert_same_replay, replays_checked, withheld
 
 TARGET = b"hipv4-amdgcn-amd-amdhsa--"
 MISSING = b"\x21" * 8 + b"\x43" * 8
-MEMORY = 0x7F00_FFFF_F000
+MEMORY = 0x7F00_FFFE_F000
 
 
 def symbol_upload(process, digest, length):
     process.record(173, 96, {60: u64(length), 76: u32(1), 80: digest})
+
+
+def timed(process, between):
+    process.record_event(1, stream=5)
+    between()
+    process.elapsed_time(1, 1)
 
 
 @pytest.mark.parametrize("name", ["debug.hsaco", "assert.hsaco", "stripped.hsaco"])
@@ -81,6 +87,10 @@ FATAL = {
     "a symbol upload without a hash": lambda p: symbol_upload(p, bytes(16), 4),
     "a symbol upload that is too short": lambda p: symbol_upload(p, p.blob(b"abc"), 4),
     "a snapshot without a hash": lambda p: p.launch(p.module(fixture("debug.hsaco")), b"debug_kernel", snapshots=[bytes(16)]),
+    "timing an event that nothing waited for": lambda p: timed(p, lambda: None),
+    "timing it after a download without a hash": lambda p: timed(p, lambda: p.record(287, 88, {60: u32(2), 64: u64(5)})),
+    "timing it after a wait for another stream": lambda p: timed(p, lambda: p.record(346, 44, {36: u64(6)})),
+    "a wait inside a stream capture": lambda p: (p.begin_capture(1), p.record(346, 44, {36: u64(1)}), p.end_capture(1)),
     "an end inside a stream capture": lambda p: (p.begin_capture(1), p.begin_capture(2), p.end_capture(1)),
 }
 HARMLESS = {
@@ -90,6 +100,8 @@ HARMLESS = {
     "a fat binary that does not load": lambda p: (p.fat_binary(b"junk"), p.variable(b"unused")),
     "a stale hash in a launch": lambda p: (p.code_object(fixture("debug.hsaco")), p.launch(MISSING, b"debug_kernel")),
     "a download without a hash": lambda p: p.record(272, 76),
+    "timing an event after a download": lambda p: timed(p, lambda: p.copy(b"answer", 2, stream=5)),
+    "timing it after a longer wait": lambda p: timed(p, lambda: p.record(346, 88, {36: u64(5)})),
     "a copy between devices": lambda p: p.record(259, 80, {60: u32(3)}),
     "a pitched upload and registered memory without a file": lambda p: (p.record(260, 120, {84: u32(1), 88: MISSING}),
                                                                         p.record(198, 72, {56: MISSING})),
@@ -115,6 +127,24 @@ def test_withheld_bytes():
     inside = [MEMORY, MEMORY + 0x1FFF]
     data = struct.pack("<4Q", inside[0], MEMORY - 1, inside[1], MEMORY + 0x2000) + b"!" + u64(MEMORY)
     assert withheld(data, [range(MEMORY, MEMORY + 0x2000)]) == struct.pack("<4Q9x", inside[0], 0, inside[1], 0)
+    memory = [range(0x7F00 << 32, 0x7F01 << 32)]
+    assert withheld(u32(0xFFFFF, 0x7F00), memory) == bytes(8)
+    assert withheld(u32(0x100000, 0x7F00, 0xFFFF, 0x7F00), memory) == u32(0x100000, 0x7F00, 0, 0)
+
+
+@pytest.mark.parametrize("version, areas", [(4, 0), (5, 1)])
+def test_only_later_replayers_allocate_at_the_recorded_address(tmp_path, version, areas):
+    process = Process(tmp_path, version=version)
+    process.allocate(MEMORY, 8192)
+    assert len(replay(process.finish()).memory) == areas
+
+
+def test_a_trailer_may_not_be_added(tmp_path):
+    process = Process(tmp_path)
+    process.record(109, 36)
+    killed = walk(process.finish(ending=b""))
+    with pytest.raises(AssertionError, match="a trailer was added"):
+        assert_same_replay(killed, walk(process.finish()), "--until=0")
 
 
 def change_an_instruction(folder):

@@ -3,14 +3,14 @@
 import shutil
 
 import pytest
-from support.capture import Process, blob_path, content_hash, fixture, records_of, u64, write_index
-from support.formats import bundle
+from support.capture import Process, blob_path, content_hash, fixture, records_of, u32, u64, write_index
+from support.formats import bundle, patched
 from support.loader import entries
 from support.mutation import differences, digest_of, drop_stored, holding, replace_in, replace_stored
 from support.oracles import assemble, llvm
 from support.tool import run, scrub
 
-MEMORY = 0x7F12_0000_0000
+MEMORY = 0x7F12_4000_0000
 TABLE = u64(MEMORY) + b"weights!" + u64(MEMORY + 4095) + u64(MEMORY + 4096) + b"odd"
 WITHHELD = u64(MEMORY) + bytes(8) + u64(MEMORY + 4095) + bytes(11)
 TARGET = b"hipv4-amdgcn-amd-amdhsa--"
@@ -39,6 +39,33 @@ def test_a_buffer_is_zeros_but_for_its_pointers(buffers, tmp_path, content):
     copy = copied(buffers[1], tmp_path)
     replace_stored(copy, copy / blob_path(content_hash(WITHHELD)), content)
     assert content_hash(TABLE)[7::-1].hex() in differences(buffers[0], copy, "--remove=buffer")
+
+
+def test_token_ids_may_not_stay_as_pointers(tmp_path):
+    tokens = u32(150_000, 0x7F12)
+    process = Process(tmp_path / "cap")
+    process.allocate(0x7F12 << 32, 1 << 30)
+    process.upload(tokens + u32(5, 6))
+    result = scrub(process.finish(), "--remove=buffer")
+    replace_stored(result, result / blob_path(content_hash(bytes(16))), tokens + bytes(8))
+    assert "at byte 0" in differences(process.folder, result, "--remove=buffer")
+
+
+@pytest.mark.parametrize("at, value, cause", [(36, 9, "its own stream"), (32, 1, "its own stream"), (52, 10, "its own stream"),
+                                              (0, 66, "another stands in its place")])
+def test_a_download_becomes_a_wait_for_its_stream_and_no_more(buffers, tmp_path, at, value, cause):
+    copy = copied(buffers[1], tmp_path)
+    wait = records_of(copy)[2]
+    replace_in(copy / "events.bin", wait, patched(wait, at, "<H", value))
+    assert cause in differences(buffers[0], copy, "--remove=buffer")
+
+
+@pytest.mark.parametrize("kind, digest", [(1, b"\x33" * 16), (2, bytes(16))], ids=["an upload", "a download without a hash"])
+def test_no_other_copy_may_become_a_wait(tmp_path, kind, digest):
+    old, new = Process(tmp_path / "old"), Process(tmp_path / "new")
+    old.record(259, 80, {60: u32(kind), 64: digest})
+    new.record(346, 80)
+    assert "another stands in its place" in differences(old.finish(), new.finish(), "--remove=buffer")
 
 
 def test_no_old_hash_may_remain(buffers, tmp_path):
@@ -153,6 +180,15 @@ def test_cutting_needs_its_options(cut):
     differences(*cut, "--process=701", "--until=0")
     assert "pid-700: is still there" in differences(cut[0], cut[0], "--process=701")
     differences(cut[0], cut[0], "--until=2")
+
+
+def test_a_cut_of_a_log_without_a_trailer_needs_its_option(tmp_path):
+    process = Process(tmp_path / "cap")
+    for _ in range(5):
+        process.record(109, 36)
+    result = scrub(process.finish(ending=b""), "--until=2")
+    assert "--until 2 would explain" in differences(process.folder, result)
+    assert "does not end after record 1, as" in differences(process.folder, result, "--until=1")
 
 
 @pytest.mark.parametrize("edit, cause", [

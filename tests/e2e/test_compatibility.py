@@ -1,21 +1,22 @@
-"""What release 0.1.0 wrote, and what was written against it, keeps working.
+"""What each release wrote, and what was written against it, keeps working.
 tests/release/remake makes the stored files."""
 
 import json
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from support.capture import files_of
 from support.tool import ROOT, report, run
 
-STORED = ROOT / "tests/release/0.1.0.tar.zst"
-REPORTS = json.loads(subprocess.check_output(["tar", "--zstd", "-xOf", STORED, "./reports.json"]))
+REPORTS = ["check.json", "check.sarif", "scrub.json", "refused.json", "accepted.json", "batch.json", "list.json", "compare.json"]
+since_0_2_0 = pytest.mark.parametrize("stored", ["0.2.0"], indirect=True)
 
 
-@pytest.fixture(autouse=True)
-def stored(tmp_path, monkeypatch):
-    subprocess.run(["tar", "--zstd", "-xf", STORED, "-C", tmp_path], check=True)
+@pytest.fixture(autouse=True, params=["0.1.0", "0.2.0"])
+def stored(request, tmp_path, monkeypatch):
+    subprocess.run(["tar", "--zstd", "-xf", ROOT / f"tests/release/{request.param}.tar.zst", "-C", tmp_path], check=True)
     monkeypatch.chdir(tmp_path)
 
 
@@ -30,7 +31,7 @@ def shape(value, path=""):
 
 
 def again(name):
-    old = REPORTS[name]
+    old = json.loads(Path("reports.json").read_text())[name]
     return old["report"], json.loads(run(*old["arguments"], code=old["exit_code"]).stdout)
 
 
@@ -65,8 +66,7 @@ def test_list_takes_a_mode_for_buffers(buffers):
 
 @pytest.mark.parametrize("result", ["result", "result.tar.zst", "result.zip"])
 def test_a_result_is_clean_and_a_scrub_leaves_it_alone(tmp_path, result):
-    assert any(b"/xxx/xxxxxxxxxxx/xxxxxxx/checked.hip" in data or b"/xxxxxxxxxxxxxxxxxxxxxxx/checked.hip" in data
-               for data in files_of(tmp_path / "result").values())
+    assert any(b"xxx/checked.hip" in data for data in files_of(tmp_path / "result").values())
     assert report("check", result)["status"] == "clean"
     run("compare", "capture", result)
     run("scrub", result, "-o", "again")
@@ -92,3 +92,12 @@ def test_an_interrupted_run_in_place_is_finished(tmp_path):
         run("check", folder, code=1)
         run("scrub", "--in-place", folder)
         assert files_of(folder) == files_of(tmp_path / ("result" if has_journal else "new"))
+
+
+@since_0_2_0
+@pytest.mark.parametrize("name, code", [("withheld", 0), ("killed", 0), ("renamed", 0), ("version-4", 0), ("old-branch", 0),
+                                        ("tokens", 1)])
+def test_a_result_that_gave_something_up_passes_unless_it_holds_token_ids(name, code):
+    options = json.loads(Path("choices.json").read_text())[name]
+    run("check", f"{name}.result", *options, code=code)
+    run("compare", name, f"{name}.result", *options, code=code)

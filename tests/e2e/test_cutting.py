@@ -70,9 +70,9 @@ def test_the_trailer_the_counts_and_the_files_follow_the_cut(process, ending):
     source = finished(process, ending)
     assert ("unused", "found") in outcomes(report("check", source, "--until=1", code=1))
     result = scrub(source, "--until=1")
-    first, _, end = records_of(result / "pid-700")
-    assert first[64:80] == early and end == trailer(2)
-    assert (result / "pid-700/events.bin").stat().st_size == 8 + 80 + 72 + 44
+    first, _, *end = records_of(result / "pid-700")
+    assert first[64:80] == early and end == ([trailer(2)] if ending is None else [])
+    assert (result / "pid-700/events.bin").stat().st_size == 8 + 80 + 72 + 44 * len(end)
     assert sorted(files_of(result / "pid-700/blobs").values()) == [b"early", b"never named"]
     assert len(files_of(result / "pid-700/code_objects")) == 1
     for counts in (json.loads((result / "pid-700/manifest.json").read_text()),

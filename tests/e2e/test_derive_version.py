@@ -1,31 +1,31 @@
 """scripts/derive-version, on headers in HRR's form whose layout the C compiler confirms."""
 
-import re
 import subprocess
 
 import pytest
 from support.tool import ROOT
 
-# Prints the tables as the compiler sees them, so the script's own reading of calls.c is tested too.
+# Prints the tables as a program sees them, so the script's own reading of them is tested too.
 DUMP_TABLES = r"""
-#include "capture/calls.c"
+#include "capture/call_table.c"
+#include "capture/numbering.c"
 #include <stdio.h>
-static void show(size_t size, const struct layout *l)
+static void show(const struct call *call)
 {
-	printf("%zu", l && l->shape != SHAPE_FIXED ? l->size : size);
-	for (const struct field *f = l ? l->fields : NULL; f && f->type; f++)
+	printf("%s %u", call->name, call->size);
+	for (const struct field *f = call_fields(call); field_is_content(f); f++)
 		if (f->type != FIELD_HARDWARE_ID && f->type != FIELD_DEVICE_NAME && f->type != FIELD_RESERVED &&
-		    f->at + f->len <= size)
-			printf(" %u:%u:%d", f->at, f->len, f->type <= FIELD_DATA);
+		    f->type != FIELD_IPC_HANDLE && f->at + f->len <= call->size)
+			printf(" %u:%u:%d", f->at, f->len, field_is_hash(f));
 	puts("");
 }
 int main(void)
 {
 	printf("%u\n", version_newest());
-	for (unsigned id = 0; id < COUNT_OF(runtime_sizes); id++)
-		show(runtime_sizes[id], call_layout(id));
-	for (unsigned i = 0; i < COUNT_OF(compiler_sizes); i++)
-		show(compiler_sizes[i], i == 2 ? &fat_binary_layout : i == 7 ? &register_var_layout : NULL);
+	for (unsigned id = 0; runtime_calls[id].name; id++)
+		show(&runtime_calls[id]);
+	for (unsigned i = 0; i < COMPILER_CALL_COUNT; i++)
+		show(&compiler_calls[i]);
 }
 """
 PREAMBLE = """
@@ -42,9 +42,6 @@ typedef struct {
     uint8_t  reserved[2];
 } hrr_event_header;
 """
-COMPILER_CALLS = ["PopCallConfiguration", "PushCallConfiguration", "RegisterFatBinary",
-                  "RegisterFunction", "RegisterManagedVar", "RegisterSurface", "RegisterTexture",
-                  "RegisterVar", "UnregisterFatBinary"]
 
 
 def run_c(folder, source):
@@ -68,7 +65,7 @@ def numbers(start, end):
 
 
 def members_of(row):
-    size, *fields = row.split()
+    _, size, *fields = row.split()
     members, end = [], 32
     for at, length, is_hash in sorted(tuple(map(int, field.split(":"))) for field in fields):
         members += numbers(end, at)
@@ -88,12 +85,8 @@ class Header:
 
     def __init__(self, folder, tables):
         self.folder, self.version = folder, int(tables[0]) + 1
-        named = dict(re.findall(r"\{ (\d+), \d+, SHAPE.*/\* (\w+) \*/",
-                                (ROOT / "src/capture/calls.c").read_text()))
-        self.runtime = [[named.get(str(n), f"hipCall{n}"), members_of(row)]
-                        for n, row in enumerate(tables[1:-9])]
-        self.compiler = [[f"__hip{name}", members_of(row)]
-                         for name, row in zip(COMPILER_CALLS, tables[-9:])]
+        calls = [[row.split()[0], members_of(row)] for row in tables[1:]]
+        self.runtime, self.compiler = calls[:-9], calls[-9:]
 
     def write(self):
         text = PREAMBLE % self.version
@@ -131,23 +124,23 @@ def header(tmp_path, tables):
     return Header(tmp_path, tables)
 
 
-def test_new_calls_of_numbers_give_a_row_and_their_sizes(header):
+def test_new_calls_of_numbers_give_their_rows(header):
     first = len(header.runtime)
     header.runtime += [["hipNew", ["uint8_t a;", "double b;", "unsigned int c;", "uint16_t d;"]],
                        ["hipGone", None]]
     fat_id, size = header.compiled("HRR_API_HIPREGISTERFATBINARY", "sizeof(hrr_args_hipNew)")
     assert header.derive(0).splitlines() == [
-        "Add to versions[]:", f"\t{{ {header.version}, {fat_id}, {fat_id} }},",
-        "Append to runtime_sizes[]:", f"\t{size}, /* {first} hipNew */",
-        f"\t0, /* {first + 1} retired */", f"None of {first + 10} records is flagged."]
+        "Add to versions[]:", f"\t{{ {header.version}, {fat_id}, {fat_id}, 0 }},",
+        "Put in runtime_calls[], each with its effect and fields:",
+        f"\t[{first}] = {{ CALL(hipNew, NO_OLD_ID, {size}, 0, OTHER, IGNORED) }},", f"None of {first + 10} records is flagged."]
 
 
 def test_a_known_version_keeps_or_widens_its_row(header):
     header.version = 12
     del header.runtime[550:]
-    assert header.derive(0).startswith("versions[] has this row already:\n\t{ 12, 552, 552 },")
+    assert header.derive(0).startswith("versions[] has this row already:\n\t{ 12, 552, 552, 0 },")
     del header.runtime[549]
-    assert "with:\n\t{ 12, 551, 552 }," in header.derive(0)
+    assert "with:\n\t{ 12, 551, 552, 0 }," in header.derive(0)
 
 
 @pytest.mark.parametrize("declaration, member, content", [

@@ -51,9 +51,7 @@ def test_ipc_handles(process, call, size, at):
 
 
 def test_the_version_6_branch_with_the_old_numbering(tmp_path):
-    process = Process(tmp_path / "cap", version=6)
-    process.fat_id = 2
-    process.ids = {11: 20, 12: 21, 308: 327, 310: 329, 259: 277, 124: 134, 468: 480, 207: 217}
+    process = Process(tmp_path / "cap", version=6, table=327)
     process.choose_device()
     names = [process.fat_binary(fixture("plain.hipfb")), process.link_data(fixture("module.bc")),
              process.module(fixture("debug.hsaco"))]
@@ -70,7 +68,7 @@ def test_the_version_6_branch_with_the_old_numbering(tmp_path):
 
 def test_an_old_numbering_record_of_no_known_size_is_unchecked(tmp_path):
     process = Process(tmp_path / "cap", version=4)
-    process.record(100, 999, {40: b"\xff" * 900})
+    process.record(90, 999, {40: b"\xff" * 900})
     assert ("unknown-version", "unchecked") in refused(process.finish(), code=3)
 
 

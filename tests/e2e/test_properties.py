@@ -69,7 +69,7 @@ def test_no_secret_survives_and_every_reference_resolves(tmp_path, version, fold
 
 def serve(process, chance):
     """Random calls that replay, as a job makes them. Returns the contents of its buffers."""
-    heap, buffers, stream = 0x7F00_0000_0000 + (process.pid << 32), [], None
+    heap, buffers, stream = 0x7F00_4000_0000 + (process.pid << 32), [], None
     process.allocate(heap, 1 << 20)
     for name in "plain", "ccob2", "ccob3":
         process.fat_binary(fixture(f"{name}.hipfb"))

@@ -92,8 +92,8 @@ def test_a_batch_does_not_swallow_the_digests_or_warnings_of_what_passes(process
 
 
 def test_withholding_says_what_is_lost_what_stays_and_what_to_do(process):
-    process.record(215, 52, {36: u64(0x7F00_0000_0000), 44: u64(1 << 20)})
-    process.upload(u64(0x7F00_0000_0100) + WEIGHTS)
+    process.record(215, 52, {36: u64(0x7F00_4000_0000), 44: u64(1 << 20)})
+    process.upload(u64(0x7F00_4000_0100) + WEIGHTS)
     process.upload(b"a prompt")
     download(process, b"d" * 300)
     process.blob(b"u" * 70)

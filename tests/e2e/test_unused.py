@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support.capture import (NO_HASH, Process, blob_path, files_of, records_of, references_of, u32,
                              u64)
-from support.formats import HOST, bundle, ccob, open_ccob, spirv
+from support.formats import HOST, bundle, ccob, open_ccob, patched, spirv
 from support.oracles import llvm, output_of
 from support.tool import outcomes, report, run, scrub
 
@@ -145,6 +145,50 @@ def test_no_entry_is_cut_when_a_device_is_not_listed(process):
     manifest.write_text(manifest.read_text().replace('"devices"', '"device_count": 2, "devices"'))
     (kept,) = files_of(scrub(process.folder, UNUSED) / "blobs").values()
     assert targets_of(kept) == {"gfx942", "gfx90a"}
+
+
+def staying_after_a_kill(process):
+    """The targets that stay in a fat binary which a launch needs, in a process without a manifest."""
+    targets = "gfx90a:xnack-", "gfx90a:xnack+", "gfx942", "gfx1100"
+    process.fat_binary(bundle((HOST, b""), *((f"hipv4-amdgcn-amd-amdhsa--{gpu}".encode(), code("first")) for gpu in targets)))
+    process.launch(NO_HASH, b"first")
+    (process.finish(ending=b"") / "manifest.json").unlink()
+    (kept,) = files_of(scrub(process.folder, UNUSED) / "blobs").values()
+    return targets_of(kept)
+
+
+ALL_FOUR = {"gfx90a:xnack-", "gfx90a:xnack+", "gfx942", "gfx1100"}
+
+
+@pytest.mark.parametrize("launched, staying", [
+    (["gfx942"], {"gfx942"}), (["gfx90a"], {"gfx90a:xnack-", "gfx90a:xnack+"}), (["gfx90a:xnack-"], {"gfx90a:xnack-"}),
+    (["gfx942", "gfx1100"], {"gfx942", "gfx1100"}), ([], ALL_FOUR)])
+@pytest.mark.parametrize("version", [4, 12])
+def test_a_killed_process_had_the_gpus_that_it_launched_code_for(tmp_path, version, launched, staying):
+    process = Process(tmp_path / "cap", version=version)
+    for device, gpu in enumerate(launched):
+        process.set_device(device)
+        process.launch(process.code_object(code("second", gpu=gpu)), b"second")
+    assert staying_after_a_kill(process) == staying
+
+
+def test_a_device_that_launched_no_code_object_may_be_any_gpu(process):
+    process.launch(process.code_object(code("second")), b"second")
+    process.set_device(1)
+    assert staying_after_a_kill(process) == ALL_FOUR
+
+
+def test_each_thread_has_its_own_device(process):
+    process.set_device(1)
+    process.thread += 1
+    process.launch(process.code_object(code("second")), b"second")
+    process.thread -= 1
+    assert staying_after_a_kill(process) == ALL_FOUR
+
+
+def test_code_for_a_family_names_no_gpu(process):
+    process.launch(process.code_object(patched(code("second"), 48, "<I", 0x5F)), b"second")
+    assert staying_after_a_kill(process) == ALL_FOUR
 
 
 def test_a_fat_binary_that_is_data_too_goes_only_with_the_buffers(process):

@@ -2,6 +2,7 @@
 
 import json
 import random
+import struct
 import subprocess
 
 import pytest
@@ -12,7 +13,7 @@ from support.tool import outcomes, report, run, scrub
 SECRET = random.Random(1).randbytes(4096)
 OTHER = random.Random(2).randbytes(4096)
 ZEROS = content_hash(bytes(4096))
-HEAP = 0x7F10_0000_0000
+HEAP = 0x7F10_4000_0000
 WITHHOLD = "--remove=buffer"
 
 
@@ -97,12 +98,40 @@ def test_equal_contents_are_stored_once_and_as_holes(process):
 @pytest.mark.parametrize("call", [215, 219, 220, 222, 86, 226, 193, 197, 221, 228])
 def test_only_aligned_words_inside_an_allocation_stay(process, call):
     inside = [HEAP, HEAP + 0xFFFFF, HEAP + 0x123]
-    outside = [HEAP - 1, HEAP + 0x100000, 0x7E00_0000_0010, 50257]
+    outside = [HEAP - 1, HEAP + 0x100000, 0x7E00_4000_0010, 50257]
     process.upload(b"".join(map(u64, inside + outside)) + b"odd" + u64(HEAP) + b"!")
     process.allocate(HEAP, 0x100000, call)
-    process.allocate(0x7E00_0000_0000, 0x1000, call, result=2)
+    process.allocate(0x7E00_4000_0000, 0x1000, call, result=2)
     process.allocate(0, 1 << 20, call)
     assert blobs(scrub(process.finish(), WITHHOLD)) == [b"".join(map(u64, inside)) + bytes(32 + 12)]
+
+
+LOW_HEAP = 0x7E00_0000_0000  # its upper half, 32256, is a token id too
+
+
+def uploaded(process, data):
+    process.allocate(LOW_HEAP, 180 << 30)
+    process.upload(data)
+    (blob,) = blobs(scrub(process.finish(), WITHHOLD))
+    return blob
+
+
+@pytest.mark.parametrize("words", [range(40_000), [7, 32256], [0x10000, 32256], [2**20 - 1, 32257, 150_000, 32256],
+                                   [150_000, 32256, 0xFFFF_FFFF, 0xFFFF_FFFF]],
+                         ids=["positions", "small id", "large id", "largest id", "padded with -1"])
+def test_token_ids_that_pair_up_to_an_address_go(process, words):
+    assert uploaded(process, struct.pack(f"<{len(words)}I", *words)) == bytes(4 * len(words))
+
+
+def test_among_real_pointers_a_word_must_pass_the_pointer_test(process):
+    kept = u64(LOW_HEAP + 2**20) + u64(LOW_HEAP + 0x10000)
+    assert uploaded(process, kept + u64(LOW_HEAP + 0xFFFF) + u64(LOW_HEAP + (1 << 32))) == kept + bytes(16)
+
+
+def test_check_finds_token_ids_among_zeros(process):
+    process.allocate(LOW_HEAP, 1 << 30)
+    process.upload(bytes(64) + u32(150_000, 32256))
+    assert ("buffer", "found") in outcomes(report("check", process.finish(), WITHHOLD, code=1))
 
 
 def test_pointers_across_the_pieces_of_a_large_buffer(process):
@@ -173,13 +202,6 @@ def test_a_record_of_unknown_layout_that_names_a_buffer(process, call, size):
     result = scrub(process.folder, WITHHOLD, "--keep=unknown-version")
     assert records_of(result)[1][43:59] == ZEROS
     assert_gone(result, SECRET)
-
-
-def test_a_version_whose_allocations_cannot_be_told_needs_consent(tmp_path):
-    process = Process(tmp_path / "cap", version=4)
-    process.upload(SECRET)
-    run("scrub", process.finish(), "-n", WITHHOLD, code=3)
-    assert_gone(scrub(process.folder, WITHHOLD, "--keep=unknown-version"), SECRET)
 
 
 def test_what_a_crash_leaves_holds_no_buffer_either(process):

@@ -54,7 +54,7 @@ static void make_folder(void)
 				   "\"gcn_arch_name\": \"gfx942\", \"uuid\": "
 				   "\"37643431633965306233356638613236\"}"));
 	put(BLOB("a1"), (struct span){ table, sizeof table });
-	put_le(table + 32, 8, 0x7f0000000010);
+	put_le(table + 32, 8, 0x7f0040000010);
 	put(BLOB("a2"), (struct span){ table, sizeof table });
 	put_fixture(BLOB("a3"), "fixtures/code/ccob2.hipfb");
 	put_fixture("code_objects/" HASH_OF("a4") ".hsaco", "fixtures/code/stripped.hsaco");

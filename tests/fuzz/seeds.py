@@ -85,7 +85,7 @@ def withheld_logs():
     data, table, bundle, module = (bytes([byte]) * 16 for byte in (0xA1, 0xA2, 0xA3, 0xA4))
     with tempfile.TemporaryDirectory() as folder:
         process = Process(folder)
-        process.allocate(0x7F00_0000_0000, 4096)
+        process.allocate(0x7F00_4000_0000, 4096)
         process.record(process.fat_id, 64, {40: bundle, 56: u64(1)})
         process.variable(b"counter")
         process.record(310, 72, {52: module})

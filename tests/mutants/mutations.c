@@ -106,10 +106,9 @@ WRAP(md5_lanes_prefix, uint64_t, (const struct md5_lanes *md5, size_t lane))
 	return __real_md5_lanes_prefix(md5, lane) + is("a wrong MD5");
 }
 
-WRAP(record_allocation, bool,
-     (const struct events *events, struct span record, struct range *addresses_ret))
+WRAP(record_allocation, bool, (const struct record *record, struct range *addresses_ret))
 {
-	if (is("pointers zeroed") || !__real_record_allocation(events, record, addresses_ret))
+	if (is("pointers zeroed") || !__real_record_allocation(record, addresses_ret))
 		return false;
 	addresses_ret->to += is("a word too many kept");
 	return true;

@@ -16,7 +16,7 @@ from support.tool import BINARY, ROOT, run
 
 MUTANT = f"{BINARY}-mutant"
 KINDS = json.loads((ROOT / "docs" / "report.schema.json").read_text())["definitions"]["kind"]["enum"]
-MEMORY = 0x7F12_0000_0000
+MEMORY = 0x7F12_4000_0000
 RENAME = ["--rename=.", "--map=map.json"]
 
 # The options that bring each fault out, and what compare must say of it.

@@ -7,6 +7,7 @@
 #include "code/elf/read_removable.h"
 #include "code/elf/sections.h"
 #include "code/elf/symbols.h"
+#include "code/elf/target.h"
 
 struct elf_reader {
 	struct reading *reading;
@@ -208,6 +209,8 @@ static bool describe(struct elf_reader *e)
 	uint32_t definitions = SHT_SYMTAB;
 
 	facts->for_gpu = elf_is_for_gpu(e->elf.bytes);
+	/* Until the metadata, if there is any, says it. */
+	facts->target = reading_keep_target(r, span_of(elf_target_of(e->elf.bytes).text));
 	vec_each(s, &e->elf.sections) {
 		if (wants_hash && s->flags & SHF_EXECINSTR && s->bytes.len)
 			digest_add(&facts->code_hash, s->bytes);

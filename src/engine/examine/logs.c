@@ -29,25 +29,49 @@ static bool add_unknown(struct examination *e, size_t file, struct range where, 
 				  err);
 }
 
+/* Where the tables that fit a log disagree on something that this job relies on. */
+static bool examine_disputes(struct examination *e, size_t file, const struct log_index *log,
+			     struct error *err)
+{
+	const struct {
+		bool matters;
+		const char *about;
+	} disputes[DISPUTE_COUNT] = {
+		[DISPUTE_PRIVATE] = { true, "holds an identifier, a handle or a path" },
+		[DISPUTE_BUFFER] = { selection_withholds(e->selection), "names a buffer" },
+		[DISPUTE_STREAM_CAPTURE] = { e->job->policy->cut.has_until &&
+						     e->job->policy->cut.until <
+							     log->events.last_sequence,
+					     "begins or ends a stream capture" },
+	};
+
+	for (enum dispute i = 0; i < DISPUTE_COUNT; i++)
+		if (disputes[i].matters && log->events.disputed[i].to &&
+		    !add_unknown(e, file, log->events.disputed[i],
+				 arena_printf(&e->text, err,
+					      "no launch shows how its calls are numbered, and the "
+					      "tables disagree on whether this one %s",
+					      disputes[i].about),
+				 err))
+			return false;
+	return true;
+}
+
 static bool examine_version(struct examination *e, size_t file, const struct log_index *log,
 			    struct error *err)
 {
-	const struct events *events = &log->events;
+	const struct numbering *numbering = &log->events.numbering;
 	const struct range version = { 4, 6 };
 
-	if (events->version && !events->known &&
+	if (numbering->version && !numbering->known &&
 	    !add_unknown(e, file, version,
 			 arena_printf(&e->text, err,
 				      "version %u is newer than %u, and was read by record shape",
-				      events->version, version_newest()),
+				      numbering->version, version_newest()),
 			 err))
 		return false;
-	if (events->old_numbering &&
-	    (selection_withholds(e->selection) || log->cut.drops_records) &&
-	    !add_unknown(e, file, version,
-			 "its calls have no fixed ids, so allocations, stream captures and the "
-			 "direction of some copies cannot be told",
-			 err))
+	if (numbering->is_old && !numbering->table &&
+	    !add_unknown(e, file, version, "its launches have an id that no table gives them", err))
 		return false;
 	vec_each(call, &log->unknown_calls)
 		if (!add_unknown(e, file, call->first,
@@ -56,7 +80,7 @@ static bool examine_version(struct examination *e, size_t file, const struct log
 					      call->id),
 				 err))
 			return false;
-	return true;
+	return examine_disputes(e, file, log, err);
 }
 
 static bool examine_end(struct examination *e, size_t file, const struct log_index *log,

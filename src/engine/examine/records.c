@@ -20,7 +20,6 @@ struct log_search {
 	struct log_pieces pieces;
 	struct piece_result *results;
 	struct matcher *matchers;
-	bool is_private[LAST_STABLE_ID + 1]; /* by id: layout_has_private_fields */
 };
 
 struct piece_search {
@@ -59,13 +58,12 @@ static bool search_record(struct piece_search *p, uint64_t offset)
 }
 
 /* What is searched is what would be published, so a hit in a name that is renamed is gone. */
-static bool put_aliases(struct piece_search *p, struct span batch, struct error *err)
+static bool put_aliases(void *context, const struct record *record, struct error *err)
 {
-	while (batch.len) {
-		if (!record_parse(&p->log->events, record_take(&batch), &p->record, err))
-			return false;
-		record_put_aliases(p->search->e, &p->record);
-	}
+	const struct piece_search *p = context;
+
+	(void)err;
+	record_put_aliases(p->search->e, record);
 	return true;
 }
 
@@ -78,27 +76,31 @@ static bool is_suspect(struct piece_search *p, struct span batch, struct range r
 		       struct sightings *next, bool *suspect_ret)
 {
 	const struct detector *d = &p->decider.detector;
-	unsigned id = record_id(span_range(batch, record));
+	struct span bytes = span_range(batch, record);
+	const struct call *call =
+		numbering_call(&p->log->events.numbering, record_id(bytes), bytes.len);
 
 	if (next->identifier < record.from)
 		next->identifier = next_identifier(p, batch, record.from);
 	if (next->path.to <= record.from)
 		next->path = next_candidate_run(batch, record.from);
 	*suspect_ret = next->identifier < record.to || next->path.from < record.to ||
-		       p->log->events.old_numbering ||
-		       (id <= LAST_STABLE_ID && p->search->is_private[id]);
+		       field_is_private(call_fields(call));
 	if (*suspect_ret || !next->may_match)
 		return true;
-	return patterns_may_match(d->patterns, d->matcher, span_range(batch, record), suspect_ret,
-				  d->err);
+	return patterns_may_match(d->patterns, d->matcher, bytes, suspect_ret, d->err);
 }
 
 static bool search_batch(void *context, struct span batch, uint64_t offset, struct error *err)
 {
 	struct piece_search *p = context;
 	const struct detector *d = &p->decider.detector;
+	struct record_visitor aliases = { .each = put_aliases,
+					  .context = p,
+					  .omits_arguments = true };
 
-	if (renaming_has_patterns(p->search->e->renaming) && !put_aliases(p, batch, err))
+	if (renaming_has_patterns(p->search->e->renaming) &&
+	    !records_decode(&p->log->events, batch, offset, aliases, err))
 		return false;
 
 	struct sightings next = { .identifier = next_identifier(p, batch, 0),
@@ -114,7 +116,7 @@ static bool search_batch(void *context, struct span batch, uint64_t offset, stru
 			continue;
 		if (!is_suspect(p, batch, (struct range){ at, at + bytes.len }, &next, &suspect))
 			return false;
-		if (suspect && !(record_parse(&p->log->events, bytes, &p->record, err) &&
+		if (suspect && !(record_parse(&p->log->events.numbering, bytes, &p->record, err) &&
 				 search_record(p, offset + at)))
 			return false;
 	}
@@ -134,7 +136,7 @@ static bool search_window(void *context, struct span window, uint64_t offset, st
 	p->record.fields.len = 0;
 	/* A torn record still has the fields that its length covers. */
 	if (!offset && events->tail == TAIL_TORN && window.len >= RECORD_HEADER_SIZE &&
-	    !record_parse(events, window, &p->record, err))
+	    !record_parse(&events->numbering, window, &p->record, err))
 		return false;
 	p->record.understood = false;
 	record_put_aliases(p->search->e, &p->record);
@@ -170,7 +172,7 @@ static bool search_piece(struct task task, struct error *err)
 			  : records_stream(&p.log->events, piece.piece, search_batch, &p, err);
 
 	decider_free(&p.decider);
-	free(p.record.fields.at);
+	record_free(&p.record);
 	return ok;
 }
 
@@ -196,8 +198,6 @@ bool search_records(struct examination *e, struct error *err)
 	struct log_search search = { .e = e };
 	bool ok = true;
 
-	for (size_t i = 0; i < call_layout_count; i++)
-		search.is_private[call_layouts[i].id] = layout_has_private_fields(&call_layouts[i]);
 	for (size_t i = 0; ok && i < e->index->capture->processes.len; i++)
 		ok = log_pieces_add(&search.pieces, e->index, i, err);
 	activity_begin("searching events", search.pieces.bytes);

@@ -9,7 +9,8 @@
 struct content {
 	const struct ranges *allocations;
 	uint64_t pointers;
-	bool has_data; /* a byte that is neither zero nor part of a pointer */
+	bool has_data;         /* a byte that is neither zero nor part of a pointer */
+	bool has_sure_pointer; /* one that cannot be a pair of token ids */
 };
 
 static bool read_chunk(void *context, struct span chunk, uint64_t offset, struct error *err)
@@ -23,7 +24,11 @@ static bool read_chunk(void *context, struct span chunk, uint64_t offset, struct
 
 		content->has_data =
 			content->has_data || !span_is_zero(span_cut(chunk, at, pointer - at));
-		content->pointers += pointer < chunk.len;
+		if (pointer < chunk.len) {
+			content->pointers++;
+			content->has_sure_pointer |=
+				!pointer_may_be_tokens(le64(chunk.data + pointer));
+		}
 		at = pointer + POINTER_SIZE;
 	}
 	activity_advance(chunk.len);
@@ -75,8 +80,9 @@ static bool examine_blob(struct task task, struct error *err)
 
 		if (!read_content(e, task.index, &content, err))
 			return false;
-		examined->pointers = content.pointers;
-		examined->is_blank = !content.has_data && !is_code && !examined->goes;
+		examined->pointers = content.has_sure_pointer ? content.pointers : 0;
+		examined->is_blank = !content.has_data && examined->pointers == content.pointers &&
+				     !is_code && !examined->goes;
 		examined->needs_zeros = !examined->is_blank;
 	}
 

@@ -1,5 +1,6 @@
 #include "engine/select/selection.h"
 
+#include "engine/select/launched_gpus.h"
 #include "engine/select/needs.h"
 
 static use_set withheld_uses(const struct selection *selection, size_t file)
@@ -33,6 +34,25 @@ static enum absence absence_by_records(const struct selection *selection, size_t
 								      : ABSENCE_NONE;
 }
 
+/* Only a scrub goes by launches. To `check`, a killed process's code for other GPUs is no finding,
+ * so that what release 0.2.0 wrote still passes. */
+static bool learn_gpus(struct selection *selection, const struct job *job, struct error *err)
+{
+	const struct index *index = selection->index;
+	size_t count = index->capture->processes.len;
+
+	if (!(selection->launched_gpus = alloc_array(count, sizeof *selection->launched_gpus, err)))
+		return false;
+	if (!job_edits(job) || !rules_remove(&job->policy->rules, KIND_UNUSED))
+		return true;
+	for (size_t i = 0; i < count; i++)
+		if (!index->processes[i].gpus.len && index->processes[i].log.records &&
+		    !launched_gpus(&index->processes[i].log.events, &selection->launched_gpus[i],
+				   &selection->text, err))
+			return false;
+	return true;
+}
+
 bool selection_make(const struct index *index, const struct job *job,
 		    struct selection *selection_ret, struct error *err)
 {
@@ -41,7 +61,7 @@ bool selection_make(const struct index *index, const struct job *job,
 
 	*selection = (struct selection){ .index = index, .policy = job->policy };
 	selection->files = alloc_array(index_file_count(index), sizeof *selection->files, err);
-	if (!selection->files)
+	if (!selection->files || !learn_gpus(selection, job, err))
 		return false;
 	for (size_t i = 0; i < index_file_count(index); i++) {
 		struct selected_file *file = &selection->files[i];
@@ -76,6 +96,8 @@ const struct strings *selection_gpus(const struct selection *selection, size_t f
 		return NULL;
 
 	const struct strings *gpus = &selection->index->processes[place.process].gpus;
+	if (!gpus->len)
+		gpus = &selection->launched_gpus[place.process];
 	return gpus->len ? gpus : NULL;
 }
 
@@ -98,6 +120,11 @@ bool selection_may_be_code(const struct selection *selection, size_t file)
 
 void selection_free(struct selection *selection)
 {
+	for (size_t i = 0; selection->launched_gpus && i < selection->index->capture->processes.len;
+	     i++)
+		free(selection->launched_gpus[i].at);
+	free(selection->launched_gpus);
 	free(selection->files);
-	selection->files = NULL;
+	arena_free(&selection->text);
+	*selection = (struct selection){ 0 };
 }

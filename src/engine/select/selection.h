@@ -27,6 +27,9 @@ struct selection {
 	const struct index *index;
 	const struct policy *policy;
 	struct selected_file *files; /* one for each of the tree's entries */
+	/* For each process: its GPUs, where the manifest does not list them and launches tell. */
+	struct strings *launched_gpus;
+	struct arena text;
 };
 
 /* `selection_ret` needs selection_free either way. */

@@ -25,7 +25,7 @@ struct replacement {
 struct piece_writer {
 	struct log_writer *log;
 	uint64_t written_to;
-	struct record record;
+	struct span kept; /* the records of the batch at hand that stay, closed up */
 	struct replacement recent[RECENT_REFERENCES]; /* launches name a few files over and over */
 };
 
@@ -92,42 +92,61 @@ static void replace_hash(struct piece_writer *p, struct span bytes, const struct
 		put_le(bytes.data + field->size_at, 8, r->size);
 }
 
-static void replace_references(struct piece_writer *p)
+/* Without a hash, replay leaves such a download out, and with it the wait for its stream. One that
+ * never had a hash may lie inside a stream capture, where a wait would fail. */
+static bool is_compared_copy(const struct record *record)
 {
-	const struct record *record = &p->record;
-	const struct hash_net *net = &p->log->log->net;
+	return record->understood && record->call && record->call->shape == SHAPE_COPY &&
+	       record->fields.len && record->fields.at->use == USE_EXPECTED &&
+	       !span_is_zero(field_bytes(record, record->fields.at));
+}
 
-	for (size_t at = 0;
-	     p->log->has_strays && (at = hash_net_next_stray(net, record, at)) < record->bytes.len;
+static void replace_references(struct piece_writer *p, const struct record *record)
+{
+	const struct log_index *log = p->log->log;
+	bool was_compared = is_compared_copy(record);
+
+	for (size_t at = 0; p->log->has_strays &&
+			    (at = hash_net_next_stray(&log->net, record, at)) < record->bytes.len;
 	     at += HASH_SIZE)
 		replace_hash(p, record->bytes,
 			     &(struct field){ .at = (uint32_t)at, .use = USE_UNKNOWN });
 	vec_each(field, &record->fields)
 		if (field_is_hash(field))
 			replace_hash(p, record->bytes, field);
+	if (was_compared && !is_compared_copy(record))
+		record_make_wait(&log->events.numbering, record);
+}
+
+static bool keep_record(void *context, const struct record *record, struct error *err)
+{
+	struct piece_writer *p = context;
+	uint8_t *end = p->kept.data + p->kept.len;
+
+	(void)err;
+	if (!record_stays(p->log->log, record->bytes, record->offset))
+		return true;
+	replace_references(p, record);
 	record_put_aliases(p->log->staging->examination, record);
+	if (record->bytes.data != end)
+		memmove(end, record->bytes.data, record->bytes.len);
+	p->kept.len += record->bytes.len;
+	return true;
 }
 
 static bool write_batch(void *context, struct span batch, uint64_t offset, struct error *err)
 {
 	struct piece_writer *p = context;
-	const struct log_index *log = p->log->log;
-	size_t kept = 0;
+	struct record_visitor visitor = { .each = keep_record,
+					  .context = p,
+					  .omits_arguments = true };
 
 	apply_edits(p->log->edits, batch, offset, offset);
-	for (struct span rest = batch, bytes; rest.len; offset += bytes.len) {
-		bytes = record_take(&rest);
-		if (!record_stays(log, bytes, offset))
-			continue;
-		if (!record_parse(&log->events, bytes, &p->record, err))
-			return false;
-		replace_references(p);
-		if (bytes.data != batch.data + kept)
-			memmove(batch.data + kept, bytes.data, bytes.len);
-		kept += bytes.len;
-	}
-	p->written_to += kept;
-	return writer_write(&p->log->writer, span_cut(batch, 0, kept), p->written_to - kept, err);
+	p->kept = span_cut(batch, 0, 0);
+	if (!records_decode(&p->log->log->events, batch, offset, visitor, err))
+		return false;
+	p->written_to += p->kept.len;
+	return writer_write(&p->log->writer, p->kept, p->written_to - p->kept.len, err);
 }
 
 static uint64_t length_before(const struct log_index *log, size_t piece)
@@ -142,12 +161,9 @@ static uint64_t length_before(const struct log_index *log, size_t piece)
 static bool write_piece(struct task task, struct error *err)
 {
 	struct log_writer *w = task.context;
-	struct piece_writer p = { .log = w,
-				  .record.omits_arguments = true,
-				  .written_to = length_before(w->log, task.index) };
+	struct piece_writer p = { .log = w, .written_to = length_before(w->log, task.index) };
 	bool ok = records_stream(&w->log->events, task.index, write_batch, &p, err);
 
-	free(p.record.fields.at);
 	if (ok && w->writer.owns_fd)
 		io_start_writeback(w->writer.fd, w->log->piece_bytes[task.index]);
 	return ok;
@@ -190,6 +206,12 @@ static bool copy_range(struct log_writer *w, const struct reader *reader, struct
 	return ok;
 }
 
+/* A writer that had to drop a record leaves the trailer out on purpose, so a cut adds none. */
+static bool gets_new_trailer(const struct log_index *log)
+{
+	return log->cut.drops_records && log->events.has_trailer;
+}
+
 /* The header, and what follows the records. */
 static bool write_ends(struct log_writer *w, struct error *err)
 {
@@ -198,7 +220,7 @@ static bool write_ends(struct log_writer *w, struct error *err)
 	uint8_t trailer[TRAILER_SIZE];
 	struct reader reader;
 
-	if (log->cut.drops_records) {
+	if (gets_new_trailer(log)) {
 		trailer_make(log->cut.last + 1, log->records, trailer);
 		if (!writer_write(&w->writer, (struct span){ trailer, sizeof trailer },
 				  w->writer.size - sizeof trailer, err))
@@ -234,7 +256,7 @@ static bool stage_log(const struct staging *staging, size_t process, unsigned th
 	struct output *output = &staging->files[file].own;
 	uint64_t size = log->tail_stays ? entry->size
 					: length_before(log, log->events.piece_count) +
-						  (log->cut.drops_records ? TRAILER_SIZE : 0);
+						  (gets_new_trailer(log) ? TRAILER_SIZE : 0);
 
 	vec_each(reference, &log->references)
 		w.has_strays |= reference->use == USE_UNKNOWN;

@@ -5,6 +5,8 @@ import random
 import struct
 from pathlib import Path
 
+from support.numbering import OLD_FAT_ID, calls_by_id, old_ids
+
 FIXTURES = Path(__file__).resolve().parents[3] / "fixtures" / "code"
 MARKER = b"private-lab"  # in every path that the fixtures leak
 
@@ -13,9 +15,6 @@ LUID = bytes.fromhex("9a8b7c6d5e4f3021")
 PCI = (2, 197, 5)
 FAT_ID = {3: 2, 4: 2, 5: 546, 6: 547, 7: 549, 8: 549, 9: 550, 10: 550, 11: 551, 12: 552,
           13: 552, 14: 555, 15: 560, 16: 560}
-# Versions 3 and 4 number their calls differently; these are ids that they have had.
-OLD_IDS = {3: {308: 321, 309: 322, 310: 323, 311: 324, 259: 271},
-           4: {308: 327, 309: 328, 310: 329, 311: 330, 259: 277}}
 NO_HASH = bytes(16)
 
 
@@ -58,10 +57,12 @@ def u64(value):
 class Process:
     """One process folder. Each method records a call; finish() writes the rest."""
 
-    def __init__(self, folder, pid=700, version=12, hasher=content_hash):
+    def __init__(self, folder, pid=700, version=12, hasher=content_hash, table=None):
+        """`table` is one of OLD_TABLES. Version 4 has that of ROCm 10.0 by default."""
+        table = table or {3: 321, 4: 325}.get(version)
         self.folder, self.pid, self.version, self.hasher = Path(folder), pid, version, hasher
-        self.ids = dict(OLD_IDS.get(version, {}))
-        self.fat_id = FAT_ID.get(version, 570)
+        self.ids, self.thread = old_ids(table) if table else {}, pid
+        self.fat_id = OLD_FAT_ID if table else FAT_ID.get(version, 570)
         self.records, self.stored = [], set()
         self.gpus, self.flags = ["gfx942"], 0
         for store in ("blobs", "code_objects"):
@@ -89,7 +90,7 @@ class Process:
         body = bytearray(size)
         number = len(self.records)
         struct.pack_into("<HQQQI", body, 0, self.ids.get(call, call), number, 5000 + 70 * number,
-                         self.pid, size)
+                         self.thread, size)
         for offset, value in (fields or {}).items():
             assert offset + len(value) <= size
             body[offset:offset + len(value)] = value
@@ -133,12 +134,28 @@ class Process:
         self.record(259, 80, {52: u64(len(data)), 60: u32(2), 64: digest})
         return digest
 
+    def copy(self, data, kind, stream=0):
+        """hipMemcpyWithStream: an upload if `kind` is 1, and a download if it is 2."""
+        self.record(287, 88, {52: u64(len(data)), 60: u32(kind), 64: u64(stream), 72: self.blob(data)})
+
+    def set_device(self, device):
+        self.record(327, 40, {36: u32(device)})
+
+    def record_event(self, event, stream=0):
+        self.record(76, 44, {36: u64(event)})
+        self.record(81, 52, {36: u64(event), 44: u64(stream)})
+
+    def elapsed_time(self, start, stop):
+        self.record(79, 60, {44: u64(start), 52: u64(stop)})
+
     def allocate(self, address, size, call=215, result=0):
         length = {215: 52, 221: 52, 228: 52, 219: 60, 220: 68, 226: 76}.get(call, 56)
         self.record(call, length, {32: u32(result), 36: u64(address), 44: u64(size)})
 
     def variable(self, name, address=0x5555_0000_1000):
-        self.record(self.fat_id + 5, 349, {40: u64(address), 84: name[:255], 340: b"\1"})
+        if self.version < 6:
+            return self.record(self.fat_id + 5, 84, {40: u64(address)})
+        return self.record(self.fat_id + 5, 349, {40: u64(address), 84: name[:255], 340: b"\1"})
 
     def begin_capture(self, stream, result=0):
         self.record(333, 48, {32: u32(result), 36: u64(stream)})
@@ -231,11 +248,11 @@ def records_of(folder):
 def references_of(folder):
     """(path, stated size or None) for each file named by a record that Process can write."""
     (version,) = struct.unpack_from("<H", (Path(folder) / "events.bin").read_bytes(), 4)
-    meaning = {old: new for new, old in OLD_IDS.get(version, {}).items()}
+    meaning = calls_by_id(version, records_of(folder))
     found = []
     for record in records_of(folder):
         (call,) = struct.unpack_from("<H", record)
-        call, size = meaning.get(call, call), None
+        call, size = meaning.get(call) if meaning else call, None
         if len(record) == 64 or call == 468:
             (size,) = struct.unpack_from("<Q", record, 56)
             path_of, at = blob_path if size else object_path, 743 if call == 468 else 40

@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from support import loader
+from support.numbering import OLD_FAT_ID, calls_by_id
 
 NO_HASH = bytes(16)
 LAUNCHES = {210, 211, 214, 306, 308, 388, 418, 419, 474, 475}
+OLD_LAUNCHES = {210, 214, 308, 388}  # before version 6
 GRAPH_NODES = {124: 274, 165: 117, 147: 125}
 GRAPH_LAUNCHES = {166, 420}
 MODULE_LOADS = {309: 52, 310: 52, 311: 72}
@@ -25,18 +27,15 @@ PITCHED = {260: 88, 261: 96, 266: 204, 395: 204, 267: 212, 403: 212, 73: 236, 74
 SYMBOL_UPLOADS = {130: (237, 84), 173: (80, 60), 151: (88, 68)}  # the hash and the length
 SYMBOL_USES = {111: 44, 112: 44, 129: 76, 130: 68, 150: 60, 151: 52, 172: 52, 173: 44}
 HOST_REGISTER, LINK_DATA, LAST_STABLE = 198, 468, 542
-ALLOCATIONS = {86, 193, 197, 198, 215, 219, 220, 221, 222, 226, 228, 461}
+ALLOCATIONS = {86, 193, 197, 198, 215, 219, 220, 221, 222, 226, 228}
 LOWEST_ADDRESS = 64 << 10  # no system hands out its first pages
+FIRST_PLACING_VERSION = 5  # earlier replayers allocate anywhere, so a stored pointer is of no use
+RECORD_EVENT, ELAPSED_TIME, WAIT_FOR_EVENT, WAIT_FOR_STREAM, WAIT_FOR_DEVICE = 81, 79, 82, 346, 66
+STREAM_AT = {268: 64, 287: 64, 273: 60, WAIT_FOR_STREAM: 36}  # the others have the null stream
 BEGIN_CAPTURE, END_CAPTURE = {333, 421, 443}, {338, 422}
 # Device properties, IPC handles and the labels of linker inputs, which mean nothing at replay.
 UNREAD = {11: (52, 1524), 12: (52, 844), 205: (52, 116), 206: (44, 108), 207: (44, 108), 468: (92, 348)}
 HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE = 1, 2, 3
-# One table of each old version, as far as it has calls that matter.
-OLD_IDS = {3: {207: 198, 219: 210, 223: 214, 271: 259, 278: 266, 279: 267, 280: 268, 284: 272, 285: 273, 290: 278,
-               291: 279, 299: 287, 321: 308, 322: 309, 323: 310, 324: 311, 416: 395, 424: 403, 449: 388},
-           4: {82: 72, 83: 73, 84: 74, 208: 198, 221: 210, 225: 214, 277: 259, 278: 260, 279: 261, 284: 266,
-               285: 267, 286: 268, 290: 272, 291: 273, 296: 278, 297: 279, 305: 287, 327: 308, 328: 309, 329: 310,
-               330: 311, 422: 395, 430: 403, 455: 388}}
 
 
 class Fatal(AssertionError):
@@ -60,8 +59,9 @@ class Lookup(NamedTuple):
 
 class Call:
     """`parameters` is the record with zeros in place of all that the other attributes stand for.
-    A buffer that is not there is None."""
-    kernel = variable = None
+    A buffer that is not there is None. `kind` is the id as numbered from version 5 on."""
+    kind = kernel = variable = None
+    waits_for = None  # a stream
     inputs = expected = ()
     is_known = True
 
@@ -97,14 +97,15 @@ def records_in(log):
 
 class Run:
     """`calls` are in sequence order, `fatal` holds (sequence number or None, cause), and `memory`
-    the ranges of addresses that were allocated."""
+    the ranges of addresses that replay allocates just as they were recorded."""
 
     def __init__(self, folder):
         self.folder, self.calls, self.fatal, self.memory = Path(folder), [], [], []
-        self.is_complete, self.header = False, b""
+        self.has_trailer, self.is_complete, self.header, self.version = False, False, b"", 0
         self._gpus = self._read_gpus()
         self._objects, self._fat_binaries, self._fat_modules = {}, {}, {}
         self._variables, self._capturing = {}, []
+        self._pending = {}  # the stream of each event that nothing has waited for
         self._buffer = functools.cache(self._buffer)
         self._everywhere = functools.cache(self._everywhere)
 
@@ -181,6 +182,26 @@ class Run:
             self._fail(call, "an input has no hash")
         elif digest != NO_HASH and needs_file and (not buffer or buffer.size < least):
             self._fail(call, "an input's file is missing or too short")
+        if buffer and not self._capturing:  # an upload waits for the whole device
+            self._pending.clear()
+
+    def _wait(self, call):
+        call.waits_for = call.number(STREAM_AT[call.kind]) if call.kind in STREAM_AT else 0
+        self._pending = {event: stream for event, stream in self._pending.items() if stream != call.waits_for}
+        if call.waits_for in self._capturing:
+            self._fail(call, "a wait lies inside a stream capture")
+
+    def _events(self, call, kind):
+        if kind == RECORD_EVENT:
+            self._pending[call.number(36)] = call.number(44)
+        elif kind == WAIT_FOR_STREAM:
+            self._wait(call)
+        elif kind == WAIT_FOR_EVENT and (stream := self._pending.get(call.number(36))) is not None:
+            self._pending = {event: other for event, other in self._pending.items() if other != stream}
+        elif kind == WAIT_FOR_DEVICE:
+            self._pending.clear()
+        elif kind == ELAPSED_TIME and {call.number(44), call.number(52)} & self._pending.keys():
+            self._fail(call, "an event is timed before it has finished")
 
     def _download(self, call, at):
         if (digest := call.take(at)) != NO_HASH:
@@ -189,12 +210,15 @@ class Run:
     def _copy(self, call, kind):
         if kind in COPIES and call.number(60, "<i") == DEVICE_TO_HOST:
             self._download(call, COPIES[kind])
+            if call.expected:  # without a hash, replay neither copies nor waits
+                self._wait(call)
         elif kind in COPIES:
             self._upload(call, COPIES[kind], call.number(60, "<i") == HOST_TO_DEVICE, needs_file=True)
         elif kind in UPLOADS:
             self._upload(call, UPLOADS[kind], needs_hash=True, needs_file=True)
         elif kind in DOWNLOADS:
             self._download(call, DOWNLOADS[kind])
+            self._wait(call)
         elif kind in PITCHED:
             self._upload(call, PITCHED[kind], kind in (260, 261) and call.number(84, "<i") == HOST_TO_DEVICE)
             self._download(call, PITCHED[kind] + 16)
@@ -228,7 +252,8 @@ class Run:
 
     def _state(self, call, kind):
         if kind in ALLOCATIONS and not call.number(32, "<i") and call.number(36) >= LOWEST_ADDRESS:
-            self.memory.append(range(call.number(36), call.number(36) + call.number(44)))
+            if self.version >= FIRST_PLACING_VERSION:
+                self.memory.append(range(call.number(36), call.number(36) + call.number(44)))
         elif kind in BEGIN_CAPTURE and not call.number(32, "<i"):
             self._capturing.append(call.number(36))
         elif kind in END_CAPTURE and call.number(36) in self._capturing:
@@ -242,7 +267,7 @@ class Run:
             call.take(start, min(end, len(call.parameters)) - start)
 
     def _run(self, call, kind):
-        if kind in LAUNCHES:
+        if kind in (LAUNCHES if self.version >= 6 else OLD_LAUNCHES):
             self._launch(call)
         elif kind in GRAPH_NODES:
             self._kernel(call, GRAPH_NODES[kind], is_fatal=call.number(GRAPH_NODES[kind], "<H") > 0)
@@ -255,12 +280,7 @@ class Run:
             self._copy(call, kind)
             self._code(call, kind)
             self._state(call, kind)
-
-    def _kind_of(self, call, version, is_old):
-        """The call's id as numbered from version 5 on, or None."""
-        if is_old and call.id == 2:
-            return LAST_STABLE + 1
-        return OLD_IDS.get(version, {}).get(call.id) if is_old else call.id
+            self._events(call, kind)
 
     def walk(self):
         log = (self.folder / "events.bin").read_bytes()
@@ -268,9 +288,9 @@ class Run:
         if len(log) < 8 or log[:4] != b"EHRR":
             self._fail(None, "the log has no header")
             return self
-        (version,) = struct.unpack_from("<H", log, 4)
+        (self.version,) = struct.unpack_from("<H", log, 4)
         records, stated = records_in(log)
-        self.is_complete = stated == len(records)
+        self.has_trailer, self.is_complete = stated is not None, stated == len(records)
         self.calls = sorted(map(Call, records), key=lambda call: call.sequence)
         if any(call.sequence != self.calls[0].sequence + i for i, call in enumerate(self.calls)):
             self._fail(None, "sequence numbers have a gap or a repeat")
@@ -278,14 +298,14 @@ class Run:
             self._objects[path.name] = self._load(path)
         if not all(self._objects.values()):
             self._fail(None, "a code object does not load")
-        is_old = version < 5 or any(call.id == 2 and len(call.parameters) == 64 for call in self.calls)
+        old_calls = calls_by_id(self.version, records)
         for call in self.calls:
-            kind = self._kind_of(call, version, is_old)
+            call.kind = (old_calls | {OLD_FAT_ID: LAST_STABLE + 1}).get(call.id) if old_calls else call.id
             try:
-                if kind is None:
+                if call.kind is None:
                     call.is_known = False
                 else:
-                    self._run(call, kind)
+                    self._run(call, call.kind)
             except struct.error:  # replay skips a record that is too short
                 call.is_known = False
         if self._capturing:

@@ -50,16 +50,19 @@ class Command:
 
 
 def withheld(data, memory):
-    """Zeros, but for the aligned words that point into `memory`."""
-    result = bytearray(len(data))
+    """Zeros, but for the aligned words that point into `memory` and pass HRR's pointer test. If those
+    hold no 32-bit word that is too large for a token id, they go too."""
+    result, largest = bytearray(len(data)), 0
     uppers = {upper for area in memory if area for upper in range(area.start >> 32, (area.stop - 1 >> 32) + 1)}
     for upper in uppers:
         at = data.find(key := struct.pack("<I", upper), 4)
         while at >= 0:
-            if at % 8 == 4 and any(int.from_bytes(data[at - 4:at + 4], "little") in area for area in memory):
+            word = int.from_bytes(data[at - 4:at + 4], "little")
+            if at % 8 == 4 and word % 2**32 >= 0x10000 and any(word in area for area in memory):
                 result[at - 4:at + 4] = data[at - 4:at + 4]
+                largest = max(largest, upper, word % 2**32)
             at = data.find(key, at + 1)
-    return result
+    return result if largest >= 2**20 else bytes(len(data))
 
 
 def assert_same_buffers(olds, news, memory, command):
@@ -96,12 +99,18 @@ def assert_same_replay(old, new, *options, command=None):
     assert new.header == old.header
     assert len(new.calls) == len(old.calls) or (command.has("until") and len(new.calls) < len(old.calls))
     assert new.is_complete or not old.is_complete
+    assert old.has_trailer or not new.has_trailer, "a trailer was added, and its absence may have marked holes"
     assert set(new.fatal) <= set(old.fatal) or command.removes("unreadable"), "replay fails where it did not"
     # These let a scrub edit bytes of a record that may mean something.
     is_exact = not (command.removes("event-path") or command.tolerates("unknown-version"))
     seen = set()
     for was, now in zip(old.calls, new.calls):
-        assert was.parameters[:32] == now.parameters[:32]
+        assert was.parameters[2:32] == now.parameters[2:32]
+        assert was.waits_for == now.waits_for, f"record {was.sequence} loses its wait"
+        if command.removes("buffer") and was.expected and now.kind == replay.WAIT_FOR_STREAM:
+            assert was.kind in replay.COPIES and not any(now.parameters[32:36] + now.parameters[44:])
+            continue
+        assert was.id == now.id
         assert was.parameters == now.parameters or not (is_exact and was.is_known), f"record {was.sequence} differs"
         assert_same_lookup(was.kernel, now.kernel, command, is_kernel=True)
         assert_same_lookup(was.variable, now.variable, command, is_kernel=False)
@@ -152,10 +161,10 @@ def assert_each_has_an_original(originals, results, command):
     """A process is told by its first record, since a scrub may give its folder another name."""
     by_start = {}
     for run in originals:
-        by_start.setdefault(bytes(run.calls[0].parameters[:32]) if run.calls else b"", []).append(run)
+        by_start.setdefault(bytes(run.calls[0].parameters[2:32]) if run.calls else b"", []).append(run)
     for result in results:
         failures = []
-        candidates = by_start.get(bytes(result.calls[0].parameters[:32]), ()) if result.calls else originals
+        candidates = by_start.get(bytes(result.calls[0].parameters[2:32]), ()) if result.calls else originals
         for original in sorted(candidates, key=lambda run, name=result.folder.name: run.folder.name != name):
             try:
                 assert_same_replay(original, result, command=command)

@@ -1,0 +1,165 @@
+#include "capture/old_table_survey.h"
+
+#include "capture/allocations.h"
+#include "capture/record.h"
+
+/* One table, and how the log reads under it. */
+struct candidate {
+	struct numbering numbering;
+	struct record record; /* the one at hand */
+	bool is_ruled_out;    /* a launch has an id that it gives to another call */
+	uint64_t named_files; /* hashes that name a stored file */
+	uint64_t exact_sizes; /* records that have their call's size */
+	/* The first record that it reads otherwise than each later candidate does. */
+	struct range disputed[OLD_TABLE_COUNT][DISPUTE_COUNT];
+};
+
+struct survey {
+	const struct events *events;
+	struct candidate candidates[OLD_TABLE_COUNT];
+	size_t left; /* not ruled out */
+	struct record scratch;
+};
+
+/* Whether `b` has each of `a`'s fields of this sort, but for those that hold only zeros. */
+static bool has_same_fields(const struct record *a, const struct record *b,
+			    bool (*is_such)(const struct field *))
+{
+	vec_each(field, &a->fields) {
+		bool is_in_both = false;
+
+		vec_each(other, &b->fields)
+			is_in_both |= other->at == field->at && other->type == field->type &&
+				      other->use == field->use;
+		if (is_such(field) && !is_in_both && !span_is_zero(field_bytes(a, field)))
+			return false;
+	}
+	return true;
+}
+
+static bool field_is_data(const struct field *field)
+{
+	return field->type == FIELD_DATA;
+}
+
+static bool differ_in(const struct record *a, const struct record *b, enum dispute dispute)
+{
+	struct range memory;
+
+	switch (dispute) {
+	case DISPUTE_PRIVATE:
+		return !has_same_fields(a, b, field_is_private) ||
+		       !has_same_fields(b, a, field_is_private);
+	case DISPUTE_BUFFER:
+		return !has_same_fields(a, b, field_is_data) ||
+		       !has_same_fields(b, a, field_is_data) ||
+		       record_allocation(a, &memory) != record_allocation(b, &memory);
+	default:
+		return record_stream_capture(a) != record_stream_capture(b);
+	}
+}
+
+static void note_disputes(struct survey *s, struct range where)
+{
+	for (size_t i = 0; i < OLD_TABLE_COUNT; i++) {
+		struct candidate *first = &s->candidates[i];
+
+		for (size_t k = i + 1; k < OLD_TABLE_COUNT; k++)
+			for (enum dispute dispute = 0; dispute < DISPUTE_COUNT; dispute++)
+				if (!first->disputed[k][dispute].to &&
+				    differ_in(&first->record, &s->candidates[k].record, dispute))
+					first->disputed[k][dispute] = where;
+	}
+}
+
+/* A record of numbers can have a launch's shape by chance, so a table under which it has the size
+ * of its call stays too. */
+static void rule_out_by_launch(struct survey *s)
+{
+	for (struct candidate *c = s->candidates; c < s->candidates + OLD_TABLE_COUNT; c++) {
+		if (c->is_ruled_out || c->record.has_exact_size)
+			continue;
+		c->is_ruled_out = true;
+		s->left--;
+	}
+}
+
+static bool weigh_record(struct survey *s, struct span bytes, uint64_t offset, struct error *err)
+{
+	bool is_launch;
+
+	for (struct candidate *c = s->candidates; c < s->candidates + OLD_TABLE_COUNT; c++) {
+		if (!record_parse(&c->numbering, bytes, &c->record, err))
+			return false;
+		c->exact_sizes += c->record.has_exact_size;
+		vec_each(field, &c->record.fields)
+			c->named_files += field_is_hash(field) &&
+					  field_target(s->events, &c->record, field) != SIZE_MAX;
+	}
+	note_disputes(s, (struct range){ offset, offset + bytes.len });
+	if (!record_has_launch_shape(bytes, &s->scratch, &is_launch, err))
+		return false;
+	if (is_launch)
+		rule_out_by_launch(s);
+	return true;
+}
+
+static bool weigh_log(struct survey *s, struct error *err)
+{
+	struct record_stream stream;
+	bool ok = true;
+
+	if (!records_open(s->events, &stream, err))
+		return false;
+	while (ok && s->left > 1 && (ok = records_next(&stream, err)) && stream.batch.len) {
+		for (struct span rest = stream.batch; ok && s->left > 1 && rest.len;) {
+			uint64_t offset = stream.offset + stream.batch.len - rest.len;
+
+			ok = weigh_record(s, record_take(&rest), offset, err);
+		}
+	}
+	return records_close(&stream, ok, err);
+}
+
+static int by_fit(const struct candidate *a, const struct candidate *b)
+{
+	int order = order_of(b->is_ruled_out, a->is_ruled_out);
+
+	order = order ? order : order_of(a->named_files, b->named_files);
+	return order ? order : order_of(a->exact_sizes, b->exact_sizes);
+}
+
+static void choose(const struct survey *s, struct events *events)
+{
+	const struct candidate *best = s->candidates;
+
+	for (size_t i = 1; i < OLD_TABLE_COUNT; i++)
+		if (by_fit(&s->candidates[i], best) > 0)
+			best = &s->candidates[i];
+	if (best->is_ruled_out)
+		return;
+	events->numbering.table = best->numbering.table;
+	for (size_t i = 0; i < OLD_TABLE_COUNT; i++)
+		for (enum dispute dispute = 0; dispute < DISPUTE_COUNT; dispute++)
+			if (by_fit(&s->candidates[i], best) == 0 && best->disputed[i][dispute].to)
+				events->disputed[dispute] = best->disputed[i][dispute];
+}
+
+bool old_table_survey(struct events *events, struct error *err)
+{
+	struct survey s = { .events = events, .left = OLD_TABLE_COUNT };
+
+	for (size_t i = 0; i < OLD_TABLE_COUNT; i++) {
+		s.candidates[i].numbering = events->numbering;
+		s.candidates[i].numbering.table = &old_tables[i];
+		s.candidates[i].record.omits_arguments = true;
+	}
+
+	bool ok = weigh_log(&s, err);
+	if (ok)
+		choose(&s, events);
+	for (size_t i = 0; i < OLD_TABLE_COUNT; i++)
+		record_free(&s.candidates[i].record);
+	record_free(&s.scratch);
+	return ok;
+}
