@@ -14,7 +14,7 @@ jobs:
       - uses: actions/checkout@v4
 
       - name: Record
-        run: HIP_HRR_CAPTURE_OUTPUT=capture.hrr ./my-program
+        run: HIP_HRR_CAPTURE_CONSENT=yes HIP_HRR_CAPTURE_OUTPUT=capture.hrr ./my-program
 
       - name: Scrub
         run: hrrscrub scrub capture.hrr -o clean.tar.zst --policy policy.json --report scrub.sarif

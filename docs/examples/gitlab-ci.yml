@@ -2,7 +2,7 @@
 capture:
   tags: [gpu] # a runner with a GPU, and hrrscrub in PATH
   script:
-    - HIP_HRR_CAPTURE_OUTPUT=capture.hrr ./my-program
+    - HIP_HRR_CAPTURE_CONSENT=yes HIP_HRR_CAPTURE_OUTPUT=capture.hrr ./my-program
     - hrrscrub scrub capture.hrr -o candidate.tar.zst --policy policy.json --report scrub.json
     - hrrscrub compare capture.hrr candidate.tar.zst --policy policy.json --report compare.json
     # Artifacts are kept on failure too, so the capture gets this name last.

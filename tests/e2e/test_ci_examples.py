@@ -48,7 +48,8 @@ def prepare(session, buffer):
     process.use(FIXTURES / "buildid.hsaco")
     process.upload(buffer)
     process.finish()
-    write_program(session.folder / "my-program", '#!/bin/sh\ncp -r recorded "$HIP_HRR_CAPTURE_OUTPUT"')
+    write_program(session.folder / "my-program",
+                  '#!/bin/sh\n[ "$HIP_HRR_CAPTURE_CONSENT" != yes ] || cp -r recorded "$HIP_HRR_CAPTURE_OUTPUT"')
     shutil.copy(EXAMPLES / "policy.json", session.folder)
 
 
