@@ -70,7 +70,7 @@ class Rank(Process):
         self.record(215, 52, {36: u64(address), 44: u64(size)})
         return address
 
-    def copy(self, address: int, data: bytes, to_device: bool = True) -> None:
+    def transfer(self, address: int, data: bytes, to_device: bool = True) -> None:
         self.record(259, 80, {36 if to_device else 44: u64(address), 52: u64(len(data)),
                               60: u32(1 if to_device else 2), 64: self.blob(data)})
 
@@ -93,13 +93,13 @@ class Rank(Process):
             self.graph_node(digest, name)
 
     def answer_request(self, workspace: int) -> None:
-        self.copy(workspace, " ".join(self.noise.choices(WORDS, k=300)).encode())
-        self.copy(workspace, b"".join(u64(self.noise.randrange(HEAP, HEAP + MIB, 256)) for _ in range(64)))
+        self.transfer(workspace, " ".join(self.noise.choices(WORDS, k=300)).encode())
+        self.transfer(workspace, b"".join(u64(self.noise.randrange(HEAP, HEAP + MIB, 256)) for _ in range(64)))
         self.run_kernel(snapshot=weights(self.noise, 65536))
         for _ in range(100):
             self.run_kernel()
         self.record(166, 52)
-        self.copy(workspace, weights(self.noise, 16384), to_device=False)
+        self.transfer(workspace, weights(self.noise, 16384), to_device=False)
 
     def close(self) -> None:
         manifest = self.finish() / "manifest.json"
@@ -113,7 +113,7 @@ def make_vllm(root: Path, code: Path) -> None:
         for library in libraries:
             rank.fat_binary(library)
         for size in [32 * MIB] * 3 + [2 * MIB] * 24:
-            rank.copy(rank.allocate_next(size), weights(rank.noise, size))
+            rank.transfer(rank.allocate_next(size), weights(rank.noise, size))
         workspace = rank.allocate_next(MIB)
         rank.record_graph()
         for _ in range(40):
@@ -139,6 +139,6 @@ def make_replicas(root: Path, code: Path, count: int) -> None:
         for path in sorted(code.iterdir()):
             rank.fat_binary(path.read_bytes())
         for tensor in tensors:
-            rank.copy(rank.allocate_next(len(tensor)), tensor)
+            rank.transfer(rank.allocate_next(len(tensor)), tensor)
         rank.close()
     write_index(root, ranks)

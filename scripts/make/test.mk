@@ -32,7 +32,7 @@ coverage:
 
 .PHONY: lint check-mutants
 lint:
-	scripts/lint $(OWN_CPPFLAGS) -Itests -std=c11 $(WARNINGS)
+	scripts/lint $(OWN_CPPFLAGS) -Itests -Itests/runtime/driver -std=c11 $(WARNINGS)
 
 MUTATIONS := tests/mutants/mutations.c
 MUTANT_WRAPS = $(shell sed -n 's/^WRAP[^a-z_]\([a-z_0-9]*\),.*/-Wl,--wrap=\1/p' $(MUTATIONS))

@@ -102,14 +102,14 @@ def images(data, gpus):
 
 
 def metadata_kernels(notes):
-    """(.name, .symbol) of each kernel; None without a metadata note."""
+    """The map that describes each kernel; None without a metadata note."""
     at = 0
     while at + 12 <= len(notes):
         owner_size, size, note_type = struct.unpack_from("<3I", notes, at)
         start = at + 12 + -(-owner_size // 4) * 4
         if note_type == 32 and notes[at + 12:start].startswith(b"AMDGPU"):
             document = msgpack.unpackb(notes[start:start + size], raw=True, strict_map_key=False)
-            return [(kernel[b".name"], kernel[b".symbol"]) for kernel in document.get(b"amdhsa.kernels", ())]
+            return document.get(b"amdhsa.kernels", [])
         at = start + -(-size // 4) * 4
     return None
 
@@ -130,8 +130,9 @@ def elf_module(data):
             if index and info & 15 == 1:
                 objects[content[link][name:content[link].index(0, name)]] = Definition(instructions, value)
     if kernels is None:
-        kernels = [(name[:-3], name) for name in objects if name.endswith(b".kd")]
-    return Module({name: objects[symbol] for name, symbol in kernels if symbol in objects}, objects)
+        kernels = [{b".name": name[:-3], b".symbol": name} for name in objects if name.endswith(b".kd")]
+    return Module({kernel[b".name"]: objects[kernel[b".symbol"]] for kernel in kernels if kernel[b".symbol"] in objects},
+                  objects)
 
 
 def spirv_module(data):

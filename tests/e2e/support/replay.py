@@ -62,6 +62,9 @@ class Call:
     A buffer that is not there is None. `kind` is the id as numbered from version 5 on."""
     kind = kernel = variable = None
     waits_for = None  # a stream
+    code = None  # the path of a kernel's own code object, or of a linker's input
+    geometry, arguments = (), ()  # of a launch
+    uses = None  # a variable
     inputs = expected = ()
     is_known = True
 
@@ -113,6 +116,11 @@ class Run:
     def launches(self):
         return [call for call in self.calls if call.kernel]
 
+    @property
+    def code_files(self):
+        """Where a name is looked for."""
+        return [*(self.folder / "code_objects" / name for name in self._objects), *self._fat_binaries]
+
     def _read_gpus(self):
         manifest = self.folder / "manifest.json"
         text = manifest.read_bytes().replace(b"\0", b"") if manifest.is_file() else b""
@@ -152,7 +160,8 @@ class Run:
     def _kernel(self, call, at, is_fatal):
         """Returns the offset behind the code's hash."""
         name = call.take(at + 2, call.number(at, "<H"))
-        own = self._objects.get("{:016x}{:016x}.hsaco".format(*struct.unpack("<QQ", call.take(at + 2 + len(name)))))
+        call.code = self._path(call.take(at + 2 + len(name)), False)
+        own = call.code and self._objects[call.code.name]
         found = own and own.kernels.get(name) or self._everywhere("kernels", name, len(self._fat_binaries))
         call.kernel = Lookup(name, frozenset(found))
         if not found and is_fatal:
@@ -168,9 +177,10 @@ class Run:
 
     def _launch(self, call):
         at = self._kernel(call, 40, is_fatal=True) + 32
-        arguments, snapshots = struct.unpack_from("<HH", call.parameters, at - 4)
+        *call.geometry, arguments, snapshots = struct.unpack_from("<7IHH", call.parameters, at - 32)
         for _ in range(arguments):
             kind, size = struct.unpack_from("<BH", call.parameters, at)
+            call.arguments += (bytes(call.parameters[at + 3:at + 3 + size]),)
             at += 3 + size
             at += 2 + 2 * call.number(at, "<H") if kind == 3 else 0
         self._snapshots(call, at, snapshots)
@@ -233,7 +243,8 @@ class Run:
             self._fail(call, "a module's code is missing")
         elif kind == LINK_DATA and len(call.parameters) == 759:
             call.take(56, 8)
-            if not self._path(call.take(743), True):
+            call.code = self._path(call.take(743), True)
+            if not call.code:
                 self._fail(call, "a linker's input is missing")
         elif kind == 486 and len(call.parameters) == 72:
             call.take(52)
@@ -259,8 +270,8 @@ class Run:
         elif kind in END_CAPTURE and call.number(36) in self._capturing:
             self._capturing.remove(call.number(36))
         elif kind in SYMBOL_USES:
-            variable = self._variables.get(call.number(SYMBOL_USES[kind]))
-            if variable and not variable.definitions:
+            call.uses = self._variables.get(call.number(SYMBOL_USES[kind]))
+            if call.uses and not call.uses.definitions:
                 self._fail(call, "no module has the variable")
         elif kind in UNREAD:
             start, end = UNREAD[kind]

@@ -1,0 +1,61 @@
+"""Holds what the runtime made of a scrub's result against what it made of the original."""
+
+import hashlib
+import json
+import re
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from messages import Image, Observation
+from support.formats import ALLOC, sections_of
+
+# What the report names here is not stored as text: it is a hash, or is compressed.
+PACKED_SECTIONS = {".note.gnu.build-id", "__llvm_covmap", "__llvm_prf_names"}
+HASH_TABLES = {".hash", ".gnu.hash"}
+SECTION_ADDRESS_AT = 16
+SECTION_TABLE = [(40, 48), (60, 64)]  # in an ELF header; a linker puts it elsewhere without debug info
+TARGET = slice(48, 52)  # the flags in an ELF header
+
+
+class Permitted:
+    """The changes that a scrub has owned up to, in its JSON report with values and in its map."""
+
+    def __init__(self, report: dict[str, Any], map_file: Path) -> None:
+        edited = [finding for finding in report["findings"] if finding["action"] in ("masked", "removed")]
+        names = json.loads(map_file.read_text())["aliases"] if map_file.exists() else {}
+        # A reported value is from after renaming.
+        values = {re.sub(r"\w+", lambda word: names.get(word[0], word[0]), finding.get("value") or "") for finding in edited}
+        self.texts = {text.encode() for text in (*values, *names.values()) if text}
+        if names:  # coverage data knows a function by the hash of its name
+            self.texts |= {hashlib.md5(text).digest()[:8] for text in self.texts}
+        self.sections = {finding["section"] for finding in edited} & PACKED_SECTIONS | (HASH_TABLES if names else set())
+
+    def places(self, image: Image) -> Iterator[tuple[int, int]]:
+        yield from SECTION_TABLE
+        for text in self.texts:
+            yield from (found.span() for found in re.finditer(re.escape(text), image.loaded))
+        for name, section in sections_of(image.elf).items():
+            if name in self.sections and section.flags & ALLOC:
+                (address,) = struct.unpack_from("<Q", image.elf, section.header + SECTION_ADDRESS_AT)
+                yield address, address + len(section.data)
+
+
+def assert_same_image(old: Image, new: Image, permitted: Permitted) -> None:
+    assert new.elf[TARGET] == old.elf[TARGET], "the runtime picks another entry of the bundle"
+    assert len(new.loaded) == len(old.loaded), "an image has another size"
+    restored = bytearray(new.loaded)
+    for start, end in permitted.places(old):
+        restored[start:end] = old.loaded[start:end]
+    if restored != old.loaded:
+        at = next(at for at, byte in enumerate(restored) if byte != old.loaded[at])
+        raise AssertionError(f"loaded byte {at:#x} differs: {old.loaded[at:at + 32]!r}, {new.loaded[at:at + 32]!r}")
+
+
+def assert_same_run(old: Observation, new: Observation, permitted: Permitted) -> None:
+    assert len(new.images) == len(old.images), "the runtime uses other images"
+    for was, now in zip(old.images, new.images):
+        assert_same_image(was, now, permitted)
+    assert new.dispatches == old.dispatches, "the dispatch packets differ"
+    assert new.variables == old.variables, "the variables differ"
