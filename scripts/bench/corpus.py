@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests" / "e2e"))
+import current  # noqa: E402
 import libraries  # noqa: E402
 import serving  # noqa: E402
 from serving import quick_name  # noqa: E402
@@ -62,6 +63,7 @@ def make_words(root: Path) -> None:
 
 MAKERS: dict[str, Callable[[Path], object]] = {
     "code": libraries.fetch,
+    "current": current.fetch,
     "plain": lambda root: of_code(root, "plain"),
     "ccob": lambda root: of_code(root, "ccob"),
     "ccob8": lambda root: of_code(root, "ccob", processes=8),
