@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from messages import LOAD_ADDRESS, RUNTIME_ADDRESS, Dispatch, Image, Launch, Observation, Program, Variable
+from support.formats import sections_of
 from support.loader import unpacked
 
 LOADER_EXTENSION = 0x201
@@ -48,6 +49,15 @@ def result_of(function: Any, *arguments: object) -> int:
 def with_words(data: bytes, change: Callable[[int], int]) -> bytes:
     whole = len(data) - len(data) % 8
     return array.array("Q", map(change, array.array("Q", data[:whole]))).tobytes() + data[whole:]
+
+
+def moved(loaded: bytes, elf: bytes, base: int) -> bytes:
+    """The image as it would be at LOAD_ADDRESS, since the runtime's own choice differs from run to run."""
+    result, table = bytearray(loaded), sections_of(elf).get(".rela.dyn")
+    for (at,) in struct.iter_unpack("<Q16x", table.data if table else b""):
+        result[at:at + 8] = with_words(loaded[at:at + 8],
+                                       lambda word: word - base + LOAD_ADDRESS if base <= word <= base + len(loaded) else word)
+    return bytes(result)
 
 
 def loadable(data: bytes) -> bytes:
@@ -100,9 +110,8 @@ class Runtime:
         call(self.loader.each_code_object, result_of(self.loader.executable_at, address), Loader.Visitor(note), None)
         stored_at, stored_size, base, size = (result_of(self.loader.code_object_info, found[0], attribute)
                                               for attribute in (STORED_AT, STORED_SIZE, LOADED_AT, LOADED_SIZE))
-        loaded = with_words(self.read_loaded(base, size),
-                            lambda word: word - base + LOAD_ADDRESS if base <= word <= base + size else word)
-        self.images[range(base, base + size)] = Image(ctypes.string_at(stored_at, stored_size), loaded)
+        elf = ctypes.string_at(stored_at, stored_size)
+        self.images[range(base, base + size)] = Image(elf, moved(self.read_loaded(base, size), elf, base))
         return len(self.images) - 1, address - base
 
     def launch(self, launch: Launch) -> Dispatch:

@@ -15,6 +15,7 @@ from support.formats import ALLOC, sections_of
 PACKED_SECTIONS = {".note.gnu.build-id", "__llvm_covmap", "__llvm_prf_names"}
 HASH_TABLES = {".hash", ".gnu.hash"}
 SECTION_ADDRESS_AT = 16
+PAGE = 16384
 SECTION_TABLE = [(40, 48), (60, 64)]  # in an ELF header; a linker puts it elsewhere without debug info
 TARGET = slice(48, 52)  # the flags in an ELF header
 
@@ -27,15 +28,26 @@ class Permitted:
         names = json.loads(map_file.read_text())["aliases"] if map_file.exists() else {}
         # A reported value is from after renaming.
         values = {re.sub(r"\w+", lambda word: names.get(word[0], word[0]), finding.get("value") or "") for finding in edited}
-        self.texts = {text.encode() for text in (*values, *names.values()) if text}
+        texts = {text.encode() for text in (*values, *names.values()) if text}
         if names:  # coverage data knows a function by the hash of its name
-            self.texts |= {hashlib.md5(text).digest()[:8] for text in self.texts}
+            texts |= {hashlib.md5(text).digest()[:8] for text in texts}
+        self.longest = max(map(len, texts), default=0)
+        self.starting_with: dict[bytes, list[bytes]] = {}
+        for text in texts:
+            self.starting_with.setdefault(text[:2], []).append(text)
         self.sections = {finding["section"] for finding in edited} & PACKED_SECTIONS | (HASH_TABLES if names else set())
 
-    def places(self, image: Image) -> Iterator[tuple[int, int]]:
+    def texts_around(self, data: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:
+        for at in range(max(0, start - self.longest), min(end, len(data))):
+            for key in {data[at:at + 1], data[at:at + 2]}:
+                yield from ((at, at + len(text)) for text in self.starting_with.get(key, ()) if data.startswith(text, at))
+
+    def places(self, image: Image, changed: bytes) -> Iterator[tuple[int, int]]:
+        """Only the pages that have changed are searched, since a library has thousands of names."""
         yield from SECTION_TABLE
-        for text in self.texts:
-            yield from (found.span() for found in re.finditer(re.escape(text), image.loaded))
+        for page in range(0, len(changed), PAGE):
+            if image.loaded[page:page + PAGE] != changed[page:page + PAGE]:
+                yield from self.texts_around(image.loaded, page, page + PAGE)
         for name, section in sections_of(image.elf).items():
             if name in self.sections and section.flags & ALLOC:
                 (address,) = struct.unpack_from("<Q", image.elf, section.header + SECTION_ADDRESS_AT)
@@ -46,7 +58,7 @@ def assert_same_image(old: Image, new: Image, permitted: Permitted) -> None:
     assert new.elf[TARGET] == old.elf[TARGET], "the runtime picks another entry of the bundle"
     assert len(new.loaded) == len(old.loaded), "an image has another size"
     restored = bytearray(new.loaded)
-    for start, end in permitted.places(old):
+    for start, end in permitted.places(old, new.loaded):
         restored[start:end] = old.loaded[start:end]
     if restored != old.loaded:
         at = next(at for at, byte in enumerate(restored) if byte != old.loaded[at])
