@@ -8,11 +8,6 @@ PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
 LIBRARIES := libzstd zlib libarchive jansson libxxhash libcrypto libpcre2-8
-# Vectorscan, or Hyperscan, makes many patterns quick. VECTORSCAN= builds without it.
-# Only a shared one is looked for: conda-forge's static 5.4.11 dies of SIGILL on some x86-64 CPUs.
-VECTORSCAN_FOLDER := $(shell $(PKG_CONFIG) --variable=libdir libhs 2>/dev/null)
-VECTORSCAN ?= $(if $(wildcard $(VECTORSCAN_FOLDER)/libhs.so),libhs)
-LIBRARIES += $(VECTORSCAN)
 LIBRARY_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
 LIBRARY_LIBS ?= $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null)
 
@@ -22,7 +17,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion 
 # Fortifying needs optimisation, and distributions pass a level of their own.
 FORTIFY ?= $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,\
 	$(if $(filter-out -O0,$(filter -O%,$(CFLAGS))),-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2))
-OWN_CPPFLAGS := -Isrc -D_GNU_SOURCE $(if $(VECTORSCAN),-DHAVE_VECTORSCAN) $(LIBRARY_CFLAGS)
+OWN_CPPFLAGS := -Isrc -D_GNU_SOURCE $(LIBRARY_CFLAGS)
 OWN_CFLAGS := -std=c11 -pthread -fPIE -fstack-protector-strong $(FORTIFY) $(WARNINGS)
 PIE := -pie
 OWN_LDFLAGS := -pthread $(PIE) -Wl,-z,relro,-z,now,-z,noexecstack

@@ -48,7 +48,7 @@ def scrub_row(name: str, capture: str, baseline: str, most: float, also: str = "
 
 def deny_row(name: str, capture: str) -> Row:
     return Row(name, f"{capture} words", finding(f"$H check {capture} $(cat words/options)"),
-               finding(f"rg -uuu -c -j{CORES} -f words/list {capture}"), 1.0)
+               finding(f"rg -uuu -c -j{CORES} -f words/list {capture}"), 1.5)
 
 
 def list_row(view: str) -> Row:

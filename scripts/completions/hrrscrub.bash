@@ -4,7 +4,7 @@
 _hrrscrub() {
 	local word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} words='' done='' i
 	local removable='debug-info compiler-id command-line hardware-id ipc-handle source-path
-		event-path other-path leftover foreign-file build-id unreadable unknown-section buffer unused'
+		event-path other-path leftover foreign-file match build-id unreadable unknown-section buffer unused'
 	local reading='--assume-stopped --quiet --jobs --memory-limit --help --max-bundle-size
 		--max-entries --max-nesting --max-sections --max-members --max-unpacked-size
 		--max-manifest-size --max-match-steps'
@@ -34,7 +34,7 @@ _hrrscrub() {
 	case $option in
 	--keep | --remove | --accept)
 		words=$removable
-		[[ $option == --remove ]] || words+=' code-in-buffer match unknown-version'
+		[[ $option == --remove ]] || words+=' code-in-buffer unknown-version'
 		[[ $word != *,* ]] || done=${word%,*},
 		;;
 	--archive-format) words='tar tar.gz tar.zst tar.xz tar.bz2 tar.lz4 zip 7z' ;;

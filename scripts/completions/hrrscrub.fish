@@ -9,7 +9,7 @@ end
 function __hrrscrub_kinds
     set -l done (commandline -ct | string replace -r -- '^--[a-z]+=' '' | string replace -r -- '[^,]*$' '')
     printf '%s\n' "$done"{debug-info,compiler-id,command-line,hardware-id,ipc-handle,source-path} \
-        "$done"{event-path,other-path,leftover,foreign-file,build-id,unreadable} \
+        "$done"{event-path,other-path,leftover,foreign-file,match,build-id,unreadable} \
         "$done"{unknown-section,buffer,unused} "$done"$argv
 end
 
@@ -70,9 +70,9 @@ $judging -l rename -x -d 'Give aliases to the names that this pattern hits'
 $judging -l map -r -d 'The private map of aliases'
 
 set -l reporting complete -c hrrscrub -n '__hrrscrub_runs scrub check list compare'
-$reporting -l keep -x -a '(__hrrscrub_kinds code-in-buffer match unknown-version)' -d 'Leave and accept these kinds'
+$reporting -l keep -x -a '(__hrrscrub_kinds code-in-buffer unknown-version)' -d 'Leave and accept these kinds'
 $reporting -l remove -x -a '(__hrrscrub_kinds)' -d 'Turn on a removal that is off by default'
-$reporting -l accept -x -a '(__hrrscrub_kinds code-in-buffer match unknown-version)' -d 'Remove what can be, and accept the rest'
+$reporting -l accept -x -a '(__hrrscrub_kinds code-in-buffer unknown-version)' -d 'Remove what can be, and accept the rest'
 $reporting -l deny -x -d 'Fail on a hit of this PCRE2 pattern'
 $reporting -l redact -x -d 'Mask each hit where that is safe, else fail'
 $reporting -l policy -r -d 'Read the policy from a file'

@@ -1,8 +1,8 @@
 #compdef hrrscrub
 
 local -a removable=(debug-info compiler-id command-line hardware-id ipc-handle source-path
-	event-path other-path leftover foreign-file build-id unreadable unknown-section buffer unused)
-local -a kinds=($removable code-in-buffer match unknown-version)
+	event-path other-path leftover foreign-file match build-id unreadable unknown-section buffer unused)
+local -a kinds=($removable code-in-buffer unknown-version)
 local -a formats=(text json) specs
 local -a commands=(
 	'scrub:write a clean copy, or clean captures where they lie'

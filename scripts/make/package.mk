@@ -21,5 +21,4 @@ deb: dist
 
 static:
 	$(MAKE) BUILD=$(BUILD)/static PIE=-static-pie LDFLAGS='$(LDFLAGS) -s -Wl,--gc-sections' \
-		LIBRARY_LIBS='$(shell $(PKG_CONFIG) --static --libs $(LIBRARIES)) \
-			$(if $(VECTORSCAN),-lstdc++ -lm)'
+		LIBRARY_LIBS='$(shell $(PKG_CONFIG) --static --libs $(LIBRARIES))'

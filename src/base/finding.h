@@ -23,8 +23,10 @@ struct finding {
 	const char *section;   /* safe to show; NULL if there is none */
 	const char *why;       /* what it is, or why it stays; may be NULL */
 	const char *value;     /* only under --show-values */
+	const char *within;    /* the string or name that holds a hit; only under --show-values */
 	const char *symbol;    /* the kernel or symbol that holds it; only under --show-values */
-	/* For an acceptance that reveals no value. Never shown, and not of what is kept. */
+	/* For an acceptance that reveals no value. Never shown, and not of what is kept. Of a
+	 * pattern's hit, it is that of the string that holds it. */
 	struct digest value_digest;
 	uint32_t value_len;  /* 0 if it has no value, or several */
 	uint32_t acceptance; /* 1 + the index of the one that fits, in force or lapsed, or 0 */

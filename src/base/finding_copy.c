@@ -11,8 +11,8 @@ bool findings_add_copy(struct findings *found, struct finding finding, size_t lo
 	if (findings_fold(found, &finding, located))
 		return true;
 	return copy_text(found, &finding.section, err) && copy_text(found, &finding.why, err) &&
-	       copy_text(found, &finding.value, err) && copy_text(found, &finding.symbol, err) &&
-	       vec_push(&found->list, err, finding);
+	       copy_text(found, &finding.value, err) && copy_text(found, &finding.within, err) &&
+	       copy_text(found, &finding.symbol, err) && vec_push(&found->list, err, finding);
 }
 
 bool findings_absorb(struct findings *found, struct findings *from, size_t located,

@@ -109,6 +109,7 @@ const struct kind_info kind_table[KIND_COUNT] = {
 		.prevention = "no compiler flag; take it out of the program, or --rename the name that has it",
 		.removal = ACTION_MASKED,
 		.otherwise = ACTION_FAILS,
+		.removable = true,
 		.is_removed_by_default = true,
 	},
 	[KIND_BUILD_ID] = {

@@ -5,8 +5,6 @@
 
 #include "base/text.h"
 
-#include <strings.h>
-
 #define GRAM NEEDLE_MIN
 #define STRIDE_MOST 16
 /* Grams come from this many places at the start of a needle. */
@@ -137,6 +135,11 @@ bool needles_add(struct needles *set, struct span value, enum needle_form form, 
 	return index_needle(index, set, number, err);
 }
 
+static unsigned lower_case(unsigned c)
+{
+	return is_letter(c) ? c | 0x20 : c;
+}
+
 static bool stands_at(const struct needle *n, struct span subject, size_t at)
 {
 	size_t end = at + n->len;
@@ -148,7 +151,10 @@ static bool stands_at(const struct needle *n, struct span subject, size_t at)
 	if (n->form == NEEDLE_NUMBER && ((at && is_digit(subject.data[at - 1])) ||
 					 (end < subject.len && is_digit(subject.data[end]))))
 		return false;
-	return strncasecmp((const char *)subject.data + at, (const char *)n->bytes, n->len) == 0;
+	for (size_t i = 0; i < n->len; i++)
+		if (lower_case(subject.data[at + i]) != lower_case(n->bytes[i]))
+			return false;
+	return true;
 }
 
 /* The first place from `at` on, in strides, whose gram passes the filter; `end` or more if none. */
@@ -196,6 +202,27 @@ const struct needle *needles_find(const struct needles *set, struct span subject
 		}
 	}
 	return best;
+}
+
+void needles_find_all(const struct needles *set, struct span subject, bool *seen)
+{
+	const struct needle_index *index = set->index;
+	size_t end = subject.len - min_size(subject.len, GRAM - 1);
+
+	if (!index)
+		return;
+	memset(seen, 0, set->list.len * sizeof *seen);
+	for (size_t i = 0; (i = next_candidate(index, subject.data, i, end)) < end;
+	     i += index->stride) {
+		for (size_t link = bucket_of(index, subject.data + i)->first; link;) {
+			const struct gram *gram = &index->grams.at[link - 1];
+
+			link = gram->next;
+			if (gram->offset <= i && !seen[gram->needle])
+				seen[gram->needle] = stands_at(&set->list.at[gram->needle], subject,
+							       i - gram->offset);
+		}
+	}
 }
 
 void needles_free(struct needles *set)

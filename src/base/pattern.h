@@ -1,40 +1,48 @@
-/* The user's --deny and --redact patterns. They match bytes, and NUL is their line end, so that
+/* The user's --deny and --redact patterns. PCRE2 decides every hit. NUL is their line end, so that
  * `.`, `^` and `$` keep to one C string. */
 #ifndef BASE_PATTERN_H
 #define BASE_PATTERN_H
 
 #include "base/limit.h"
+#include "base/needles.h"
 #include "base/ranges.h"
-#include "base/regex/outline.h"
-#include "base/regex/prefilter.h"
 
 struct pattern {
 	void *code;
-	const char *source; /* a secret: shown only under --show-values */
-	const char *name;   /* from a policy file, and safe to show; may be NULL */
+	const char *source;   /* a secret: shown only under --show-values */
+	const char *name;     /* from a policy file, and safe to show; may be NULL */
+	const char *doubt;    /* why it may not hit what its author meant, or NULL */
+	struct strings words; /* each match starts with one of them; empty if that is not known */
+	VEC(size_t) needles;  /* the words' numbers in the set; empty if they are not there */
 	bool redact;
-	struct outline outline;
+	bool is_unicode; /* it matches UTF-8 characters, not bytes */
+	bool is_counted; /* PCRE2 reports its steps, so that a search can be ended */
+	bool only_looks; /* it is made of lookaheads, and hits the rest of the string they fit */
 };
 
 struct patterns {
 	struct pattern *at;
 	size_t len, cap;
-	struct prefilter *prefilter; /* may be NULL */
-	size_t untriggered;          /* patterns that the prefilter does not cover */
+	struct needles words;
+	size_t with_needles; /* how many of the patterns */
 	struct arena text;
 };
 
 /* The error does not quote the pattern, which is a secret. */
 bool patterns_add(struct patterns *set, const char *source, bool redact, struct error *err);
-/* Makes searches quick, however many patterns there are. None can be added after it. */
+/* Makes searches quick: from now on, one pass finds which of the patterns' words a text holds, and
+ * a pattern is not tried on a text that holds none of its words. Call it once. */
 bool patterns_prepare(struct patterns *set, struct error *err);
 void patterns_free(struct patterns *set);
 
 /* One thread's matching state; valid when zeroed. */
 struct matcher {
-	void *data, *context;
-	struct prefilter_scratch scratch;
-	VEC(struct pattern_progress) progress;
+	void *data, *context, *stack;
+	VEC(bool) seen; /* for each of the set's words */
+	/* Mangled names in which the policy's patterns hit nothing; detect/demangled.c keeps them.
+	 */
+	struct table harmless_names;
+	size_t harmless_bytes;
 };
 
 /* A piece of a longer subject says so, lest `^` and `$` match at its cut ends. */
@@ -52,23 +60,23 @@ struct pattern_hits {
 
 struct haystack {
 	struct span bytes;
-	size_t from; /* no hit starts before this, but a lookbehind sees what is there */
+	/* No match starts in this many bytes at either end, but a match sees what is there. */
+	size_t head, tail;
 	unsigned cuts;
 };
 
 /* Replaces the content of `hits` with the hits of all patterns, ordered by pattern and then by
  * place. The hits of one pattern do not overlap, and none is empty. */
 bool patterns_search(const struct patterns *set, struct matcher *matcher,
-		     const struct limits *limits, struct haystack subject,
+		     const struct limits *limits, struct haystack haystack,
 		     struct pattern_hits *hits, struct error *err);
 /* Whether patterns_search would find anything. */
 bool patterns_match(const struct patterns *set, struct matcher *matcher,
 		    const struct limits *limits, struct span bytes, bool *matches_ret,
 		    struct error *err);
-/* A quick test of a large span. If *may_ret is false, then no search of any part of it, cut out
+/* A quick test of a large span. If it is false, then no search of any part of the span, cut out
  * anywhere, finds anything. */
-bool patterns_may_match(const struct patterns *set, struct matcher *matcher, struct span bytes,
-			bool *may_ret, struct error *err);
+bool patterns_may_match(const struct patterns *set, struct span bytes);
 
 void matcher_free(struct matcher *matcher);
 

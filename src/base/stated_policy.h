@@ -5,7 +5,7 @@
 #include "base/finding.h"
 
 struct stated_pattern {
-	const char *name, *text; /* each may be NULL */
+	const char *name, *text, *doubt; /* each may be NULL */
 	bool redact;
 };
 
@@ -19,8 +19,9 @@ struct stated_acceptance {
 	enum kind kind;
 	const char *place, *reason;
 	const char *fingerprint, *value, *expires; /* each may be NULL */
-	bool lapsed;
-	bool used; /* known only at the end of the run */
+	bool goes_by_string, lapsed;
+	size_t switches_off; /* the number of a pattern, or 0 */
+	bool used;           /* known only at the end of the run */
 };
 
 /* Valid when zeroed. */

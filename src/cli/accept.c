@@ -108,13 +108,23 @@ static bool spell_pattern(struct span value, struct buf *out, struct error *err)
 	return ok && buf_append(out, span_of("$"), err);
 }
 
-static bool add_pattern(struct accept_file *f, enum kind kind, struct span value, struct error *err)
+/* A pattern's hit is accepted by the string that holds it, so that the word is still denied
+ * elsewhere. */
+static bool goes_by_string(const struct finding *finding)
 {
+	return finding->pattern != 0;
+}
+
+static bool add_pattern(struct accept_file *f, const struct finding *finding, struct span value,
+			struct error *err)
+{
+	struct finding_text text = { .kind = finding->kind };
 	struct acceptance *known;
 	struct buf pattern = { 0 };
 
-	if (!acceptance_of_value(&f->policy.acceptances, &f->matcher, &f->policy.rules.limits, kind,
-				 value, &known, err))
+	*(goes_by_string(finding) ? &text.within : &text.value) = value;
+	if (!acceptance_of_value(&f->policy.acceptances, &f->matcher, &f->policy.rules.limits, text,
+				 &known, err))
 		return false;
 	if (known && !known->lapsed)
 		return true;
@@ -122,7 +132,8 @@ static bool add_pattern(struct accept_file *f, enum kind kind, struct span value
 	f->has_values = true;
 
 	bool ok = spell_pattern(value, &pattern, err) &&
-		  add_entry(f, kind, "value", buf_span(&pattern), err);
+		  add_entry(f, finding->kind, goes_by_string(finding) ? "within" : "value",
+			    buf_span(&pattern), err);
 	buf_free(&pattern);
 	return ok;
 }
@@ -136,11 +147,13 @@ static bool add_digest(struct accept_file *f, const struct finding *finding, str
 		return false;
 	vec_each(known, &f->policy.acceptances)
 		if (known->kind == finding->kind && !known->lapsed &&
+		    known->goes_by_string == goes_by_string(finding) &&
 		    memcmp(&known->hidden, &hidden, sizeof hidden) == 0)
 			return true;
 
 	struct hidden_value_text text = hidden_value_text(&hidden);
-	return add_entry(f, finding->kind, "digest", span_of(text.text), err);
+	return add_entry(f, finding->kind, goes_by_string(finding) ? "within-digest" : "digest",
+			 span_of(text.text), err);
 }
 
 static bool add_fingerprint(struct accept_file *f, enum kind kind, struct digest fingerprint,
@@ -161,8 +174,9 @@ static bool add_finding(struct accept_file *f, struct located_finding located, s
 	/* There are so few PCI addresses that no digest would hide one. */
 	bool may_digest = finding->value_len && finding->kind != KIND_HARDWARE_ID;
 	/* A shown value may be shortened. */
-	bool is_shown = finding->value && strlen(finding->value) == finding->value_len &&
-			digests_equal(digest_of(span_of(finding->value)), finding->value_digest);
+	const char *shown = goes_by_string(finding) ? finding->within : finding->value;
+	bool is_shown = shown && strlen(shown) == finding->value_len &&
+			digests_equal(digest_of(span_of(shown)), finding->value_digest);
 	size_t count = f->seen.keys.len, number;
 
 	if (!may_digest && !is_shown && !located.image) {
@@ -181,7 +195,7 @@ static bool add_finding(struct accept_file *f, struct located_finding located, s
 	if (number < count)
 		return true;
 	if (is_shown)
-		return add_pattern(f, finding->kind, span_of(finding->value), err);
+		return add_pattern(f, finding, span_of(shown), err);
 	return may_digest ? add_digest(f, finding, err)
 			  : add_fingerprint(f, finding->kind, identity, err);
 }

@@ -1,8 +1,7 @@
 #include "cli/help.h"
 
 #include "base/kind.h"
-#include "base/regex/pcre.h"
-#include "base/regex/prefilter.h"
+#include "base/pcre.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "capture/numbering.h"
@@ -83,6 +82,4 @@ void help_version(void)
 	       HRRSCRUB_VERSION, OLDEST_VERSION, version_newest(), ZSTD_versionString(),
 	       zlibVersion(), archive_version_string(), jansson_version_str(), xxhash / 10000,
 	       xxhash / 100 % 100, xxhash % 100, OpenSSL_version(OPENSSL_VERSION_STRING), pcre2);
-	if (prefilter_version())
-		printf("Vectorscan %s\n", prefilter_version());
 }

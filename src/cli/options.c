@@ -295,9 +295,13 @@ static bool settle_policy(struct options *o, const struct choices *choices, stru
 
 static bool settle(struct options *o, const struct choices *choices, struct error *err)
 {
+	struct rules *rules = &o->policy.rules;
+
 	if (!refuse_conflict(o, usage_conflict(o), err) || !settle_policy(o, choices, err))
 		return false;
-	if (!patterns_prepare(&o->policy.rules.patterns, err))
+	if (!patterns_prepare(&rules->patterns, err) ||
+	    !acceptances_hold_against(&o->policy.acceptances, &rules->patterns, &rules->limits,
+				      err))
 		return false;
 	if (o->given[OPT_SIGN_KEY] && !signing_key_load(o->given[OPT_SIGN_KEY], &o->key, err))
 		return false;

@@ -146,14 +146,12 @@ void run_unopened(struct run *run, const char *path, const char *why)
 	run_report(run, &result);
 }
 
-static void warn_of_acceptances(const struct stated_policy *policy)
+static void warn_of_policy(const struct stated_policy *policy)
 {
-	vec_each(acceptance, &policy->acceptances) {
-		struct line warning = acceptance_warning(acceptance);
+	struct line warning;
 
-		if (*warning.text)
-			fprintf(stderr, "hrrscrub: warning: %s\n", warning.text);
-	}
+	for (size_t at = 0; policy_next_warning(policy, &at, &warning);)
+		fprintf(stderr, "hrrscrub: warning: %s\n", warning.text);
 }
 
 /* One that fails turns the verdict into an error for those after it. */
@@ -202,7 +200,7 @@ int run_finish(struct run *run, const char *error)
 		print_error(error);
 	policy_state_uses(&run->options->policy, &run->policy);
 	if (ending.verdict != VERDICT_ERROR)
-		warn_of_acceptances(&run->policy);
+		warn_of_policy(&run->policy);
 	vec_each(open, &run->files)
 		end_report(run, open, &ending);
 	end_report(run, &run->screen, &ending);

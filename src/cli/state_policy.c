@@ -10,6 +10,7 @@ static bool state_patterns(const struct patterns *set, bool shows_values,
 			    stated, err,
 			    (struct stated_pattern){ .name = pattern->name,
 						     .text = shows_values ? pattern->source : NULL,
+						     .doubt = pattern->doubt,
 						     .redact = pattern->redact }))
 			return false;
 	return true;
@@ -22,6 +23,8 @@ static bool state_acceptance(const struct acceptance *a, struct stated_policy *s
 					   .place = a->place,
 					   .reason = a->reason,
 					   .expires = a->expires,
+					   .goes_by_string = a->goes_by_string,
+					   .switches_off = a->switches_off,
 					   .lapsed = a->lapsed };
 
 	if (a->form == ACCEPT_PATTERN && stated->shows_values)

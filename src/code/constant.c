@@ -91,7 +91,9 @@ bool constant_read(struct reading *r, const struct decoded *array, enum constant
 	case CONSTANT_MEMBER:
 		break;
 	case CONSTANT_VARIABLE:
+	case CONSTANT_READ_ONLY:
 		region.role = REGION_OBJECT;
+		region.variable = use == CONSTANT_VARIABLE;
 		break;
 	case CONSTANT_LITERAL:
 		/* With a NUL inside, it is a table that was written as a literal. */

@@ -8,6 +8,7 @@
 enum constant_use {
 	CONSTANT_MEMBER,         /* a row of a table, a field of a structure, or an operand */
 	CONSTANT_VARIABLE,       /* all of one variable */
+	CONSTANT_READ_ONLY,      /* all of one that nothing can change */
 	CONSTANT_LITERAL,        /* a string literal, or a function's name */
 	CONSTANT_ARGUMENTS,      /* the compiler's own */
 	CONSTANT_CODE,           /* a code file that the compiler embedded */

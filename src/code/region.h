@@ -41,6 +41,8 @@ struct region_map {
 	bool (*bounds)(void *context, size_t at, struct bounds *bounds_ret);
 	/* Sets *why_ret if `r` must not change. */
 	bool (*protects)(void *context, struct range r, const char **why_ret);
+	/* Sets *is_ret if `r` lies in a variable that other code can name. */
+	bool (*variable)(void *context, struct range r, bool *is_ret);
 	/* Sets *name_ret if a kernel or another symbol holds `at`. */
 	bool (*symbol)(void *context, size_t at, struct span *name_ret);
 	void *context;
@@ -67,6 +69,8 @@ struct region {
 	bool names_only; /* of symbols, so it is not searched for compiler strings */
 	bool prints;     /* instructions that use buffered printf, so their literals may be text */
 	bool stored;     /* the characters that instructions store as bytes, with no NULs */
+	bool was_masked; /* its parts have been searched, and may hold masks */
+	bool variable;   /* all of it belongs to variables, whose values a kernel may depend on */
 	bool hashed;     /* a printf format whose MD5 the instructions hold */
 	struct span symbol;           /* that holds all of it; may be empty */
 	const char *fixed;            /* why no byte may change, or NULL */

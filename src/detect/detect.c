@@ -1,43 +1,10 @@
 #include "detect/detect.h"
 
-#include "base/activity.h"
 #include "detect/build_info.h"
 #include "detect/debug_strings.h"
+#include "detect/hits.h"
 #include "detect/paths.h"
 #include "detect/region_paths.h"
-
-#define CUTS_CONVERSION "it cuts into a printf conversion"
-#define NO_STRING "it is in data that is no string"
-
-static bool cuts_conversion(struct span bytes, struct range r)
-{
-	struct range maskable = outside_conversions(bytes, r);
-
-	return maskable.from != r.from || maskable.to != r.to;
-}
-
-/* Sets *why_ret to why a mask over `r` would harm the program, or to NULL. */
-static bool why_not_maskable(const struct region *region, struct range r, const char **why_ret)
-{
-	bool is_string;
-
-	if (!region_protects(region, r, why_ret))
-		return false;
-	if (!*why_ret)
-		*why_ret = region->looked_up;
-	if (!*why_ret && region->hashed)
-		*why_ret = "the instructions hold this printf format's MD5; compile with "
-			   "-mprintf-kind=hostcall";
-	if (*why_ret || !region->loaded)
-		return true;
-	if (!region_is_string(region, r, &is_string))
-		return false;
-	if (!is_string)
-		*why_ret = NO_STRING;
-	else if (cuts_conversion(region->bytes, r))
-		*why_ret = CUTS_CONVERSION;
-	return true;
-}
 
 static bool detect_compiler_strings(const struct detector *d, const struct region *region,
 				    struct detections *found)
@@ -106,44 +73,6 @@ bool detect_contents(const struct detector *d, const struct region *region,
 	case REGION_DEBUG_NAME:
 		return detect_debug_name(d, region, found);
 	}
-	return true;
-}
-
-static bool add_hit(const struct detector *d, const struct region *region, struct pattern_hit hit,
-		    struct detections *found)
-{
-	struct detection detection = detection_in(region, KIND_MATCH, hit.where);
-	struct span value = span_range(region->bytes, hit.where);
-	bool redact = d->patterns->at[hit.pattern].redact;
-
-	/* What an earlier scrub masked stays masked, whatever the pattern. */
-	if (is_masked(value) && (redact || span_has(value, "x")))
-		return true;
-	if (!why_not_maskable(region, hit.where, &detection.why))
-		return false;
-	if (!detection.why && region->role == REGION_DEBUG_STRING && checksum_in(region->bytes).len)
-		detection.why = "it is in a checksum";
-	if (!detection.why && !redact)
-		detection.why = "a --deny pattern hits it; --redact would mask it";
-	detection.pattern = (uint32_t)hit.pattern + 1;
-	if (detection.why)
-		return detections_add(d, region, detection, value, found);
-	detection.remedy = REMEDY_SAFE;
-	return detections_add_mask(d, region, detection, hit.where, found);
-}
-
-bool detect_patterns(const struct detector *d, const struct region *region,
-		     struct detections *found)
-{
-	struct haystack subject = { .bytes = region->bytes };
-
-	if (!d->patterns->len || (region->role == REGION_PADDING && span_is_zero(region->bytes)))
-		return true;
-	if (!patterns_search(d->patterns, d->matcher, d->limits, subject, &found->hits, d->err))
-		return false;
-	vec_each(hit, &found->hits)
-		if (!activity_continue(d->err) || !add_hit(d, region, *hit, found))
-			return false;
 	return true;
 }
 

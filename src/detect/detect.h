@@ -12,6 +12,7 @@ struct detector {
 	const struct limits *limits;
 	struct matcher *matcher; /* this thread's */
 	bool want_values, want_folders;
+	bool masks_any_path; /* the policy masks paths in numbers and arguments too */
 	struct error *err;
 };
 
@@ -32,7 +33,11 @@ struct detection {
 	uint64_t reported_at;
 	const char *section, *symbol;
 	struct range value; /* in `values` */
-	size_t first_edit;  /* its edits end where those of the next detection start */
+	/* Of a pattern's hit, the string or name that holds it: its text in `values`, and its
+	 * offset as edits count. */
+	struct range within;
+	uint64_t within_offset;
+	size_t first_edit; /* its edits end where those of the next detection start */
 };
 
 /* Those of one image, record or file, which are decided together. Valid when zeroed. */
@@ -50,11 +55,8 @@ struct detections {
 
 /* Everything that the region's role calls for: its contents, then the patterns. */
 bool detect_region(const struct detector *d, const struct region *region, struct detections *found);
-/* The two halves of that, for a caller whose patterns span several regions. A hit in bytes that
- * another detection's edit changes goes with that edit, in whichever order they are found. */
+/* The first half of that; hits.h has the second. */
 bool detect_contents(const struct detector *d, const struct region *region,
-		     struct detections *found);
-bool detect_patterns(const struct detector *d, const struct region *region,
 		     struct detections *found);
 
 /* Adds a detection. All that is appended to found->edits until the next one is its removal.

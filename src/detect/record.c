@@ -1,6 +1,7 @@
 #include "detect/record.h"
 
 #include "detect/device_properties.h"
+#include "detect/hits.h"
 #include "detect/mask.h"
 #include "detect/region_paths.h"
 

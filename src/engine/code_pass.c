@@ -30,7 +30,7 @@ static struct level *innermost(const struct pass *p)
 	return &p->levels.at[p->levels.len - 1];
 }
 
-static bool resolve(struct pass *p, const struct detections *detections, struct edits *edits)
+static bool resolve(struct pass *p, struct detections *detections, struct edits *edits)
 {
 	return resolve_detections(p->request->policy, &p->scratch->matcher, detections,
 				  innermost(p)->image, &p->outcome->found, edits, p->err);

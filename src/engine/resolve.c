@@ -1,6 +1,7 @@
 #include "engine/resolve.h"
 
 #include "base/activity.h"
+#include "detect/mask.h"
 
 struct decision {
 	enum action action;
@@ -11,7 +12,7 @@ struct decision {
 struct resolver {
 	const struct policy *policy;
 	struct matcher *matcher;
-	const struct detections *detections;
+	struct detections *detections;
 	struct decision *decisions;
 	struct ranges edited;
 	struct acceptance *by_fingerprint[KIND_COUNT];
@@ -26,6 +27,8 @@ struct detector detector_for(const struct rules *rules, struct matcher *matcher,
 				  .matcher = matcher,
 				  .want_values = rules->want_values,
 				  .want_folders = rules->want_folders,
+				  .masks_any_path = rules->remove & (KIND_BIT(KIND_OTHER_PATH) |
+								     KIND_BIT(KIND_EVENT_PATH)),
 				  .err = err };
 }
 
@@ -43,6 +46,28 @@ static struct span value_of(const struct detections *detections, const struct de
 	return span_range(buf_span(&detections->values), detection->value);
 }
 
+static struct span within_of(const struct detections *detections, const struct detection *detection)
+{
+	return span_range(buf_span(&detections->values), detection->within);
+}
+
+/* The string around a hit must read the same in the input and in its scrubbed copy, or an
+ * acceptance would hold for only one of them. So it gets the masks that other findings bring. */
+static void mask_within(const struct resolver *r, const struct detection *detection)
+{
+	struct span within = within_of(r->detections, detection);
+
+	for (size_t at = 0, end; at < within.len; at = end) {
+		bool is_edited;
+		struct range same =
+			ranges_around(&r->edited, detection->within_offset + at, &is_edited);
+
+		end = min_size(same.to - detection->within_offset, within.len);
+		if (is_edited)
+			span_fill(span_cut(within, at, end - at), MASK);
+	}
+}
+
 static bool find_acceptance(const struct resolver *r, const struct detection *detection,
 			    struct decision *decision)
 {
@@ -50,11 +75,12 @@ static bool find_acceptance(const struct resolver *r, const struct detection *de
 	struct acceptance *by_fingerprint = r->by_fingerprint[detection->kind], *by_value = NULL;
 	bool needs_value = !decision->covered && !detection->is_sample &&
 			   (!by_fingerprint || by_fingerprint->lapsed);
+	struct finding_text text = { .kind = detection->kind,
+				     .value = value_of(r->detections, detection),
+				     .within = within_of(r->detections, detection) };
 
-	if (needs_value &&
-	    !acceptance_of_value(&policy->acceptances, r->matcher, &policy->rules.limits,
-				 detection->kind, value_of(r->detections, detection), &by_value,
-				 r->err))
+	if (needs_value && !acceptance_of_value(&policy->acceptances, r->matcher,
+						&policy->rules.limits, text, &by_value, r->err))
 		return false;
 	decision->acceptance = by_value ? by_value : by_fingerprint;
 	return true;
@@ -133,6 +159,8 @@ static bool decide_round(struct resolver *r, enum round round, size_t *undecided
 		if (round_of(detection) != round)
 			continue;
 		r->decisions[i] = (struct decision){ .covered = is_covered(r, detection) };
+		if (!r->accepting && !r->decisions[i].covered)
+			mask_within(r, detection);
 		if (!activity_continue(r->err) || !decide(r, detection, &r->decisions[i]))
 			return false;
 		--*undecided;
@@ -180,9 +208,12 @@ static bool copy_text(const char **text, struct arena *arena, struct error *err)
 }
 
 /* Gives the finding texts that outlive the detections. */
-static bool keep_texts(const struct resolver *r, struct span value, struct finding *finding,
-		       struct findings *found)
+static bool keep_texts(const struct resolver *r, const struct detection *detection,
+		       struct finding *finding, struct findings *found)
 {
+	struct span value = value_of(r->detections, detection);
+	struct span within = within_of(r->detections, detection);
+
 	if (finding->kind == KIND_UNREADABLE && !copy_text(&finding->why, &found->text, r->err))
 		return false;
 	if (found->list.len >= FINDINGS_LOCATED) {
@@ -194,6 +225,11 @@ static bool keep_texts(const struct resolver *r, struct span value, struct findi
 		if (!finding->value)
 			return false;
 	}
+	if (r->policy->rules.want_values && within.len) {
+		finding->within = findings_shown_value(found, within, r->err);
+		if (!finding->within)
+			return false;
+	}
 	return copy_text(&finding->section, &found->text, r->err) &&
 	       copy_text(&finding->symbol, &found->text, r->err);
 }
@@ -202,7 +238,8 @@ static bool report(const struct resolver *r, size_t index, uint32_t image, struc
 {
 	const struct detection *detection = &r->detections->list.at[index];
 	struct decision decision = r->decisions[index];
-	struct span value = value_of(r->detections, detection);
+	struct span value = detection->pattern ? within_of(r->detections, detection)
+					       : value_of(r->detections, detection);
 	struct finding finding = {
 		.offset = detection->reported_at,
 		.size = detection->size,
@@ -230,7 +267,7 @@ static bool report(const struct resolver *r, size_t index, uint32_t image, struc
 		finding.value_digest = digest_of(value);
 		finding.value_len = (uint32_t)value.len;
 	}
-	return keep_texts(r, value, &finding, found) && findings_add(found, finding, r->err);
+	return keep_texts(r, detection, &finding, found) && findings_add(found, finding, r->err);
 }
 
 /* Redactions come first, so that a removal which overlaps one has the last word. */
@@ -253,7 +290,7 @@ static bool choose_edits(const struct resolver *r, struct edits *chosen)
 }
 
 bool resolve_detections(const struct policy *policy, struct matcher *matcher,
-			const struct detections *detections, uint32_t image, struct findings *found,
+			struct detections *detections, uint32_t image, struct findings *found,
 			struct edits *edits, struct error *err)
 {
 	vec_each(folder, &detections->folders.keys)

@@ -42,14 +42,15 @@ static bool fits_value(const struct acceptances *list, const struct acceptance *
 }
 
 bool acceptance_of_value(const struct acceptances *list, struct matcher *matcher,
-			 const struct limits *limits, enum kind kind, struct span value,
+			 const struct limits *limits, struct finding_text text,
 			 struct acceptance **found_ret, struct error *err)
 {
 	*found_ret = NULL;
 	vec_each(acceptance, list) {
+		struct span value = acceptance->goes_by_string ? text.within : text.value;
 		bool fits;
 
-		if (acceptance->kind != kind || !value.len)
+		if (acceptance->kind != text.kind || !value.len)
 			continue;
 		if (!fits_value(list, acceptance, matcher, limits, value, &fits, err))
 			return false;
@@ -57,6 +58,41 @@ bool acceptance_of_value(const struct acceptances *list, struct matcher *matcher
 			*found_ret = acceptance;
 		if (fits && !acceptance->lapsed)
 			break;
+	}
+	return true;
+}
+
+/* A pattern's source stands in for its word where it has no plain one. */
+static bool fits_pattern(const struct acceptances *list, const struct acceptance *acceptance,
+			 const struct pattern *pattern, const struct limits *limits, bool *fits_ret,
+			 struct error *err)
+{
+	struct matcher matcher = { 0 };
+	bool ok = fits_value(list, acceptance, &matcher, limits, span_of(pattern->source), fits_ret,
+			     err);
+
+	*fits_ret |= acceptance->form == ACCEPT_PATTERN &&
+		     strcmp(acceptance->value.at[0].source, pattern->source) == 0;
+	for (size_t i = 0; ok && !*fits_ret && i < pattern->words.len; i++)
+		ok = fits_value(list, acceptance, &matcher, limits, span_of(pattern->words.at[i]),
+				fits_ret, err);
+	matcher_free(&matcher);
+	return ok;
+}
+
+bool acceptances_hold_against(struct acceptances *list, const struct patterns *patterns,
+			      const struct limits *limits, struct error *err)
+{
+	vec_each(acceptance, list) {
+		if (acceptance->kind != KIND_MATCH || acceptance->goes_by_string)
+			continue;
+		for (size_t i = 0; !acceptance->switches_off && i < patterns->len; i++) {
+			bool fits;
+
+			if (!fits_pattern(list, acceptance, &patterns->at[i], limits, &fits, err))
+				return false;
+			acceptance->switches_off = fits ? i + 1 : 0;
+		}
 	}
 	return true;
 }

@@ -18,6 +18,7 @@ enum acceptance_form {
 struct acceptance {
 	enum kind kind;
 	enum acceptance_form form;
+	bool goes_by_string; /* the pattern or digest is of the string that holds a hit */
 	struct digest fingerprint;
 	struct patterns value; /* holds one pattern */
 	struct hidden_value hidden;
@@ -25,7 +26,9 @@ struct acceptance {
 	const char *place;   /* "FILE:LINE", which is safe to show */
 	const char *expires; /* the last day, as 2027-06-01, or NULL */
 	bool lapsed;         /* that day is over: it accepts nothing, and reports say why */
-	atomic_bool used;    /* whoever applies it, or reports its lapse, sets this */
+	/* 1 + the index of a pattern whose very word it accepts, in any string; or 0. */
+	size_t switches_off;
+	atomic_bool used; /* whoever applies it, or reports its lapse, sets this */
 };
 
 struct acceptances {
@@ -38,10 +41,20 @@ struct acceptances {
  * one that fits, else NULL. */
 struct acceptance *acceptance_of_fingerprint(const struct acceptances *list, enum kind kind,
 					     struct digest fingerprint);
-/* `value` is the whole text that was found. No acceptance fits an empty one. */
+
+/* What an acceptance can know a finding by. None fits a text that is empty. */
+struct finding_text {
+	enum kind kind;
+	struct span value;  /* the whole text that was found */
+	struct span within; /* the string or name that holds a pattern's hit */
+};
+
 bool acceptance_of_value(const struct acceptances *list, struct matcher *matcher,
-			 const struct limits *limits, enum kind kind, struct span value,
+			 const struct limits *limits, struct finding_text text,
 			 struct acceptance **found_ret, struct error *err);
+/* Sets the `switches_off` of each acceptance. */
+bool acceptances_hold_against(struct acceptances *list, const struct patterns *patterns,
+			      const struct limits *limits, struct error *err);
 
 bool acceptance_check_reason(const char *reason, struct error *err);
 /* It holds through `day`, by UTC. The text must outlive it. */

@@ -148,6 +148,18 @@ static bool read_digest(struct loader *l)
 	return text && hidden_value_parse(text, &l->acceptance->hidden, l->err);
 }
 
+static bool read_within(struct loader *l)
+{
+	l->acceptance->goes_by_string = true;
+	return read_value(l);
+}
+
+static bool read_within_digest(struct loader *l)
+{
+	l->acceptance->goes_by_string = true;
+	return read_digest(l);
+}
+
 static bool read_reason(struct loader *l)
 {
 	l->acceptance->reason = string(l);
@@ -175,6 +187,8 @@ static bool read_acceptance(struct loader *l)
 		{ .name = "fingerprint", .read = read_fingerprint },
 		{ .name = "value", .read = read_value },
 		{ .name = "digest", .read = read_digest },
+		{ .name = "within", .read = read_within },
+		{ .name = "within-digest", .read = read_within_digest },
 		{ .name = "reason", .read = read_reason },
 		{ .name = "expires", .read = read_expires },
 		{ .name = NULL },
@@ -191,7 +205,9 @@ static bool read_acceptance(struct loader *l)
 		return false;
 	if (l->acceptance->kind == KIND_COUNT || !l->acceptance->reason || l->selectors != 1)
 		return wrong(l, "an acceptance is an object with a kind, a reason, and one of "
-				"fingerprint, value and digest");
+				"fingerprint, value, digest, within and within-digest");
+	if (l->acceptance->goes_by_string && l->acceptance->kind != KIND_MATCH)
+		return wrong(l, "within and within-digest go only with the kind match");
 	return l->acceptance->form != ACCEPT_DIGEST || digest_cache_make(&list->cache, l->err);
 }
 

@@ -42,13 +42,10 @@ void json_result(struct report *report, const struct result *result)
 static json_t *warnings_of(const struct stated_policy *policy)
 {
 	json_t *warnings = json_array();
+	struct line warning;
 
-	vec_each(acceptance, &policy->acceptances) {
-		struct line warning = acceptance_warning(acceptance);
-
-		if (*warning.text)
-			warnings = json_appended(warnings, json_text(warning.text));
-	}
+	for (size_t at = 0; policy_next_warning(policy, &at, &warning);)
+		warnings = json_appended(warnings, json_text(warning.text));
 	return warnings;
 }
 

@@ -45,8 +45,10 @@ static json_t *acceptances_of(const struct stated_policy *policy)
 					   json_text(a->reason), "expires", json_text(a->expires),
 					   "lapsed", a->lapsed, "used", a->used);
 
-		list = json_appended(
-			list, a->value ? json_with(object, "value", json_text(a->value)) : object);
+		if (a->value)
+			object = json_with(object, a->goes_by_string ? "within" : "value",
+					   json_text(a->value));
+		list = json_appended(list, object);
 	}
 	return list;
 }

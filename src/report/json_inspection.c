@@ -120,6 +120,7 @@ static json_t *finding_of(const struct report *report, const struct result *resu
 		object = json_with(object, "pattern",
 				   json_pattern(&report->policy->patterns, f->pattern));
 	object = with_text(object, "value", f->value);
+	object = with_text(object, "within", f->within);
 	object = with_text(object, "symbol", f->symbol);
 	return with_text(object, "kernel", image ? image->first_kernel : NULL);
 }

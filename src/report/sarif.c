@@ -199,7 +199,7 @@ static json_t *take_results(struct sarif *sarif)
 static void notify_of_ending(struct report *report, const struct ending *ending)
 {
 	struct sarif *sarif = report->sarif;
-	struct line omitted = { "" };
+	struct line omitted = { "" }, warning;
 
 	line_add(&omitted, "%s left out to stay within upload limits; the JSON report has all",
 		 label_of(sarif->omitted, "result is", "results are").text);
@@ -207,12 +207,8 @@ static void notify_of_ending(struct report *report, const struct ending *ending)
 		notify(sarif, LEVEL_WARNING, omitted.text);
 	if (ending->error)
 		notify(sarif, LEVEL_ERROR, ending->error);
-	vec_each(acceptance, &report->policy->acceptances) {
-		struct line warning = acceptance_warning(acceptance);
-
-		if (*warning.text)
-			notify(sarif, LEVEL_WARNING, warning.text);
-	}
+	for (size_t at = 0; policy_next_warning(report->policy, &at, &warning);)
+		notify(sarif, LEVEL_WARNING, warning.text);
 	topic_passed_over(&(struct paragraph){ .report = report, .put = put_note },
 			  &ending->passed_over);
 }

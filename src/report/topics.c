@@ -31,8 +31,9 @@ static void say_patterns(struct paragraph *to, const struct stated_patterns *set
 	size_t shown = in_full ? set->len : min_size(set->len, PATTERNS_SHOWN);
 
 	for (size_t i = 0; i < shown; i++)
-		say(to, "%s %s", set->at[i].redact ? "redact" : verb,
-		    pattern_words(set, i + 1).text);
+		say(to, "%s %s%s%s", set->at[i].redact ? "redact" : verb,
+		    pattern_words(set, i + 1).text, set->at[i].doubt ? ", which " : "",
+		    set->at[i].doubt ? set->at[i].doubt : "");
 	if (shown < set->len)
 		say(to, "and %s more patterns", label_count(set->len - shown).text);
 }
@@ -51,7 +52,8 @@ static void say_acceptances(struct paragraph *to, bool in_full)
 		line_add(&words, "accept %s at %s", kind_table[acceptance->kind].name,
 			 acceptance->place);
 		if (acceptance->value)
-			line_add(&words, ", value %s", acceptance->value);
+			line_add(&words, ", %s %s", acceptance->goes_by_string ? "within" : "value",
+				 acceptance->value);
 		if (acceptance->expires)
 			line_add(&words, ", %s %s", acceptance->lapsed ? "expired on" : "until",
 				 acceptance->expires);
@@ -103,6 +105,8 @@ void topic_finding(struct paragraph *to, const struct located_finding *at)
 		say(to, "hit by %s", pattern_words(&policy->patterns, f->pattern).text);
 	if (f->value)
 		say(to, "value: %s", f->value);
+	if (f->within && strcmp(f->within, f->symbol ? f->symbol : f->value) != 0)
+		say(to, "within: %s", f->within);
 	if (f->symbol)
 		say(to, "in: %s", f->symbol);
 	if (acceptance && acceptance->lapsed)

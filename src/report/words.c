@@ -163,11 +163,12 @@ struct line pattern_words(const struct stated_patterns *set, size_t number)
 	return escaped(words.text);
 }
 
-struct line acceptance_warning(const struct stated_acceptance *acceptance)
+static struct line acceptance_warning(const struct stated_policy *policy,
+				      const struct stated_acceptance *acceptance)
 {
 	struct line warning = { "" };
 
-	if (acceptance->used && !acceptance->lapsed)
+	if (acceptance->used && !acceptance->lapsed && !acceptance->switches_off)
 		return warning;
 	line_add(&warning, "%s: the policy's acceptance of %s", acceptance->place,
 		 kind_table[acceptance->kind].name);
@@ -175,7 +176,41 @@ struct line acceptance_warning(const struct stated_acceptance *acceptance)
 		line_add(&warning, " %s", acceptance->fingerprint);
 	if (acceptance->lapsed)
 		line_add(&warning, " has lapsed: it expired on %s", acceptance->expires);
+	else if (acceptance->switches_off)
+		line_add(&warning,
+			 " switches off %s, since it accepts the word wherever it stands; take it "
+			 "out, "
+			 "and accept the reviewed strings with --write-accept",
+			 pattern_words(&policy->patterns, acceptance->switches_off).text);
 	else
 		line_add(&warning, " matched nothing");
 	return escaped(warning.text);
+}
+
+static struct line pattern_warning(const struct stated_patterns *set, size_t index, const char *use)
+{
+	struct line warning = { "" };
+
+	if (set->at[index].doubt)
+		line_add(&warning, "%s%s %s", use, pattern_words(set, index + 1).text,
+			 set->at[index].doubt);
+	return warning;
+}
+
+bool policy_next_warning(const struct stated_policy *policy, size_t *at, struct line *warning_ret)
+{
+	size_t renames = policy->patterns.len, acceptances = renames + policy->renames.len;
+
+	for (*warning_ret->text = '\0'; !*warning_ret->text; ++*at) {
+		if (*at < renames)
+			*warning_ret = pattern_warning(&policy->patterns, *at, "");
+		else if (*at < acceptances)
+			*warning_ret = pattern_warning(&policy->renames, *at - renames, "rename ");
+		else if (*at < acceptances + policy->acceptances.len)
+			*warning_ret = acceptance_warning(
+				policy, &policy->acceptances.at[*at - acceptances]);
+		else
+			return false;
+	}
+	return true;
 }

@@ -41,7 +41,7 @@ const struct stated_acceptance *finding_acceptance(const struct stated_policy *p
 
 /* By its number, from 1: `pattern 2`, `pattern 2 (code name)` or `pattern 2 (code name): fal.on` */
 struct line pattern_words(const struct stated_patterns *set, size_t number);
-/* Empty for an acceptance that is in force, and was used. */
-struct line acceptance_warning(const struct stated_acceptance *acceptance);
+/* Steps through the warnings about patterns and acceptances. *at starts at 0. */
+bool policy_next_warning(const struct stated_policy *policy, size_t *at, struct line *warning_ret);
 
 #endif

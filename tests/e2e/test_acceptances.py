@@ -11,26 +11,21 @@ import pytest
 from support.capture import UUID, Process, files_of, fixture
 from support.commands import Session, shell_blocks
 from support.faults import distinct, faults_of, run_faulty
+from support.oracles import hip_code
 from support.tool import outcomes, report, run, scrub
 
 PUBLIC = "/opt/vendor/share/tables+v1.2/gemm.dat"
 LEAK = "/opt/falcon/share/tables+v1.2/gemm.dat"
 
 
-def compiled(folder, constant, *strings):
+def compiled(constant, *strings):
     uses = "".join(f"s[{i}] = {json.dumps(text)};" for i, text in enumerate(strings))
-    source = f'extern "C" __attribute__((global)) void k(const char **s, int *n) {{ *n *= {constant}; {uses} }}'
-    subprocess.run(["clang-19", "-xhip", "-", "--offload-arch=gfx90a", "--offload-device-only", "-O2",
-                    "--no-gpu-bundle-output", "-nogpuinc", "-nogpulib", "-o", folder / "k.hsaco"],
-                   input=source.encode(), check=True)
-    return (folder / "k.hsaco").read_bytes()
+    return hip_code(f"KERNEL k(const char **s, int *n) {{ *n *= {constant}; {uses} }}")
 
 
 @pytest.fixture(scope="module")
-def builds(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("builds")
-    return {"first": compiled(folder, 7, PUBLIC), "second": compiled(folder, 1001, PUBLIC),
-            "leaky": compiled(folder, 1001, PUBLIC, LEAK)}
+def builds():
+    return {"first": compiled(7, PUBLIC), "second": compiled(1001, PUBLIC), "leaky": compiled(1001, PUBLIC, LEAK)}
 
 
 @pytest.fixture(autouse=True)
@@ -217,3 +212,49 @@ def test_the_documented_gate(tmp_path, builds):
     session.run(gate)
     build("leaky")
     session.run(gate, 1)
+
+
+def with_text(folder, text, place):
+    """A capture that has the text in one place, beside a path that a scrub masks."""
+    process = Process(folder)
+    if place == "string":
+        process.module(compiled(7, f"/home/lab/src/k.hip: {text}"))
+    elif place == "name":
+        name = text.replace(" ", "_").replace("-", "_")
+        process.launch(process.module(hip_code(f"KERNEL {name}() {{}}", f"-frandom-seed={folder.name}")), name.encode())
+    elif place == "buffer":
+        process.upload(b"\0" + text.encode())
+    elif place == "code that is a buffer":
+        process.upload(code := hip_code(f'KERNEL k(const char **s) {{ *s = "{text}"; }}', "-fno-ident", "-Xoffload-linker", "-S"))
+        process.module(code)
+    else:
+        process.gpus = [text]
+    return process.finish()
+
+
+@pytest.mark.parametrize("shown", [[], ["--show-values"]], ids=["digest", "pattern"])
+@pytest.mark.parametrize("place", ["string", "name", "buffer", "manifest"])
+def test_an_accepted_hit_stands_for_its_string_and_not_for_the_word(tmp_path, place, shown):
+    options = "--deny=falcon", "--policy=p.json"
+    source = with_text(tmp_path / "a", "the public falcon-7b", place)
+    run("check", source, "--deny=falcon", "--write-accept=p.json", "--reason=public", *shown, code=1)
+    assert ("falcon" in (tmp_path / "p.json").read_text()) == bool(shown)
+    assert run("check", scrub(source, *options), *options).stderr == ""
+    for number, text in enumerate(["falcon", "project falcon ships"]):
+        assert ("match", "fails") in outcomes(report("check", with_text(tmp_path / str(number), text, place), *options, code=1))
+
+
+@pytest.mark.parametrize("pattern, value, is_off", [
+    ("falcon", "^falcon$", True), (r"(?i)\b(acme|falcon)\b", "falcon", True), (r"f\w+n", ".", True),
+    (r"f\w+n", r"f\w+n", True), (r"falcon-\w+", "^falcon-7b$", False)])
+def test_an_acceptance_of_the_word_itself_holds_and_is_a_warning(tmp_path, pattern, value, is_off):
+    source = with_text(tmp_path / "a", "the public falcon-7b", "buffer")
+    done = run("check", source, "--keep=hardware-id", f"--deny={pattern}", policy(tmp_path, by_value(value, "match")))
+    assert ("switches off pattern 1" in done.stderr) == is_off
+
+
+def test_an_accepted_hit_in_a_manifest_hides_no_other(tmp_path):
+    source = with_text(tmp_path / "a", "public falcon", "manifest")
+    options = "--keep=hardware-id", "--deny=falcon", policy(tmp_path, {"kind": "match", "within": "^public", "reason": "r"})
+    run("check", source, *options)
+    run("check", source, *options, '--deny="pid": 700', code=1)

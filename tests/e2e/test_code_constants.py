@@ -63,7 +63,7 @@ def test_a_row_of_a_table_is_no_string(tmp_path):
 
 
 def test_a_six_bit_string_is_redacted(tmp_path):
-    source = variable(tmp_path, b"made_by_acme\0")
+    source = variable(tmp_path, b"made_by_acme\0", ".str")
     assert array_in(tool.scrub(source, "--redact", "acme")) == b"made_by_xxxx\0"
 
 
@@ -168,7 +168,7 @@ def test_an_array_that_is_continued(tmp_path):
 
 
 def test_an_array_whose_bytes_cannot_spell_a_mask_is_refused(tmp_path):
-    assert_unreadable(saved(tmp_path, f.spirv(*f.spirv_array(b"made by acme\0"))),
+    assert_unreadable(saved(tmp_path, f.spirv(*f.spirv_array(b"made by acme\0", b".str"))),
                       "no room for its mask", "--redact", "acme")
 
 

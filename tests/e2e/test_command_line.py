@@ -18,7 +18,7 @@ CODE = FIXTURES / "debug.hsaco"
     ("", "Usage:"), ("chekc x", "did you mean 'check'?"), ("frobnicate", "the commands are"), ("--verison", "'--version'"),
     ("check x --recurs", "did you mean '--recursive'?"), ("check x --zzzzzz=1", "unknown option '--zzzzzz'"),
     ("check x -Z", "unknown option '-Z'"), ("check x --keep debug", "did you mean 'debug-info'?"),
-    ("check x --keep leftover,", "unknown kind ''"), ("check x --remove match", "no removal"),
+    ("check x --keep leftover,", "unknown kind ''"),
     ("check x --remove unknown-version", "no removal"), ("check x --remove code-in-buffer", "no removal"),
     ("check x --keep leftover --remove leftover", "both"), ("check x -o y", "does not apply"),
     ("check x --quiet=1", "takes no argument"), ("check x --keep", "needs an argument"), ("check", "no INPUT"),

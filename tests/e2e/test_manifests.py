@@ -96,7 +96,7 @@ def test_paths_are_masked_and_the_json_stays_valid(manifest, path):
 
 
 def test_what_replay_reads_is_never_redacted(manifest):
-    assert b'"xxxxxx"' in scrubbed(manifest, manifest.read_bytes(), "--redact=Radeon")
+    assert b'"xxxxxx"' in scrubbed(manifest, manifest.read_bytes(), "--redact=Radeon", "--deny=x{6}")
     for pattern in "gfx942", "ordinal", '"pid": 700':
         assert ("match", "fails") in outcomes(report("scrub", manifest.parent, "-n", "--redact", pattern, code=1))
 

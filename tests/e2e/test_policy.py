@@ -125,7 +125,8 @@ def test_a_policy_file_means_what_the_options_do(tmp_path, encode):
 @pytest.mark.parametrize("text, message", [
     ('{\n  "kep": []}', ":2:3: unknown key 'kep'; did you mean 'keep'?"),
     ('{"deny": [], "keep": ["leftover",\n "debuginfo"]}', ":2:2: unknown kind 'debuginfo'"),
-    ('{"keep": ["match"], "remove": ["match"]}', ":1:32: 'match' has no removal"),
+    ('{"remove": ["code-in-buffer"]}', ":1:13: 'code-in-buffer' has no removal"),
+    ('{"accept": [{"kind": "other-path", "reason": "r", "within": "a"}]}', "only with the kind match"),
     ('{"keep": "leftover"}', ":1:10: a list"), ('{"keep": [1]}', ":1:11: a string"), ("[]", ":1:1: a policy is"),
     ('{"deny": ["(secret"]}', ":1:11: bad pattern"), ('{"version": 2}', "version 1"), ("", "policy.json:1:"),
     ('{"keep": [], "keep": []}', "duplicate"), ('{"deny": [secret]}', "policy.json:1:"),

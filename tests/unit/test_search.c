@@ -147,6 +147,14 @@ START_TEST(patterns_keep_to_one_string)
 	assert_hit("^b.*$", BYTES("ab\0b\nc\0d"), 0, BYTES("b\nc"));
 	assert_hit("key=\\S+", BYTES("key=one\0two"), 0, BYTES("key=one"));
 	assert_hit("a\\0b", BYTES("a\0b"), 0, BYTES("a\0b"));
+	assert_hit("key=\\S+$", BYTES("key=one\0two three"), 0, BYTES("key=one"));
+	assert_hit("key=\\K\\S+", BYTES("key=one\0two"), 0, BYTES("one"));
+	assert_hit("^(?=.*b)(?=.*a)", BYTES("a\0b\0cab\0"), 0, BYTES("cab"));
+	assert_hit("(?=a).*a", BYTES("ab"), 0, BYTES("a"));
+	assert_hit(".*é",
+		   BYTES("a\xff"
+			 "bé"),
+		   0, BYTES("bé"));
 	assert_hit("x*", BYTES("abxx"), 0, BYTES("xx"));
 	assert_hit("^ab", BYTES("ab"), MATCH_CUT_START, BYTES(""));
 	assert_hit("ab$", BYTES("ab"), MATCH_CUT_END, BYTES(""));
@@ -185,6 +193,8 @@ static const struct {
 	{ .pattern = "\\b(\\w+\\.)+corp\\.com", .tail = "..corp.com", .hit = 0 },
 	{ .pattern = "\\w+(?=\\.corp)", .tail = "-a.corp", .hit = 1 },
 	{ .pattern = "(\\w+\\.|-)+corp\\.com", .tail = "..corp.com", .hit = SIZE_MAX },
+	{ .pattern = "\\S+@\\S+\\.(com|org)", .tail = " a@b.org", .hit = 7 },
+	{ .pattern = "(?i)[a-z]{2,}_key", .tail = " AB_KEY", .hit = 6 },
 	{ .pattern = "(\\w+)\\.\\1", .tail = ".a", .hit = SIZE_MAX },
 };
 
@@ -202,31 +212,36 @@ START_TEST(a_run_of_letters_takes_linear_work_or_is_refused)
 	ck_assert(hit.data || strstr(err.text, "--max-match-steps"));
 }
 
-/* Vectorscan 5.4.9 alone misses some of these. */
-START_TEST(a_hit_is_found_on_the_last_byte)
+static const char *const anywhere[] = { "falcon", "(?i)\\bFALCON|acme", "\\S+@\\S+", "f.l[a-c]",
+					"fal\\Kcon" };
+
+START_TEST(a_hit_is_found_at_every_place_and_alignment)
 {
 	struct limits limits = limits_default();
 	struct patterns set = { 0 };
 	struct matcher matcher = { 0 };
+	struct pattern_hits hits = { 0 };
 	struct error err;
 
-	ck_assert(patterns_add(&set, "[Aae][1Bb][2C][.a]", false, &err) &&
-		  patterns_add(&set, "[eBb]C", false, &err) && patterns_prepare(&set, &err));
-	for (size_t len = 2; len < 700; len++) {
-		_Alignas(64) uint8_t room[800];
-		bool all = true, matches;
+	for (size_t i = 0; i < COUNT_OF(anywhere); i++)
+		ck_assert(patterns_add(&set, anywhere[i], false, &err));
+	ck_assert(patterns_prepare(&set, &err));
+	for (size_t len = 8; len < 200; len++) {
+		_Alignas(64) uint8_t room[64 + 200];
+		bool all = true;
 
-		for (size_t start = 0; start < 64; start++) {
-			memset(room, '_', sizeof room);
-			room[start + len - 2] = 'b';
-			room[start + len - 1] = 'C';
-			all &= patterns_match(&set, &matcher, &limits,
-					      (struct span){ .data = room + start, .len = len },
-					      &matches, &err) &&
-			       matches;
+		for (size_t at = 0; at + 8 <= len; at++) {
+			struct haystack h = { .bytes = { .data = room + (len + at) % 64,
+							 .len = len } };
+
+			span_fill(h.bytes, ' ');
+			memcpy(h.bytes.data + at, "a@falcon", 8);
+			all &= patterns_search(&set, &matcher, &limits, h, &hits, &err) &&
+			       hits.len == COUNT_OF(anywhere);
 		}
 		ck_assert_msg(all, "missed in %zu bytes", len);
 	}
+	free(hits.at);
 	matcher_free(&matcher);
 	patterns_free(&set);
 }
@@ -250,7 +265,7 @@ void add_search_tests(TCase *tests)
 	add_table_test(tests, the_first_and_longest_needle_is_found, needle_examples);
 	tcase_add_test(tests, needles_of_any_length_agree_with_a_plain_search);
 	add_table_test(tests, a_run_of_letters_takes_linear_work_or_is_refused, long_runs);
-	tcase_add_test(tests, a_hit_is_found_on_the_last_byte);
+	tcase_add_test(tests, a_hit_is_found_at_every_place_and_alignment);
 	tcase_add_test(tests, a_hit_is_found_across_the_pieces_of_a_large_span);
 	tcase_add_test(tests, patterns_keep_to_one_string);
 	tcase_add_test(tests, a_long_repetition_outgrows_the_jit_stack_and_still_matches);

@@ -81,7 +81,14 @@ enum {
 };
 
 /* Operands of those records. The first two are the place and the length of the name. */
-enum { VARIABLE_VALUE = 4, VARIABLE_LINKAGE = 5, VARIABLE_SECTION = 7 };
+enum { VARIABLE_FLAGS = 3, VARIABLE_VALUE = 4, VARIABLE_LINKAGE = 5, VARIABLE_SECTION = 7 };
+enum { VARIABLE_IS_CONSTANT = 1 }; /* among its flags */
+enum {
+	LINKAGE_APPENDING = 2,
+	LINKAGE_INTERNAL = 3,
+	LINKAGE_PRIVATE = 9,
+	LINKAGE_AVAILABLE_EXTERNALLY = 12
+};
 enum { FUNCTION_TYPE = 2, FUNCTION_CONVENTION = 3, FUNCTION_IS_DECLARED = 4 };
 
 enum {

@@ -6,7 +6,6 @@
 
 enum { MODULE_ASSEMBLY = 4 };
 enum { CONSTANT_OLDEST_INLINE_ASM = 23 };
-enum { LINKAGE_INTERNAL = 3, LINKAGE_PRIVATE = 9, LINKAGE_AVAILABLE_EXTERNALLY = 12 };
 
 /* The linker's symbol table: where its header locates the symbols, and the size of one. */
 enum { LINKER_SYMBOLS_AT = 28, LINKER_SYMBOL_SIZE = 24 };

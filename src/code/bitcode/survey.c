@@ -6,7 +6,6 @@
 #include "code/bitcode/ids.h"
 
 enum { CALL_SPIR_KERNEL = 76, CALL_AMDGPU_KERNEL = 91 };
-enum { LINKAGE_APPENDING = 2, LINKAGE_PRIVATE = 9 };
 /* Where the header of the linker's symbol table has an offset and a size. */
 enum { SYMBOL_TABLE_PRODUCER = 4, SYMBOL_TABLE_SOURCE_NAME = 52 };
 

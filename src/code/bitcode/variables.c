@@ -5,6 +5,14 @@
 
 #define MODULE_CONSTANTS_DEPTH 2
 
+static bool is_read_only(const struct bitstream *b)
+{
+	uint64_t linkage = bitstream_operand(b, VARIABLE_LINKAGE);
+
+	return bitstream_operand(b, VARIABLE_FLAGS) & VARIABLE_IS_CONSTANT &&
+	       (linkage == LINKAGE_INTERNAL || linkage == LINKAGE_PRIVATE);
+}
+
 static bool learn_variable(struct variables *v, const struct bitstream *b, struct error *err)
 {
 	uint64_t initial = bitstream_operand(b, VARIABLE_VALUE),
@@ -12,6 +20,7 @@ static bool learn_variable(struct variables *v, const struct bitstream *b, struc
 	struct module_variable variable = { .name_at = bitstream_operand(b, 0),
 					    .name_len = bitstream_operand(b, 1),
 					    .value = v->first_value + initial - 1,
+					    .is_read_only = is_read_only(b),
 					    .use = section && section <= v->sections.len
 							   ? v->sections.at[section - 1]
 							   : CONSTANT_VARIABLE };
@@ -54,6 +63,8 @@ static bool name_variables(struct variables *v, struct span names,
 			constant.variable = span_cut(names, variable->name_at, variable->name_len);
 		if (constant.use == CONSTANT_VARIABLE)
 			constant.use = constant_use_by_name(constant.variable);
+		if (constant.use == CONSTANT_VARIABLE && variable->is_read_only)
+			constant.use = CONSTANT_READ_ONLY;
 		if (constant.use == CONSTANT_COVERAGE_FILES)
 			value = value_at(v, value.second - 1);
 		constant.record_at = value.array_at;

@@ -25,6 +25,7 @@ struct module_variable {
 	uint64_t name_at, name_len;
 	size_t value; /* the index of its initial one */
 	enum constant_use use;
+	bool is_read_only; /* it is constant, and no other code can name it */
 };
 
 /* Valid when zeroed. */

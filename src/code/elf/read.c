@@ -45,6 +45,14 @@ static bool protects(void *context, struct range r, const char **why_ret)
 	return elf_map_protects(&p->reader->map, p->section, in_file, why_ret);
 }
 
+static bool variable_at(void *context, struct range r, bool *is_ret)
+{
+	const struct place *p = context;
+	struct range in_file = { .from = p->offset + r.from, .to = p->offset + r.to };
+
+	return elf_map_has_variable(&p->reader->map, in_file, is_ret);
+}
+
 static bool symbol_at(void *context, size_t at, struct span *name_ret)
 {
 	const struct place *p = context;
@@ -63,6 +71,7 @@ static bool yield_with_map(struct elf_reader *e, const struct elf_section *secti
 	struct place place = { .reader = e, .section = section, .offset = region.offset };
 	struct region_map map = { .bounds = region.role == REGION_DATA ? bounds_at : NULL,
 				  .protects = region.fixed ? NULL : protects,
+				  .variable = variable_at,
 				  .symbol = symbol_at,
 				  .context = &place };
 
@@ -98,6 +107,7 @@ static bool read_contents(struct elf_reader *e, const struct elf_section *sectio
 		return read_names(e, section, &region);
 	} else if (section->type == SHT_PROGBITS && !coverage_holds_hashes(section)) {
 		region.role = REGION_DATA;
+		region.variable = section->flags & SHF_WRITE;
 	} else if (!region.fixed) {
 		region.fixed = "it is in a table that the loader reads";
 	}

@@ -86,6 +86,9 @@ static bool map_symbol(void *context, const struct elf_symbol *symbol)
 	    !ranges_add(&map->names, symbol->name.data - map->elf->bytes.data, symbol->name.len,
 			map->err))
 		return false;
+	if (symbol->type == STT_OBJECT && !symbol->is_local &&
+	    !ranges_add(&map->variables, from, len, map->err))
+		return false;
 	return !elf_kernel_name(symbol).len || ranges_add(&map->descriptors, from, len, map->err);
 }
 
@@ -126,6 +129,7 @@ static bool build(struct elf_map *map)
 	}
 	ranges_join(&map->descriptors);
 	ranges_join(&map->names);
+	ranges_join(&map->variables);
 	ranges_join(&map->relocated);
 	ranges_join(&map->relocated_addresses);
 	return map->built = true;
@@ -150,10 +154,19 @@ bool elf_map_protects(struct elf_map *map, const struct elf_section *section, st
 	return true;
 }
 
+bool elf_map_has_variable(struct elf_map *map, struct range r, bool *has_ret)
+{
+	if (!build(map))
+		return false;
+	*has_ret = ranges_overlap(&map->variables, r);
+	return true;
+}
+
 void elf_map_free(struct elf_map *map)
 {
 	free(map->descriptors.at);
 	free(map->names.at);
+	free(map->variables.at);
 	free(map->relocated.at);
 	free(map->relocated_addresses.at);
 }

@@ -1,5 +1,6 @@
 /* The text of a tar or zip itself. A scrub writes none of its input's, so there every finding has a
  * remedy; the name of its own top folder is found when the result is verified. */
+#include "detect/hits.h"
 #include "detect/identifiers.h"
 #include "detect/region_paths.h"
 #include "engine/examine/decider.h"

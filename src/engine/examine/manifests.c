@@ -1,5 +1,6 @@
 /* Identifiers, paths and patterns in manifests, and the rows of processes that go. */
 #include "base/text.h"
+#include "detect/hits.h"
 #include "detect/identifiers.h"
 #include "detect/region_paths.h"
 #include "engine/examine/decider.h"
@@ -14,6 +15,7 @@ struct manifest_search {
 	struct decider decider;
 	struct edits edits; /* of the token at hand */
 	struct splices *splices;
+	struct ranges reported; /* the tokens in which a hit stays */
 	struct buf text;
 	struct error *err;
 };
@@ -47,11 +49,20 @@ static bool search_identifier(struct manifest_search *s, const struct token *tok
 	return !s->edits.list.len || splices_add(s->splices, token->where, span_of("\"\""), s->err);
 }
 
+static bool has_staying_match(const struct findings *found, size_t first)
+{
+	for (size_t i = first; i < found->list.len; i++)
+		if (found->list.at[i].kind == KIND_MATCH && !action_edits(found->list.at[i].action))
+			return true;
+	return false;
+}
+
 static bool search_token(struct manifest_search *s, const struct token *token)
 {
 	struct region text = {
 		.bytes = token->text, .offset = token->where.from, .role = REGION_TEXT, .host = true
 	};
+	size_t before = s->decider.found->list.len;
 
 	edits_clear(&s->edits);
 	if (token_is_identifier(token))
@@ -60,18 +71,13 @@ static bool search_token(struct manifest_search *s, const struct token *token)
 		text.fixed = READ_BY_REPLAY;
 	if (!search_text(s, &text, true))
 		return false;
+	if (has_staying_match(s->decider.found, before) &&
+	    !vec_push(&s->reported, s->err, token->where))
+		return false;
 	s->text.len = 0;
 	return !s->edits.list.len ||
 	       (json_quote(&s->text, token->text, s->err) &&
 		splices_add(s->splices, token->where, buf_span(&s->text), s->err));
-}
-
-static bool has_staying_match(const struct findings *found)
-{
-	vec_each(finding, &found->list)
-		if (finding->kind == KIND_MATCH && !action_edits(finding->action))
-			return true;
-	return false;
 }
 
 /* A pattern can also span several tokens, or lie behind a syntax error. */
@@ -84,14 +90,16 @@ static bool search_rest(struct manifest_search *s)
 				   .host = true,
 				   .fixed = "it is behind a syntax error" };
 
+	/* Lest their hits count twice. */
+	vec_each(token, &s->reported)
+		span_fill(span_range(source, *token), ' ');
 	if (!search_text(s, &unparsed, false) ||
 	    !splices_apply(s->splices, source, &s->text, s->err))
 		return false;
-	if (has_staying_match(s->decider.found))
-		return true;
 
 	struct region whole = { .bytes = buf_span(&s->text),
 				.role = REGION_DATA,
+				.was_masked = true,
 				.fixed = READ_BY_REPLAY };
 	return detect_patterns(&s->decider.detector, &whole, &s->decider.detections) &&
 	       decide(&s->decider, whole.bytes, 0);
@@ -167,6 +175,7 @@ bool examine_manifests(struct examination *e, struct error *err)
 		manifest_free(&s.manifest);
 		decider_free(&s.decider);
 		edits_free(&s.edits);
+		free(s.reported.at);
 		buf_free(&s.text);
 	}
 	matcher_free(&matcher);

@@ -3,6 +3,7 @@
 #include "base/activity.h"
 #include "base/finding_copy.h"
 #include "base/workers.h"
+#include "detect/hits.h"
 #include "detect/path_syntax.h"
 #include "detect/record.h"
 #include "engine/examine/decider.h"
@@ -73,7 +74,7 @@ static size_t next_identifier(const struct piece_search *p, struct span batch, s
 }
 
 static bool is_suspect(struct piece_search *p, struct span batch, struct range record,
-		       struct sightings *next, bool *suspect_ret)
+		       struct sightings *next)
 {
 	const struct detector *d = &p->decider.detector;
 	struct span bytes = span_range(batch, record);
@@ -84,11 +85,8 @@ static bool is_suspect(struct piece_search *p, struct span batch, struct range r
 		next->identifier = next_identifier(p, batch, record.from);
 	if (next->path.to <= record.from)
 		next->path = next_candidate_run(batch, record.from);
-	*suspect_ret = next->identifier < record.to || next->path.from < record.to ||
-		       field_is_private(call_fields(call));
-	if (*suspect_ret || !next->may_match)
-		return true;
-	return patterns_may_match(d->patterns, d->matcher, bytes, suspect_ret, d->err);
+	return next->identifier < record.to || next->path.from < record.to ||
+	       field_is_private(call_fields(call)) || (next->may_match && may_have_hits(d, bytes));
 }
 
 static bool search_batch(void *context, struct span batch, uint64_t offset, struct error *err)
@@ -104,20 +102,17 @@ static bool search_batch(void *context, struct span batch, uint64_t offset, stru
 		return false;
 
 	struct sightings next = { .identifier = next_identifier(p, batch, 0),
-				  .path = next_candidate_run(batch, 0) };
-	if (!patterns_may_match(d->patterns, d->matcher, batch, &next.may_match, err))
-		return false;
+				  .path = next_candidate_run(batch, 0),
+				  .may_match = may_have_hits(d, batch) };
 	for (struct span rest = batch; rest.len;) {
 		size_t at = batch.len - rest.len;
 		struct span bytes = record_take(&rest);
-		bool suspect;
 
-		if (!record_stays(p->log, bytes, offset + at))
+		if (!record_stays(p->log, bytes, offset + at) ||
+		    !is_suspect(p, batch, (struct range){ at, at + bytes.len }, &next))
 			continue;
-		if (!is_suspect(p, batch, (struct range){ at, at + bytes.len }, &next, &suspect))
-			return false;
-		if (suspect && !(record_parse(&p->log->events.numbering, bytes, &p->record, err) &&
-				 search_record(p, offset + at)))
+		if (!record_parse(&p->log->events.numbering, bytes, &p->record, err) ||
+		    !search_record(p, offset + at))
 			return false;
 	}
 	return true;

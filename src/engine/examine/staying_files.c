@@ -3,6 +3,7 @@
 #include "base/finding_copy.h"
 #include "base/text.h"
 #include "base/workers.h"
+#include "detect/hits.h"
 #include "detect/paths.h"
 #include "engine/examine/decider.h"
 #include "engine/examine/steps.h"
@@ -45,40 +46,38 @@ static bool flush(struct file_search *f)
 	       findings_absorb(found, &f->found, HITS_LOCATED, f->err);
 }
 
-static bool add_hit(struct file_search *f, const struct region *region, struct detection hit,
-		    struct range where)
+static bool flush_if_full(struct file_search *f)
 {
-	hit.why = NEVER_CHANGED;
-	return detections_add(&f->decider.detector, region, hit, span_range(region->bytes, where),
-			      &f->decider.detections) &&
-	       (f->decider.detections.list.len < HITS_DECIDED_AT_ONCE || flush(f));
+	return f->decider.detections.list.len < HITS_DECIDED_AT_ONCE || flush(f);
 }
 
-/* A hit counts in the piece where it starts with half the overlap on either side. */
+/* A match counts in the piece where it starts with half the overlap on either side. */
 static bool search_piece(struct file_search *f, struct span bytes, uint64_t offset, unsigned cuts)
 {
 	const struct detector *d = &f->decider.detector;
+	struct detections *found = &f->decider.detections;
 	struct region region = { .bytes = bytes, .offset = offset };
-	size_t from = cuts & MATCH_CUT_START ? f->search->overlap / 2 : 0;
-	size_t to = bytes.len - (cuts & MATCH_CUT_END ? f->search->overlap / 2 : 0);
+	struct haystack piece = { .bytes = bytes,
+				  .head = cuts & MATCH_CUT_START ? f->search->overlap / 2 : 0,
+				  .tail = cuts & MATCH_CUT_END ? f->search->overlap / 2 : 0,
+				  .cuts = cuts };
 	const struct needle *needle;
 
-	if (!patterns_search(d->patterns, d->matcher, d->limits,
-			     (struct haystack){ .bytes = bytes, .from = from, .cuts = cuts },
-			     &f->hits, f->err))
+	if (!patterns_search(d->patterns, d->matcher, d->limits, piece, &f->hits, f->err))
 		return false;
-	vec_each(hit, &f->hits) {
-		struct detection match = detection_in(&region, KIND_MATCH, hit->where);
-
-		match.pattern = (uint32_t)hit->pattern + 1;
-		if (hit->where.from < to && !add_hit(f, &region, match, hit->where))
+	vec_each(hit, &f->hits)
+		if (!detections_add_hit(d, &region, *hit, NEVER_CHANGED, found) ||
+		    !flush_if_full(f))
 			return false;
-	}
-	for (size_t at = from; (needle = needles_find(&f->search->needles, bytes, &at)) && at < to;
+	for (size_t at = piece.head; (needle = needles_find(&f->search->needles, bytes, &at)) &&
+				     at < bytes.len - piece.tail;
 	     at += needle->len) {
 		struct range where = { at, at + needle->len };
+		struct detection copy = detection_in(&region, needle->kind, where);
 
-		if (!add_hit(f, &region, detection_in(&region, needle->kind, where), where))
+		copy.why = NEVER_CHANGED;
+		if (!detections_add(d, &region, copy, span_range(bytes, where), found) ||
+		    !flush_if_full(f))
 			return false;
 	}
 	return flush(f);

@@ -4,6 +4,8 @@ import ctypes
 import re
 import shutil
 import subprocess
+import tempfile
+from pathlib import Path
 
 from support import tool
 from support.capture import FIXTURES, MARKER
@@ -32,6 +34,15 @@ def compile_hip(folder, source, *flags, version=19, lab="private-lab"):
     llvm("clang", "-x", "hip", "-nogpuinc", "-nogpulib", "-DNAME=a_kernel", *flags,
          lab / f"{source}.hip", "-o", folder / "compiled", version=version, cwd=lab)
     return folder / "compiled"
+
+
+def hip_code(source, *flags):
+    """A code object from the text of a source file, in which KERNEL starts a kernel."""
+    with tempfile.TemporaryDirectory() as folder:
+        llvm("clang", "-xhip", "-", "--offload-arch=gfx90a", "--offload-device-only", "-O2", "--no-gpu-bundle-output",
+             "-nogpuinc", "-nogpulib", '-DKERNEL=extern "C" __attribute__((global)) void', *flags, "-o", "code",
+             input=source.encode(), cwd=folder)
+        return Path(folder, "code").read_bytes()
 
 
 def assemble(folder, text, version=19):
