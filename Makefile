@@ -7,7 +7,7 @@ PREFIX ?= /usr/local
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-LIBRARIES := libzstd zlib libarchive jansson libxxhash libcrypto libpcre2-8
+LIBRARIES := libzstd zlib liblz4 libarchive jansson libxxhash libcrypto libpcre2-8
 LIBRARY_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
 LIBRARY_LIBS ?= $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null)
 

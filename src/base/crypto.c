@@ -95,6 +95,20 @@ void sha256_free(struct sha256 *hash)
 	hash->state = NULL;
 }
 
+bool ed25519_public_key(const uint8_t seed[SEED_SIZE], uint8_t key_ret[PUBLIC_KEY_SIZE],
+			struct error *err)
+{
+	if (!loaded())
+		return crypto_failed("Ed25519", err);
+
+	EVP_PKEY *key = EVP_PKEY_new_raw_private_key_ex(library, "ED25519", NULL, seed, SEED_SIZE);
+	size_t len = PUBLIC_KEY_SIZE;
+	bool ok = key && EVP_PKEY_get_raw_public_key(key, key_ret, &len) == 1;
+
+	EVP_PKEY_free(key);
+	return ok || crypto_failed("Ed25519", err);
+}
+
 bool ed25519_sign(const uint8_t seed[SEED_SIZE], struct span message,
 		  uint8_t signature_ret[SIGNATURE_SIZE], struct error *err)
 {

@@ -55,13 +55,6 @@ static const char *past(const char *source, const char *start)
 	return source + (span_starts(span_of(source), start) ? strlen(start) : 0);
 }
 
-static bool is_utf8(struct span text)
-{
-	while (text.len && utf8_length(text))
-		text = span_from(text, utf8_length(text));
-	return !text.len;
-}
-
 bool shape_is_unicode(const char *source)
 {
 	bool is_escaped = false;

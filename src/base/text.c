@@ -71,6 +71,13 @@ size_t utf8_length(struct span s)
 	return s.len ? utf8_decode(s, &code) : 0;
 }
 
+bool is_utf8(struct span text)
+{
+	for (size_t len; text.len && (len = utf8_length(text));)
+		text = span_from(text, len);
+	return !text.len;
+}
+
 bool utf8_append(struct buf *out, uint32_t code, struct error *err)
 {
 	static const uint8_t lead[] = { 0, 0, 0xc0, 0xe0, 0xf0 };

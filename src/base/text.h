@@ -36,6 +36,7 @@ bool parse_decimal(struct span text, uint64_t *value_ret);
 
 /* The length of the valid UTF-8 character that `s` starts with, or 0. */
 size_t utf8_length(struct span s);
+bool is_utf8(struct span text);
 bool utf8_append(struct buf *out, uint32_t code, struct error *err);
 /* Undoes what editors add to a text file: drops a byte order mark, and converts UTF-16. */
 bool text_normalize(struct buf *text, struct error *err);

@@ -34,7 +34,8 @@ bool signing_key_load(const char *path, struct signing_key *key_ret, struct erro
 	if (st.st_mode & 077)
 		return fail(err, ST_REFUSED,
 			    "%s: others have access to this private key; chmod 600 it", path);
-	return load_key(path, key_ret->seed, err);
+	return load_key(path, key_ret->seed, err) &&
+	       ed25519_public_key(key_ret->seed, key_ret->public_half.bytes, err);
 }
 
 bool trusted_key_load(const char *path, struct trusted_key *key_ret, struct error *err)

@@ -8,12 +8,13 @@
 
 #define SIGNED_LIST_MOST (256 * MIB)
 
-struct signing_key {
-	uint8_t seed[SEED_SIZE];
-};
-
 struct trusted_key {
 	uint8_t bytes[PUBLIC_KEY_SIZE];
+};
+
+struct signing_key {
+	uint8_t seed[SEED_SIZE];
+	struct trusted_key public_half;
 };
 
 bool signing_key_load(const char *path, struct signing_key *key_ret, struct error *err);

@@ -1,5 +1,6 @@
 #include "cli/accept.h"
 
+#include "base/activity.h"
 #include "base/json_scan.h"
 #include "base/text.h"
 #include "policy/policy_edit.h"
@@ -14,9 +15,8 @@
 static const char *quoted(struct accept_file *f, struct span text, struct error *err)
 {
 	struct buf out = { 0 };
-	const char *copy = json_quote(&out, text, err)
-				   ? arena_copy(&f->policy.text, buf_span(&out), err)
-				   : NULL;
+	const char *copy =
+		json_quote(&out, text, err) ? arena_copy(&f->texts, buf_span(&out), err) : NULL;
 
 	buf_free(&out);
 	return copy;
@@ -53,6 +53,13 @@ static bool choose_salt(struct accept_file *f, struct error *err)
 	       fail_errno(err, "cannot get random bytes");
 }
 
+static bool load_policy(struct accept_file *f, struct error *err)
+{
+	policy_free(&f->policy);
+	f->policy = policy_default();
+	return load_text(f, err) && policy_parse(&f->policy, f->path, buf_span(&f->text.json), err);
+}
+
 bool accept_start(struct accept_file *file, const char *path, const char *reason, struct error *err)
 {
 	struct side_file trial = { 0 };
@@ -60,10 +67,7 @@ bool accept_start(struct accept_file *file, const char *path, const char *reason
 	*file = (struct accept_file){ .path = path, .policy = policy_default() };
 	file->reason = quoted(file, span_of(reason), err);
 
-	bool ok = file->reason && load_text(file, err) &&
-		  policy_parse(&file->policy, path, buf_span(&file->text.json), err) &&
-		  choose_salt(file, err) &&
-		  digest_cache_make(&file->policy.acceptances.cache, err) &&
+	bool ok = file->reason && load_policy(file, err) &&
 		  (side_file_is_direct(path) || side_file_open(&trial, path, PRIVATE_FILE, err));
 	side_file_discard(&trial);
 	if (!ok)
@@ -83,7 +87,7 @@ static bool add_entry(struct accept_file *f, enum kind kind, const char *key, st
 			"or with --accept KIND",
 			label_count(ENTRIES_MOST).text);
 	if (value)
-		entry = arena_printf(&f->policy.text, err,
+		entry = arena_printf(&f->texts, err,
 				     "{\"kind\": \"%s\", \"%s\": %s, \"reason\": %s}",
 				     kind_table[kind].name, key, value, f->reason);
 	return entry && vec_push(&f->entries, err, entry);
@@ -108,21 +112,13 @@ static bool spell_pattern(struct span value, struct buf *out, struct error *err)
 	return ok && buf_append(out, span_of("$"), err);
 }
 
-/* A pattern's hit is accepted by the string that holds it, so that the word is still denied
- * elsewhere. */
-static bool goes_by_string(const struct finding *finding)
+static bool add_pattern(struct accept_file *f, const struct wanted_acceptance *w, struct error *err)
 {
-	return finding->pattern != 0;
-}
-
-static bool add_pattern(struct accept_file *f, const struct finding *finding, struct span value,
-			struct error *err)
-{
-	struct finding_text text = { .kind = finding->kind };
+	struct finding_text text = { .kind = w->kind };
 	struct acceptance *known;
 	struct buf pattern = { 0 };
 
-	*(goes_by_string(finding) ? &text.within : &text.value) = value;
+	*(w->goes_by_string ? &text.within : &text.value) = span_of(w->value);
 	if (!acceptance_of_value(&f->policy.acceptances, &f->matcher, &f->policy.rules.limits, text,
 				 &known, err))
 		return false;
@@ -131,73 +127,78 @@ static bool add_pattern(struct accept_file *f, const struct finding *finding, st
 
 	f->has_values = true;
 
-	bool ok = spell_pattern(value, &pattern, err) &&
-		  add_entry(f, finding->kind, goes_by_string(finding) ? "within" : "value",
-			    buf_span(&pattern), err);
+	bool ok = spell_pattern(span_of(w->value), &pattern, err) &&
+		  add_entry(f, w->kind, w->goes_by_string ? "within" : "value", buf_span(&pattern),
+			    err);
 	buf_free(&pattern);
 	return ok;
 }
 
-static bool add_digest(struct accept_file *f, const struct finding *finding, struct error *err)
+static bool add_digest(struct accept_file *f, const struct wanted_acceptance *w, struct error *err)
 {
-	struct hidden_value hidden = { .len = finding->value_len, .salt = f->salt };
+	struct hidden_value hidden = { .len = w->value_len, .salt = f->salt };
 
-	if (!digest_slowly(f->policy.acceptances.cache, f->salt, finding->value_digest,
-			   &hidden.digest, err))
+	if (!digest_slowly(f->policy.acceptances.cache, f->salt, w->digest, &hidden.digest, err))
 		return false;
 	vec_each(known, &f->policy.acceptances)
-		if (known->kind == finding->kind && !known->lapsed &&
-		    known->goes_by_string == goes_by_string(finding) &&
+		if (known->kind == w->kind && !known->lapsed &&
+		    known->goes_by_string == w->goes_by_string &&
 		    memcmp(&known->hidden, &hidden, sizeof hidden) == 0)
 			return true;
 
 	struct hidden_value_text text = hidden_value_text(&hidden);
-	return add_entry(f, finding->kind, goes_by_string(finding) ? "within-digest" : "digest",
+	return add_entry(f, w->kind, w->goes_by_string ? "within-digest" : "digest",
 			 span_of(text.text), err);
 }
 
-static bool add_fingerprint(struct accept_file *f, enum kind kind, struct digest fingerprint,
+static bool add_fingerprint(struct accept_file *f, const struct wanted_acceptance *w,
 			    struct error *err)
 {
 	const struct acceptance *known =
-		acceptance_of_fingerprint(&f->policy.acceptances, kind, fingerprint);
-	struct digest_text text = digest_text(fingerprint);
+		acceptance_of_fingerprint(&f->policy.acceptances, w->kind, w->digest);
+	struct digest_text text = digest_text(w->digest);
 
 	if (known && !known->lapsed)
 		return true;
-	return add_entry(f, kind, "fingerprint", span_of(text.text), err);
+	return add_entry(f, w->kind, "fingerprint", span_of(text.text), err);
 }
 
 static bool add_finding(struct accept_file *f, struct located_finding located, struct error *err)
 {
 	const struct finding *finding = located.finding;
-	/* There are so few PCI addresses that no digest would hide one. */
-	bool may_digest = finding->value_len && finding->kind != KIND_HARDWARE_ID;
-	/* A shown value may be shortened. */
-	const char *shown = goes_by_string(finding) ? finding->within : finding->value;
-	bool is_shown = shown && strlen(shown) == finding->value_len &&
-			digests_equal(digest_of(span_of(shown)), finding->value_digest);
+	/* A pattern's hit goes by the string that holds it, so that the word stays denied. */
+	struct wanted_acceptance w = { .kind = finding->kind,
+				       .goes_by_string = finding->pattern != 0,
+				       .digest = finding->value_digest,
+				       .value_len = finding->value_len };
+	const char *shown = w.goes_by_string ? finding->within : finding->value;
 	size_t count = f->seen.keys.len, number;
 
-	if (!may_digest && !is_shown && !located.image) {
-		f->unnamed |= KIND_BIT(finding->kind);
+	/* A shown value may be shortened. There are so few PCI addresses that no digest hides one.
+	 */
+	if (shown && strlen(shown) == w.value_len &&
+	    digests_equal(digest_of(span_of(shown)), w.digest)) {
+		w.form = ACCEPT_PATTERN;
+	} else if (w.value_len && w.kind != KIND_HARDWARE_ID) {
+		w.form = ACCEPT_DIGEST;
+	} else if (located.image) {
+		w.form = ACCEPT_FINGERPRINT;
+		w.digest = image_fingerprint(located.image, w.kind);
+	} else {
+		f->unnamed |= KIND_BIT(w.kind);
 		return true;
 	}
 
-	struct digest identity = may_digest || is_shown
-					 ? finding->value_digest
-					 : image_fingerprint(located.image, finding->kind);
-	struct digest key = identity;
-	digest_add(&key, span_of(kind_table[finding->kind].name));
+	struct digest key = w.digest;
+	digest_add(&key, span_of(kind_table[w.kind].name));
 	if (!table_add(&f->seen, (struct span){ .data = key.bytes, .len = sizeof key }, &number,
 		       err))
 		return false;
 	if (number < count)
 		return true;
-	if (is_shown)
-		return add_pattern(f, finding, span_of(shown), err);
-	return may_digest ? add_digest(f, finding, err)
-			  : add_fingerprint(f, finding->kind, identity, err);
+	if (w.form == ACCEPT_PATTERN && !(w.value = arena_copy(&f->texts, span_of(shown), err)))
+		return false;
+	return vec_push(&f->wanted, err, w);
 }
 
 void accept_add(struct accept_file *file, const struct result *result)
@@ -235,21 +236,49 @@ static void explain(const struct accept_file *f)
 		      stderr);
 }
 
-static bool write_file(struct accept_file *f, struct error *err)
+/* The file is read again, since a person or another run may have extended it meanwhile. */
+static bool make_entries(struct accept_file *f, struct error *err)
+{
+	static bool (*const adders[])(struct accept_file *, const struct wanted_acceptance *,
+				      struct error *) = { [ACCEPT_FINGERPRINT] = add_fingerprint,
+							  [ACCEPT_PATTERN] = add_pattern,
+							  [ACCEPT_DIGEST] = add_digest };
+
+	if (!load_policy(f, err) || !choose_salt(f, err) ||
+	    !digest_cache_make(&f->policy.acceptances.cache, err))
+		return false;
+	vec_each(wanted, &f->wanted)
+		if (!activity_continue(err) || !adders[wanted->form](f, wanted, err))
+			return false;
+	return true;
+}
+
+static bool extend_file(struct accept_file *f, struct error *err)
 {
 	struct buf text = { 0 };
-	struct stat old = { .st_mode = 0666 };
+	struct stat old;
 
-	if (stat(f->path, &old) != 0 && errno != ENOENT)
+	if (stat(f->path, &old) != 0)
 		return fail_errno(err, "%s", f->path);
+	if (!make_entries(f, err))
+		return false;
 	if (old.st_size && !f->entries.len)
 		return true;
 
-	/* It is read again, since someone may have edited it during a long run. */
-	bool ok = load_text(f, err) && policy_text_extend(&f->text, &f->entries, &text, err) &&
+	bool ok = policy_text_extend(&f->text, &f->entries, &text, err) &&
 		  side_file_write(f->path, buf_span(&text),
 				  old.st_mode & (f->has_values ? PRIVATE_FILE : 0777), err);
 	buf_free(&text);
+	return ok;
+}
+
+static bool write_file(struct accept_file *f, struct error *err)
+{
+	struct side_lock lock = { .fd = -1 };
+	bool ok = (side_file_is_direct(f->path) || side_file_lock(f->path, 0666, &lock, err)) &&
+		  extend_file(f, err);
+
+	side_file_unlock(&lock);
 	return ok;
 }
 
@@ -269,5 +298,7 @@ void accept_free(struct accept_file *file)
 	policy_free(&file->policy);
 	matcher_free(&file->matcher);
 	table_free(&file->seen);
+	free(file->wanted.at);
 	free(file->entries.at);
+	arena_free(&file->texts);
 }

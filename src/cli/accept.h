@@ -7,6 +7,16 @@
 #include "policy/policy.h"
 #include "policy/policy_text.h"
 
+/* What an acceptance is to know its findings by. */
+struct wanted_acceptance {
+	enum kind kind;
+	enum acceptance_form form;
+	bool goes_by_string;
+	struct digest digest; /* of the value, or the fingerprint */
+	uint32_t value_len;
+	const char *value; /* for a pattern */
+};
+
 /* Zeroed, it ignores results and writes nothing. */
 struct accept_file {
 	const char *path;
@@ -15,11 +25,13 @@ struct accept_file {
 	struct policy policy; /* what the file says so far */
 	struct digest salt;
 	struct matcher matcher;
-	struct table seen;      /* each finding's kind and digest */
-	struct strings entries; /* the new ones */
+	struct table seen; /* each finding's kind and digest */
+	VEC(struct wanted_acceptance) wanted;
+	struct strings entries; /* those of them that the file lacks */
 	kind_set unnamed;       /* the kinds of findings that no acceptance can name */
 	bool left_to_scrub;     /* a checked capture has findings that a scrub removes */
 	bool has_values;        /* an entry shows one */
+	struct arena texts;
 	bool failed;
 	struct error failure;
 };

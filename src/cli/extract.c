@@ -56,7 +56,7 @@ static bool write_code(const struct run *run, const struct extraction *found, st
 		       side_file_write(path, buf_span(&found->bytes), PRIVATE_FILE, err);
 	if (isatty(STDOUT_FILENO))
 		return fail(err, ST_REFUSED, "a code object is not written to a terminal");
-	return io_write(STDOUT_FILENO, buf_span(&found->bytes)) ||
+	return (io_write(STDOUT_FILENO, buf_span(&found->bytes)) && io_flush(STDOUT_FILENO)) ||
 	       fail_errno(err, "cannot write to standard output");
 }
 

@@ -8,6 +8,7 @@
 
 #include <archive.h>
 #include <jansson.h>
+#include <lz4.h>
 #include <openssl/crypto.h>
 #include <xxhash.h>
 #include <zlib.h>
@@ -78,8 +79,10 @@ void help_version(void)
 
 	pcre2_config(PCRE2_CONFIG_VERSION, pcre2);
 	printf("hrrscrub %s\ncapture versions: events.bin %u to %u\n"
-	       "zstd %s\nzlib %s\n%s\njansson %s\nxxhash %u.%u.%u\nlibcrypto %s\nPCRE2 %s\n",
+	       "zstd %s\nzlib %s\nlz4 %s\n%s\njansson %s\nxxhash %u.%u.%u\nlibcrypto %s\nPCRE2 "
+	       "%s\n",
 	       HRRSCRUB_VERSION, OLDEST_VERSION, version_newest(), ZSTD_versionString(),
-	       zlibVersion(), archive_version_string(), jansson_version_str(), xxhash / 10000,
-	       xxhash / 100 % 100, xxhash % 100, OpenSSL_version(OPENSSL_VERSION_STRING), pcre2);
+	       zlibVersion(), LZ4_versionString(), archive_version_string(), jansson_version_str(),
+	       xxhash / 10000, xxhash / 100 % 100, xxhash % 100,
+	       OpenSSL_version(OPENSSL_VERSION_STRING), pcre2);
 }

@@ -37,7 +37,7 @@ static int flushed(void)
 {
 	struct error err;
 
-	if (fflush(stdout) == 0)
+	if ((fflush(stdout) == 0 && io_flush(STDOUT_FILENO)) || io_lost_its_reader(STDOUT_FILENO))
 		return 0;
 	error_set_errno(&err, "cannot write to standard output");
 	print_error(err.text);

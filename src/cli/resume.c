@@ -9,15 +9,6 @@ static bool refuse(const struct job *job, const char *problem, struct error *err
 	return fail(err, ST_REFUSED, "%s exists already, and %s; remove it", job->to.path, problem);
 }
 
-static bool is_signed(const struct capture *capture)
-{
-	vec_each(process, &capture->processes)
-		if (process->events &&
-		    !tree_find_in(&capture->tree, process->folder, SIGNATURE_NAME))
-			return false;
-	return true;
-}
-
 static bool check_output(const struct options *options, const struct job *job,
 			 struct finished_job *checked_ret, struct error *err)
 {
@@ -26,14 +17,15 @@ static bool check_output(const struct options *options, const struct job *job,
 	check.purpose = PURPOSE_CHECK;
 	check.input = job->to.path;
 	check.key = NULL;
+	check.trusted = job->key ? &job->key->public_half : NULL;
 	if (!job_finish(options, &check, checked_ret, err)) {
 		err->status = ST_REFUSED; /* the input is a capture, whatever the output is */
 		return false;
 	}
-	if (!verdict_passes(checked_ret->run.result.verdict))
-		return refuse(job, "does not pass the policy", err);
-	return !job->key || is_signed(&checked_ret->run.capture) ||
-	       refuse(job, "is not signed", err);
+	if (checked_ret->run.result.signature == SIGNATURE_FAILED)
+		return refuse(job, "is not signed with this key, or has changed since", err);
+	return verdict_passes(checked_ret->run.result.verdict) ||
+	       refuse(job, "does not pass the policy", err);
 }
 
 /* An output appears only when it is whole, but much can happen to it afterwards. */

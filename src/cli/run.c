@@ -159,11 +159,14 @@ static void end_report(const struct run *run, struct open_report *open, struct e
 {
 	const char *path = open->file.path;
 	struct error err;
+	int fd = fileno(open->report.out);
+	bool is_whole = report_end(&open->report, ending) && io_flush(fd);
+	/* As with `| head`, whoever reads it has seen enough. */
 	bool ok =
-		report_end(&open->report, ending) ||
+		is_whole || io_lost_its_reader(fd) ||
 		fail_errno(&err, "cannot write the report to %s", path ? path : "standard output");
 
-	if (ok && path && guard_allows(&run->guard, path))
+	if (is_whole && path && guard_allows(&run->guard, path))
 		ok = side_file_commit(&open->file, &err);
 	side_file_discard(&open->file);
 	if (ok)

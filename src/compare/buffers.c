@@ -6,12 +6,10 @@
 #define WORD 8
 #define NOWHERE UINT64_MAX
 
-/* Gives a file piece by piece, and reads no holes. */
+/* Gives a file piece by piece. */
 struct piece_reader {
 	struct reader reader;
-	struct range data; /* the stretch of data at or after the last piece */
 	struct buf piece;
-	bool is_hole; /* the piece is */
 };
 
 struct withholding {
@@ -26,22 +24,8 @@ struct withholding {
 
 static bool read_piece(struct piece_reader *r, uint64_t offset, struct error *err)
 {
-	size_t len = min_size(IO_CHUNK, r->reader.size - offset);
-	bool was_hole = r->is_hole;
-
-	if (offset >= r->data.to)
-		r->data = reader_next_data(&r->reader, offset);
-	r->is_hole = r->data.from >= offset + len;
-	if (r->is_hole && was_hole) {
-		r->piece.len = len;
-		return true;
-	}
-	if (!buf_reset(&r->piece, len, err))
-		return false;
-	if (!r->is_hole)
-		return reader_read(&r->reader, offset, buf_span(&r->piece), err);
-	span_fill(buf_span(&r->piece), 0);
-	return true;
+	return buf_reset(&r->piece, min_size(IO_CHUNK, r->reader.size - offset), err) &&
+	       reader_read(&r->reader, offset, buf_span(&r->piece), err);
 }
 
 static bool is_pointer(const struct ranges *memory, uint64_t word)
@@ -87,7 +71,7 @@ static bool compare_piece(struct withholding *w, uint64_t offset, struct error *
 
 	struct pair p = pair_of(&w->old.piece, &w->new.piece);
 	w->hash = hash_continue(w->hash, p.new);
-	if (w->old.is_hole && w->new.is_hole)
+	if (span_is_zero(p.old) && span_is_zero(p.new))
 		return true;
 
 	size_t wrong = first_wrong_byte(w, p, offset);

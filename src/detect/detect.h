@@ -48,6 +48,7 @@ struct detections {
 	struct table folders; /* build folders, if they are wanted */
 	struct arena text;
 	struct pattern_hits hits;                 /* of the last search */
+	bool are_in_buffer;                       /* so no edit will be made, whatever is decided */
 	size_t debug_names;                       /* met so far */
 	size_t debug_names_left;                  /* too short for a mask of their own */
 	size_t first_debug_name, last_build_info; /* 1 + the index of their detections, or 0 */

@@ -1,4 +1,5 @@
 /* Tells the strings in loaded data from its numbers, by the bounds that a reader can prove. */
+#include "base/text.h"
 #include "detect/path_evidence.h"
 #include "detect/path_syntax.h"
 

@@ -10,16 +10,6 @@ static bool is_run_byte(unsigned c)
 	return (c >= 0x20 && c != 0x7f) || c == '\t' || c == '\n' || c == '\r' || c == ESCAPE;
 }
 
-bool is_utf8(struct span text)
-{
-	for (size_t len; text.len; text = span_from(text, len)) {
-		len = utf8_length(text);
-		if (!len)
-			return false;
-	}
-	return true;
-}
-
 struct range text_run(struct span bytes, size_t at)
 {
 	struct range run = { .from = at, .to = at };

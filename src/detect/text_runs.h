@@ -13,6 +13,5 @@ struct range text_run(struct span bytes, size_t at);
 struct range next_candidate_run(struct span bytes, size_t from);
 /* The same, of one separator: its run, or a zeroed range. */
 struct range candidate_run_at(struct span bytes, size_t separator);
-bool is_utf8(struct span text);
 
 #endif

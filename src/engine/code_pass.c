@@ -32,6 +32,7 @@ static struct level *innermost(const struct pass *p)
 
 static bool resolve(struct pass *p, struct detections *detections, struct edits *edits)
 {
+	detections->are_in_buffer = p->request->is_buffer;
 	return resolve_detections(p->request->policy, &p->scratch->matcher, detections,
 				  innermost(p)->image, &p->outcome->found, edits, p->err);
 }

@@ -130,6 +130,9 @@ static bool is_covered(const struct resolver *r, const struct detection *detecti
 			       .to = detection->offset + detection->size };
 	bool inside;
 
+	/* Such a hit stays after all, so it needs its acceptance. */
+	if (detection->kind == KIND_MATCH && r->detections->are_in_buffer && r->accepting)
+		return false;
 	if (detection->kind == KIND_MATCH && detection->remedy == REMEDY_NONE)
 		return ranges_overlap(&r->edited, place);
 	return ranges_around(&r->edited, place.from, &inside).to >= place.to && inside;

@@ -81,8 +81,6 @@ static bool take_sample(const struct reader *reader, struct buf *chunk, struct s
 			return true;
 		}
 		at += chunk->len;
-		if (at < reader->size)
-			at = max_size(at, reader_next_data(reader, at).from & ~(uint64_t)7);
 	}
 	return true;
 }

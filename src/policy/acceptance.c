@@ -99,10 +99,8 @@ bool acceptances_hold_against(struct acceptances *list, const struct patterns *p
 
 bool acceptance_check_reason(const char *reason, struct error *err)
 {
-	for (struct span rest = span_of(reason); rest.len;
-	     rest = span_from(rest, utf8_length(rest)))
-		if (!utf8_length(rest))
-			return fail(err, ST_REFUSED, "the reason is not UTF-8");
+	if (!is_utf8(span_of(reason)))
+		return fail(err, ST_REFUSED, "the reason is not UTF-8");
 	return reason[strspn(reason, " \t")] || fail(err, ST_REFUSED, "the reason is empty");
 }
 

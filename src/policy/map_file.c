@@ -1,16 +1,12 @@
 #include "policy/map_file.h"
 
-#include "base/activity.h"
 #include "base/text.h"
 #include "policy/map_json.h"
 #include "store/side_file.h"
 
-#include <sys/file.h>
 #include <sys/random.h>
-#include <time.h>
 
 #define MAP_BYTES_MOST GIB
-#define LOCK_PAUSE_NS 5000000
 
 static bool start(struct map *map, struct error *err)
 {
@@ -81,41 +77,6 @@ bool map_read_or_start(const char *path, struct map *map_ret, struct error *err)
 	return path ? read_path(path, true, map_ret, err) : start(map_ret, err);
 }
 
-/* Polls, so that a signal ends the wait whichever thread it reaches. */
-static bool wait_for_lock(int fd, struct error *err)
-{
-	while (flock(fd, LOCK_EX | LOCK_NB) != 0) {
-		if (errno != EWOULDBLOCK && errno != EINTR)
-			return fail_errno(err, "cannot lock the map; keep it on a local disk");
-		if (!activity_continue(err))
-			return false;
-		nanosleep(&(struct timespec){ .tv_nsec = LOCK_PAUSE_NS }, NULL);
-	}
-	return true;
-}
-
-/* The holder of the lock replaces the file, so whoever waited for it has locked an old one. */
-static bool lock(const char *path, int *fd_ret, struct error *err)
-{
-	for (;; io_drop(fd_ret)) {
-		struct stat held, named;
-
-		*fd_ret = io_open(AT_FDCWD, path, O_RDWR | O_CREAT | O_NONBLOCK);
-		if (*fd_ret < 0)
-			return fail_errno(err, "cannot open the map for writing");
-		if (!wait_for_lock(*fd_ret, err))
-			return false;
-		if (fstat(*fd_ret, &held) != 0)
-			return fail_errno(err, "cannot read the map");
-		if (stat(path, &named) == 0) {
-			if (held.st_dev == named.st_dev && held.st_ino == named.st_ino)
-				return true;
-		} else if (errno != ENOENT) {
-			return fail_errno(err, "cannot read the map");
-		}
-	}
-}
-
 static bool replace(const char *path, const struct map *map, struct error *err)
 {
 	struct buf text = { 0 };
@@ -143,23 +104,23 @@ static bool extend_locked(const char *path, int fd, map_extender *extend, void *
 {
 	bool empty = false, ok = load(fd, map, &empty, err) ? true : fail_in(err, "%s", path);
 	size_t entries = entries_of(map);
-	struct stat status;
 
 	ok = ok && extend(context, map, err);
 	if (ok && (empty || entries_of(map) > entries || !is_private(fd)))
 		ok = replace(path, map, err);
-	if (!ok && empty && lstat(path, &status) == 0 && S_ISREG(status.st_mode) && !status.st_size)
-		unlink(path);
 	return ok;
 }
 
 bool map_extend(const char *path, map_extender *extend, void *context, struct map *map_ret,
 		struct error *err)
 {
-	int fd = -1;
-	bool ok = lock(path, &fd, err) ? extend_locked(path, fd, extend, context, map_ret, err)
-				       : fail_in(err, "%s", path);
+	struct side_lock lock;
+	bool ok =
+		side_file_lock(path, PRIVATE_FILE, &lock, err) &&
+		(lock.is_held ||
+		 fail(err, ST_SYSTEM, "%s: cannot lock the map; keep it on a local disk", path)) &&
+		extend_locked(path, lock.fd, extend, context, map_ret, err);
 
-	io_drop(&fd);
+	side_file_unlock(&lock);
 	return ok;
 }

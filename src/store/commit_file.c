@@ -119,7 +119,8 @@ static bool publish(struct sink *sink, int *fd, struct error *err)
 bool commit_file(struct sink *sink, const struct items *items, unsigned threads, struct error *err)
 {
 	if (sink->to_stdout)
-		return write_result(sink, items, STDOUT_FILENO, threads, err);
+		return write_result(sink, items, STDOUT_FILENO, threads, err) &&
+		       (io_flush(STDOUT_FILENO) || write_failed(sink, err));
 
 	bool stale = faccessat(sink->parent_fd, sink->work.name, F_OK, 0) == 0;
 	int fd = stale ? -1 : io_open(sink->parent_fd, ".", O_TMPFILE | O_RDWR);

@@ -71,20 +71,21 @@ static bool check_access(const struct sink *sink, const struct journal *journal,
 	return true;
 }
 
-/* Syncing can take long, and a writer that resumed meanwhile would lose its new records. */
-static bool check_unchanged(const struct tree *tree, const struct journal *journal,
-			    struct error *err)
+/* Syncing can take long. A writer that resumed meanwhile would lose its new records, and a file
+ * that stays would hold what nobody has searched. */
+static bool check_unchanged(const struct tree *tree, const struct items *items, struct error *err)
 {
-	vec_each(step, &journal->steps) {
+	vec_each(item, items) {
+		const struct entry *old = tree_find(tree, item->path);
 		struct stat st;
 
-		if (step->type != STEP_REPLACE)
+		if (!old || old->type != ENTRY_FILE)
 			continue;
-		if (fstatat(tree->input_fd, step->path, &st, AT_SYMLINK_NOFOLLOW) != 0)
-			return fail_errno(err, "%s", step->path);
-		if (!entry_matches(tree_find(tree, step->path), &st))
+		if (fstatat(tree->input_fd, old->path, &st, AT_SYMLINK_NOFOLLOW) != 0)
+			return fail_errno(err, "%s", old->path);
+		if (!entry_matches(old, &st))
 			return fail(err, ST_SYSTEM, "%s: changed while it was being read",
-				    step->path);
+				    old->path);
 	}
 	return true;
 }
@@ -97,7 +98,7 @@ bool commit_in_place(struct sink *sink, const struct items *items, unsigned thre
 
 	activity_begin("syncing", 0);
 	ok = ok && ((workdir_sync(&sink->work, sink->stash.next, threads, err) &&
-		     activity_continue(err) && check_unchanged(sink->tree, &journal, err) &&
+		     activity_continue(err) && check_unchanged(sink->tree, items, err) &&
 		     journal_write(&journal, &sink->work, err)) ||
 		    fail_in(err, "%s", sink->name));
 	/* From here on a signal waits: the quickest way to a tidy capture is forward. */

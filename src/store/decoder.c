@@ -1,8 +1,9 @@
-/* gzip and zstd go through their own libraries: libarchive does not check a gzip stream's CRC,
- * and refuses the large windows of `zstd --long`. */
+/* gzip, zstd and lz4 go through their own libraries. libarchive does not check a gzip stream's CRC,
+ * refuses the large windows of `zstd --long`, and decodes short linked lz4 blocks to zeros. */
 #include "store/decoder.h"
 
 #include "base/activity.h"
+#include "store/lz4_frames.h"
 
 #include <archive.h>
 #include <zlib.h>
@@ -88,9 +89,8 @@ static bool open_libarchive(struct decoder *d)
 	if (!(d->state = archive_read_new()))
 		return fail_memory(d->err);
 	/* ARCHIVE_WARN would mean running an outside program. */
-	int result = d->packing == PACKING_XZ    ? archive_read_support_filter_xz(d->state)
-		     : d->packing == PACKING_LZ4 ? archive_read_support_filter_lz4(d->state)
-						 : archive_read_support_filter_bzip2(d->state);
+	int result = d->packing == PACKING_XZ ? archive_read_support_filter_xz(d->state)
+					      : archive_read_support_filter_bzip2(d->state);
 	if (result != ARCHIVE_OK)
 		return fail(
 			d->err, ST_UNOPENED,
@@ -122,9 +122,10 @@ bool decoder_open(struct decoder *decoder, struct byte_source source, struct tex
 			return fail_memory(err);
 		ZSTD_DCtx_setParameter(decoder->state, ZSTD_d_windowLogMax, ZSTD_WINDOW_MOST);
 		return true;
+	case PACKING_LZ4:
+		return (decoder->state = lz4_frames_open(err)) != NULL;
 	case PACKING_XZ:
 	case PACKING_BZIP2:
-	case PACKING_LZ4:
 		return open_libarchive(decoder);
 	default:
 		return true;
@@ -187,7 +188,8 @@ static bool step_gzip(struct decoder *d, struct span into, size_t *got_ret)
 	return result == Z_OK || result == Z_BUF_ERROR || damaged(d, z->msg);
 }
 
-static bool note_zstd_frame(struct decoder *d)
+/* zstd and lz4 have the same skippable frames. */
+static bool note_frame(struct decoder *d)
 {
 	struct span frame = buf_span(&d->header);
 	bool skippable = packing_is_skippable_frame(frame);
@@ -214,7 +216,36 @@ static bool step_zstd(struct decoder *d, struct span into, size_t *got_ret)
 		return fail_memory(d->err);
 	if (ZSTD_isError(result))
 		return damaged(d, ZSTD_getErrorName(result));
-	return consume(d, in.pos) && note_zstd_frame(d);
+	return consume(d, in.pos) && note_frame(d);
+}
+
+static bool step_lz4(struct decoder *d, struct span into, size_t *got_ret)
+{
+	struct lz4_step done;
+	struct error cause;
+
+	if (!lz4_frames_step(d->state, d->unread, into, &done, &cause)) {
+		if (cause.status == ST_CORRUPT)
+			return damaged(d, cause.text);
+		*d->err = cause;
+		return false;
+	}
+	*got_ret = done.given;
+	d->between_streams = done.is_between;
+	return consume(d, done.taken) && note_frame(d);
+}
+
+static bool step(struct decoder *d, struct span into, size_t *got_ret)
+{
+	/* Tape-style writers pad the last stream with zeros. In lz4 a length may start with some.
+	 */
+	if (d->between_streams && d->packing != PACKING_LZ4)
+		d->unread = span_from(d->unread, span_zeros(d->unread));
+	if (d->between_streams && !d->unread.len)
+		return true;
+	if (d->packing == PACKING_LZ4)
+		return step_lz4(d, into, got_ret);
+	return (d->packing == PACKING_GZIP ? step_gzip : step_zstd)(d, into, got_ret);
 }
 
 bool decoder_read(struct decoder *decoder, struct span into, size_t *got_ret)
@@ -222,7 +253,7 @@ bool decoder_read(struct decoder *decoder, struct span into, size_t *got_ret)
 	struct decoder *d = decoder;
 
 	*got_ret = 0;
-	if (d->packing == PACKING_XZ || d->packing == PACKING_BZIP2 || d->packing == PACKING_LZ4) {
+	if (d->packing == PACKING_XZ || d->packing == PACKING_BZIP2) {
 		la_ssize_t got = archive_read_data(d->state, into.data, into.len);
 
 		*got_ret = got < 0 ? 0 : (size_t)got;
@@ -237,12 +268,7 @@ bool decoder_read(struct decoder *decoder, struct span into, size_t *got_ret)
 		return true;
 	}
 	for (;;) {
-		if (!refill(d))
-			return false;
-		if (d->between_streams) /* tape-style writers pad the last one with zeros */
-			d->unread = span_from(d->unread, span_zeros(d->unread));
-		if ((d->unread.len || !d->between_streams) &&
-		    !(d->packing == PACKING_GZIP ? step_gzip : step_zstd)(d, into, got_ret))
+		if (!refill(d) || !step(d, into, got_ret))
 			return false;
 		if (*got_ret)
 			return true;
@@ -255,6 +281,8 @@ void decoder_close(struct decoder *decoder)
 {
 	if (decoder->packing == PACKING_ZSTD) {
 		ZSTD_freeDCtx(decoder->state);
+	} else if (decoder->packing == PACKING_LZ4) {
+		lz4_frames_close(decoder->state);
 	} else if (decoder->packing == PACKING_GZIP) {
 		inflateEnd(decoder->state);
 		free(decoder->state);

@@ -9,7 +9,8 @@
 /* syncfs also waits for other people's writes, so a few files are synced one by one. */
 #define FEW_FILES 128
 
-/* On others it may do nothing: it never reaches a FUSE server, nor Lustre's. */
+/* On others it may do nothing: it never reaches a FUSE server, nor Lustre's. On overlayfs
+ * it can lose an error. */
 static bool honours_syncfs(int fd)
 {
 	static const uint32_t types[] = {
@@ -18,7 +19,6 @@ static bool honours_syncfs(int fd)
 		0x9123683e, /* Btrfs */
 		0xf2f52010, /* F2FS */
 		0x01021994, /* tmpfs */
-		0x794c7630, /* overlayfs, whose upper layer is local */
 	};
 	struct statfs st;
 

@@ -83,6 +83,31 @@ bool io_close(int *fd)
 	return result == 0;
 }
 
+bool io_flush(int fd)
+{
+	int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+
+	return copy >= 0 && io_close(&copy);
+}
+
+bool io_lost_its_reader(int fd)
+{
+	struct pollfd wanted = { .fd = fd };
+	int saved = errno;
+	bool is_lost = poll(&wanted, 1, 0) > 0 && wanted.revents & (POLLERR | POLLHUP);
+
+	errno = saved;
+	return is_lost;
+}
+
+bool io_lacks_locks(int error)
+{
+	enum { KERNEL_NOT_SUPPORTED = 524 }; /* as the mounts of a Cray answer */
+
+	return error == ENOSYS || error == ENOLCK || error == EOPNOTSUPP || error == EBADF ||
+	       error == KERNEL_NOT_SUPPORTED;
+}
+
 bool io_read(int fd, struct span into, size_t *got_ret)
 {
 	for (*got_ret = 0; *got_ret < into.len;) {
@@ -187,9 +212,10 @@ bool io_rename_new(int from_dir, const char *from, int to_dir, const char *to)
 
 	if (syscall(SYS_renameat2, from_dir, from, to_dir, to, NO_REPLACE) == 0)
 		return true;
-	if (errno != EINVAL && errno != ENOSYS)
+	if (errno != EINVAL && errno != ENOSYS && errno != EPERM && errno != EOPNOTSUPP)
 		return false;
-	/* NFS has no such flag. Runs of this tool are kept apart by their locks. */
+	/* NFS has no such flag, and a sandbox may not know the call. Runs of this tool are kept
+	 * apart by their locks. */
 	if (fstatat(to_dir, to, &st, AT_SYMLINK_NOFOLLOW) == 0)
 		errno = EEXIST;
 	return errno == ENOENT && renameat(from_dir, from, to_dir, to) == 0;

@@ -26,6 +26,12 @@ int io_open_parent(int root, const char *path);
 void io_drop(int *fd);
 /* For files that were written: NFS reports a full disk only here. */
 bool io_close(int *fd);
+/* Asks what closing would tell, and leaves it open. NFS reports a full quota only then. */
+bool io_flush(int fd);
+/* Whether it is a pipe or a socket whose other end is closed. Keeps errno. */
+bool io_lost_its_reader(int fd);
+/* Whether flock's errno says that the file system has no locks. */
+bool io_lacks_locks(int error);
 
 /* Fills `into` unless the input ends first. */
 bool io_read(int fd, struct span into, size_t *got_ret);

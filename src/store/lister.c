@@ -19,6 +19,7 @@ struct lister {
 	 */
 	struct ranges headers, notes;
 	uint64_t data_end;
+	size_t count; /* of the members before the present one */
 	struct error *err;
 };
 
@@ -167,11 +168,13 @@ static bool locate(struct lister *l, struct archive_entry *member, struct entry 
 				damaged(l, "a member's data does not fit its size"));
 }
 
-/* In an incremental dump, a folder's data lists its names. */
-static bool pass_over_data(struct lister *l)
+/* In an incremental dump, a folder's data lists its names. libarchive gives only a tar's. */
+static bool pass_over_data(struct lister *l, struct archive_entry *member)
 {
 	uint64_t start = consumed(l);
 
+	if (!is_tar(l) && archive_entry_filetype(member) != AE_IFLNK && archive_entry_size(member))
+		return damaged(l, "a member that is no file has data");
 	if (!skip_data(l))
 		return false;
 	l->data_end = consumed(l);
@@ -187,23 +190,41 @@ static bool names_owner(struct archive_entry *member)
 	       archive_entry_mtime(member) > 400000000;
 }
 
+/* NULL on failure. */
+static const char *name_of(const struct lister *l, struct archive_entry *member)
+{
+	const char *name = archive_entry_pathname(member);
+
+	if (l->stream->format == PACKING_ZIP && l->count < l->zip.members.len)
+		return l->zip.members.at[l->count].name;
+	if (!name)
+		error_set(
+			l->err, ST_UNOPENED,
+			"a member's name cannot be read: it is damaged, or this machine lacks the "
+			"locale C.UTF-8; unpack it with `7z x FILE`, and name what comes out");
+	return name;
+}
+
 static bool describe(struct lister *l, struct archive_entry *member, struct entry *entry_ret)
 {
 	struct tree *tree = l->job->tree;
-	const char *name = archive_entry_pathname(member), *hard = archive_entry_hardlink(member);
+	const char *name = name_of(l, member), *hard = archive_entry_hardlink(member);
 	const char *soft = archive_entry_symlink(member);
 	struct stat st = { .st_mode = hard ? S_IFREG : archive_entry_filetype(member) };
 
-	/* A name in an unknown encoding is no name that the format defines. */
-	if (!name && !(name = arena_printf(&tree->text, l->err, "unnamed-%zu", tree->entries.len)))
+	if (!name)
 		return false;
+	if (S_ISLNK(st.st_mode) && !soft)
+		return damaged(l, "a link's target cannot be read");
+	if (S_ISREG(st.st_mode) && span_ends(span_of(name), "/") && !archive_entry_size(member))
+		st.st_mode = S_IFDIR;
 	*entry_ret = entry_from_stat(member_path(tree, name, l->err), &st);
 	if (!entry_ret->path)
 		return false;
 	if (hard)
 		entry_ret->source = member_path(tree, hard, l->err);
 	else if (entry_ret->type == ENTRY_LINK)
-		entry_ret->source = arena_copy(&tree->text, span_of(soft ? soft : "?"), l->err);
+		entry_ret->source = arena_copy(&tree->text, span_of(soft), l->err);
 	else
 		return true;
 	return entry_ret->source != NULL;
@@ -220,7 +241,7 @@ static bool add_member(struct lister *l, struct archive_entry *member)
 	if (is_tar(l) && !ranges_add(&l->headers, l->data_end, consumed(l) - l->data_end, l->err))
 		return false;
 	if (!(entry.type == ENTRY_FILE && !entry.source ? locate(l, member, &entry)
-							: pass_over_data(l)))
+							: pass_over_data(l, member)))
 		return false;
 	tree->names_owners |= names_owner(member);
 	if (!*entry.path) {
@@ -257,6 +278,7 @@ static bool open_archive(struct lister *l)
 	    archive_read_set_skip_callback(l->archive, on_skip) != ARCHIVE_OK)
 		return fail_memory(l->err);
 	l->stream->position = 0;
+	l->count = 0;
 	return archive_read_open1(l->archive) == ARCHIVE_OK || library_failed(l);
 }
 
@@ -282,20 +304,20 @@ static bool check_zip_is_wanted(struct lister *l)
 
 	if (l->zip.has_wanted_name)
 		return true;
-	if (l->zip.members && !(open_archive(l) && next_member(l, &member)))
+	if (l->zip.members.len && !(open_archive(l) && next_member(l, &member)))
 		return false;
-	while (member) {
-		const char *name = archive_entry_pathname(member);
+	for (; member; l->count++) {
+		const char *name = name_of(l, member);
 		uint8_t bytes[PACKING_HEAD_SIZE];
 		la_ssize_t len = archive_read_data(l->archive, bytes, sizeof bytes);
 
-		if (len < 0)
+		if (!name || len < 0)
 			return library_failed(l);
 
 		struct span head = { .data = bytes, .len = (size_t)len };
 		bool is_code = rules->wants_content(head);
 		l->job->tree->holds_code |= is_code;
-		if ((is_code && !rules->skips_code) || packing_is_likely(head, name ? name : ""))
+		if ((is_code && !rules->skips_code) || packing_is_likely(head, name))
 			return true;
 		if (!next_member(l, &member))
 			return false;
@@ -303,13 +325,13 @@ static bool check_zip_is_wanted(struct lister *l)
 	return fail(l->err, ST_NOT_CAPTURE, "not a capture: it holds no %s", rules->wanted_name);
 }
 
-static bool read_members(struct lister *l, uint64_t *count_ret)
+static bool read_members(struct lister *l)
 {
 	struct archive_entry *member;
 
 	if (!open_archive(l))
 		return false;
-	for (*count_ret = 0; next_member(l, &member); ++*count_ret) {
+	for (; next_member(l, &member); l->count++) {
 		if (!member)
 			return l->err->status == ST_OK;
 		if (!add_member(l, member))
@@ -321,9 +343,8 @@ static bool read_members(struct lister *l, uint64_t *count_ret)
 static bool read_tar(struct lister *l)
 {
 	struct stream *tar = l->stream;
-	uint64_t count;
 
-	if (!read_members(l, &count) || !stream_finish(tar))
+	if (!read_members(l) || !stream_finish(tar))
 		return false;
 	/* libarchive takes a tar that stops between two members for a whole one. */
 	if (tar->len < align_up(l->data_end, TAR_BLOCK) + TAR_END_MARK || tar->len % TAR_BLOCK)
@@ -341,25 +362,41 @@ static bool read_tar(struct lister *l)
 
 static bool read_zip(struct lister *l)
 {
-	uint64_t count;
-
 	if (!stream_finish(l->stream) || !zip_directory_read(l->stream, &l->zip))
 		return false;
 	l->stream->len = l->zip.end;
-	return check_zip_is_wanted(l) && read_members(l, &count) &&
-	       (count == l->zip.members || damaged(l, "its directory lists a member twice"));
+	return check_zip_is_wanted(l) && read_members(l) &&
+	       (l->count == l->zip.members.len || damaged(l, "its directory lists a member twice"));
+}
+
+/* Its start says where its header lies, which is its last part. */
+static bool read_7z(struct lister *l)
+{
+	enum { START_SIZE = 32, HEADER_AT = 12, HEADER_SIZE_AT = 20 };
+	struct stream *archive = l->stream;
+	struct buf bytes = { 0 };
+	bool ok = stream_finish(archive) && read_members(l) &&
+		  stream_load(archive, 0, START_SIZE, &bytes);
+	uint64_t end =
+		ok ? START_SIZE + le64(bytes.data + HEADER_AT) + le64(bytes.data + HEADER_SIZE_AT)
+		   : 0;
+
+	for (; ok && end < archive->len; end += bytes.len)
+		ok = stream_load(archive, end, min_size(archive->len - end, IO_CHUNK), &bytes) &&
+		     (span_is_zero(buf_span(&bytes)) || damaged(l, "other bytes follow it"));
+	buf_free(&bytes);
+	return ok;
 }
 
 bool lister_read(struct stream *stream)
 {
 	struct lister l = { .stream = stream, .job = stream->job, .err = stream->job->err };
-	uint64_t count;
-	bool ok = stream->format == PACKING_TAR ? read_tar(&l)
-		  : stream->format == PACKING_ZIP
-			  ? read_zip(&l)
-			  : stream_finish(stream) && read_members(&l, &count);
+	bool ok = stream->format == PACKING_TAR   ? read_tar(&l)
+		  : stream->format == PACKING_ZIP ? read_zip(&l)
+						  : read_7z(&l);
 
 	archive_read_free(l.archive);
+	free(l.zip.members.at);
 	free(l.headers.at);
 	free(l.notes.at);
 	return ok;

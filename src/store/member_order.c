@@ -30,17 +30,13 @@ static int by_place(const void *a, const void *b)
 static bool is_blank(const struct reader *reader, bool *blank_ret, struct error *err)
 {
 	uint8_t bytes[4 * START_SIZE];
-	struct range data = { 0 };
 	uint64_t filled = 0;
 
 	*blank_ret = true;
-	for (uint64_t at = 0; *blank_ret && at < reader->size;) {
-		if (at == data.to) {
-			data = reader_next_data(reader, at);
-			at = data.from;
-		}
+	for (uint64_t at = 0; !reader->is_blank && *blank_ret && at < reader->size;) {
+		struct span piece = { .data = bytes,
+				      .len = min_size(sizeof bytes, reader->size - at) };
 
-		struct span piece = { .data = bytes, .len = min_size(sizeof bytes, data.to - at) };
 		if (!reader_read(reader, at, piece, err))
 			return false;
 		for (size_t i = span_zeros(piece); i < piece.len; i++)

@@ -1,7 +1,9 @@
 #include "store/pack.h"
 
 #include "base/activity.h"
+#include "base/text.h"
 #include "store/member_order.h"
+#include "store/tar_text.h"
 #include "store/zstd_writer.h"
 
 #include <archive.h>
@@ -15,6 +17,8 @@ struct packer {
 	struct sink *sink;
 	int fd;
 	struct archive *archive;
+	struct archive *compressor; /* if libarchive compresses the tar */
+	bool in_header;
 	struct zstd_writer zstd;
 	struct member_order order;
 	uint64_t unsynced;
@@ -46,26 +50,47 @@ static bool is_zstd(const struct packer *p)
 	return p->sink->packing == PACKING_ZSTD;
 }
 
-static la_ssize_t on_write(struct archive *archive, void *context, const void *data, size_t len)
+static bool is_tar(const struct packer *p)
 {
-	struct packer *p = context;
-	struct span bytes = { .data = (uint8_t *)(uintptr_t)data, .len = len };
+	return p->sink->packing != PACKING_ZIP && p->sink->packing != PACKING_7Z;
+}
 
-	(void)archive;
-	/* libarchive is never told of a failure: its zip writer would keep a pointer into the data
-	 * that it was given, and read it when it is freed. Once stopped, its output goes nowhere.
-	 */
-	if (!p->stopped && !(is_zstd(p) ? zstd_writer_add(&p->zstd, bytes) : put(p, bytes)))
-		p->stopped = true;
-	return (la_ssize_t)len;
+static bool library_failed_in(struct packer *p, struct archive *archive)
+{
+	const char *message = archive_error_string(archive);
+
+	return !p->stopped && fail(p->err, ST_SYSTEM, "cannot write %s: %s", p->sink->name,
+				   message ? message : "out of memory");
 }
 
 static bool library_failed(struct packer *p)
 {
-	const char *message = archive_error_string(p->archive);
+	return library_failed_in(p, p->archive);
+}
 
-	return !p->stopped && fail(p->err, ST_SYSTEM, "cannot write %s: %s", p->sink->name,
-				   message ? message : "out of memory");
+static bool compress_and_put(struct packer *p, struct span bytes)
+{
+	if (!p->compressor)
+		return is_zstd(p) ? zstd_writer_add(&p->zstd, bytes) : put(p, bytes);
+	return archive_write_data(p->compressor, bytes.data, bytes.len) == (la_ssize_t)bytes.len ||
+	       library_failed_in(p, p->compressor);
+}
+
+/* libarchive is never told of a failure: its zip writer would keep a pointer into the data that it
+ * was given, and read it when it is freed. Once stopped, its output goes nowhere. */
+static la_ssize_t on_write(struct archive *archive, void *context, const void *data, size_t len)
+{
+	struct packer *p = context;
+	struct span bytes = { .data = (uint8_t *)(uintptr_t)data, .len = len };
+	uint8_t header[TAR_BLOCK];
+
+	if (archive == p->archive && p->in_header && len == TAR_BLOCK) {
+		bytes.data = memcpy(header, data, len);
+		tar_drop_owner(bytes);
+	}
+	if (!p->stopped && !(archive == p->archive ? compress_and_put(p, bytes) : put(p, bytes)))
+		p->stopped = true;
+	return (la_ssize_t)len;
 }
 
 static int choose_format(struct archive *a, enum packing packing)
@@ -87,26 +112,45 @@ static int choose_filter(struct archive *a, enum packing packing)
 		return archive_write_add_filter_xz(a);
 	case PACKING_BZIP2:
 		return archive_write_add_filter_bzip2(a);
-	case PACKING_LZ4:
-		return archive_write_add_filter_lz4(a);
 	default:
-		return ARCHIVE_OK;
+		return archive_write_add_filter_lz4(a);
 	}
+}
+
+/* No blocking: it would cost a copy, and pad compressed output. */
+static bool open_writer(struct packer *p, struct archive *a)
+{
+	return archive_write_set_bytes_per_block(a, 0) == ARCHIVE_OK &&
+	       archive_write_open(a, p, NULL, on_write, NULL) == ARCHIVE_OK;
+}
+
+/* It is a writer of its own, so that on_write sees the tar's headers first. */
+static bool start_compressor(struct packer *p)
+{
+	struct archive *a = p->compressor = archive_write_new();
+	struct archive_entry *only = a ? archive_entry_new() : NULL;
+
+	if (!only)
+		return fail_memory(p->err);
+	archive_entry_set_filetype(only, AE_IFREG);
+
+	bool ok = archive_write_set_format_raw(a) == ARCHIVE_OK &&
+		  choose_filter(a, p->sink->packing) == ARCHIVE_OK && open_writer(p, a) &&
+		  archive_write_header(a, only) == ARCHIVE_OK;
+	archive_entry_free(only);
+	return ok || library_failed_in(p, a);
 }
 
 static bool start(struct packer *p)
 {
-	struct archive *a = p->archive = archive_write_new();
-
-	if (!a)
+	if (!(p->archive = archive_write_new()))
 		return fail_memory(p->err);
-	/* No blocking: it would cost a copy, and pad compressed output. */
-	if (choose_format(a, p->sink->packing) != ARCHIVE_OK ||
-	    choose_filter(a, p->sink->packing) != ARCHIVE_OK ||
-	    archive_write_set_bytes_per_block(a, 0) != ARCHIVE_OK ||
-	    archive_write_open(a, p, NULL, on_write, NULL) != ARCHIVE_OK)
+	if (choose_format(p->archive, p->sink->packing) != ARCHIVE_OK ||
+	    !open_writer(p, p->archive))
 		return library_failed(p);
-	return !is_zstd(p) || zstd_writer_start(&p->zstd);
+	if (!is_tar(p) || p->sink->packing == PACKING_TAR)
+		return true;
+	return is_zstd(p) ? zstd_writer_start(&p->zstd) : start_compressor(p);
 }
 
 static bool write_header(struct packer *p, const char *path, const struct entry *origin,
@@ -128,10 +172,12 @@ static bool write_header(struct packer *p, const char *path, const struct entry 
 	if (origin->type == ENTRY_LINK)
 		archive_entry_copy_symlink(member, origin->source);
 
-	/* A warning is about spelling a name in the locale, and the name is written as it is. */
+	p->in_header = is_tar(p);
+
 	int result = archive_entry_pathname(member) ? archive_write_header(p->archive, member)
 						    : ARCHIVE_FATAL;
-	bool ok = result == ARCHIVE_OK || result == ARCHIVE_WARN;
+	bool ok = result == ARCHIVE_OK;
+	p->in_header = false;
 	archive_entry_free(member);
 	p->member_size = p->member_left = ok ? size : 0;
 	return (ok && !p->stopped) || library_failed(p);
@@ -210,6 +256,8 @@ static bool finish(struct packer *p)
 {
 	if (archive_write_close(p->archive) != ARCHIVE_OK || p->stopped)
 		return library_failed(p);
+	if (p->compressor && (archive_write_close(p->compressor) != ARCHIVE_OK || p->stopped))
+		return library_failed_in(p, p->compressor);
 	return !is_zstd(p) || zstd_writer_finish(&p->zstd);
 }
 
@@ -231,7 +279,40 @@ bool pack(struct sink *sink, const struct items *items, int fd, unsigned threads
 	if (p.member_left > PADDING_MOST || activity_interrupted())
 		archive_write_fail(p.archive);
 	archive_write_free(p.archive);
+	archive_write_free(p.compressor);
 	zstd_writer_free(&p.zstd);
 	free(p.order.at);
 	return ok;
+}
+
+static bool is_ascii(struct span text)
+{
+	for (size_t i = 0; i < text.len; i++)
+		if (text.data[i] >= 0x80)
+			return false;
+	return true;
+}
+
+/* A tar's names are bytes. Those of a zip or 7z are Unicode, to which libarchive converts them by
+ * the locale. */
+static bool check_name(const struct sink *sink, struct span name, struct error *err)
+{
+	if (is_ascii(name) || (is_utf8(name) && MB_CUR_MAX > 1))
+		return true;
+	return fail(err, ST_REFUSED,
+		    "%s: a zip or 7z cannot hold a name that is not %s; write a tar", sink->name,
+		    is_utf8(name) ? "ASCII on a machine without the locale C.UTF-8" : "UTF-8");
+}
+
+bool pack_check_names(const struct sink *sink, const struct items *items, struct error *err)
+{
+	if (sink->type != TREE_PACKED ||
+	    (sink->packing != PACKING_ZIP && sink->packing != PACKING_7Z))
+		return true;
+	vec_each(item, items)
+		if (!check_name(sink, span_of(item->path), err) ||
+		    (item->origin->type == ENTRY_LINK &&
+		     !check_name(sink, span_of(item->origin->source), err)))
+			return false;
+	return check_name(sink, sink_top_folder(sink), err);
 }

@@ -12,7 +12,8 @@ static struct reader named(const struct tree *tree, const struct entry *entry)
 	return (struct reader){ .folder = single ? NULL : tree->name,
 				.name = single ? tree->name : entry->path,
 				.fd = -1,
-				.size = entry->size };
+				.size = entry->size,
+				.is_blank = entry->is_blank };
 }
 
 bool reader_blame(const struct reader *reader, struct error *err)
@@ -79,24 +80,14 @@ bool reader_open(const struct tree *tree, const struct entry *entry, struct read
 	return reader_ret->fd >= 0 || unreadable(reader_ret, err);
 }
 
-struct range reader_next_data(const struct reader *reader, uint64_t offset)
-{
-	off_t data = lseek(reader->fd, (off_t)(reader->base + offset), SEEK_DATA);
-	off_t hole = data < 0 ? -1 : lseek(reader->fd, data, SEEK_HOLE);
-
-	if (data < 0 && errno == ENXIO)
-		return (struct range){ .from = reader->size, .to = reader->size };
-	if (hole <= data) /* the file system cannot tell */
-		return (struct range){ .from = offset, .to = reader->size };
-	return (struct range){ .from = min_size((uint64_t)data - reader->base, reader->size),
-			       .to = min_size((uint64_t)hole - reader->base, reader->size) };
-}
-
 bool reader_read(const struct reader *reader, uint64_t offset, struct span into, struct error *err)
 {
 	assert(offset + into.len <= reader->size);
+	if (reader->is_blank)
+		span_fill(into, 0);
 	return activity_continue(err) &&
-	       (io_read_at(reader->fd, reader->base + offset, into) || unreadable(reader, err));
+	       (reader->is_blank || io_read_at(reader->fd, reader->base + offset, into) ||
+		unreadable(reader, err));
 }
 
 bool reader_close(struct reader *reader, bool ok, struct error *err)
@@ -130,26 +121,24 @@ bool reader_stream(const struct reader *reader, size_t overlap, chunk_fn *each, 
 	return ok;
 }
 
+struct data_filter {
+	chunk_fn *each;
+	void *context;
+};
+
+static bool pass_data(void *context, struct span chunk, uint64_t offset, struct error *err)
+{
+	const struct data_filter *filter = context;
+
+	return span_is_zero(chunk) || filter->each(filter->context, chunk, offset, err);
+}
+
 bool reader_stream_data(const struct reader *reader, chunk_fn *each, void *context,
 			struct error *err)
 {
-	struct range data = { .to = reader->size <= IO_CHUNK ? reader->size : 0 };
-	struct buf chunk = { 0 };
-	bool ok = true;
+	struct data_filter filter = { .each = each, .context = context };
 
-	for (uint64_t at = 0; ok && at < reader->size; at += IO_CHUNK) {
-		if (at >= data.to) {
-			data = reader_next_data(reader, at);
-			at = data.from - data.from % IO_CHUNK;
-		}
-		if (data.from == reader->size)
-			break;
-		ok = buf_reset(&chunk, min_size(reader->size - at, IO_CHUNK), err) &&
-		     reader_read(reader, at, buf_span(&chunk), err) &&
-		     each(context, buf_span(&chunk), at, err);
-	}
-	buf_free(&chunk);
-	return ok;
+	return reader->is_blank || reader_stream(reader, 0, pass_data, &filter, err);
 }
 
 bool readers_differ(const struct reader *a, const struct reader *b, uint64_t *offset_ret,
@@ -175,23 +164,6 @@ bool readers_differ(const struct reader *a, const struct reader *b, uint64_t *of
 	return ok;
 }
 
-/* Reading a hole would fill the page cache with zeros, and most of scrubbed code is holes. */
-static bool read_around_holes(const struct reader *reader, struct span into, struct error *err)
-{
-	if (into.len < IO_CHUNK)
-		return reader_read(reader, 0, into, err);
-	for (size_t at = 0; at < into.len;) {
-		struct range data = reader_next_data(reader, at);
-
-		data = (struct range){ min_size(data.from, into.len), min_size(data.to, into.len) };
-		span_fill(span_cut(into, at, data.from - at), 0);
-		if (!reader_read(reader, data.from, span_range(into, data), err))
-			return false;
-		at = data.to;
-	}
-	return true;
-}
-
 bool tree_load(const struct tree *tree, const struct entry *entry, size_t most,
 	       struct buf *content_ret, struct error *err)
 {
@@ -200,7 +172,7 @@ bool tree_load(const struct tree *tree, const struct entry *entry, size_t most,
 	if (!buf_reset(content_ret, min_size(entry->size, most), err))
 		return tree_blame(tree, entry, err);
 	return reader_open(tree, entry, &reader, err) &&
-	       reader_close(&reader, read_around_holes(&reader, buf_span(content_ret), err), err);
+	       reader_close(&reader, reader_read(&reader, 0, buf_span(content_ret), err), err);
 }
 
 bool tree_stream(const struct tree *tree, const struct entry *entry, size_t overlap, chunk_fn *each,

@@ -1,4 +1,6 @@
-/* Reads one file of a tree, or one that is waiting to be published. */
+/* Reads one file of a tree, or one that is waiting to be published.
+ *
+ * The file system is never asked where a file has holes. Some have answered that data was one. */
 #ifndef STORE_READER_H
 #define STORE_READER_H
 
@@ -9,6 +11,7 @@ struct reader {
 	const char *folder, *name; /* for messages; `folder` may be NULL */
 	int fd;
 	bool owns_fd;
+	bool is_blank; /* we made it, and wrote nothing into it, so it need not be read */
 	uint64_t base, size;
 	const struct entry *listed; /* if set, the file must still match it at the end */
 };
@@ -24,8 +27,6 @@ struct staged_name staged_name(uint64_t id);
 bool reader_open(const struct tree *tree, const struct entry *entry, struct reader *reader_ret,
 		 struct error *err);
 bool reader_read(const struct reader *reader, uint64_t offset, struct span into, struct error *err);
-/* The next stretch from `offset` on that is no hole; empty, at the file's end, if there is none. */
-struct range reader_next_data(const struct reader *reader, uint64_t offset);
 /* Pass the outcome so far as `ok`. Fails too if the file changed while it was open. */
 bool reader_close(struct reader *reader, bool ok, struct error *err);
 /* Puts the file's name before the error's text, and returns false. */
@@ -36,7 +37,7 @@ typedef bool chunk_fn(void *context, struct span chunk, uint64_t offset, struct 
  * bytes of the one before. */
 bool reader_stream(const struct reader *reader, size_t overlap, chunk_fn *each, void *context,
 		   struct error *err);
-/* The same in pieces of IO_CHUNK, leaving out those that are wholly a hole, and so all zeros. */
+/* The same in pieces of IO_CHUNK, leaving out those that are all zeros. */
 bool reader_stream_data(const struct reader *reader, chunk_fn *each, void *context,
 			struct error *err);
 /* *offset_ret is where two files first differ, or UINT64_MAX. */

@@ -1,8 +1,13 @@
 #include "store/side_file.h"
 
+#include "base/activity.h"
 #include "store/workdir.h"
 
+#include <sys/file.h>
+#include <time.h>
+
 #define COPY_CHUNK (16 * KIB)
+#define LOCK_PAUSE_NS 5000000
 
 static bool write_failed(const char *path, struct error *err)
 {
@@ -151,4 +156,51 @@ bool side_file_write(const char *path, struct span content, mode_t mode, struct 
 	error_set_errno(err, "cannot write %s", path);
 	side_file_discard(&file);
 	return false;
+}
+
+/* Polls, so that a signal ends the wait whichever thread it reaches. */
+static bool wait_for_lock(struct side_lock *lock, struct error *err)
+{
+	while (!(lock->is_held = flock(lock->fd, LOCK_EX | LOCK_NB) == 0)) {
+		if (errno != EWOULDBLOCK && errno != EINTR)
+			return io_lacks_locks(errno) ||
+			       fail_errno(err, "cannot lock %s", lock->path);
+		if (!activity_continue(err))
+			return false;
+		nanosleep(&(struct timespec){ .tv_nsec = LOCK_PAUSE_NS }, NULL);
+	}
+	return true;
+}
+
+/* The holder of the lock replaces the file, so whoever waited for it has locked an old one. */
+bool side_file_lock(const char *path, mode_t mode, struct side_lock *lock_ret, struct error *err)
+{
+	for (*lock_ret = (struct side_lock){ .path = path };; io_drop(&lock_ret->fd)) {
+		struct stat held, named;
+
+		lock_ret->fd = io_open_as(AT_FDCWD, path, O_RDWR | O_CREAT | O_NONBLOCK, mode);
+		if (lock_ret->fd < 0)
+			return write_failed(path, err);
+		if (!wait_for_lock(lock_ret, err))
+			return false;
+		if (fstat(lock_ret->fd, &held) != 0)
+			return fail_errno(err, "cannot read %s", path);
+		if (stat(path, &named) == 0) {
+			if (held.st_dev == named.st_dev && held.st_ino == named.st_ino)
+				return true;
+		} else if (errno != ENOENT) {
+			return fail_errno(err, "cannot read %s", path);
+		}
+	}
+}
+
+void side_file_unlock(struct side_lock *lock)
+{
+	struct stat st;
+
+	/* After an interrupted wait, it is another run's. */
+	if (lock->fd >= 0 && (lock->is_held || !activity_interrupted()) &&
+	    lstat(lock->path, &st) == 0 && S_ISREG(st.st_mode) && !st.st_size)
+		(void)unlink(lock->path);
+	io_drop(&lock->fd);
 }

@@ -28,4 +28,17 @@ bool side_file_write(const char *path, struct span content, mode_t mode, struct 
 /* Whether writing `path` would go to a pipe, a terminal or an inherited descriptor. */
 bool side_file_is_direct(const char *path);
 
+/* Keeps other runs from extending the same file, between reading it and replacing it. */
+struct side_lock {
+	const char *path;
+	int fd;       /* of the file, for reading */
+	bool is_held; /* false where the file system has no locks */
+};
+
+/* Waits for its turn. A missing file is made, empty. `lock_ret` needs side_file_unlock either way.
+ */
+bool side_file_lock(const char *path, mode_t mode, struct side_lock *lock_ret, struct error *err);
+/* Removes the file if it is still empty. */
+void side_file_unlock(struct side_lock *lock);
+
 #endif

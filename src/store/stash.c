@@ -77,10 +77,23 @@ bool stash_put(struct stash *stash, struct span bytes, struct staged_file *stage
 	       writer_close(&writer, writer_write(&writer, bytes, 0, err), err);
 }
 
+bool stash_put_blank(struct stash *stash, uint64_t size, struct staged_file *staged_ret,
+		     struct error *err)
+{
+	struct writer writer;
+
+	if (!stash_create(stash, size, staged_ret, &writer, err))
+		return false;
+	staged_ret->is_blank = true;
+	return writer_close(&writer, true, err);
+}
+
 bool stash_open(const struct stash *stash, struct staged_file staged, struct reader *reader_ret,
 		struct error *err)
 {
-	*reader_ret = (struct reader){ .name = stash->name, .size = staged.size };
+	*reader_ret = (struct reader){ .name = stash->name,
+				       .size = staged.size,
+				       .is_blank = staged.is_blank };
 	if (stash->work) {
 		reader_ret->fd = io_open(stash->work->fd, staged_name(staged.id).text, O_RDONLY);
 		reader_ret->owns_fd = true;
@@ -113,15 +126,18 @@ bool writer_close(struct writer *writer, bool ok, struct error *err)
 	return io_close(&writer->fd) ? ok : ok && write_failed(writer->name, err);
 }
 
-static bool copy_range(const struct writer *writer, const struct reader *from, struct range range,
-		       struct error *err)
+static bool write_counted(void *writer, struct span chunk, uint64_t offset, struct error *err)
+{
+	activity_advance(chunk.len);
+	return writer_write(writer, chunk, offset, err);
+}
+
+static bool copy_in_kernel(const struct writer *writer, const struct reader *from,
+			   struct error *err)
 {
 	struct reader rest = *from;
 	struct writer tail = *writer;
 
-	rest.base += range.from;
-	tail.base += range.from;
-	rest.size = range.to - range.from;
 	while (rest.size) {
 		off_t in = (off_t)rest.base, out = (off_t)tail.base;
 		long moved = syscall(SYS_copy_file_range, rest.fd, &in, tail.fd, &out,
@@ -139,27 +155,26 @@ static bool copy_range(const struct writer *writer, const struct reader *from, s
 		if (!activity_continue(err))
 			return false;
 	}
-	activity_advance(rest.size);
-	return reader_stream(&rest, 0, writer_write, &tail, err);
+	return reader_stream(&rest, 0, write_counted, &tail, err);
+}
+
+/* This only chooses between two ways of copying every byte. */
+static bool seems_sparse(int fd)
+{
+	struct stat st;
+
+	return fstat(fd, &st) == 0 && st.st_blocks * S_BLKSIZE + (off_t)SMALLEST_HOLE < st.st_size;
 }
 
 bool writer_copy(struct writer *writer, const struct reader *from, struct error *err)
 {
-	if (from->size <= SMALLEST_HOLE)
-		return copy_range(writer, from, (struct range){ .to = from->size }, err);
 	/* A reader with a descriptor of its own spans a whole file. */
-	if (from->owns_fd && from->size >= IO_CHUNK &&
-	    ioctl(writer->fd, SHARE_BLOCKS, from->fd) == 0) {
+	if (from->is_blank || (from->owns_fd && from->size >= IO_CHUNK &&
+			       ioctl(writer->fd, SHARE_BLOCKS, from->fd) == 0)) {
 		activity_advance(from->size);
 		return true;
 	}
-	for (uint64_t at = 0; at < from->size;) {
-		struct range data = reader_next_data(from, at);
-
-		activity_advance(data.from - at);
-		if (!copy_range(writer, from, data, err))
-			return false;
-		at = data.to;
-	}
-	return true;
+	if (from->size > SMALLEST_HOLE && seems_sparse(from->fd))
+		return reader_stream(from, 0, write_counted, writer, err);
+	return copy_in_kernel(writer, from, err);
 }

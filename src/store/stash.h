@@ -10,6 +10,7 @@
 struct staged_file {
 	uint64_t id; /* a file's number in the work folder, or an offset in the spool */
 	uint64_t size;
+	bool is_blank; /* it is one hole */
 };
 
 /* Safe to use from several threads. Nothing is created until the first file is. */
@@ -38,6 +39,9 @@ bool stash_create(struct stash *stash, uint64_t size, struct staged_file *staged
 		  struct writer *writer_ret, struct error *err);
 bool stash_put(struct stash *stash, struct span bytes, struct staged_file *staged_ret,
 	       struct error *err);
+/* A file of zeros, which takes no room. */
+bool stash_put_blank(struct stash *stash, uint64_t size, struct staged_file *staged_ret,
+		     struct error *err);
 bool stash_open(const struct stash *stash, struct staged_file staged, struct reader *reader_ret,
 		struct error *err);
 
@@ -46,7 +50,7 @@ bool writer_write(void *writer, struct span chunk, uint64_t offset, struct error
 /* Pass the outcome so far as `ok`. */
 bool writer_close(struct writer *writer, bool ok, struct error *err);
 /* Fills a new file from a reader, by sharing blocks or inside the kernel where that works.
- * Holes stay holes. */
+ * A file with holes gets holes for its zeros. */
 bool writer_copy(struct writer *writer, const struct reader *from, struct error *err);
 
 #endif

@@ -2,16 +2,23 @@
 
 #include "base/text.h"
 
+#include <stdio.h>
+
 enum {
 	NAME_AT = 0,
 	NAME_SIZE = 100,
 	SIZE_AT = 124,
 	SIZE_SIZE = 12,
+	SUM_AT = 148,
+	SUM_SIZE = 8,
 	TYPE_AT = 156,
 	LINK_AT = 157,
 	OWNER_AT = 265,
 	GROUP_AT = 297,
 	OWNER_SIZE = 32,
+	MAGIC_AT = 257,
+	PREFIX_AT = 345,
+	PREFIX_SIZE = 155,
 };
 
 static bool note(const struct stream *tar, enum text_type type, struct span text)
@@ -30,15 +37,29 @@ static bool note_owner(const struct stream *tar, struct span field)
 	return note(tar, TEXT_OWNER, span_string(field)) && note_rest(tar, field);
 }
 
+/* Behind the names of the owners, POSIX has the name's first folders, and GNU tar has numbers. */
+static bool note_header_end(const struct stream *tar, struct span header)
+{
+	bool has_prefix = span_is(span_string(span_from(header, MAGIC_AT)), "ustar");
+
+	return (!has_prefix || note_rest(tar, span_cut(header, PREFIX_AT, PREFIX_SIZE))) &&
+	       note(tar, TEXT_HEADER_BYTES, span_from(header, PREFIX_AT + PREFIX_SIZE));
+}
+
 static bool note_header(const struct stream *tar, struct span header)
 {
 	struct span name = span_cut(header, NAME_AT, NAME_SIZE);
+	struct span link = span_cut(header, LINK_AT, NAME_SIZE);
+	uint8_t type = header.data[TYPE_AT];
 
-	if (header.data[TYPE_AT] == 'V' && !note(tar, TEXT_COMMENT, span_string(name)))
+	if (type == 'V' && !note(tar, TEXT_COMMENT, span_string(name)))
 		return false;
-	return note_rest(tar, name) && note_rest(tar, span_cut(header, LINK_AT, NAME_SIZE)) &&
+	return note_rest(tar, name) &&
+	       (is_one_of(type, "12") ? note_rest(tar, link)
+				      : note(tar, TEXT_HEADER_BYTES, link)) &&
 	       note_owner(tar, span_cut(header, OWNER_AT, OWNER_SIZE)) &&
-	       note_owner(tar, span_cut(header, GROUP_AT, OWNER_SIZE));
+	       note_owner(tar, span_cut(header, GROUP_AT, OWNER_SIZE)) &&
+	       note_header_end(tar, header);
 }
 
 /* Numbers, and the names that the tree has anyway. */
@@ -161,4 +182,17 @@ bool tar_note_text(const struct stream *tar, struct range between)
 	}
 	buf_free(&bytes);
 	return ok;
+}
+
+void tar_drop_owner(struct span block)
+{
+	unsigned sum = 0;
+
+	if (!span_is(span_string(block), "././@LongLink") || !is_one_of(block.data[TYPE_AT], "LK"))
+		return;
+	span_fill(span_cut(block, OWNER_AT, 2 * OWNER_SIZE), 0);
+	span_fill(span_cut(block, SUM_AT, SUM_SIZE), ' ');
+	for (size_t i = 0; i < block.len; i++)
+		sum += block.data[i];
+	snprintf((char *)block.data + SUM_AT, SUM_SIZE, "%06o", sum & 0777777);
 }

@@ -95,6 +95,11 @@ bool tree_has_name(const struct tree *tree, const char *name)
 	return false;
 }
 
+static int64_t nanoseconds(struct timespec time)
+{
+	return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
+}
+
 struct entry entry_from_stat(const char *path, const struct stat *st)
 {
 	enum entry_type type = S_ISREG(st->st_mode)   ? ENTRY_FILE
@@ -105,8 +110,9 @@ struct entry entry_from_stat(const char *path, const struct stat *st)
 	return (struct entry){ .path = path,
 			       .size = type == ENTRY_FILE ? (uint64_t)st->st_size : 0,
 			       .place = st->st_ino,
-			       .modified = (int64_t)((uint64_t)st->st_mtim.tv_sec * 1000000000 +
-						     (uint64_t)st->st_mtim.tv_nsec),
+			       .modified = nanoseconds(st->st_mtim),
+			       .changed = nanoseconds(st->st_ctim),
+			       .links = (uint32_t)st->st_nlink,
 			       .mode = st->st_mode & 07777,
 			       .owner = st->st_uid,
 			       .group = st->st_gid,
@@ -117,8 +123,11 @@ bool entry_matches(const struct entry *entry, const struct stat *st)
 {
 	struct entry now = entry_from_stat(entry->path, st);
 
+	/* A program can set the time of modification back, but not that of the inode's change. That
+	 * also moves when another name of the file goes, as in a run on a hard-linked copy. */
 	return now.type == entry->type && now.place == entry->place && now.size == entry->size &&
-	       now.modified == entry->modified;
+	       now.modified == entry->modified &&
+	       (now.changed == entry->changed || now.links != entry->links);
 }
 
 bool tree_unchanged(const struct tree *tree, struct error *err)

@@ -28,12 +28,13 @@ struct entry {
 	const struct entry *unchanged;
 	const char *unopened; /* why a member that is an archive could not be read; else NULL */
 	uint64_t size;
-	uint64_t place;   /* an offset in its holder; in a folder, the inode */
-	int64_t modified; /* nanoseconds */
-	uint32_t mode, owner, group;
+	uint64_t place;            /* an offset in its holder; in a folder, the inode */
+	int64_t modified, changed; /* of its content and of its inode, in nanoseconds */
+	uint32_t mode, owner, group, links;
 	uint8_t type, holder;
 	uint8_t unlistable; /* the errno of a folder that could not be listed */
 	bool outside;       /* a container's member that lies beside the capture */
+	bool is_blank;      /* in a view: a staged file that is all zeros */
 	bool implied;       /* a folder that the container has no member for */
 };
 

@@ -1,5 +1,5 @@
 /* Shows a result that is not published yet as a tree. */
-#include "store/sink.h"
+#include "store/pack.h"
 
 static bool share(int fd, int *copy_ret, struct error *err)
 {
@@ -20,6 +20,7 @@ static bool add_item(const struct sink *sink, const struct item *item, struct tr
 		entry.holder = sink->stash.work ? HELD_IN_STASH_FOLDER : HELD_IN_STASH_SPOOL;
 		entry.place = item->staged.id;
 		entry.size = item->staged.size;
+		entry.is_blank = item->staged.is_blank;
 	} else {
 		entry.unchanged = item->origin;
 		entry.source = entry.source ? entry.source : item->origin->path;
@@ -34,6 +35,8 @@ bool sink_view(const struct sink *sink, const struct items *items, struct tree *
 	struct tree *view = view_ret;
 
 	*view = TREE_EMPTY;
+	if (!pack_check_names(sink, items, err))
+		return false;
 	view->name = sink->name;
 	view->type = sink->type;
 	view->packing = sink->packing;

@@ -37,8 +37,7 @@ bool lock_now(int fd, int operation, struct error *err)
 		return true;
 	if (errno == EWOULDBLOCK)
 		return busy(err);
-	return errno == ENOSYS || errno == ENOLCK || errno == EOPNOTSUPP || errno == EBADF ||
-	       fail_errno(err, "cannot lock");
+	return io_lacks_locks(errno) || fail_errno(err, "cannot lock");
 }
 
 static bool lock(struct workdir *work, bool made, struct error *err)

@@ -1,14 +1,19 @@
 #include "store/zip_directory.h"
 
+#include <zlib.h>
+
 #define END_SIZE 22
 #define LOCATOR_SIZE 20
 #define END64_SIZE 56
 #define ENTRY_SIZE 46
 #define HEADER_SIZE 30
 #define DESCRIPTOR_MOST 24
+#define STRUCTURAL_FIELD_MOST 32
 #define FIELD_MOST UINT16_MAX
 #define ZIP64_FIELD 1
+#define UNICODE_NAME_FIELD 0x7075
 #define ENCRYPTED 1
+#define HAS_DESCRIPTOR 8
 #define DEFLATE64 9
 #define UNPACK_IT "; unpack it with `7z x FILE`, and name what comes out"
 
@@ -76,7 +81,8 @@ static bool read_end64(struct scan *s, const uint8_t *locator)
 		return false;
 	s->stated_members = le64(s->header.data + 32);
 	s->start = le64(s->header.data + 48);
-	return ranges_add(&s->used, le64(locator + 8), END64_SIZE, s->err);
+	return ranges_add(&s->used, le64(locator + 8), END64_SIZE, s->err) &&
+	       ranges_add(&s->used, s->found->end - END_SIZE - LOCATOR_SIZE, LOCATOR_SIZE, s->err);
 }
 
 static bool read_end(struct scan *s)
@@ -103,11 +109,12 @@ static bool read_end(struct scan *s)
 	return !le16(end + 4) || is_split(s);
 }
 
-/* Sizes, times, numeric owners, and a second spelling of the name. */
+/* Sizes, times and numeric owners. */
 static bool is_structural(uint64_t id)
 {
-	static const uint16_t ids[] = { ZIP64_FIELD, 0x000a, 0x5455, 0x5855,
-					0x6c78,      0x7075, 0x7855, 0x7875 };
+	static const uint16_t ids[] = {
+		ZIP64_FIELD, 0x000a, 0x5455, 0x5855, 0x6c78, 0x7855, 0x7875
+	};
 
 	for (size_t i = 0; i < COUNT_OF(ids); i++)
 		if (id == ids[i])
@@ -115,10 +122,25 @@ static bool is_structural(uint64_t id)
 	return false;
 }
 
-static bool read_fields(const struct scan *s, struct span extra, struct cursor *zip64_ret)
+/* What the extra fields of a header say. */
+struct extras {
+	struct cursor zip64;
+	struct span name; /* in UTF-8, where the header has another encoding */
+};
+
+/* The field is a version, the CRC of the header's name, and its own. After a renaming it is stale.
+ */
+static bool spells_name(struct span field, struct span name)
+{
+	return field.len > 5 && le32(field.data + 1) == crc32(0, name.data, (uInt)name.len);
+}
+
+static bool read_fields(const struct scan *s, struct span extra, struct span name,
+			struct extras *extras_ret)
 {
 	struct cursor fields = { .rest = extra };
 
+	*extras_ret = (struct extras){ .name = name };
 	while (fields.rest.len) {
 		struct span rest = fields.rest;
 		uint64_t id = cursor_le(&fields, 2);
@@ -127,8 +149,11 @@ static bool read_fields(const struct scan *s, struct span extra, struct cursor *
 		if (fields.overrun)
 			return note(s, TEXT_ATTRIBUTE, rest);
 		if (id == ZIP64_FIELD)
-			*zip64_ret = (struct cursor){ .rest = field };
-		if (!is_structural(id) && !note(s, TEXT_ATTRIBUTE, field))
+			extras_ret->zip64 = (struct cursor){ .rest = field };
+		if (id == UNICODE_NAME_FIELD && spells_name(field, name))
+			extras_ret->name = span_from(field, 5);
+		else if ((!is_structural(id) || field.len > STRUCTURAL_FIELD_MOST) &&
+			 !note(s, TEXT_ATTRIBUTE, field))
 			return false;
 	}
 	return true;
@@ -158,7 +183,7 @@ static bool check_method(const struct scan *s, unsigned flags, unsigned method)
 
 static bool read_header(struct scan *s, uint64_t offset, struct span name, uint64_t packed_size)
 {
-	struct cursor unwanted;
+	struct extras unwanted;
 
 	if (!load(s, offset, HEADER_SIZE, "PK\3\4", &s->header))
 		return false;
@@ -170,9 +195,26 @@ static bool read_header(struct scan *s, uint64_t offset, struct span name, uint6
 		return false;
 	if (!span_equal(span_cut(buf_span(&s->header), HEADER_SIZE, name.len), name))
 		return damaged(s);
+
+	size_t descriptor = le16(s->header.data + 6) & HAS_DESCRIPTOR ? DESCRIPTOR_MOST : 0;
 	return check_method(s, le16(s->header.data + 6), le16(s->header.data + 8)) &&
-	       read_fields(s, span_from(buf_span(&s->header), HEADER_SIZE + name.len), &unwanted) &&
-	       ranges_add(&s->used, offset, len + packed_size, s->err);
+	       read_fields(s, span_from(buf_span(&s->header), HEADER_SIZE + name.len), name,
+			   &unwanted) &&
+	       ranges_add(&s->used, offset, len + packed_size + descriptor, s->err);
+}
+
+static bool add_member(struct scan *s, uint64_t offset, struct span name)
+{
+	char *copy = arena_copy(&s->zip->job->tree->text, name, s->err);
+
+	if (!copy || !note(s, TEXT_HEADER_BYTES, span_from(name, span_string(name).len)))
+		return false;
+	/* Some programs for Windows write its separator. */
+	for (char *c = copy; !span_has(name, "/") && (c = strchr(c, '\\'));)
+		*c = '/';
+	s->found->has_wanted_name |= span_ends(name, s->zip->job->rules->wanted_name);
+	return vec_push(&s->found->members, s->err,
+			(struct zip_member){ .offset = offset, .name = copy });
 }
 
 /* s->entry holds its fixed part. */
@@ -180,7 +222,7 @@ static bool read_entry(struct scan *s)
 {
 	size_t name_len = le16(s->entry.data + 28), extra_len = le16(s->entry.data + 30);
 	size_t len = ENTRY_SIZE + name_len + extra_len + le16(s->entry.data + 32);
-	struct cursor zip64 = { 0 };
+	struct extras extras;
 
 	if (!load(s, s->next, len, "", &s->entry))
 		return false;
@@ -188,14 +230,14 @@ static bool read_entry(struct scan *s)
 
 	struct cursor entry = { .rest = span_from(buf_span(&s->entry), ENTRY_SIZE) };
 	struct span name = cursor_take(&entry, name_len);
-	if (!read_fields(s, cursor_take(&entry, extra_len), &zip64) ||
+	if (!read_fields(s, cursor_take(&entry, extra_len), name, &extras) ||
 	    !note(s, TEXT_COMMENT, entry.rest))
 		return false;
-	s->found->has_wanted_name |= span_ends(name, s->zip->job->rules->wanted_name);
-	wide(s->entry.data + 24, &zip64);
+	wide(s->entry.data + 24, &extras.zip64);
 
-	uint64_t packed_size = wide(s->entry.data + 20, &zip64);
-	return read_header(s, wide(s->entry.data + 42, &zip64), name, packed_size);
+	uint64_t packed_size = wide(s->entry.data + 20, &extras.zip64);
+	uint64_t offset = wide(s->entry.data + 42, &extras.zip64);
+	return add_member(s, offset, extras.name) && read_header(s, offset, name, packed_size);
 }
 
 static bool read_entries(struct scan *s)
@@ -206,14 +248,14 @@ static bool read_entries(struct scan *s)
 			return false;
 		if (!span_starts(buf_span(&s->entry), "PK\1\2"))
 			break;
-		if (!limit_check(s->zip->job->rules->limits, LIMIT_MEMBERS, s->found->members++,
+		if (!limit_check(s->zip->job->rules->limits, LIMIT_MEMBERS, s->found->members.len,
 				 s->err) ||
 		    !read_entry(s))
 			return false;
 	}
 	/* Writers that know no zip64 let the count wrap. */
-	if (s->stated_members != s->found->members &&
-	    s->stated_members != (uint16_t)s->found->members)
+	if (s->stated_members != s->found->members.len &&
+	    s->stated_members != (uint16_t)s->found->members.len)
 		return damaged(s);
 	return ranges_add(&s->used, s->start, s->next - s->start, s->err);
 }
@@ -228,12 +270,17 @@ static bool note_gaps(struct scan *s)
 	ranges_join(&s->used);
 	vec_each(used, &s->used) {
 		gap.to = used->from;
-		if (gap.to > gap.from + DESCRIPTOR_MOST && gap.to <= s->zip->len &&
-		    !stream_note_text(s->zip, TEXT_HEADER_BYTES, gap))
+		if (gap.to <= s->zip->len && !stream_note_text(s->zip, TEXT_HEADER_BYTES, gap))
 			return false;
 		gap.from = used->to;
 	}
 	return true;
+}
+
+static int by_offset(const void *a, const void *b)
+{
+	return order_of(((const struct zip_member *)a)->offset,
+			((const struct zip_member *)b)->offset);
 }
 
 bool zip_directory_read(const struct stream *zip, struct zip_directory *directory_ret)
@@ -246,6 +293,7 @@ bool zip_directory_read(const struct stream *zip, struct zip_directory *director
 	buf_free(&s.entry);
 	buf_free(&s.header);
 	free(s.used.at);
+	vec_sort(&directory_ret->members, by_offset);
 	return ok;
 }
 

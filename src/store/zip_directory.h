@@ -7,8 +7,15 @@
 
 #include "store/stream.h"
 
+struct zip_member {
+	uint64_t offset;
+	const char *name; /* in the tree's text */
+};
+
 struct zip_directory {
-	uint64_t members;
+	/* In the order of their offsets, which is libarchive's. It converts names by the locale,
+	 * and drops those that do not convert; these are as they are stored. */
+	VEC(struct zip_member) members;
 	uint64_t end; /* where the comment starts: libarchive gives up on a long one */
 	/* Where OneDrive's zip64 says "0 disks" and libarchive wants 1, or 0. */
 	uint64_t disk_count_at;
@@ -16,7 +23,8 @@ struct zip_directory {
 };
 
 /* Fails unless the directory and the members agree on every name, and all can be decompressed.
- * Adds comments, and bytes that belong to no member, to the tree's texts. */
+ * Adds comments, and bytes that belong to no member, to the tree's texts. The members
+ * need freeing either way. */
 bool zip_directory_read(const struct stream *zip, struct zip_directory *directory_ret);
 /* Fails if a stream that does not start like a zip is the last part of a split one. */
 bool zip_check_not_last_part(const struct stream *stream);

@@ -12,7 +12,7 @@ from support.capture import UUID, Process, files_of, fixture
 from support.commands import Session, shell_blocks
 from support.faults import distinct, faults_of, run_faulty
 from support.oracles import hip_code
-from support.tool import outcomes, report, run, scrub
+from support.tool import BINARY, outcomes, report, run, scrub
 
 PUBLIC = "/opt/vendor/share/tables+v1.2/gemm.dat"
 LEAK = "/opt/falcon/share/tables+v1.2/gemm.dat"
@@ -224,9 +224,6 @@ def with_text(folder, text, place):
         process.launch(process.module(hip_code(f"KERNEL {name}() {{}}", f"-frandom-seed={folder.name}")), name.encode())
     elif place == "buffer":
         process.upload(b"\0" + text.encode())
-    elif place == "code that is a buffer":
-        process.upload(code := hip_code(f'KERNEL k(const char **s) {{ *s = "{text}"; }}', "-fno-ident", "-Xoffload-linker", "-S"))
-        process.module(code)
     else:
         process.gpus = [text]
     return process.finish()
@@ -258,3 +255,22 @@ def test_an_accepted_hit_in_a_manifest_hides_no_other(tmp_path):
     options = "--keep=hardware-id", "--deny=falcon", policy(tmp_path, {"kind": "match", "within": "^public", "reason": "r"})
     run("check", source, *options)
     run("check", source, *options, '--deny="pid": 700', code=1)
+
+
+@pytest.mark.parametrize("pattern", ["--deny=private-lab", "--redact=private-lab", "--deny=debug_kernel"])
+def test_hits_in_code_that_is_also_a_buffer_can_be_settled(tmp_path, pattern):
+    process = Process(tmp_path / "a")
+    process.upload(fixture("debug.hsaco"))
+    run("check", process.finish(), pattern, "--write-accept=p.json", "--reason=public", code=1)
+    scrub(tmp_path / "a", pattern, "--policy=p.json")
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_runs_at_the_same_time_keep_each_others_entries(tmp_path, exists):
+    sources = [with_text(tmp_path / str(n), f"falcon {n % 6}", "buffer") for n in range(12)]
+    if exists:
+        policy(tmp_path)
+    runs = [subprocess.Popen([BINARY, "check", source, "--deny=falcon", "--write-accept=policy.json", "--reason=r"],
+                             stdout=subprocess.DEVNULL) for source in sources]
+    assert {process.wait() for process in runs} == {1}
+    assert run("check", *sources, "--keep=hardware-id", "--deny=falcon", "--policy=policy.json").stderr == ""

@@ -98,7 +98,7 @@ def test_an_encrypted_zip(tmp_path, capture):
     assert "encrypted" in refused(tmp_path / "in.zip")
 
 
-@pytest.mark.parametrize("suffix", ["tar", "tar.gz", "tar.zst"])
+@pytest.mark.parametrize("suffix", ["tar", "tar.gz", "tar.zst", "tar.lz4", "7z"])
 def test_bytes_behind_the_end(tmp_path, capture, suffix):
     source = pack(capture, tmp_path / f"in.{suffix}")
     source.write_bytes(source.read_bytes() + b"private-lab" * 512)

@@ -111,11 +111,12 @@ def test_file_systems_that_lack_a_feature(here, lacks):
     assert sorted(os.listdir(here)) == ["a", "b.tar", "big", "big.tgz", "in"]
 
 
-def test_syncfs_is_not_trusted_on_a_fuse_file_system(here):
+@pytest.mark.parametrize("magic", ["46557365", "30764c79"], ids=["fuse", "overlayfs"])
+def test_syncfs_is_not_trusted_on_some_file_systems(here, magic):
     small_capture(here / "many", buffers=150, buffer_size=20)
-    fuse = "inject=fstatfs:poke_exit=@arg2=4655736500000000"
+    pose = f"inject=fstatfs:poke_exit=@arg2={magic}00000000"
     for line in "many -o out", "--in-place many":
-        calls = trace(here, *line.split(), options=["-e", fuse])
+        calls = trace(here, *line.split(), options=["-e", pose])
         assert "syncfs" not in dict(calls)
         assert not unsynced_before(calls, len(calls), here / line.split()[-1])
 
@@ -245,3 +246,17 @@ def test_a_failed_write_inside_a_huge_member_does_not_compress_the_rest(here):
                  preexec_fn=limit(resource.RLIMIT_FSIZE, 200_000),
                  env=os.environ | {"LSAN_OPTIONS": "detect_leaks=0"})
     assert "File too large" in result.stderr and os.listdir(here) == ["in"]
+
+
+@pytest.mark.parametrize("line", ["in -o out", "in -o out.tar", "--in-place in"])
+def test_a_change_that_keeps_the_size_and_the_time_is_not_published(here, line):
+    before, arguments = snapshot(here), ["scrub", *line.split(), "--deny=falcon"]
+    calls, codes = run_faulty(here, arguments).calls, set()
+    change = ("blob=$(ls -Sr in/*/blobs/*/* | head -1); touch -r $blob ../time; sleep 0.02; "
+              "printf falcon | dd of=$blob conv=notrunc; touch -r ../time $blob")
+    for at in sample([at for at, call in enumerate(calls[:calls.index("fsync") + 1]) if call in ("pread", "fsync")], 3):
+        restore(here, before)
+        result = run_paused(here, arguments, at, lambda: shell(change, here))
+        codes.add(result.returncode)
+        assert result.returncode or run("check", here / line.split()[-1], "--deny=falcon")
+    assert 2 in codes

@@ -102,3 +102,14 @@ def test_what_cannot_be_signed(tmp_path, capture, key):
     key.unlink()
     assert "No such file" in refusal(capture)
     assert os.listdir(tmp_path) == ["cap"]
+
+
+@pytest.mark.parametrize("change", ["printf %064d 7 > key", "head -c 64 /dev/zero > out/in/pid-700/hrr.sig"])
+def test_a_resumed_batch_verifies_the_signature(tmp_path, change):
+    small_capture(tmp_path / "in")
+    write_key(tmp_path / "key")
+    line = "scrub", "in", "--output-dir=out", "--sign-key=key"
+    run(*line, cwd=tmp_path)
+    assert "earlier run" in run(*line, cwd=tmp_path).stdout
+    shell(change, tmp_path)
+    assert "not signed with this key" in run(*line, cwd=tmp_path, code=2).stderr

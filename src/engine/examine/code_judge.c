@@ -28,7 +28,7 @@ static bool judge_buffer(const struct policy *policy, struct code_turn *turn,
 	vec_each(finding, &found->list) {
 		bool needs_edit = finding->action == ACTION_FAILS || action_edits(finding->action);
 
-		unclean |= needs_edit;
+		unclean |= needs_edit && finding->kind != KIND_MATCH;
 		if (needs_edit && finding->kind == KIND_MATCH)
 			finding->action =
 				(uint8_t)rules_decide(&policy->rules, KIND_MATCH, REMEDY_NONE);
@@ -94,6 +94,7 @@ bool judge_code(const struct examination *e, struct code_turn *turn, bool edit, 
 	struct code_request request = {
 		.policy = e->job->policy,
 		.edit = edit && !is_data,
+		.is_buffer = is_data,
 		.host_program = turn_is_host_program(e, turn),
 		.entry_is_needed = gpus ? entry_is_needed : NULL,
 		.entry_context = gpus,

@@ -38,6 +38,9 @@ static bool changes_anything(const struct staging *staging)
 	for (size_t i = 0; i < index_file_count(examination->index); i++)
 		if (file_fate(examination, i) != FILE_COPIED)
 			return true;
+	vec_each(text, &examination->index->capture->tree.texts)
+		if (text->type != TEXT_TOP_FOLDER)
+			return true;
 	return examination->index->capture->tree.names_owners ||
 	       findings_unclean(&examination->container);
 }

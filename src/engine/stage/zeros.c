@@ -61,15 +61,14 @@ static bool stage_hole(struct staging *staging, struct holes *holes, size_t file
 {
 	uint64_t size = index_entry(staging->examination->index, file)->size;
 	struct staged_file staged;
-	struct writer writer;
 	size_t number;
 
 	if (!table_add(&holes->lengths, (struct span){ (uint8_t *)&size, sizeof size }, &number,
 		       err))
 		return false;
 	if (number == holes->files.len &&
-	    !(stash_create(&staging->sink->stash, size, &staged, &writer, err) &&
-	      writer_close(&writer, true, err) && vec_push(&holes->files, err, staged)))
+	    !(stash_put_blank(&staging->sink->stash, size, &staged, err) &&
+	      vec_push(&holes->files, err, staged)))
 		return false;
 	staging->files[file].zeros = (struct output){ .exists = true,
 						      .staged = holes->files.at[number],

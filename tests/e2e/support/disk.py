@@ -50,8 +50,8 @@ def shell(script, folder, *arguments):
 
 
 def pack(folder, archive):
-    """Makes a tar, compressed as its name says, or a zip."""
-    tool = "zip -qr" if archive.suffix == ".zip" else "tar caf"
+    """Makes a tar, compressed as its name says, a zip or a 7z."""
+    tool = {".zip": "zip -qr", ".7z": "7z a", ".lz4": "tar -I lz4 -cf"}.get(archive.suffix, "tar caf")
     shell(f'{tool} "$1" "$2"', folder.parent, archive, folder.name)
     return archive
 

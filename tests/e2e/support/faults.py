@@ -84,3 +84,11 @@ def run_paused(folder, arguments, at, meanwhile, **settings):
     finally:
         process.send_signal(SIGCONT)
     return finish(folder, process)
+
+
+def failing(calls, error, *arguments, only=None, stdout=subprocess.PIPE):
+    """Runs the product while these system calls fail, for all files or `only` for one. The file
+    `trace` in the current folder gets all its calls."""
+    return subprocess.run(["strace", "-fo", "trace", *(["-P", only] if only else []), f"-einject={calls}:error={error}",
+                           BINARY, *arguments], env=os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}, stdout=stdout,
+                          stderr=subprocess.PIPE, check=False)
