@@ -2,6 +2,7 @@
 
 #include "base/activity.h"
 #include "base/text.h"
+#include "engine/carve.h"
 #include "engine/open.h"
 #include "store/folder.h"
 #include "store/workdir.h"
@@ -80,7 +81,21 @@ static bool note_unopened(const struct search *s, const char *path, const char *
 
 static bool is_named_like_code(const char *path)
 {
-	return span_ends(span_of(path), ".hsaco") || span_ends(span_of(path), ".hipfb");
+	struct span name = span_of(path_base(path));
+
+	/* macOS keeps the attributes of a file in one whose name starts so. */
+	return !span_starts(name, "._") && (span_ends(name, ".hsaco") || span_ends(name, ".hipfb"));
+}
+
+static bool search_inside(const struct search *s, const char *path)
+{
+	struct found_input unread = { .path = path, .guessed = true };
+	bool hides_code;
+
+	if (file_hides_code(path, &hides_code, s->err))
+		return hides_code ? add(s, path, true) : leave(s, path);
+	return set_problem(s->inputs, &unread, s->err) &&
+	       vec_push(&s->inputs->list, s->err, unread);
 }
 
 /* By name too, so that a file whose start is damaged is reported and not passed over. */
@@ -88,9 +103,6 @@ static bool search_file(const struct search *s, const char *path)
 {
 	uint8_t bytes[PACKING_HEAD_SIZE];
 	struct span head = { .data = bytes, .len = sizeof bytes };
-
-	/* macOS keeps the attributes of "x.zip" in "._x.zip". */
-	bool has_own_name = !span_starts(span_of(path_base(path)), "._");
 
 	if (!io_peek(path, &head)) {
 		bool is_denied = errno == EACCES || errno == EPERM;
@@ -100,12 +112,12 @@ static bool search_file(const struct search *s, const char *path)
 			s->err->status = ST_UNOPENED;
 		return note_problem(s, path);
 	}
-	if (packing_is_likely(head, has_own_name ? path_base(path) : ""))
+	if (packing_is_likely(head, path_base(path)))
 		return add(s, path, true);
 
 	bool is_code = input_may_be_code(head);
-	if (!is_code && !(has_own_name && is_named_like_code(path)))
-		return leave(s, path);
+	if (!is_code && !is_named_like_code(path))
+		return s->rules->wants_code ? search_inside(s, path) : leave(s, path);
 	if (!s->rules->wants_code)
 		return vec_push(&s->inputs->code, s->err, path);
 	return is_code ? add(s, path, true)
@@ -149,7 +161,9 @@ static bool search_entry(struct search *s, const char *path)
 		return search_file(s, path);
 	if (S_ISLNK(st.st_mode))
 		return search_link(s, path);
-	if (!S_ISDIR(st.st_mode) || span_ends(span_of(path), WORKDIR_SUFFIX))
+	/* What another scrub is writing is no input for this one, but it is there to be shipped. */
+	if (!S_ISDIR(st.st_mode) ||
+	    (!s->rules->wants_code && span_ends(span_of(path), WORKDIR_SUFFIX)))
 		return leave(s, path);
 	if (st.st_dev == s->excluded.st_dev && st.st_ino == s->excluded.st_ino)
 		return true;
@@ -185,8 +199,7 @@ static bool may_lack_gpu_code(const char *path)
 
 	if (stat(path, &st) != 0 || !S_ISREG(st.st_mode))
 		return false;
-	return span_ends(span_of(path), ".whl") ||
-	       (io_peek(path, &head) && input_may_be_code(head));
+	return packing_name_is_package(path) || (io_peek(path, &head) && input_may_be_code(head));
 }
 
 bool inputs_add(struct inputs *inputs, const char *path, const struct search_rules *rules,

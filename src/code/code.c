@@ -131,7 +131,7 @@ static bool dispatch(struct reading *r)
 	const struct format *format = &formats[r->part.format];
 	bool is_file = !r->part.parent;
 
-	r->part.is_image = format->is_image && !(is_file && r->visitor->embedded_only);
+	r->part.is_image = format->is_image;
 	if (!is_file || r->part.format != CODE_BUNDLES)
 		r->depth++;
 	return limit_check(r->limits, LIMIT_NESTING, r->depth, r->err) &&

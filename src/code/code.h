@@ -47,6 +47,7 @@ struct image_facts {
 struct code_part {
 	enum code_format format;
 	bool is_image;
+	bool is_host; /* code for a CPU, in which only the GPU code is read */
 	struct span bytes;
 	const struct code_part *parent; /* NULL for the file itself */
 	const char *container;          /* "none", "bundle", "ccob v2 zstd", "ELF section"... */
@@ -83,7 +84,7 @@ struct code_visitor {
 	bool (*will_hold)(void *context, uint64_t bytes);
 	void *context;
 	bool wants_debug_text; /* compressed debug sections are unpacked */
-	bool embedded_only;    /* the file is a host program: only the GPU code in it is read */
+	bool skips_host_code;  /* outside a bundle, code for a CPU is only searched for GPU code */
 };
 
 /* One thread's memory, kept from file to file; valid when zeroed. */

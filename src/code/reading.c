@@ -24,6 +24,17 @@ bool reading_begin(struct reading *r)
 	return !r->visitor->enter || r->visitor->enter(r->visitor->context, &r->part);
 }
 
+bool reading_skips_host_code(struct reading *r)
+{
+	const struct code_part *parent = r->part.parent;
+
+	r->part.is_host = r->visitor->skips_host_code &&
+			  (!parent || parent->is_host ||
+			   (parent->format == CODE_STATIC_ARCHIVE && !parent->parent));
+	r->part.is_image &= !r->part.is_host;
+	return r->part.is_host;
+}
+
 bool reading_region(struct reading *r, const struct region *region)
 {
 	return !r->visitor->region || r->visitor->region(r->visitor->context, region);

@@ -28,11 +28,16 @@ struct reading {
 	uint64_t *unpacked; /* by the outermost of those and all inside it */
 	uint64_t writable_len, read_only_len; /* of all texts so far */
 	size_t sorted_edits;
+	size_t embedded_count; /* of the members that embedded_read has found */
 };
 
 typedef bool reader_fn(struct reading *r);
 
 bool reading_begin(struct reading *r);
+
+/* For the reader of code for a CPU: whether it is to yield only the GPU code that it holds. If so,
+ * the part is no image from now on. */
+bool reading_skips_host_code(struct reading *r);
 
 static inline bool reading_wants_regions(const struct reading *r)
 {

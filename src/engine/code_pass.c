@@ -122,9 +122,11 @@ static bool enter(void *context, const struct code_part *part)
 {
 	struct pass *p = context;
 
-	if (p->request->host_program && part->parent && !part->parent->parent)
+	if (part->parent && part->parent->is_host)
 		p->outcome->found.host_bytes -=
 			min_size(part->bytes.len, p->outcome->found.host_bytes);
+	if (part->is_host)
+		p->outcome->found.host_bytes += part->bytes.len;
 	if (part->bundle)
 		return detect_unused(p, part);
 	if (!part->is_image)
@@ -281,10 +283,9 @@ bool code_pass(const struct code_request *request, struct code_scratch *scratch,
 					.context = &p,
 					.wants_debug_text =
 						rules->patterns.len || rules->want_folders,
-					.embedded_only = request->host_program };
+					.skips_host_code = request->skips_host_code };
 
-	*outcome_ret =
-		(struct code_outcome){ .found.host_bytes = request->host_program ? file->len : 0 };
+	*outcome_ret = (struct code_outcome){ 0 };
 
 	bool ok = vec_push(&p.levels, err, (struct level){ .len = file->len }) &&
 		  code_walk(buf_span(file), &visitor, &rules->limits, &scratch->walk, err) &&

@@ -16,9 +16,9 @@ struct image_hook {
 
 struct code_request {
 	const struct policy *policy;
-	bool edit;         /* else nothing is packed, and only a hook changes bytes */
-	bool is_buffer;    /* replay also uses the file as data */
-	bool host_program; /* only the GPU code in it is read; none gives no images */
+	bool edit;            /* else nothing is packed, and only a hook changes bytes */
+	bool is_buffer;       /* replay also uses the file as data */
+	bool skips_host_code; /* only the GPU code in it is read; none gives no images */
 	/* An entry whose id it refuses is `unused`: not read, and left out. May be NULL. */
 	bool (*entry_is_needed)(const void *context, struct span id);
 	const void *entry_context;

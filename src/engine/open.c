@@ -2,6 +2,8 @@
 
 #include "capture/liveness.h"
 #include "code/code.h"
+#include "code/embedded.h"
+#include "engine/carve.h"
 #include "store/journal.h"
 
 #include <sys/file.h>
@@ -54,6 +56,7 @@ static bool list_tree(const struct job *job, struct tree *tree, struct error *er
 	struct listing_rules rules = { .limits = &job->policy->rules.limits,
 				       .wanted_name = EVENTS_NAME,
 				       .wants_content = input_may_be_code,
+				       .find_code = embedded_find,
 				       .skips_code = job_edits(job) };
 
 	if (tree->type == TREE_FOLDER && !check_folder(tree, err))
@@ -69,14 +72,17 @@ static bool list_and_classify(const struct job *job, struct capture *capture, st
 
 	if (!list_tree(job, tree, err))
 		return false;
+
+	bool may_be_package =
+		!job_edits(job) && tree->type != TREE_FOLDER && !tree_has_name(tree, EVENTS_NAME);
+	if (may_be_package && !carve_code(tree, &job->policy->rules.limits, err))
+		return false;
+	if (may_be_package && (tree->type == TREE_PACKED || tree->entries.len > 1))
+		return layout_read_package(capture, input_may_be_code, err);
 	if (tree->type == TREE_FILE && !check_single_file(job, tree, err))
 		return false;
-	if (tree->type == TREE_PACKED) {
-		if (!job_edits(job) && !tree_has_name(tree, EVENTS_NAME))
-			return layout_read_package(capture, input_may_be_code, err);
-		if (!layout_find_root(tree, err))
-			return false;
-	}
+	if (tree->type == TREE_PACKED && !layout_find_root(tree, err))
+		return false;
 	/* `check` must judge a half-finished capture as it is; a copy should come out as it will
 	 * be. */
 	if (job_edits(job) && !changes_folder(job, tree) && !journals_preview(tree, err))

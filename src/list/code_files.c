@@ -1,6 +1,7 @@
 #include "list/code_files.h"
 
 #include "base/text.h"
+#include "code/embedded.h"
 #include "engine/open.h"
 
 struct visiting {
@@ -97,6 +98,7 @@ static bool visit_path(const char *path, const struct code_visit *visit, struct 
 		.spool_folder = destination_spool_folder(NULL, path, &tree.text, err),
 		.wanted_name = EVENTS_NAME,
 		.wants_content = input_may_be_code,
+		.find_code = embedded_find,
 	};
 	bool ok = rules.spool_folder && tree_open(&tree, path, err) &&
 		  tree_list(&tree, &rules, err) && queue_private_files(&tree, &queue, err) &&
@@ -137,7 +139,7 @@ bool walk_file(struct file_walk *walk, struct code_visitor visitor)
 
 	visitor.context = walk;
 	visitor.will_hold = will_hold;
-	visitor.embedded_only = file->host_program;
+	visitor.skips_host_code = file->host_program;
 	return code_walk(buf_span(file->turn->bytes), &visitor,
 			 &file->visit->request->policy->rules.limits, &file->turn->scratch->walk,
 			 walk->err);

@@ -23,7 +23,7 @@ static bool inspect_file(const struct code_file *file, struct error *err)
 	const struct image_search *s = file->visit->context;
 	struct code_turn *turn = file->turn;
 	struct code_request request = { .policy = s->lister->request->policy,
-					.host_program = file->host_program,
+					.skips_host_code = file->host_program,
 					.memory = turn->memory };
 	struct code_outcome outcome = { 0 };
 	bool ok = code_pass(&request, turn->scratch, turn->bytes, &outcome, err);

@@ -21,7 +21,8 @@ static struct line counts_of(const struct result *result)
 	}
 	if (!*counts.text && result->signature == SIGNATURE_FAILED)
 		line_add(&counts, "the signature does not verify");
-
+	if (passes && result->form != INPUT_UNOPENED && !can_be_scrubbed(result))
+		line_add(&counts, "in its GPU code");
 	return counts;
 }
 

@@ -12,6 +12,8 @@ static const char *heading_of(const struct result *result, enum action action)
 		[ACTION_ACCEPTED] = "Accepted by the policy",
 	};
 
+	if (!can_be_scrubbed(result) && (action == ACTION_FAILS || action_edits(action)))
+		return "Found";
 	if (strcmp(finding_state(result, action), "found") == 0)
 		return "Found, and a scrub removes it";
 	return headings[action];

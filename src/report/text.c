@@ -158,10 +158,11 @@ static void put_summary(struct report *report, const struct result *result)
 		  .heading = result->written ? "Given up:" : "A scrub gives up:",
 		  .put = put_below_heading },
 		{ .words = topic_stays,
-		  .heading = "Stays, because replay needs it:",
+		  .heading =
+			  can_be_scrubbed(result) ? "Stays, because replay needs it:" : "It holds:",
 		  .put = put_below_heading },
 		{ .words = topic_stays_needlessly,
-		  .heading = "Also stays:",
+		  .heading = can_be_scrubbed(result) ? "Also stays:" : "It also holds:",
 		  .put = put_below_heading },
 		{ .words = topic_warnings, .heading = "Warning: ", .put = put_each_after_heading },
 		{ .words = topic_notes, .heading = "Note: ", .put = put_each_after_heading },

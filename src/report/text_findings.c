@@ -76,7 +76,8 @@ void text_findings(struct report *report, const struct result *result)
 		put_places(report, result, group, &examples, groups.len <= FEW_GROUPS);
 		if (action_blocks(group->action))
 			fprintf(report->out, "      to go on: %s\n",
-				way_on(report->policy, group->kind, examples.removable).text);
+				way_on(report->policy, result, group->kind, examples.removable)
+					.text);
 		if (wants_prevention(report, result, group))
 			fprintf(report->out, "      at the source: %s\n",
 				kind_table[group->kind].prevention);

@@ -2,7 +2,8 @@
 #include "base/shell.h"
 #include "report/topics.h"
 
-struct line way_on(const struct stated_policy *policy, enum kind kind, bool removable)
+struct line way_on(const struct stated_policy *policy, const struct result *result, enum kind kind,
+		   bool removable)
 {
 	const char *name = kind_table[kind].name;
 	bool removes = policy->remove & KIND_BIT(kind);
@@ -10,7 +11,9 @@ struct line way_on(const struct stated_policy *policy, enum kind kind, bool remo
 	const char *option = kind_table[kind].is_removed_by_default || removes ? "accept" : "keep";
 	struct line advice = { "" };
 
-	if (removable && !removes)
+	if (!can_be_scrubbed(result) && !removes)
+		line_add(&advice, "--keep %s accepts it", name);
+	else if (removable && !removes)
 		line_add(&advice, "--remove %s, or --%s %s to accept it", name, option, name);
 	else
 		line_add(&advice, "--%s %s accepts it", option, name);
@@ -47,7 +50,6 @@ static bool has_buffers_to_withhold(const struct stated_policy *policy, const st
 static void say_how_to_pass(struct paragraph *to, const struct result *result, bool withholds)
 {
 	bool is_blocked = kinds_with(result, ACTION_FAILS) | kinds_with(result, ACTION_UNCHECKED);
-	bool only_a_build_helps = result->tally.before.classes[CLASS_HOST].bytes != 0;
 
 	if (result->mode != MODE_CHECK) {
 		say(to, "nothing was written. Settle each obstacle above, and run again.");
@@ -55,8 +57,8 @@ static void say_how_to_pass(struct paragraph *to, const struct result *result, b
 		say(to, "ask the sender for the file as it was signed, and make sure of the key.");
 	} else if (result->form == INPUT_UNOPENED) {
 		say(to, "unpack it with another tool, and check what it holds.");
-	} else if (only_a_build_helps || result->form == INPUT_PACKAGE) {
-		say(to, "rebuild it as advised above, or scrub the captures that load it.");
+	} else if (!can_be_scrubbed(result)) {
+		say(to, "rebuild it as advised above, since it cannot be scrubbed.");
 	} else {
 		say_scrub(to, result, is_blocked ? "settle each obstacle above, then run" : "", "");
 		if (withholds)

@@ -83,7 +83,7 @@ void topic_notes(struct paragraph *to, const struct result *result)
 		say(to, "%s became equal to another and merged with it.",
 		    label_of(t->merged, "file", "files").text);
 	say_signature(to, result);
-	if (result->names_owners && result->mode == MODE_CHECK)
+	if (result->names_owners && result->mode == MODE_CHECK && result->form == INPUT_CAPTURE)
 		say(to,
 		    "the container's headers carry owners or time stamps; a scrub writes none.");
 }

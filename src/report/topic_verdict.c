@@ -41,9 +41,11 @@ struct line verdict_scope(const struct stated_policy *policy, const struct resul
 	if (says_clean)
 		line_add(&scope, " of %spaths, debug info and %s",
 			 policy->patterns.len ? "denied words, " : "",
-			 result->form == INPUT_CAPTURE ? "GPU IDs"
-						       : "compiler strings in GPU code");
-	else if (verdict_passes(result->verdict) && staying)
+			 result->form == INPUT_CAPTURE ? "GPU IDs" : "compiler strings");
+	if (verdict_passes(result->verdict) && result->mode != MODE_DRY_RUN && !result->skipped &&
+	    result->form != INPUT_CAPTURE && result->form != INPUT_UNOPENED)
+		line_add(&scope, " in its GPU code");
+	if (!says_clean && verdict_passes(result->verdict) && staying)
 		line_add(&scope, ", with %s left in", kind_names(staying).text);
 	return scope;
 }

@@ -36,6 +36,7 @@ struct line verdict_scope(const struct stated_policy *policy, const struct resul
 /* "4.0 KiB of buffers (weights, prompts), GPU code, kernel names and arguments" */
 struct line still_inside(const struct result *result);
 /* The options that settle the blocking findings of one kind. */
-struct line way_on(const struct stated_policy *policy, enum kind kind, bool removable);
+struct line way_on(const struct stated_policy *policy, const struct result *result, enum kind kind,
+		   bool removable);
 
 #endif

@@ -150,6 +150,12 @@ const struct stated_acceptance *finding_acceptance(const struct stated_policy *p
 	return finding->acceptance ? &policy->acceptances.at[finding->acceptance - 1] : NULL;
 }
 
+bool can_be_scrubbed(const struct result *result)
+{
+	return result->form == INPUT_CAPTURE ||
+	       (result->form == INPUT_CODE_FILE && !result->tally.before.classes[CLASS_HOST].bytes);
+}
+
 struct line pattern_words(const struct stated_patterns *set, size_t number)
 {
 	const struct stated_pattern *pattern = &set->at[number - 1];

@@ -40,6 +40,8 @@ const struct stated_acceptance *finding_acceptance(const struct stated_policy *p
 						   const struct finding *finding);
 
 /* By its number, from 1: `pattern 2`, `pattern 2 (code name)` or `pattern 2 (code name): fal.on` */
+/* A package or a host program cannot, so no advice on one speaks of a scrub. */
+bool can_be_scrubbed(const struct result *result);
 struct line pattern_words(const struct stated_patterns *set, size_t number);
 /* Steps through the warnings about patterns and acceptances. *at starts at 0. */
 bool policy_next_warning(const struct stated_policy *policy, size_t *at, struct line *warning_ret);

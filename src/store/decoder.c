@@ -89,8 +89,9 @@ static bool open_libarchive(struct decoder *d)
 	if (!(d->state = archive_read_new()))
 		return fail_memory(d->err);
 	/* ARCHIVE_WARN would mean running an outside program. */
-	int result = d->packing == PACKING_XZ ? archive_read_support_filter_xz(d->state)
-					      : archive_read_support_filter_bzip2(d->state);
+	int result = d->packing == PACKING_XZ    ? archive_read_support_filter_xz(d->state)
+		     : d->packing == PACKING_RPM ? archive_read_support_filter_rpm(d->state)
+						 : archive_read_support_filter_bzip2(d->state);
 	if (result != ARCHIVE_OK)
 		return fail(
 			d->err, ST_UNOPENED,
@@ -126,6 +127,7 @@ bool decoder_open(struct decoder *decoder, struct byte_source source, struct tex
 		return (decoder->state = lz4_frames_open(err)) != NULL;
 	case PACKING_XZ:
 	case PACKING_BZIP2:
+	case PACKING_RPM:
 		return open_libarchive(decoder);
 	default:
 		return true;
@@ -253,7 +255,7 @@ bool decoder_read(struct decoder *decoder, struct span into, size_t *got_ret)
 	struct decoder *d = decoder;
 
 	*got_ret = 0;
-	if (d->packing == PACKING_XZ || d->packing == PACKING_BZIP2) {
+	if (d->packing == PACKING_XZ || d->packing == PACKING_BZIP2 || d->packing == PACKING_RPM) {
 		la_ssize_t got = archive_read_data(d->state, into.data, into.len);
 
 		*got_ret = got < 0 ? 0 : (size_t)got;

@@ -73,11 +73,14 @@ static uint64_t consumed(const struct lister *l)
 
 static bool damaged(const struct lister *l, const char *detail)
 {
-	return fail(l->err, ST_CORRUPT, "the %s archive is damaged or cut short (%s)",
-		    is_tar(l)                          ? "tar"
-		    : l->stream->format == PACKING_ZIP ? "zip"
-						       : "7z",
-		    detail);
+	static const char *const names[] = { [PACKING_TAR] = "tar archive",
+					     [PACKING_ZIP] = "zip archive",
+					     [PACKING_7Z] = "7z archive",
+					     [PACKING_DEB] = "Debian package",
+					     [PACKING_RPM] = "RPM package" };
+
+	return fail(l->err, ST_CORRUPT, "the %s is damaged or cut short (%s)",
+		    names[l->stream->format], detail);
 }
 
 /* libarchive has one status for damage and for what it lacks; only its words tell them apart. */
@@ -208,7 +211,9 @@ static const char *name_of(const struct lister *l, struct archive_entry *member)
 static bool describe(struct lister *l, struct archive_entry *member, struct entry *entry_ret)
 {
 	struct tree *tree = l->job->tree;
-	const char *name = name_of(l, member), *hard = archive_entry_hardlink(member);
+	const char *name = name_of(l, member);
+	/* In an RPM, the last name of a file has the data, and the others come out empty. */
+	const char *hard = is_tar(l) ? archive_entry_hardlink(member) : NULL;
 	const char *soft = archive_entry_symlink(member);
 	struct stat st = { .st_mode = hard ? S_IFREG : archive_entry_filetype(member) };
 
@@ -258,6 +263,10 @@ static bool choose_format(struct lister *l)
 		return archive_read_support_format_tar(l->archive) == ARCHIVE_OK &&
 		       archive_read_set_options(l->archive, "tar:read_concatenated_archives") ==
 			       ARCHIVE_OK;
+	if (packing_is_package(l->stream->format))
+		return (l->stream->format == PACKING_DEB
+				? archive_read_support_format_ar(l->archive)
+				: archive_read_support_format_cpio(l->archive)) == ARCHIVE_OK;
 
 	/* Only a zip's central directory tells a whole file from a cut one. */
 	int result = l->stream->format == PACKING_ZIP
@@ -296,33 +305,59 @@ static bool next_member(struct lister *l, struct archive_entry **member_ret)
 	       library_failed(l);
 }
 
+/* Reads the rest of a member, whose start is in `chunk`, without storing it. */
+static bool find_code_in(struct lister *l, struct buf *chunk, bool *found_ret)
+{
+	for (la_ssize_t got = 1; got; chunk->len += (size_t)got) {
+		*found_ret = l->job->rules->find_code(buf_span(chunk)) < chunk->len;
+		if (*found_ret || !activity_continue(l->err))
+			return *found_ret;
+
+		size_t kept = min_size(chunk->len, PACKING_HEAD_SIZE);
+		memmove(chunk->data, chunk->data + chunk->len - kept, kept);
+		chunk->len = kept;
+		got = archive_read_data(l->archive, chunk->data + kept, IO_CHUNK - kept);
+		if (got < 0)
+			return library_failed(l);
+	}
+	return true;
+}
+
+static bool is_member_wanted(struct lister *l, const char *name, struct buf *chunk, bool *is_ret)
+{
+	const struct listing_rules *rules = l->job->rules;
+	la_ssize_t len = archive_read_data(l->archive, chunk->data, PACKING_HEAD_SIZE);
+
+	if (len < 0)
+		return library_failed(l);
+	chunk->len = (size_t)len;
+
+	bool is_code = rules->wants_content(buf_span(chunk));
+	l->job->tree->holds_code |= is_code;
+	*is_ret = packing_is_likely(buf_span(chunk), name) ||
+		  (!rules->skips_code && (is_code || span_starts(buf_span(chunk), "#!")));
+	return *is_ret || rules->skips_code || find_code_in(l, chunk, is_ret);
+}
+
 /* A search meets zips of many gigabytes, such as checkpoints, that are not worth unpacking. */
 static bool check_zip_is_wanted(struct lister *l)
 {
-	const struct listing_rules *rules = l->job->rules;
 	struct archive_entry *member = NULL;
+	struct buf chunk = { 0 };
+	bool is_wanted = l->zip.has_wanted_name;
+	bool ok =
+		is_wanted || !l->zip.members.len ||
+		(buf_reset(&chunk, IO_CHUNK, l->err) && open_archive(l) && next_member(l, &member));
 
-	if (l->zip.has_wanted_name)
-		return true;
-	if (l->zip.members.len && !(open_archive(l) && next_member(l, &member)))
-		return false;
-	for (; member; l->count++) {
+	for (; ok && member && !is_wanted; l->count++) {
 		const char *name = name_of(l, member);
-		uint8_t bytes[PACKING_HEAD_SIZE];
-		la_ssize_t len = archive_read_data(l->archive, bytes, sizeof bytes);
 
-		if (!name || len < 0)
-			return library_failed(l);
-
-		struct span head = { .data = bytes, .len = (size_t)len };
-		bool is_code = rules->wants_content(head);
-		l->job->tree->holds_code |= is_code;
-		if ((is_code && !rules->skips_code) || packing_is_likely(head, name))
-			return true;
-		if (!next_member(l, &member))
-			return false;
+		ok = name && is_member_wanted(l, name, &chunk, &is_wanted) &&
+		     (is_wanted || next_member(l, &member));
 	}
-	return fail(l->err, ST_NOT_CAPTURE, "not a capture: it holds no %s", rules->wanted_name);
+	buf_free(&chunk);
+	return ok && (is_wanted || fail(l->err, ST_NOT_CAPTURE, "not a capture: it holds no %s",
+					l->job->rules->wanted_name));
 }
 
 static bool read_members(struct lister *l)
@@ -388,12 +423,24 @@ static bool read_7z(struct lister *l)
 	return ok;
 }
 
+static bool read_package(struct lister *l)
+{
+	if (!stream_finish(l->stream) || !read_members(l))
+		return false;
+	vec_each(member, &l->job->tree->entries)
+		if (span_starts(span_of(member->path), "data.tar"))
+			return true;
+	/* Nothing else tells of one that is cut between two members. */
+	return l->stream->format == PACKING_RPM || damaged(l, "it has no data");
+}
+
 bool lister_read(struct stream *stream)
 {
 	struct lister l = { .stream = stream, .job = stream->job, .err = stream->job->err };
 	bool ok = stream->format == PACKING_TAR   ? read_tar(&l)
 		  : stream->format == PACKING_ZIP ? read_zip(&l)
-						  : read_7z(&l);
+		  : stream->format == PACKING_7Z  ? read_7z(&l)
+						  : read_package(&l);
 
 	archive_read_free(l.archive);
 	free(l.zip.members.at);

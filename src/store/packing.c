@@ -1,6 +1,7 @@
 #include "store/packing.h"
 
 #include "base/text.h"
+#include "store/path.h"
 
 #include <strings.h>
 
@@ -30,7 +31,12 @@ static const struct {
 	{ "PK\7\10", PACKING_ZIP },
 	{ "PK00PK", PACKING_ZIP }, /* these two start a split zip */
 	{ "7z\xbc\xaf\x27\x1c", PACKING_7Z },
+	{ "!<arch>\ndebian-binary", PACKING_DEB },
+	{ "\xed\xab\xee\xdb", PACKING_RPM },
 };
+
+/* They are read, and never written. */
+static const char *const package_suffixes[] = { ".whl", ".deb", ".rpm", ".conda" };
 
 #define UNPACK(what, command) \
 	what " cannot be read; unpack it with `" command "`, and name what comes out"
@@ -46,8 +52,6 @@ static const struct {
 	{ NULL, ".lzma", UNPACK("raw LZMA compression", "xz -dk FILE") },
 	{ NULL, ".tar.br", UNPACK("Brotli compression", "brotli -d FILE") },
 	{ "07070", ".cpio", UNPACK("a cpio archive", "bsdtar xf FILE") },
-	{ "\xed\xab\xee\xdb", ".rpm", UNPACK("an RPM package", "bsdtar xf FILE") },
-	{ "!<arch>\ndebian-binary", ".deb", UNPACK("a Debian package", "dpkg-deb -x FILE DIR") },
 	{ "MSCF", ".cab", UNPACK("a cabinet archive", "bsdtar xf FILE") },
 	{ NULL, ".iso", UNPACK("a disc image", "bsdtar xf FILE") },
 	{ "hsqs", ".sqsh", UNPACK("a SquashFS image", "unsquashfs FILE") },
@@ -161,19 +165,30 @@ const char *packing_part_refusal(const char *name)
 	return NULL;
 }
 
+bool packing_name_is_package(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(package_suffixes); i++)
+		if (has_suffix(span_of(name), package_suffixes[i]))
+			return true;
+	return false;
+}
+
 bool packing_is_likely(struct span head, const char *name)
 {
+	/* macOS keeps the attributes of "x.zip" in "._x.zip". */
+	if (span_starts(span_base(span_of(name)), "._"))
+		name = "";
 	return packing_of_content(head) || packing_of_name(name, NULL) ||
-	       has_suffix(span_of(name), ".whl") || packing_refusal(head, name) ||
+	       packing_name_is_package(name) || packing_refusal(head, name) ||
 	       packing_part_refusal(name);
 }
 
 bool packing_name_is_archive(const char *name)
 {
-	static const char *const others[] = { ".gz",   ".gzip",  ".zst", ".zstd", ".xz",
-					      ".bz2",  ".bzip2", ".bz",  ".lz4",  ".br",
-					      ".tlz",  ".taz",   ".tb2", ".tlz4", ".tzstd",
-					      ".zipx", ".7zip",  ".whl", ".jar" };
+	static const char *const others[] = {
+		".gz", ".gzip", ".zst", ".zstd", ".xz",   ".bz2",   ".bzip2", ".bz",   ".lz4",
+		".br", ".tlz",  ".taz", ".tb2",  ".tlz4", ".tzstd", ".zipx",  ".7zip", ".jar"
+	};
 
 	for (size_t i = 0; i < COUNT_OF(others); i++)
 		if (has_suffix(span_of(name), others[i]))
@@ -181,5 +196,6 @@ bool packing_name_is_archive(const char *name)
 	for (size_t i = 0; i < COUNT_OF(unread_formats); i++)
 		if (has_suffix(span_of(name), unread_formats[i].suffix))
 			return true;
-	return packing_of_name(name, NULL) || packing_part_refusal(name);
+	return packing_of_name(name, NULL) || packing_name_is_package(name) ||
+	       packing_part_refusal(name);
 }

@@ -16,7 +16,15 @@ enum packing {
 	PACKING_LZ4,
 	PACKING_ZIP,
 	PACKING_7Z,
+	PACKING_DEB,
+	PACKING_RPM,
 };
+
+/* These are read for their code only. */
+static inline bool packing_is_package(enum packing packing)
+{
+	return packing == PACKING_DEB || packing == PACKING_RPM;
+}
 
 #define PACKING_HEAD_SIZE 512
 #define SPLIT_ZIP_REFUSAL \
@@ -33,6 +41,8 @@ bool packing_parse(const char *name, enum packing *packing_ret, struct error *er
 const char *packing_refusal(struct span head, const char *name);
 /* The same for a name that one part of a split archive has. */
 const char *packing_part_refusal(const char *name);
+/* Whether it is named like a wheel, or a package of Debian, RPM or conda. */
+bool packing_name_is_package(const char *name);
 /* Whether its start or its name is that of any archive, readable or not. */
 bool packing_is_likely(struct span head, const char *name);
 /* Whether people would take a file of this name for an archive, of whatever format. */

@@ -72,17 +72,21 @@ static bool add_layer(struct stream *s, struct byte_source source)
 	return last_layer(s) && decoder_open(last_layer(s), source, &s->job->tree->texts, err);
 }
 
-bool stream_open(struct unpacking *job, const struct entry *source, unsigned depth,
+bool stream_open(struct unpacking *job, const struct entry *source, uint64_t lead, unsigned depth,
 		 struct stream *stream_ret)
 {
 	struct stream *s = stream_ret;
+	bool is_rpm = false;
 
-	*s = (struct stream){ .job = job, .source = source, .depth = depth };
+	*s = (struct stream){
+		.job = job, .source = source, .lead = lead, .source_read = lead, .depth = depth
+	};
 	if (!add_layer(s, (struct byte_source){ .read = source ? read_entry : read_pipe,
 						.context = s }))
 		return false;
 	s->outermost = last_layer(s)->packing;
 	while (last_layer(s)->state) {
+		is_rpm |= last_layer(s)->packing == PACKING_RPM;
 		/* A tarball is one level, like a zip. */
 		s->depth += s->layers.len > 1;
 		if (!limit_check(job->rules->limits, LIMIT_NESTING, s->depth, job->err) ||
@@ -90,7 +94,7 @@ bool stream_open(struct unpacking *job, const struct entry *source, unsigned dep
 							.context = last_layer(s) }))
 			return false;
 	}
-	s->format = last_layer(s)->packing;
+	s->format = is_rpm ? PACKING_RPM : last_layer(s)->packing;
 	s->head = last_layer(s)->unread;
 	s->spooling = !source || s->layers.len > 1;
 	if (s->spooling) {

@@ -19,6 +19,7 @@ struct unpacking {
 struct stream {
 	struct unpacking *job;
 	const struct entry *source; /* NULL for a pipe */
+	uint64_t lead;              /* of a zip: the bytes before it that its offsets count */
 	uint64_t source_read;
 	VEC(struct decoder *) layers; /* each reads the one before it */
 	enum packing outermost, format;
@@ -32,7 +33,7 @@ struct stream {
 };
 
 /* `stream_ret` needs stream_close either way. */
-bool stream_open(struct unpacking *job, const struct entry *source, unsigned depth,
+bool stream_open(struct unpacking *job, const struct entry *source, uint64_t lead, unsigned depth,
 		 struct stream *stream_ret);
 /* Reads on from `position`. The block is empty at the end. */
 bool stream_next(struct stream *stream, struct span *block_ret);

@@ -95,6 +95,18 @@ bool tree_has_name(const struct tree *tree, const char *name)
 	return false;
 }
 
+bool entry_slice(struct tree *tree, const struct entry *file, struct range part,
+		 struct entry *slice_ret, struct error *err)
+{
+	assert(file->holder != HELD_IN_FOLDER);
+	*slice_ret = (struct entry){ .path = arena_printf(&tree->text, err, "%s@%zu", file->path,
+							  part.from),
+				     .size = part.to - part.from,
+				     .place = file->place + part.from,
+				     .holder = file->holder };
+	return slice_ret->path != NULL;
+}
+
 static int64_t nanoseconds(struct timespec time)
 {
 	return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);

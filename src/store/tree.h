@@ -5,6 +5,7 @@
 
 #include "base/crypto.h"
 #include "base/limit.h"
+#include "base/ranges.h"
 #include "store/io.h"
 #include "store/packing.h"
 #include "store/texts.h"
@@ -74,7 +75,10 @@ struct listing_rules {
 	const char *wanted_name;
 	/* Whether a file that starts like this is code. */
 	bool (*wants_content)(struct span head);
-	bool skips_code; /* a zip that holds only code is not unpacked */
+	/* Where code starts among other bytes, which takes its first PACKING_HEAD_SIZE; or
+	 * bytes.len. */
+	size_t (*find_code)(struct span bytes);
+	bool skips_code; /* only captures are wanted, so what holds only code is not unpacked */
 };
 
 bool tree_list(struct tree *tree, const struct listing_rules *rules, struct error *err);
@@ -90,6 +94,9 @@ bool tree_has_name(const struct tree *tree, const char *name);
 bool tree_unchanged(const struct tree *tree, struct error *err);
 void tree_close(struct tree *tree);
 
+/* A part of a file that is not held in a folder, as an entry called NAME@OFFSET. */
+bool entry_slice(struct tree *tree, const struct entry *file, struct range part,
+		 struct entry *slice_ret, struct error *err);
 struct entry entry_from_stat(const char *path, const struct stat *st);
 /* Whether the file on disk is still the one that was listed. */
 bool entry_matches(const struct entry *entry, const struct stat *st);

@@ -3,7 +3,7 @@
 #include "base/activity.h"
 #include "store/lister.h"
 #include "store/member.h"
-#include "store/reader.h"
+#include "store/payload.h"
 #include "store/zip_directory.h"
 
 static bool add_whole_stream(struct stream *stream, const char *name)
@@ -35,7 +35,7 @@ static bool list_other(struct stream *stream, const char *name, bool is_input)
 	if (is_input && !stream->outermost)
 		return add_whole_stream(stream, name);
 	job->tree->holds_code |= is_code;
-	if (is_code && stream->outermost && !job->rules->skips_code)
+	if (stream->outermost && !job->rules->skips_code)
 		return add_whole_stream(stream, "contents");
 	return fail(job->err, ST_NOT_CAPTURE, "not a capture: compressed, but no tar archive");
 }
@@ -43,18 +43,21 @@ static bool list_other(struct stream *stream, const char *name, bool is_input)
 static bool open_members(struct unpacking *job, unsigned depth);
 
 /* Fills the tree's entries, which are empty, from the input itself or from one of its members. */
-static bool list_source(struct unpacking *job, const struct entry *source, const char *name,
-			unsigned depth)
+static bool list_source(struct unpacking *job, const struct entry *source, uint64_t lead,
+			const char *name, unsigned depth)
 {
 	struct tree *tree = job->tree;
 	struct stream stream;
-	bool ok = stream_open(job, source, depth, &stream);
+	bool ok = stream_open(job, source, lead, depth, &stream);
 
 	if (!depth) {
 		tree->packing = stream.outermost;
 		tree->type = tree->packing ? TREE_PACKED : TREE_FILE;
 	}
-	if (ok && stream.format)
+	if (ok && packing_is_package(stream.format) && job->rules->skips_code)
+		ok = fail(job->err, ST_UNOPENED,
+			  "a Debian or RPM package can be checked, but not scrubbed");
+	else if (ok && stream.format)
 		ok = lister_read(&stream) && members_settle(tree, job->rules->limits, job->err);
 	else if (ok)
 		ok = list_other(&stream, name, !depth);
@@ -84,7 +87,7 @@ static bool graft(struct unpacking *job, size_t index, const struct tree *inner)
 }
 
 /* One that cannot be read stays a file, and says why. */
-static bool open_member(struct unpacking *job, size_t index, unsigned depth)
+static bool open_member(struct unpacking *job, size_t index, uint64_t lead, unsigned depth)
 {
 	struct tree *tree = job->tree;
 	const struct tree outer = *tree;
@@ -96,7 +99,7 @@ static bool open_member(struct unpacking *job, size_t index, unsigned depth)
 	tree->entries = TREE_EMPTY.entries;
 	tree->lists_top = false;
 
-	bool ok = list_source(job, member, path_base(member->path), depth);
+	bool ok = list_source(job, member, lead, path_base(member->path), depth);
 	const struct tree inner = *tree;
 	tree->entries = outer.entries;
 	tree->lists_top = outer.lists_top;
@@ -108,6 +111,29 @@ static bool open_member(struct unpacking *job, size_t index, unsigned depth)
 		ok = err->status == ST_NOT_CAPTURE;
 	free(inner.entries.at);
 	return ok;
+}
+
+/* The archive behind a script or a program becomes a member of its own. */
+static bool open_payload(struct unpacking *job, size_t index, unsigned depth)
+{
+	struct tree *tree = job->tree;
+	struct entry *file = &tree->entries.at[index], archive;
+	struct payload payload;
+	struct reader reader;
+
+	if (job->rules->skips_code)
+		return true;
+	if (!reader_open(tree, file, &reader, job->err) ||
+	    !reader_close(&reader, payload_find(&reader, &payload, job->err), job->err))
+		return false;
+	if (!payload.exists)
+		return true;
+	if (!entry_slice(tree, file, (struct range){ payload.from, file->size }, &archive,
+			 job->err))
+		return false;
+	file->size = payload.from + payload.lead;
+	return vec_push(&tree->entries, job->err, archive) &&
+	       open_member(job, tree->entries.len - 1, payload.lead, depth);
 }
 
 static bool open_members(struct unpacking *job, unsigned depth)
@@ -122,14 +148,15 @@ static bool open_members(struct unpacking *job, unsigned depth)
 		const struct entry *entry = &tree->entries.at[i];
 		const char *name = path_base(entry->path);
 
-		/* macOS keeps the attributes of "x.zip" in "._x.zip". */
-		if (entry->type != ENTRY_FILE || span_starts(span_of(name), "._"))
+		if (entry->type != ENTRY_FILE)
 			continue;
 		ok = tree_load(tree, entry, PACKING_HEAD_SIZE, &head, job->err);
-		if (ok && packing_is_likely(buf_span(&head), name))
-			ok = open_member(job, i, depth);
-		else if (ok)
+		if (ok && packing_is_likely(buf_span(&head), name)) {
+			ok = open_member(job, i, 0, depth);
+		} else if (ok) {
 			tree->holds_code |= job->rules->wants_content(buf_span(&head));
+			ok = open_payload(job, i, depth);
+		}
 	}
 	buf_free(&head);
 	tree_sort(tree);
@@ -152,8 +179,13 @@ bool unpack(struct tree *tree, const struct listing_rules *rules, struct error *
 		S_ISREG(tree->input_stat.st_mode) && lseek(tree->input_fd, 0, SEEK_CUR) == 0;
 
 	activity_begin("reading", seekable ? whole.size : 0);
-	if (!list_source(&job, seekable ? &whole : NULL, path_base(tree->name), 0))
+	if (!list_source(&job, seekable ? &whole : NULL, 0, path_base(tree->name), 0))
 		return false;
+	if (tree->type == TREE_FILE && !open_payload(&job, 0, 1))
+		return false;
+	if (tree->entries.len > 1)
+		tree->type = TREE_PACKED;
+	tree_sort(tree);
 	/* A pipe was hashed as it was read. */
 	return !seekable || !tree->input_hash.state ||
 	       tree_stream(tree, &whole, 0, add_to_hash, &tree->input_hash, err);

@@ -2,10 +2,8 @@
 
 #include <zlib.h>
 
-#define END_SIZE 22
 #define LOCATOR_SIZE 20
 #define END64_SIZE 56
-#define ENTRY_SIZE 46
 #define HEADER_SIZE 30
 #define DESCRIPTOR_MOST 24
 #define STRUCTURAL_FIELD_MOST 32
@@ -48,17 +46,17 @@ static bool note(const struct scan *s, enum text_type type, struct span text)
 /* Leaves the zip's last bytes in s->entry. *end_ret points at the end record there, or is NULL. */
 static bool find_end(struct scan *s, const uint8_t **end_ret)
 {
-	size_t len = min_size(s->zip->len, LOCATOR_SIZE + END_SIZE + FIELD_MOST);
+	size_t len = min_size(s->zip->len, LOCATOR_SIZE + ZIP_END_SIZE + FIELD_MOST);
 
 	*end_ret = NULL;
 	if (!load(s, s->zip->len - len, len, "", &s->entry))
 		return false;
-	for (size_t back = END_SIZE; back <= len && !*end_ret; back++) {
+	for (size_t back = ZIP_END_SIZE; back <= len && !*end_ret; back++) {
 		const uint8_t *end = s->entry.data + len - back;
 
 		if (memcmp(end, "PK\5\6", 4) == 0) {
 			*end_ret = end;
-			s->found->end = s->zip->len - back + END_SIZE;
+			s->found->end = s->zip->len - back + ZIP_END_SIZE;
 		}
 	}
 	return true;
@@ -76,13 +74,14 @@ static bool read_end64(struct scan *s, const uint8_t *locator)
 	if (disks > 1)
 		return is_split(s);
 	if (!disks)
-		s->found->disk_count_at = s->found->end - END_SIZE - 4;
+		s->found->disk_count_at = s->found->end - ZIP_END_SIZE - 4;
 	if (!load(s, le64(locator + 8), END64_SIZE, "PK\6\6", &s->header))
 		return false;
 	s->stated_members = le64(s->header.data + 32);
 	s->start = le64(s->header.data + 48);
 	return ranges_add(&s->used, le64(locator + 8), END64_SIZE, s->err) &&
-	       ranges_add(&s->used, s->found->end - END_SIZE - LOCATOR_SIZE, LOCATOR_SIZE, s->err);
+	       ranges_add(&s->used, s->found->end - ZIP_END_SIZE - LOCATOR_SIZE, LOCATOR_SIZE,
+			  s->err);
 }
 
 static bool read_end(struct scan *s)
@@ -100,7 +99,7 @@ static bool read_end(struct scan *s)
 	}
 
 	size_t before = (size_t)(end - s->entry.data);
-	if (!note(s, TEXT_COMMENT, span_from(buf_span(&s->entry), before + END_SIZE)))
+	if (!note(s, TEXT_COMMENT, span_from(buf_span(&s->entry), before + ZIP_END_SIZE)))
 		return false;
 	if (before >= LOCATOR_SIZE && memcmp(end - LOCATOR_SIZE, "PK\6\7", 4) == 0)
 		return read_end64(s, end - LOCATOR_SIZE);
@@ -221,14 +220,14 @@ static bool add_member(struct scan *s, uint64_t offset, struct span name)
 static bool read_entry(struct scan *s)
 {
 	size_t name_len = le16(s->entry.data + 28), extra_len = le16(s->entry.data + 30);
-	size_t len = ENTRY_SIZE + name_len + extra_len + le16(s->entry.data + 32);
+	size_t len = ZIP_ENTRY_SIZE + name_len + extra_len + le16(s->entry.data + 32);
 	struct extras extras;
 
 	if (!load(s, s->next, len, "", &s->entry))
 		return false;
 	s->next += len;
 
-	struct cursor entry = { .rest = span_from(buf_span(&s->entry), ENTRY_SIZE) };
+	struct cursor entry = { .rest = span_from(buf_span(&s->entry), ZIP_ENTRY_SIZE) };
 	struct span name = cursor_take(&entry, name_len);
 	if (!read_fields(s, cursor_take(&entry, extra_len), name, &extras) ||
 	    !note(s, TEXT_COMMENT, entry.rest))
@@ -243,8 +242,8 @@ static bool read_entry(struct scan *s)
 static bool read_entries(struct scan *s)
 {
 	for (s->next = s->start;
-	     span_holds((struct span){ .len = s->found->end }, s->next, ENTRY_SIZE);) {
-		if (!load(s, s->next, ENTRY_SIZE, "", &s->entry))
+	     span_holds((struct span){ .len = s->found->end }, s->next, ZIP_ENTRY_SIZE);) {
+		if (!load(s, s->next, ZIP_ENTRY_SIZE, "", &s->entry))
 			return false;
 		if (!span_starts(buf_span(&s->entry), "PK\1\2"))
 			break;
@@ -263,9 +262,9 @@ static bool read_entries(struct scan *s)
 /* Some programs delete a member by dropping it from the directory alone. */
 static bool note_gaps(struct scan *s)
 {
-	struct range gap = { 0 };
+	struct range gap = { .from = s->zip->lead };
 
-	if (!ranges_add(&s->used, s->found->end - END_SIZE, END_SIZE, s->err))
+	if (!ranges_add(&s->used, s->found->end - ZIP_END_SIZE, ZIP_END_SIZE, s->err))
 		return false;
 	ranges_join(&s->used);
 	vec_each(used, &s->used) {

@@ -7,6 +7,9 @@
 
 #include "store/stream.h"
 
+#define ZIP_END_SIZE 22
+#define ZIP_ENTRY_SIZE 46
+
 struct zip_member {
 	uint64_t offset;
 	const char *name; /* in the tree's text */

@@ -3,6 +3,7 @@
 #include "base/activity.h"
 #include "code/bitcode/ids.h"
 #include "code/bitcode/stores.h"
+#include "code/embedded.h"
 #include "code/reading.h"
 
 #define IN_SYMBOL "it is in a kernel or symbol name, which replay looks up"
@@ -257,16 +258,55 @@ static bool describe(struct reading *reading, const struct bitcode *bitcode)
 	return true;
 }
 
+static bool is_for_cpu(struct span triple)
+{
+	return triple.len && !span_starts(triple, "amdgcn") && !span_starts(triple, "r600") &&
+	       !span_starts(triple, "spir") && !span_starts(triple, "nvptx");
+}
+
+/* As link-time optimisation makes of a host program. Its GPU code is in its arrays. */
+static bool read_host_module(struct reader *r)
+{
+	struct error *err = r->reading->err;
+
+	bitstream_start(&r->b, r->bitcode.stream);
+	do {
+		if (!bitstream_next(&r->b, err))
+			return false;
+		if (r->b.event != BIT_RECORD || !bitcode_is_byte_array(&r->b))
+			continue;
+		if (!bitcode_text(&r->b, &r->text, err))
+			return false;
+
+		struct code_part code = { .bytes = buf_span(&r->text), .container = "constant" };
+		bool is_code =
+			bitcode_constant_at(&r->bitcode, r->b.record_at).use == CONSTANT_CODE &&
+			!span_is_zero(code.bytes);
+		if (!(is_code ? reading_member(r->reading, code)
+			      : embedded_read(r->reading, code.bytes)))
+			return false;
+	} while (r->b.event != BIT_DONE);
+	return true;
+}
+
+static bool read_module(struct reader *r)
+{
+	struct reading *reading = r->reading;
+
+	if (is_for_cpu(buf_span(&r->bitcode.triple)) && reading_skips_host_code(reading))
+		return read_host_module(r);
+	if (!reading_begin(reading) || !describe(reading, &r->bitcode))
+		return false;
+	r->stream_at = (size_t)(r->bitcode.stream.data - reading->part.bytes.data);
+	return !(reading_wants_regions(reading) || reading->edits || r->bitcode.embeds_code) ||
+	       read_contents(r);
+}
+
 bool bitcode_read(struct reading *reading)
 {
 	struct reader r = { .reading = reading };
-	bool ok = bitcode_survey(reading->part.bytes, &r.bitcode, reading->err) &&
-		  reading_begin(reading) && describe(reading, &r.bitcode);
+	bool ok = bitcode_survey(reading->part.bytes, &r.bitcode, reading->err) && read_module(&r);
 
-	if (ok && (reading_wants_regions(reading) || reading->edits || r.bitcode.embeds_code)) {
-		r.stream_at = (size_t)(r.bitcode.stream.data - reading->part.bytes.data);
-		ok = read_contents(&r);
-	}
 	bitcode_free(&r.bitcode);
 	bitstream_free(&r.b);
 	buf_free(&r.text);

@@ -8,6 +8,7 @@
 #include "code/elf/sections.h"
 #include "code/elf/symbols.h"
 #include "code/elf/target.h"
+#include "code/embedded.h"
 
 struct elf_reader {
 	struct reading *reading;
@@ -249,10 +250,24 @@ static bool read_image(struct elf_reader *e)
 
 static bool read_host_program(struct elf_reader *e)
 {
+	struct span bytes = e->elf.bytes;
+	struct ranges declared = { 0 };
+	bool ok = true;
+
 	vec_each(s, &e->elf.sections)
-		if (elf_embeds_code(s) && !read_member(e, s, "host program"))
-			return false;
-	return true;
+		if (ok && elf_embeds_code(s))
+			ok = ranges_add(&declared, s->claimed.from, s->bytes.len,
+					e->reading->err) &&
+			     read_member(e, s, "host program");
+	ranges_join(&declared);
+	for (size_t at = 0, end; ok && at < bytes.len; at = end) {
+		bool is_read;
+
+		end = min_size(ranges_around(&declared, at, &is_read).to, bytes.len);
+		ok = is_read || embedded_read(e->reading, span_cut(bytes, at, end - at));
+	}
+	free(declared.at);
+	return ok;
 }
 
 bool elf_read(struct reading *r)
@@ -260,7 +275,7 @@ bool elf_read(struct reading *r)
 	struct elf_reader e = { .reading = r,
 				.layout = { .elf = &e.elf, .err = r->err },
 				.map = { .elf = &e.elf, .err = r->err } };
-	bool is_host_program = r->visitor->embedded_only && !r->part.parent;
+	bool is_host_program = !elf_is_for_gpu(r->part.bytes) && reading_skips_host_code(r);
 	bool ok = elf_parse(r->part.bytes, r->limits, &e.elf, r->err) &&
 		  (is_host_program ? read_host_program(&e) : read_image(&e));
 

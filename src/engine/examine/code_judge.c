@@ -67,22 +67,19 @@ static bool goes_as_unreadable(const struct examination *e, struct findings *fou
 	return goes;
 }
 
-/* Only a file outside a capture can be one. */
-static bool turn_is_host_program(const struct examination *e, const struct code_turn *turn)
-{
-	return index_place(e->index, turn->first->file).role == ROLE_CODE_FILE &&
-	       code_is_host_program(buf_span(turn->bytes));
-}
-
-/* Objects for a CPU alone, which a search came across. Whoever names such a file has it judged. */
-static bool is_host_archive(const struct examination *e, const struct findings *found)
+/* A search came across it. Whoever names a library of objects or bitcode has all of it judged. */
+static bool is_incidental(const struct examination *e)
 {
 	enum form form = e->index->capture->form;
-	bool is_incidental =
-		form == FORM_PACKAGE || (form == FORM_CODE_FILE && e->job->among_others);
 
-	return is_incidental && !job_edits(e->job) && found->images.len &&
-	       !holds_gpu_code(found, true);
+	return !job_edits(e->job) &&
+	       (form == FORM_PACKAGE || (form == FORM_CODE_FILE && e->job->among_others));
+}
+
+static bool skips_host_code(const struct examination *e, const struct code_turn *turn)
+{
+	return is_incidental(e) || (e->index->capture->form == FORM_CODE_FILE &&
+				    code_is_host_program(buf_span(turn->bytes)));
 }
 
 bool judge_code(const struct examination *e, struct code_turn *turn, bool edit, size_t seal_room,
@@ -95,7 +92,7 @@ bool judge_code(const struct examination *e, struct code_turn *turn, bool edit, 
 		.policy = e->job->policy,
 		.edit = edit && !is_data,
 		.is_buffer = is_data,
-		.host_program = turn_is_host_program(e, turn),
+		.skips_host_code = skips_host_code(e, turn),
 		.entry_is_needed = gpus ? entry_is_needed : NULL,
 		.entry_context = gpus,
 		.hook = renaming_hook(e->renaming),
@@ -108,7 +105,9 @@ bool judge_code(const struct examination *e, struct code_turn *turn, bool edit, 
 	*judged_ret = (struct judged_code){ 0 };
 	turn->memory_needed = outcome.memory_needed;
 
-	if (ok && is_host_archive(e, &outcome.found)) {
+	/* With no GPU code in it, even the tables of a library are host code. */
+	if (ok && !outcome.memory_needed && is_incidental(e) &&
+	    !holds_gpu_code(&outcome.found, true)) {
 		findings_free(&outcome.found);
 		outcome = (struct code_outcome){ .found.host_bytes = turn->first->entry->size };
 	}

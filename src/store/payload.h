@@ -1,0 +1,15 @@
+/* Finds an archive that lies behind a script or a program, as in an installer or a zipapp. */
+#ifndef STORE_PAYLOAD_H
+#define STORE_PAYLOAD_H
+
+#include "store/reader.h"
+
+struct payload {
+	bool exists;
+	uint64_t from; /* it goes on to the file's end */
+	uint64_t lead; /* a zip may count its offsets from this much before its first member */
+};
+
+bool payload_find(const struct reader *file, struct payload *payload_ret, struct error *err);
+
+#endif
