@@ -52,12 +52,24 @@ static size_t conversion_size(struct span text)
 	return skip_any(text, letter, "diouxXfFeEgGaAcspn", 1) > letter ? letter + 1 : 0;
 }
 
+/* The end of the object that holds `at`, or of the gap between two. */
+static size_t object_end(const struct text *t, size_t at)
+{
+	bool in_object;
+
+	if (!t->landmarks)
+		return t->bytes.old.len;
+	return min_size(t->bytes.old.len,
+			ranges_around(&t->landmarks->objects, t->offset + at, &in_object).to -
+				t->offset);
+}
+
 struct range masks_from(const struct text *t, size_t from)
 {
 	bool is_name = t->form == TEXT_FILE_NAME || t->form == TEXT_HOST;
-	size_t at = from;
+	size_t at = from, end = object_end(t, from);
 
-	while (at < t->bytes.old.len) {
+	while (at < end) {
 		size_t kept = conversion_size(span_from(t->bytes.old, at));
 		unsigned was = t->bytes.old.data[at];
 		bool may_change = is_name ? was != 0 : !kept && was >= ' ' && is_text_byte(was);
@@ -233,16 +245,6 @@ struct range masked_folders(const struct text *t, struct range masks)
 	return folders;
 }
 
-/* The length without the bytes at the end that did not change. */
-static size_t trim_unchanged(struct pair p)
-{
-	size_t len = p.old.len;
-
-	while (len && p.old.data[len - 1] == p.new.data[len - 1])
-		len--;
-	return len;
-}
-
 bool hides_a_path(const struct text *t, struct range masks)
 {
 	struct span old = span_range(t->bytes.old, masks);
@@ -251,14 +253,5 @@ bool hides_a_path(const struct text *t, struct range masks)
 	bool starts_early = old.len > 1 && is_one_of(old.data[0], DELIMITERS) &&
 			    starts_with_root(span_from(old, 1));
 
-	if (t->landmarks) {
-		bool in_object;
-		size_t end =
-			ranges_around(&t->landmarks->objects, t->offset + masks.from, &in_object)
-				.to;
-
-		if (end < t->offset + masks.from + trim_unchanged(pair_range(t->bytes, masks)))
-			return false;
-	}
 	return !starts_early && (span_has(whole, "/") || span_has(whole, "\\"));
 }

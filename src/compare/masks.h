@@ -34,7 +34,8 @@ struct text {
 	size_t offset;
 };
 
-/* The masks that begin with the changed byte at `from`, with the conversions that they spare. */
+/* The masks that begin with the changed byte at `from`, with the conversions that they spare. They
+ * end with its object, since the next one may start with masks of its own. */
 struct range masks_from(const struct text *t, size_t from);
 /* The part of the masks that hides the folders of a source file; it may be empty. */
 struct range masked_folders(const struct text *t, struct range masks);

@@ -40,7 +40,8 @@ def test_a_search_goes_by_content_and_passes_over_the_rest(here):
     shell("cd tree; cp b/three.tgz no-suffix; seq 999 > log; gzip -k log; tar cf logs.tar log; "
           "zip -q logs.zip log; cp log ._three.tgz; mkfifo pipe; ln -s . loop; mkdir empty; "
           "cp -r a/one.hrr .x.hrrscrub-tmp", here)
-    assert list(statuses(here, "check", "-r", "tree", code=1)) == [*ALL, "tree/no-suffix"]
+    assert list(statuses(here, "check", "-r", "tree", code=1)) == ["tree/.x.hrrscrub-tmp", *ALL, "tree/no-suffix"]
+    assert list(statuses(here, "scrub", "-rn", "tree", code=0)) == [*ALL, "tree/no-suffix"]
     assert list(statuses(here, "check", "-r", ALL[0], "tree/loop/a", code=1)) == [
         ALL[0], "tree/loop/a/one.hrr"]
 

@@ -14,9 +14,9 @@ from support.tool import ROOT, run
 EXAMPLES = ROOT / "docs" / "examples"
 
 
-def github(session, has_code_scanning=True):
+def github(session, has_code_scanning=True, workflow="github-actions.yml"):
     """Whether the job passed, and the files that it then uploads."""
-    (job,) = yaml.safe_load((EXAMPLES / "github-actions.yml").read_text())["jobs"].values()
+    (job,) = yaml.safe_load((EXAMPLES / workflow).read_text())["jobs"].values()
     passing, uploaded = True, set()
     for step in job["steps"]:
         if not passing and "!cancelled()" not in step.get("if", ""):
@@ -113,6 +113,19 @@ def test_the_release_gate_holds_an_acceptance_through_a_rebuild_and_stops_a_new_
     assert len(re.findall("^findings ", session.run(gate, 1).stdout, re.M)) == len(failing)
     assert "other-path" in {result["ruleId"] for result in json.loads(
         (session.folder / "gate.sarif").read_text())["runs"][0]["results"] if result["level"] == "error"}
+
+
+@pytest.mark.parametrize("flags, outcome", [('-ffile-prefix-map="$PWD/"=', (True, {"dist", "gate.html"})),
+                                            ("", (False, {"gate.html"}))])
+def test_the_release_pipeline_takes_relative_paths_and_no_others(session, flags, outcome):
+    shutil.copy(EXAMPLES / "release-policy.json", session.folder)
+    (session.folder / "src/kernels").mkdir(parents=True)
+    (session.folder / "src/kernels/k.hip").write_text("__attribute__((global)) void k(const char **s) { *s = __FILE__; }")
+    write_program(session.folder / "build-packages", f"""#!/bin/sh -e
+        clang-19 -xhip -nogpuinc -nogpulib -O2 --offload-arch=gfx942 --cuda-device-only {flags} "$PWD/src/kernels/k.hip" -o k.hipfb
+        mkdir $1; zip -q $1/k.whl k.hipfb""")
+    assert github(session, workflow="release-gate.yml") == outcome
+    assert "source-path" in (session.folder / "gate.html").read_text()
 
 
 def test_the_build_gate_stops_a_library_with_debug_info(session):

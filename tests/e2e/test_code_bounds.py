@@ -6,7 +6,8 @@ import re
 import pytest
 
 from support import tool
-from support.oracles import BARE, findings, llvm, loaded, obstacles, saved, scrubbed
+from support.capture import fixture
+from support.oracles import BARE, findings, leaks, llvm, loaded, obstacles, saved, scrubbed
 
 FOLDER = "/home/private-lab/src"
 IN_DOUBT = {("other-path", "nothing proves that all of it is a string")}
@@ -183,3 +184,9 @@ def test_a_symbol_that_spells_a_path_in_hex_is_masked(tmp_path):
 def test_unless_the_loader_holds_that_name(tmp_path):
     source = assembled(tmp_path, flang_constant(b"/srv/private-lab/k.f90\0", ".weak"))
     assert obstacles(source) == {("source-path", "a symbol's name spells it in hex")}
+
+
+@pytest.mark.parametrize("last", [b"\xe9", b"a", b"/"])
+def test_the_masks_of_two_objects_may_touch(tmp_path, last):
+    data = fixture("assert.hsaco").replace(b"gpu.h\0/", b"gpu.h" + last + b"/")
+    assert data != fixture("assert.hsaco") and not leaks(scrubbed(tmp_path, data, "--remove=other-path"))

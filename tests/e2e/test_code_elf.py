@@ -229,6 +229,8 @@ def test_a_host_library_is_judged_by_its_gpu_code(tmp_path):
     source = copied(tmp_path, "host.so")
     assert kinds(source) == {"debug-info", "compiler-id"}
     llvm("llvm-objcopy", "--rename-section=.hip_fatbin=.other", source)
+    assert kinds(source) == {"debug-info", "compiler-id"}
+    llvm("llvm-objcopy", "--update-section", f".other={saved(tmp_path, b'none', 'none')}", source)
     assert "no GPU code" in tool.run("check", source, code=2).stderr
 
 

@@ -264,6 +264,15 @@ static bool is_for_cpu(struct span triple)
 	       !span_starts(triple, "spir") && !span_starts(triple, "nvptx");
 }
 
+/* Clang stores the zeros at an array's end apart, and an ELF file ends in some. */
+static bool read_host_array(struct reader *r)
+{
+	uint8_t zeros[CODE_HEAD_SIZE] = { 0 };
+
+	return buf_append(&r->text, (struct span){ zeros, sizeof zeros }, r->reading->err) &&
+	       embedded_read(r->reading, buf_span(&r->text));
+}
+
 /* As link-time optimisation makes of a host program. Its GPU code is in its arrays. */
 static bool read_host_module(struct reader *r)
 {
@@ -282,8 +291,7 @@ static bool read_host_module(struct reader *r)
 		bool is_code =
 			bitcode_constant_at(&r->bitcode, r->b.record_at).use == CONSTANT_CODE &&
 			!span_is_zero(code.bytes);
-		if (!(is_code ? reading_member(r->reading, code)
-			      : embedded_read(r->reading, code.bytes)))
+		if (!(is_code ? reading_member(r->reading, code) : read_host_array(r)))
 			return false;
 	} while (r->b.event != BIT_DONE);
 	return true;
