@@ -29,6 +29,7 @@ struct text {
 	struct pair bytes;
 	enum text_form form;
 	struct removal removal; /* what a masked path counts as */
+	bool holds_other_text;  /* besides file names, as a string table does */
 	/* For TEXT_DATA. Without landmarks, the bytes are one object. */
 	const struct landmarks *landmarks;
 	size_t offset;

@@ -139,13 +139,16 @@ static bool compare_notes(struct elf_pair *e, const struct elf_section *s)
 static bool compare_names(struct elf_pair *e, const struct elf_section *s)
 {
 	struct pair names = pair_at(e->file, s->bytes);
+	struct text text = { .bytes = names,
+			     .form = TEXT_FILE_NAME,
+			     .holds_other_text = true,
+			     .removal = by_default(KIND_SOURCE_PATH) };
 
 	explain_aliases(e->c, names);
 	explain_coverage_symbols(names, &e->rehashes);
 	if (!is_loaded(e, s) && !explain_hex_names(e->c, names))
 		return false;
-	return check_protected(e, s) &&
-	       explain_file_name(e->c, names, by_default(KIND_SOURCE_PATH));
+	return check_protected(e, s) && explain_text(e->c, &text);
 }
 
 static bool compare_data(struct elf_pair *e, const struct elf_section *s)
