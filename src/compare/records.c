@@ -166,10 +166,7 @@ static bool explain_field(struct checker *c, struct pair bytes, enum field_type 
 	case FIELD_ARGUMENT:
 		return explain_paths(c, &argument);
 	case FIELD_UNREAD:
-		if (!explain_unread(c, bytes, by_default(KIND_EVENT_PATH)))
-			return false;
-		explain_stack_text(c, bytes);
-		return true;
+		return explain_unread(c, bytes, by_default(KIND_EVENT_PATH));
 	case FIELD_NAME:
 		return pair_equal(bytes) ||
 		       fail(c->err, ST_CORRUPT, "a name differs%s",
@@ -180,38 +177,52 @@ static bool explain_field(struct checker *c, struct pair bytes, enum field_type 
 	}
 }
 
-static bool is_in_hash_field(const struct record *record, size_t at)
+/* A hash that reaches into stack bytes or an identifier goes with them, and is no reference. */
+static bool is_cleared(const struct record *record, struct pair p, size_t from)
 {
+	for (size_t at = from; at < from + HASH_SIZE; at++) {
+		enum field_type type = record_field_at(record, at);
+
+		if (p.old.data[at] && !p.new.data[at] &&
+		    (type == FIELD_DEVICE_NAME || type == FIELD_RESERVED ||
+		     type == FIELD_HARDWARE_ID))
+			return true;
+	}
+	return false;
+}
+
+/* In a tail, whose fields are only a guess, a hash counts wherever it starts. */
+static bool is_of_hash_field(const struct record *record, size_t at, enum use use)
+{
+	size_t reach = use == USE_IN_TAIL ? 1 : HASH_SIZE;
+
 	vec_each(field, &record->fields)
-		if (field->at == at && field_is_hash(field))
+		if (field_is_hash(field) && field->at < at + reach && at < field->at + reach)
 			return true;
 	return false;
 }
 
-/* A hash among stack bytes goes with them, and is no reference. */
-static bool is_cleared_stack(const struct record *record, struct pair p, size_t at)
+static bool has_net(struct record_walk *w)
 {
-	enum field_type type = record_field_at(record, at);
-
-	return (type == FIELD_DEVICE_NAME || type == FIELD_RESERVED) &&
-	       span_is_zero(span_cut(p.new, at, HASH_SIZE));
+	return w->net.process || hash_net_build(&w->net, w->events->process, w->c->err);
 }
 
 /* The hashes of stored files in fields of unknown meaning. */
 static bool note_strays(struct record_walk *w, struct pair p, enum use use)
 {
-	if (!w->net.process && !hash_net_build(&w->net, w->events->process, w->c->err))
+	size_t at = use == USE_IN_TAIL ? 0 : RECORD_HEADER_SIZE;
+
+	if (!has_net(w))
 		return false;
-	for (size_t at = use == USE_IN_TAIL ? 0 : RECORD_HEADER_SIZE;
-	     (at = hash_net_find(&w->net, p.old, at)) < p.old.len; at += HASH_SIZE) {
+	while ((at = hash_net_find(&w->net, p.old, at)) < p.old.len) {
 		struct field field = { .at = (uint32_t)at,
 				       .type = FIELD_CODE_OBJECT,
 				       .use = (uint8_t)use };
+		bool is_stray = !is_of_hash_field(&w->record, at, use);
 
-		if (is_cleared_stack(&w->record, p, at))
-			continue;
-		if (!is_in_hash_field(&w->record, at) && !note_hash(w, p, &field))
+		if (is_stray && !is_cleared(&w->record, p, at) && !note_hash(w, p, &field))
 			return false;
+		at += is_stray || use == USE_IN_TAIL ? HASH_SIZE : 1;
 	}
 	return true;
 }
@@ -225,7 +236,13 @@ static bool explain_rest(struct record_walk *w, struct pair p, enum use stray_us
 	vec_each(field, &w->record.fields)
 		if (!explain_field(w->c, pair_cut(p, field->at, field->len), field->type))
 			return false;
-	return w->record.understood || explain_unread(w->c, body, on_request(KIND_EVENT_PATH));
+	if (!w->record.understood && !explain_unread(w->c, body, on_request(KIND_EVENT_PATH)))
+		return false;
+	/* Last, since an identifier that goes on past the field is explained only as a whole. */
+	vec_each(field, &w->record.fields)
+		if (field->type == FIELD_UNREAD)
+			explain_stack_text(w->c, pair_cut(p, field->at, field->len));
+	return true;
 }
 
 static bool note_fields(struct record_walk *w, struct pair p)
@@ -283,31 +300,43 @@ bool explain_tail(struct record_walk *w, struct pair p, bool is_first)
 	if (is_first && w->events->tail == TAIL_TORN && p.old.len >= RECORD_HEADER_SIZE &&
 	    !record_parse(&w->events->numbering, p.old, &w->record, w->c->err))
 		return false;
+	if (!has_net(w))
+		return false;
 	w->record.understood = false;
 	vec_each(field, &w->record.fields) {
 		field->use = USE_IN_TAIL;
-		if (field_is_hash(field) && !note_hash(w, p, field))
+		if (field_is_hash(field) && hash_net_find(&w->net, p.old, field->at) == field->at &&
+		    !note_hash(w, p, field))
 			return false;
 	}
 	explain_aliases(w->c, p);
 	return explain_rest(w, p, USE_IN_TAIL);
 }
 
+static bool note_cut_link(struct record_walk *w, struct span record, const struct field *field)
+{
+	struct link link = { .old = hash_at(record.data + field->at),
+			     .type = field->type,
+			     .use = field->use,
+			     .is_cut = true };
+
+	return note_link(w, link, record_sequence(record));
+}
+
 bool note_cut_record(struct record_walk *w, struct span record)
 {
-	if (!record_parse(&w->events->numbering, record, &w->record, w->c->err))
+	if (!record_parse(&w->events->numbering, record, &w->record, w->c->err) || !has_net(w))
 		return false;
-	vec_each(field, &w->record.fields) {
-		if (!field_is_hash(field))
-			continue;
-
-		struct link link = { .old = hash_at(record.data + field->at),
-				     .type = field->type,
-				     .use = field->use,
-				     .is_cut = true };
-		if (!note_link(w, link, record_sequence(record)))
+	vec_each(field, &w->record.fields)
+		if (field_is_hash(field) && !note_cut_link(w, record, field))
 			return false;
-	}
+	for (size_t at = 0; (at = hash_net_next_stray(&w->net, &w->record, at)) < record.len;
+	     at += HASH_SIZE)
+		if (!note_cut_link(w, record,
+				   &(struct field){ .at = (uint32_t)at,
+						    .type = FIELD_CODE_OBJECT,
+						    .use = USE_UNKNOWN }))
+			return false;
 	return true;
 }
 
