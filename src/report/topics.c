@@ -105,7 +105,7 @@ void topic_finding(struct paragraph *to, const struct located_finding *at)
 		say(to, "hit by %s", pattern_words(&policy->patterns, f->pattern).text);
 	if (f->value)
 		say(to, "value: %s", f->value);
-	if (f->within && strcmp(f->within, f->symbol ? f->symbol : f->value) != 0)
+	if (f->within && f->value && strcmp(f->within, f->symbol ? f->symbol : f->value) != 0)
 		say(to, "within: %s", f->within);
 	if (f->symbol)
 		say(to, "in: %s", f->symbol);

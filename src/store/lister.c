@@ -238,7 +238,7 @@ static bool describe(struct lister *l, struct archive_entry *member, struct entr
 static bool add_member(struct lister *l, struct archive_entry *member)
 {
 	struct tree *tree = l->job->tree;
-	struct entry entry;
+	struct entry entry = { 0 };
 
 	if (!describe(l, member, &entry) ||
 	    !limit_check(l->job->rules->limits, LIMIT_MEMBERS, l->job->members, l->err))

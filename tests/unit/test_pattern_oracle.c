@@ -106,8 +106,8 @@ static struct haystack random_haystack(uint8_t *room, size_t size, uint64_t *sta
 	for (size_t i = 0; i < h.bytes.len; i++)
 		room[i] = (uint8_t)PICK(state, letters);
 	if (h.bytes.len > 2)
-		memcpy(room + next_random(state) % (h.bytes.len - 1),
-		       next_random(state) % 2 ? "é" : "É", 2);
+		put_le(room + next_random(state) % (h.bytes.len - 1), 2,
+		       le16((const uint8_t *)(next_random(state) % 2 ? "é" : "É")));
 	if (next_random(state) % 4 == 0) {
 		h.cuts = next_random(state) % 4;
 		h.head = next_random(state) % h.bytes.len;

@@ -81,7 +81,9 @@ static bool passes_test(const struct packet *packet)
 
 static bool is_ready(const struct packet *packet)
 {
-	switch (packet->type) {
+	uint8_t type = packet->type;
+
+	switch (type) {
 	case PACKET_INVALID: /* the runtime is still writing it */
 		return false;
 	case PACKET_BARRIER_AND:
