@@ -40,11 +40,6 @@ enum effort { EFFORT_QUICK, EFFORT_USUAL, EFFORT_HIGH, EFFORT_MOST };
 bool stream_pack(struct codec *codec, enum method method, enum effort effort, struct span plain,
 		 size_t header, struct buf *packed_ret, struct error *err);
 
-/* Unpacks the next piece of a zstd frame that stream_pack made, and steps `frame` on. The piece
- * comes out shorter only at the end. The codec serves nothing else until then. */
-bool frame_unpack_piece(struct codec *codec, struct span *frame, struct span *piece,
-			bool *ended_ret, struct error *err);
-
 #define ZSTD_PADDING_MIN 8
 /* Turns `room` into bytes that may follow a stream. For zstd it is empty or ZSTD_PADDING_MIN up. */
 void stream_pad(enum method method, struct span room);

@@ -133,27 +133,6 @@ struct span frame_take(struct span *frames)
 	return span_from(frame, is_skippable(frame) ? ZSTD_PADDING_MIN : frame.len);
 }
 
-bool frame_unpack_piece(struct codec *codec, struct span *frame, struct span *piece,
-			bool *ended_ret, struct error *err)
-{
-	ZSTD_inBuffer in = { .src = frame->data, .size = frame->len };
-	ZSTD_outBuffer out = { .dst = piece->data, .size = piece->len };
-
-	if (!codec->unpacker && !(codec->unpacker = ZSTD_createDCtx()))
-		return fail_memory(err);
-	for (*ended_ret = false; !*ended_ret && out.pos < out.size;) {
-		size_t left = ZSTD_decompressStream(codec->unpacker, &out, &in);
-
-		if (ZSTD_isError(left))
-			return fail(err, ST_SYSTEM, "cannot decompress: %s",
-				    ZSTD_getErrorName(left));
-		*ended_ret = !left;
-	}
-	*frame = span_from(*frame, in.pos);
-	piece->len = out.pos;
-	return true;
-}
-
 void codec_free(struct codec *codec)
 {
 	ZSTD_freeCCtx(codec->packer);

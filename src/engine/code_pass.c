@@ -179,8 +179,7 @@ static bool repack(struct pass *p, const struct code_part *part)
 {
 	struct level *level = innermost(p), *fat_binary = level - 1;
 	struct repack_request request = { .payload_len = level->len,
-					  .much_zeroed = level->zeroed > level->len / 8,
-					  .seal_room = p->request->seal_room };
+					  .much_zeroed = level->zeroed > level->len / 8 };
 	struct repacked result;
 
 	if (!bundle_repack(part, &request, &p->scratch->walk.codec, &p->scratch->packed, &result,
@@ -188,7 +187,6 @@ static bool repack(struct pass *p, const struct code_part *part)
 		return report_misfit(p, part);
 	fat_binary->len = result.fat_binary_len;
 	p->new_tail = result.new_tail;
-	p->outcome->unsealed = result.unsealed;
 	return true;
 }
 

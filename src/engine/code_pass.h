@@ -24,9 +24,6 @@ struct code_request {
 	const void *entry_context;
 	const struct image_hook *hook; /* may be NULL */
 	uint64_t memory;               /* what it may hold, the file included; 0 for no bound */
-	/* A file that is one compressed bundle may leave its MD5 to a sealer, if it would hold no
-	 * more memory there than this. */
-	size_t seal_room;
 };
 
 /* One thread's memory, kept from file to file; valid when zeroed. */
@@ -39,7 +36,6 @@ struct code_scratch {
 struct code_outcome {
 	struct findings found; /* with the images and the build folders; the caller frees it */
 	bool changed;          /* or would be, if it were asked to edit */
-	bool unsealed;         /* the bundle's MD5 is still zero: pass the file to sealer_add */
 	/* If not 0, request->memory is too little, and all else is empty. Reserve this much, load
 	 * the file again and repeat. */
 	uint64_t memory_needed;

@@ -19,7 +19,6 @@ struct run {
 				 ends alone */
 	struct worker *workers;
 	struct budget *budget;
-	uint64_t share; /* of the groups' costs, for each thread */
 };
 
 static bool peek(struct task task, struct error *err)
@@ -70,7 +69,6 @@ static bool form_groups(struct run *run, struct error *err)
 			run->groups.at[run->groups.len - 1].to++;
 			continue;
 		}
-		run->share += q[i].cost / run->work->resources.threads;
 		if (!ranges_add(&run->groups, i, 1, err))
 			return false;
 	}
@@ -169,7 +167,6 @@ static bool take_turn(struct run *run, unsigned number, const struct queued_code
 					  .first = q,
 					  .bytes = &worker->bytes,
 					  .scratch = &worker->scratch,
-					  .has_company = q->cost <= run->share / 2,
 					  .memory = worker->reserved < run->budget->limit
 							    ? worker->reserved
 							    : 0 };

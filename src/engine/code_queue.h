@@ -30,7 +30,6 @@ struct code_turn {
 	const struct queued_code *first; /* of the files that hold these bytes */
 	struct buf *bytes;               /* may be changed */
 	struct code_scratch *scratch;
-	bool has_company;       /* it is a small part of its thread's work */
 	uint64_t memory;        /* what it may hold, the file included; 0 for no bound */
 	uint64_t memory_needed; /* set this to have the turn repeated with that much */
 };

@@ -3,7 +3,6 @@
  *
  * test.mk wraps each name that follows WRAP in this file. */
 #include "base/crypto.h"
-#include "base/md5_lanes.h"
 #include "capture/allocations.h"
 #include "capture/stream_captures.h"
 #include "code/elf/hash_tables.h"
@@ -99,11 +98,6 @@ WRAP(index_reference, const struct reference *,
 WRAP(md5_prefix, bool, (struct span bytes, uint64_t *hash_ret, struct error *err))
 {
 	return __real_md5_prefix(span_from(bytes, bytes.len && is("a wrong MD5")), hash_ret, err);
-}
-
-WRAP(md5_lanes_prefix, uint64_t, (const struct md5_lanes *md5, size_t lane))
-{
-	return __real_md5_lanes_prefix(md5, lane) + is("a wrong MD5");
 }
 
 WRAP(record_allocation, bool, (const struct record *record, struct range *addresses_ret))

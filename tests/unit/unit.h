@@ -21,7 +21,7 @@ uint64_t next_random(uint64_t *state);
 
 void add_path_tests(TCase *tests);
 void add_hash_tests(TCase *tests);
-void add_md5_tests(TCase *tests);
+void add_ccob_tests(TCase *tests);
 void add_json_tests(TCase *tests);
 void add_text_tests(TCase *tests);
 void add_search_tests(TCase *tests);

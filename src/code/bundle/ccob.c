@@ -8,9 +8,6 @@
 #define MOST_STEPS 4
 /* A masked path can cost a tiny bundle more than 5%, and no effort wins that back. */
 #define SMALL_GROWTH 32
-/* How far back EFFORT_QUICK looks, and what zstd needs beside that to decompress in pieces. */
-#define QUICK_WINDOW (2 * MIB)
-#define DECODER_MEMORY (512 * KIB)
 
 /* Widths of the total size and payload size fields, by version. */
 static const size_t total_width[] = { 0, 0, 4, 8 }, payload_width[] = { 0, 4, 4, 8 };
@@ -63,14 +60,6 @@ static bool fits(const struct ccob *like, struct ccob_fit fit, size_t len)
 	       fit.room - len >= ZSTD_PADDING_MIN;
 }
 
-/* Long matching may look back over the whole payload. A sealer would then have to hold it all,
- * and would win no time. */
-static bool suits_sealer(enum effort effort, size_t plain_len, size_t packed_len, size_t room)
-{
-	return (effort == EFFORT_QUICK || plain_len <= QUICK_WINDOW) &&
-	       packed_len + min_size(plain_len, QUICK_WINDOW) + DECODER_MEMORY <= room;
-}
-
 static size_t hash_offset(unsigned version)
 {
 	return SIZES_AT + total_width[version] + payload_width[version];
@@ -97,38 +86,36 @@ static bool header_spells_magic(struct span packed)
 	return span_has(span_cut(packed, 1, min_size(end, packed.len) - 1), CCOB_MAGIC);
 }
 
-/* *effort comes in as the least to try. */
 static bool pack_stream(struct codec *codec, const struct ccob *like, struct span plain,
-			struct ccob_fit fit, enum effort *effort, struct buf *packed_ret,
-			struct error *err)
+			struct ccob_fit fit, struct buf *packed_ret, struct error *err)
 {
 	static const enum effort harder[] = { [EFFORT_QUICK] = EFFORT_USUAL,
 					      [EFFORT_USUAL] = EFFORT_HIGH,
 					      [EFFORT_HIGH] = EFFORT_MOST };
 	size_t aim = ccob_len(like) + max_size(ccob_len(like) / 20, SMALL_GROWTH);
+	bool is_quick = fit.much_zeroed && like->stream.method == METHOD_ZSTD;
 
-	for (;; *effort = harder[*effort]) {
-		if (!stream_pack(codec, like->stream.method, *effort, plain, like->header_len,
+	for (enum effort effort = is_quick ? EFFORT_QUICK : EFFORT_USUAL;;
+	     effort = harder[effort]) {
+		if (!stream_pack(codec, like->stream.method, effort, plain, like->header_len,
 				 packed_ret, err))
 			return false;
 		if (fits(like, fit, packed_ret->len) &&
-		    (packed_ret->len <= aim || *effort == EFFORT_MOST))
+		    (packed_ret->len <= aim || effort == EFFORT_MOST))
 			return true;
-		if (*effort == EFFORT_MOST)
+		if (effort == EFFORT_MOST)
 			return fail(err, ST_CORRUPT,
 				    "the scrubbed bundle does not fit its old place");
 	}
 }
 
 static bool pack_once(struct codec *codec, const struct ccob *like, struct span plain,
-		      struct ccob_fit fit, struct buf *packed_ret, bool *unsealed_ret,
-		      struct error *err)
+		      struct ccob_fit fit, struct buf *packed_ret, struct error *err)
 {
 	enum method method = like->stream.method;
-	enum effort effort = fit.much_zeroed && method == METHOD_ZSTD ? EFFORT_QUICK : EFFORT_USUAL;
-	uint64_t hash = 0;
+	uint64_t hash;
 
-	if (!pack_stream(codec, like, plain, fit, &effort, packed_ret, err))
+	if (!pack_stream(codec, like, plain, fit, packed_ret, err))
 		return false;
 	if (fit.fill_room) {
 		size_t len = packed_ret->len;
@@ -138,9 +125,7 @@ static bool pack_once(struct codec *codec, const struct ccob *like, struct span 
 		packed_ret->len = fit.room;
 		stream_pad(method, span_from(buf_span(packed_ret), len));
 	}
-	*unsealed_ret = method == METHOD_ZSTD &&
-			suits_sealer(effort, plain.len, packed_ret->len, fit.seal_room);
-	if (!*unsealed_ret && !md5_prefix(plain, &hash, err))
+	if (!md5_prefix(plain, &hash, err))
 		return false;
 	write_header(like, plain, hash, buf_span(packed_ret));
 	return true;
@@ -151,12 +136,10 @@ static bool pack_longer(struct codec *codec, const struct ccob *like, struct buf
 			struct ccob_fit fit, struct buf *packed_ret, struct error *err)
 {
 	uint8_t zeros[PAYLOAD_STEP] = { 0 };
-	bool unsealed;
 
-	fit.seal_room = 0;
 	for (int round = 0; round < MOST_STEPS; round++) {
 		if (!buf_append(plain, (struct span){ .data = zeros, .len = sizeof zeros }, err) ||
-		    !pack_once(codec, like, buf_span(plain), fit, packed_ret, &unsealed, err))
+		    !pack_once(codec, like, buf_span(plain), fit, packed_ret, err))
 			return false;
 		if (!header_spells_magic(buf_span(packed_ret)))
 			return true;
@@ -165,9 +148,9 @@ static bool pack_longer(struct codec *codec, const struct ccob *like, struct buf
 }
 
 bool ccob_pack(struct codec *codec, const struct ccob *like, struct span plain, struct ccob_fit fit,
-	       struct buf *packed_ret, bool *unsealed_ret, struct error *err)
+	       struct buf *packed_ret, struct error *err)
 {
-	if (!pack_once(codec, like, plain, fit, packed_ret, unsealed_ret, err))
+	if (!pack_once(codec, like, plain, fit, packed_ret, err))
 		return false;
 	if (!header_spells_magic(buf_span(packed_ret)))
 		return true;
@@ -176,25 +159,6 @@ bool ccob_pack(struct codec *codec, const struct ccob *like, struct span plain, 
 	bool ok = buf_append(&copy, plain, err) &&
 		  pack_longer(codec, like, &copy, fit, packed_ret, err);
 
-	*unsealed_ret = false;
 	buf_free(&copy);
-	return ok;
-}
-
-bool ccob_seal(struct codec *codec, struct buf *packed, uint64_t hash, struct error *err)
-{
-	put_le(packed->data + hash_offset(le16(packed->data + 4)), HASH_SIZE, hash);
-	if (!header_spells_magic(buf_span(packed)))
-		return true;
-
-	struct limits limits = { .most = { [LIMIT_BUNDLE_SIZE] = UINT64_MAX } };
-	struct buf plain = { 0 };
-	struct ccob ccob;
-	bool ok = ccob_parse(buf_span(packed), &ccob, err) &&
-		  stream_unpack(codec, &ccob.stream, &limits, &plain, err) &&
-		  pack_longer(codec, &ccob, &plain, (struct ccob_fit){ .room = SIZE_MAX }, packed,
-			      err);
-
-	buf_free(&plain);
 	return ok;
 }

@@ -28,15 +28,12 @@ struct ccob_fit {
 	size_t room;      /* the result may not be longer */
 	bool fill_room;   /* nor shorter: its reader takes all of a fixed slot for the stream */
 	bool much_zeroed; /* so that quick compression is likely to do */
-	size_t seal_room; /* the memory that it may hold in a sealer; 0 to hash it at once */
 };
 
 /* Packs `plain` with the version and method of `like`, trying harder until the result is at most
  * 5% longer than `like` was. Fails with ST_CORRUPT if no effort makes it fit. Only its first bytes
- * spell CCOB_MAGIC. `unsealed_ret` says that its hash is still missing. */
+ * spell CCOB_MAGIC. */
 bool ccob_pack(struct codec *codec, const struct ccob *like, struct span plain, struct ccob_fit fit,
-	       struct buf *packed_ret, bool *unsealed_ret, struct error *err);
-/* `packed` is from ccob_pack, and `hash` the md5_prefix of its payload. Its length may change. */
-bool ccob_seal(struct codec *codec, struct buf *packed, uint64_t hash, struct error *err);
+	       struct buf *packed_ret, struct error *err);
 
 #endif

@@ -36,14 +36,13 @@ bool bundle_repack(const struct code_part *bundle, const struct repack_request *
 	struct ccob_fit fit = { .room = ends_file ? SIZE_MAX : place->room,
 				.fill_room = !ends_file && place->is_last &&
 					     place->room == bundle->bytes.len,
-				.much_zeroed = request->much_zeroed,
-				.seal_room = ends_file && !place->at ? request->seal_room : 0 };
+				.much_zeroed = request->much_zeroed };
 
 	*result_ret = (struct repacked){ .fat_binary_len = fat_binary->bytes.len };
 	if (!place->ccob)
 		return repack_plain(bundle, result_ret, err);
 	if (!ccob_pack(codec, place->ccob, span_cut(place->payload, 0, request->payload_len), fit,
-		       packed, &result_ret->unsealed, err))
+		       packed, err))
 		return false;
 	if (ends_file) {
 		result_ret->fat_binary_len = place->at;

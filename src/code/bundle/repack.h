@@ -9,13 +9,11 @@
 struct repack_request {
 	size_t payload_len; /* what is left of it */
 	bool much_zeroed;
-	size_t seal_room; /* as in struct ccob_fit */
 };
 
 struct repacked {
 	size_t fat_binary_len; /* what is left of the one that holds the bundle */
 	bool new_tail;         /* the bundle is in `packed`, and belongs at the end of that */
-	bool unsealed;
 };
 
 /* Whether the part is a fat binary that makes up a whole file or a whole payload. */

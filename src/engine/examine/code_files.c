@@ -1,58 +1,16 @@
 /* Has each distinct code file judged, and stages what becomes of it. */
-#include "base/workers.h"
-#include "code/bundle/sealer.h"
 #include "engine/code_memo.h"
 #include "engine/examine/code_judge.h"
 #include "engine/examine/steps.h"
 #include "engine/select/targets.h"
 
-/* All sealers together may hold this much, and half of the costliest file for each thread, but no
- * more than their part of the memory limit. */
-#define SEALING_MEMORY (32 * MIB)
-#define SEALING_PART 4
-
 struct code_run {
 	struct examination *e;
 	struct stash *stash; /* NULL to only look */
 	struct code_queue queue;
-	struct sealer *sealers; /* one for each thread */
-	struct digest *keys;    /* in the batch's memory, by place in the queue; NULL without one */
 };
 
-/* Gives the files of the queue's item `number` its result, which is `bytes` if it is staged. */
-static bool share(struct code_run *run, size_t number, struct span bytes, struct error *err)
-{
-	const struct queued_code *first = &run->queue.at[number];
-	struct examined_code *code = &run->e->files[first->file].code;
-
-	if (code->changes && run->stash && !stash_put(run->stash, bytes, &code->staged, err))
-		return false;
-	for (const struct queued_code *twin = first->next_twin; twin; twin = twin->next_twin)
-		run->e->files[twin->file].code = *code;
-	code->is_first = true;
-	return true;
-}
-
-static bool deliver(void *context, size_t number, struct span bytes, struct error *err)
-{
-	struct code_run *run = context;
-	struct examined_file *file = &run->e->files[run->queue.at[number].file];
-	bool is_staged = file->code.changes && run->stash;
-
-	if (is_staged)
-		file->code.hash = content_hash(bytes);
-
-	struct remembered_code code = { .found = file->code.found,
-					.changes = file->code.changes,
-					.goes = file->code.goes,
-					.result = span_cut(bytes, 0, is_staged ? bytes.len : 0),
-					.hash = file->code.hash };
-	if (run->keys &&
-	    !code_memo_add(run->e->job->memo, run->keys[number], code, &file->owned_code, err))
-		return false;
-	return share(run, number, bytes, err);
-}
-
+/* All that decides the outcome for a file, beside its bytes and the policy. */
 static struct digest treatment_of(const struct code_run *run, const struct queued_code *q)
 {
 	const struct examination *e = run->e;
@@ -66,55 +24,54 @@ static struct digest treatment_of(const struct code_run *run, const struct queue
 	return digest;
 }
 
-/* A lane that runs alone is slower than libcrypto, so a file needs others to go with. */
-static size_t seal_room(const struct code_run *run, const struct code_turn *turn)
+/* Gives the outcome to `first` and to the files that are equal to it. */
+static bool share(struct code_run *run, const struct queued_code *first,
+		  const struct remembered_code *outcome, struct error *err)
 {
-	struct resources resources = run->e->job->resources;
-	uint64_t wanted = SEALING_MEMORY / resources.threads + run->queue.at[0].cost / 2;
+	struct examined_code *code = &run->e->files[first->file].code;
 
-	if (!run->stash || !turn->has_company)
-		return 0;
-	return min_size(wanted, resources.memory / SEALING_PART / resources.threads) / MD5_LANES;
+	*code = (struct examined_code){ .found = outcome->found,
+					.changes = outcome->changes,
+					.goes = outcome->goes,
+					.hash = outcome->hash };
+	if (code->changes && run->stash &&
+	    !stash_put(run->stash, outcome->result, &code->staged, err))
+		return false;
+	for (const struct queued_code *twin = first->next_twin; twin; twin = twin->next_twin)
+		run->e->files[twin->file].code = *code;
+	code->is_first = true;
+	return true;
 }
 
 static bool examine_code(struct code_turn *turn, struct error *err)
 {
 	struct code_run *run = turn->context;
 	struct code_memo *memo = run->e->job->memo;
-	size_t number = (size_t)(turn->first - run->queue.at);
 	struct examined_file *file = &run->e->files[turn->first->file];
-	struct remembered_code known;
+	struct digest key = { { 0 } };
+	struct remembered_code outcome;
 	struct judged_code judged;
 
 	if (memo) {
-		run->keys[number] =
-			code_memo_key(memo, buf_span(turn->bytes), treatment_of(run, turn->first));
-		if (code_memo_find(memo, run->keys[number], &known)) {
-			file->code = (struct examined_code){ .found = known.found,
-							     .changes = known.changes,
-							     .goes = known.goes,
-							     .hash = known.hash };
-			return share(run, number, known.result, err);
-		}
+		key = code_memo_key(memo, buf_span(turn->bytes), treatment_of(run, turn->first));
+		if (code_memo_find(memo, key, &outcome))
+			return share(run, turn->first, &outcome, err);
 	}
-	if (!judge_code(run->e, turn, run->stash != NULL, seal_room(run, turn), &judged, err))
+	if (!judge_code(run->e, turn, run->stash != NULL, &judged, err))
 		return false;
 	if (turn->memory_needed)
 		return true;
 	file->owned_code = judged.found;
-	file->code = (struct examined_code){ .found = judged.found,
-					     .changes = judged.changes,
-					     .goes = judged.goes };
-	if (judged.unsealed)
-		return sealer_add(&run->sealers[turn->worker], buf_span(turn->bytes), number, err);
-	return deliver(run, number, buf_span(turn->bytes), err);
-}
-
-static bool finish_sealing(struct task task, struct error *err)
-{
-	struct code_run *run = task.context;
-
-	return sealer_finish(&run->sealers[task.index], err);
+	outcome = (struct remembered_code){ .found = judged.found,
+					    .changes = judged.changes,
+					    .goes = judged.goes };
+	if (judged.changes && run->stash) {
+		outcome.result = buf_span(turn->bytes);
+		outcome.hash = content_hash(outcome.result);
+	}
+	if (memo && !code_memo_add(memo, key, outcome, &file->owned_code, err))
+		return false;
+	return share(run, turn->first, &outcome, err);
 }
 
 static bool fill_queue(struct code_run *run, const struct examination *earlier, struct error *err)
@@ -151,25 +108,11 @@ bool examine_code_files(struct examination *e, const struct examination_request 
 				  .phase = request->earlier ? "verifying code" : "inspecting code",
 				  .each = examine_code,
 				  .context = &run };
-	unsigned threads = work.resources.threads;
-	bool ok = fill_queue(&run, request->earlier, err) &&
-		  (run.sealers = alloc_array(threads, sizeof *run.sealers, err));
+	bool ok = fill_queue(&run, request->earlier, err) && code_queue_run(&run.queue, &work, err);
 
-	if (ok && e->job->memo)
-		ok = (run.keys = alloc_array(run.queue.len, sizeof *run.keys, err));
-	if (run.stash)
-		work.resources.memory -= work.resources.memory / SEALING_PART;
-	for (unsigned i = 0; ok && i < threads; i++)
-		run.sealers[i] = (struct sealer){ .deliver = deliver, .context = &run };
-	ok = ok && code_queue_run(&run.queue, &work, err) &&
-	     workers_run(threads, threads, finish_sealing, NULL, &run, err);
 	for (size_t i = 0; ok && i < index_file_count(e->index); i++)
 		if (e->files[i].code.found)
 			e->files[i].coverage = COVERAGE_READ;
-	for (unsigned i = 0; run.sealers && i < threads; i++)
-		sealer_free(&run.sealers[i]);
-	free(run.sealers);
-	free(run.keys);
 	free(run.queue.at);
 	return ok;
 }

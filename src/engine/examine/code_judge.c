@@ -82,7 +82,7 @@ static bool skips_host_code(const struct examination *e, const struct code_turn 
 				    code_is_host_program(buf_span(turn->bytes)));
 }
 
-bool judge_code(const struct examination *e, struct code_turn *turn, bool edit, size_t seal_room,
+bool judge_code(const struct examination *e, struct code_turn *turn, bool edit,
 		struct judged_code *judged_ret, struct error *err)
 {
 	size_t file = turn->first->file;
@@ -97,7 +97,6 @@ bool judge_code(const struct examination *e, struct code_turn *turn, bool edit, 
 		.entry_context = gpus,
 		.hook = renaming_hook(e->renaming),
 		.memory = turn->memory,
-		.seal_room = seal_room,
 	};
 	struct code_outcome outcome = { 0 };
 	bool ok = code_pass(&request, turn->scratch, turn->bytes, &outcome, err);
@@ -119,7 +118,6 @@ bool judge_code(const struct examination *e, struct code_turn *turn, bool edit, 
 	} else if (is_code) {
 		judged_ret->goes = goes_as_unreadable(e, &outcome.found);
 		judged_ret->changes = outcome.changed && !judged_ret->goes;
-		judged_ret->unsealed = outcome.unsealed && judged_ret->changes;
 	}
 	if (is_code && ok && (ok = (judged_ret->found = alloc_array(1, sizeof outcome.found, err))))
 		*judged_ret->found = outcome.found;

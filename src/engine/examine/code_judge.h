@@ -8,11 +8,10 @@
 struct judged_code {
 	struct findings *found; /* the caller's; NULL if the file turned out to be data */
 	bool changes, goes;
-	bool unsealed; /* the bundle's MD5 is still zero; pass it to sealer_add */
 };
 
 /* Leaves the scrubbed file in turn->bytes if it changes and `edit` is set. */
-bool judge_code(const struct examination *e, struct code_turn *turn, bool edit, size_t seal_room,
+bool judge_code(const struct examination *e, struct code_turn *turn, bool edit,
 		struct judged_code *judged_ret, struct error *err);
 
 #endif
