@@ -1,24 +1,15 @@
 #include "base/edit.h"
 
-bool edits_fill(struct edits *edits, enum kind kind, uint64_t offset, uint64_t len, uint8_t fill,
-		struct error *err)
+bool edits_fill(struct edits *edits, uint64_t offset, uint64_t len, uint8_t fill, struct error *err)
 {
-	struct edit edit = { .offset = offset,
-			     .len = len,
-			     .bytes_at = EDIT_FILLS,
-			     .fill = fill,
-			     .kind = (uint8_t)kind };
+	struct edit edit = { .offset = offset, .len = len, .bytes_at = EDIT_FILLS, .fill = fill };
 
 	return !len || vec_push(&edits->list, err, edit);
 }
 
-bool edits_put(struct edits *edits, enum kind kind, uint64_t offset, struct span bytes,
-	       struct error *err)
+bool edits_put(struct edits *edits, uint64_t offset, struct span bytes, struct error *err)
 {
-	struct edit edit = { .offset = offset,
-			     .len = bytes.len,
-			     .bytes_at = edits->bytes.len,
-			     .kind = (uint8_t)kind };
+	struct edit edit = { .offset = offset, .len = bytes.len, .bytes_at = edits->bytes.len };
 
 	if (!bytes.len)
 		return true;

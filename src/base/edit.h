@@ -2,7 +2,6 @@
 #ifndef BASE_EDIT_H
 #define BASE_EDIT_H
 
-#include "base/kind.h"
 #include "base/memory.h"
 
 #define EDIT_FILLS SIZE_MAX
@@ -13,7 +12,6 @@ struct edit {
 	uint8_t fill;
 	/* The bits of its first and last byte that stay, since bitcode ignores byte boundaries. */
 	uint8_t spared_first, spared_last;
-	uint8_t kind;
 };
 
 /* Valid when zeroed. */
@@ -23,10 +21,9 @@ struct edits {
 };
 
 /* Both leave out an edit of no bytes. */
-bool edits_fill(struct edits *edits, enum kind kind, uint64_t offset, uint64_t len, uint8_t fill,
+bool edits_fill(struct edits *edits, uint64_t offset, uint64_t len, uint8_t fill,
 		struct error *err);
-bool edits_put(struct edits *edits, enum kind kind, uint64_t offset, struct span bytes,
-	       struct error *err);
+bool edits_put(struct edits *edits, uint64_t offset, struct span bytes, struct error *err);
 /* Appends `count` edits of another list, from its `first` on. */
 bool edits_copy(struct edits *edits, const struct edits *from, size_t first, size_t count,
 		struct error *err);

@@ -112,8 +112,7 @@ static bool store_table(struct reading *r, struct coverage *c, const struct regi
 
 	if (ok && edited.len)
 		ok = pack_table(r, table, buf_span(&edited), &whole) &&
-		     edits_put(r->edits, KIND_SOURCE_PATH, stored->offset, buf_span(&whole),
-			       r->err) &&
+		     edits_put(r->edits, stored->offset, buf_span(&whole), r->err) &&
 		     (table->type == COVERAGE_FILES
 			      ? note_rehash(c, table->whole, buf_span(&whole), r->err)
 			      : rehash_functions(c, plain->text, buf_span(&edited), r->err));
@@ -173,7 +172,7 @@ bool coverage_read_hashes(struct reading *r, struct coverage *c, const struct re
 		if (!found)
 			continue;
 		put_le(hash, sizeof hash, found->to);
-		if (!edits_put(r->edits, KIND_SOURCE_PATH, section->offset + at,
+		if (!edits_put(r->edits, section->offset + at,
 			       (struct span){ .data = hash, .len = sizeof hash }, r->err))
 			return false;
 	}

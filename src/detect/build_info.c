@@ -43,7 +43,7 @@ static bool add_zeros(const struct detector *d, const struct region *region,
 		return detections_add(d, region, detection, value, found);
 	detection.remedy = region->loaded ? REMEDY_ON_REQUEST : REMEDY_SAFE;
 	if (!detections_add(d, region, detection, value, found) ||
-	    !edits_fill(&found->edits, region->kind, region->offset, region->bytes.len, 0, d->err))
+	    !edits_fill(&found->edits, region->offset, region->bytes.len, 0, d->err))
 		return false;
 	return !region->with ||
 	       edits_copy(&found->edits, region->with, 0, region->with->list.len, d->err);
@@ -108,8 +108,7 @@ bool detect_arguments(const struct detector *d, const struct region *region,
 			    !detections_add(d, region, detection, region->bytes, found))
 				return false;
 			reported = true;
-			if (!edits_fill(&found->edits, KIND_COMMAND_LINE, region->offset + at,
-					word.len, 0, d->err))
+			if (!edits_fill(&found->edits, region->offset + at, word.len, 0, d->err))
 				return false;
 		}
 		at += word.len;

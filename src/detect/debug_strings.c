@@ -51,8 +51,7 @@ bool detect_debug_string(const struct detector *d, const struct region *region,
 		return false;
 	detection.remedy = REMEDY_SAFE;
 	return detections_add(d, region, detection, text, found) &&
-	       edits_fill(&found->edits, region->kind, secret.offset, secret.bytes.len, fill,
-			  d->err);
+	       edits_fill(&found->edits, secret.offset, secret.bytes.len, fill, d->err);
 }
 
 static bool name_is_masked(struct span text)
@@ -97,6 +96,6 @@ bool detect_debug_name(const struct detector *d, const struct region *region,
 	else
 		found->first_debug_name = found->list.len + 1;
 	return detections_add(d, region, detection, text, found) &&
-	       edits_fill(&found->edits, KIND_DEBUG_INFO, region->offset, masked, MASK, d->err) &&
-	       edits_put(&found->edits, KIND_DEBUG_INFO, region->offset + masked, tail, d->err);
+	       edits_fill(&found->edits, region->offset, masked, MASK, d->err) &&
+	       edits_put(&found->edits, region->offset + masked, tail, d->err);
 }

@@ -83,8 +83,7 @@ bool region_protects(const struct region *region, struct range r, const char **w
 	return true;
 }
 
-static bool add_mask(struct span text, uint64_t offset, enum kind kind, struct edits *edits,
-		     struct error *err)
+static bool add_mask(struct span text, uint64_t offset, struct edits *edits, struct error *err)
 {
 	size_t from = 0;
 
@@ -95,11 +94,11 @@ static bool add_mask(struct span text, uint64_t offset, enum kind kind, struct e
 			at++;
 			continue;
 		}
-		if (!edits_fill(edits, kind, offset + from, at - from, MASK, err))
+		if (!edits_fill(edits, offset + from, at - from, MASK, err))
 			return false;
 		from = at += kept;
 	}
-	return edits_fill(edits, kind, offset + from, text.len - from, MASK, err);
+	return edits_fill(edits, offset + from, text.len - from, MASK, err);
 }
 
 bool detections_add_mask(const struct detector *d, const struct region *region,
@@ -120,7 +119,7 @@ bool detections_add_mask(const struct detector *d, const struct region *region,
 	if (detection.remedy == REMEDY_NONE)
 		return true;
 	return add_mask(span_range(region->bytes, secret), region->offset + secret.from,
-			detection.kind, &found->edits, d->err);
+			&found->edits, d->err);
 }
 
 bool detections_add_folder(const struct detector *d, struct span folder, struct detections *found)

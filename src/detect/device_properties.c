@@ -15,7 +15,7 @@ bool detect_stack_bytes(const struct detector *d, const struct region *field, st
 	stale.why = "stack bytes in a structure that the program filled in only in part";
 	return r.from == r.to ||
 	       (detections_add(d, field, stale, span_string(span_range(field->bytes, r)), found) &&
-		edits_fill(&found->edits, stale.kind, stale.offset, stale.size, 0, d->err));
+		edits_fill(&found->edits, stale.offset, stale.size, 0, d->err));
 }
 
 /* --redact may have masked any part of it. */

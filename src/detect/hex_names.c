@@ -24,8 +24,8 @@ static bool add_mask(const struct hex_name *name, struct range secret)
 	for (size_t at = secret.from; at < secret.to; at++) {
 		hex_encode((struct span){ .data = masked + at, .len = 1 }, digits);
 		if (masked[at] != name->text.data[at] &&
-		    !edits_put(&name->found->edits, KIND_SOURCE_PATH, offset + 2 * at,
-			       span_of(digits), name->detector->err))
+		    !edits_put(&name->found->edits, offset + 2 * at, span_of(digits),
+			       name->detector->err))
 			return false;
 	}
 	return true;

@@ -108,8 +108,8 @@ static bool detect_copies(const struct detector *d, const struct needles *identi
 				    span_cut(record->bytes, at, is_binary ? 0 : needle->len),
 				    found))
 			return false;
-		if (!copy.why && !edits_fill(&found->edits, copy.kind, copy.offset, copy.size,
-					     in_text ? MASK : 0, d->err))
+		if (!copy.why &&
+		    !edits_fill(&found->edits, copy.offset, copy.size, in_text ? MASK : 0, d->err))
 			return false;
 	}
 	return true;
@@ -123,7 +123,7 @@ static bool detect_handle(const struct detector *d, const struct region *field, 
 	handle.remedy = REMEDY_SAFE;
 	return span_is_zero(field->bytes) ||
 	       (detections_add(d, field, handle, (struct span){ 0 }, found) &&
-		edits_fill(&found->edits, kind, handle.offset, handle.size, 0, d->err));
+		edits_fill(&found->edits, handle.offset, handle.size, 0, d->err));
 }
 
 static bool detect_field(const struct detector *d, struct placed_record placed,

@@ -109,9 +109,8 @@ static bool detect_unused(struct pass *p, const struct code_part *bundle)
 		if (!entry->skipped)
 			continue;
 		if (!detections_add(&p->detector, NULL, detection, entry->id, found) ||
-		    !edits_fill(&found->edits, KIND_UNUSED,
-				(size_t)(entry->id.data - bundle->bytes.data), entry->id.len, 0,
-				p->err))
+		    !edits_fill(&found->edits, (size_t)(entry->id.data - bundle->bytes.data),
+				entry->id.len, 0, p->err))
 			return false;
 		innermost(p)->changed = true;
 	}
@@ -198,7 +197,7 @@ static bool store_decoded(struct pass *p, const struct code_part *part, struct d
 	};
 
 	return detections_add(&p->detector, NULL, detection, (struct span){ 0 }, found) &&
-	       edits_put(&found->edits, detection.kind, part->decoded->offset, part->bytes, p->err);
+	       edits_put(&found->edits, part->decoded->offset, part->bytes, p->err);
 }
 
 static bool leave(void *context, const struct code_part *part)

@@ -134,12 +134,12 @@ START_TEST(an_edit_spares_its_neighbours_bits_and_keeps_to_the_bytes_at_hand)
 	struct edits edits = { 0 };
 	struct error err;
 
-	ck_assert(edits_put(&edits, KIND_MATCH, 98, span_of("abc"), &err));
-	ck_assert(edits_fill(&edits, KIND_MATCH, 101, 2, 0, &err));
+	ck_assert(edits_put(&edits, 98, span_of("abc"), &err));
+	ck_assert(edits_fill(&edits, 101, 2, 0, &err));
 	edits.list.at[1].spared_first = 0x07;
 	edits.list.at[1].spared_last = 0xc0;
-	ck_assert(edits_fill(&edits, KIND_MATCH, 103, 50, '-', &err));
-	ck_assert(edits_fill(&edits, KIND_MATCH, 0, 100, '!', &err));
+	ck_assert(edits_fill(&edits, 103, 50, '-', &err));
+	ck_assert(edits_fill(&edits, 0, 100, '!', &err));
 	edits_apply(&edits, (struct span){ .data = bytes, .len = sizeof bytes }, 100);
 	ck_assert_mem_eq(bytes, expected, sizeof bytes);
 	edits_free(&edits);

@@ -376,7 +376,7 @@ bool bitstream_encode(struct bitstream *b, struct span text, size_t base, struct
 	struct buf copy = { 0 };
 	bool ok = buf_append(&copy, span_range(b->bytes, stored), err) &&
 		  rewrite_record(b, text, buf_span(&copy), err) &&
-		  edits_put(edits, KIND_SOURCE_PATH, base + stored.from, buf_span(&copy), err);
+		  edits_put(edits, base + stored.from, buf_span(&copy), err);
 
 	/* Its first and last byte may hold bits of the records beside it. */
 	if (ok && copy.len) {

@@ -3,6 +3,7 @@
 #ifndef CODE_BITCODE_METADATA_H
 #define CODE_BITCODE_METADATA_H
 
+#include "base/kind.h"
 #include "code/bitcode/bitstream.h"
 
 enum {

@@ -122,7 +122,7 @@ static bool follow(const struct elf *elf, const struct elf_section *table, struc
 		return true;
 	if (!(table->type == SHT_HASH ? rebuild_sysv : rebuild_gnu)(&symbols, rebuilt))
 		return fail(err, ST_CORRUPT, "a hash table is damaged");
-	return edits_put(edits, KIND_MATCH, table->claimed.from, rebuilt, err);
+	return edits_put(edits, table->claimed.from, rebuilt, err);
 }
 
 bool elf_hash_tables_follow(struct span image, const struct limits *limits, struct edits *edits,

@@ -64,8 +64,8 @@ static bool read_packed(struct reading *r, const struct elf_section *section,
 	return ok;
 }
 
-static bool retype(const struct elf *elf, const struct elf_section *section, enum kind kind,
-		   struct edits *edits, struct error *err)
+static bool retype(const struct elf *elf, const struct elf_section *section, struct edits *edits,
+		   struct error *err)
 {
 	/* Readers would look for a compression header, and a linker for strings to merge. */
 	uint64_t stale = SHF_COMPRESSED | (elf->relocatable ? SHF_MERGE | SHF_STRINGS : 0);
@@ -73,7 +73,7 @@ static bool retype(const struct elf *elf, const struct elf_section *section, enu
 
 	put_le(type_and_flags, 4, SHT_NOBITS);
 	put_le(type_and_flags + 4, 8, section->flags & ~stale);
-	return edits_put(edits, kind, section->header + SECTION_TYPE_AT - elf->bytes.data,
+	return edits_put(edits, section->header + SECTION_TYPE_AT - elf->bytes.data,
 			 (struct span){ .data = type_and_flags, .len = sizeof type_and_flags },
 			 err);
 }
@@ -94,7 +94,7 @@ bool elf_read_removable(struct reading *r, const struct elf *elf, const struct e
 	else if (region.loaded)
 		region.why = "the section is loaded";
 
-	bool ok = (region.loaded || retype(elf, section, kind, &header, r->err)) &&
+	bool ok = (region.loaded || retype(elf, section, &header, r->err)) &&
 		  reading_region(r, &region);
 	if (ok && is_packed(section) && r->visitor->wants_debug_text)
 		ok = read_packed(r, section, &region);

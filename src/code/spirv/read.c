@@ -91,7 +91,7 @@ static bool store_array(struct reader *r, bool is_text)
 			return fail(reading->err, ST_CORRUPT,
 				    "a string's encoding has no room for its mask");
 		put_le(word, sizeof word, constant);
-		if (!edits_put(reading->edits, KIND_SOURCE_PATH,
+		if (!edits_put(reading->edits,
 			       (size_t)(r->array.places.at[i] - reading->part.bytes.data),
 			       (struct span){ .data = word, .len = sizeof word }, reading->err))
 			return false;

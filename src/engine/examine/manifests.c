@@ -42,8 +42,8 @@ static bool search_identifier(struct manifest_search *s, const struct token *tok
 	identifier.remedy = REMEDY_SAFE;
 	if (!detections_add(&decider->detector, text, identifier, text->bytes,
 			    &decider->detections) ||
-	    !edits_fill(&decider->detections.edits, identifier.kind, identifier.offset,
-			identifier.size, 0, s->err) ||
+	    !edits_fill(&decider->detections.edits, identifier.offset, identifier.size, 0,
+			s->err) ||
 	    !decide(decider, text->bytes, text->offset))
 		return false;
 	return !s->edits.list.len || splices_add(s->splices, token->where, span_of("\"\""), s->err);

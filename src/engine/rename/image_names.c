@@ -194,9 +194,8 @@ static bool add_edits(const struct image_renaming *image, const struct plan *pla
 
 		struct detection *table = &image->found->list.at[image->found->list.len - 1];
 		table->size = end_of(w) - image->part->bytes.data - table->offset;
-		if (!edits_put(&image->found->edits, KIND_MATCH,
-			       name->text.data - image->part->bytes.data, text_of(plan, w),
-			       image->d->err))
+		if (!edits_put(&image->found->edits, name->text.data - image->part->bytes.data,
+			       text_of(plan, w), image->d->err))
 			return false;
 	}
 	return true;

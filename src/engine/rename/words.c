@@ -43,9 +43,8 @@ bool words_put(const struct image_renaming *image, const struct region *region, 
 		return false;
 	/* A SPIR-V array can only use the characters that its module has constants for. */
 	if (image->part->format == CODE_SPIRV && region->decoded)
-		return edits_fill(edits, KIND_MATCH, detection.offset, alias.len, MASK,
-				  image->d->err);
-	return edits_put(edits, KIND_MATCH, detection.offset, alias, image->d->err);
+		return edits_fill(edits, detection.offset, alias.len, MASK, image->d->err);
+	return edits_put(edits, detection.offset, alias, image->d->err);
 }
 
 /* The result would replay, so the user may accept it. */
