@@ -4,12 +4,12 @@
 #include "base/workers.h"
 #include "cli/machine.h"
 #include "cli/usage.h"
-#include "policy/choices.h"
+#include "policy/settings.h"
 
 struct parser {
 	struct options *o;
 	char **next;
-	struct choices choices;     /* laid over the policy files once those are read */
+	struct settings settings;   /* laid over the policy files once those are read */
 	struct strings *more_paths; /* operands after --match or --except are more paths for it */
 	struct error *err;
 };
@@ -40,14 +40,14 @@ static bool parse_limit(struct parser *p, enum option option, const char *text)
 			    &p->o->policy.rules.limits.most[limit], p->err);
 }
 
-static bool parse_kinds(struct parser *p, const char *list, enum kind_choice choice)
+static bool parse_kinds(struct parser *p, const char *list, enum kind_setting setting)
 {
 	for (size_t len;; list += len + 1) {
 		list += strspn(list, " ");
 		len = strcspn(list, ",");
 
 		const char *name = arena_copy(&p->o->text, span_cut(span_of(list), 0, len), p->err);
-		if (!name || !choices_add_kind(&p->choices, name, choice, p->err))
+		if (!name || !settings_add_kind(&p->settings, name, setting, p->err))
 			return false;
 		if (!list[len])
 			return true;
@@ -79,26 +79,26 @@ static bool apply(struct parser *p, enum option option, const char *value)
 		return parse_limit(p, option, value);
 	switch (option) {
 	case OPT_KEEP:
-		return parse_kinds(p, value, CHOICE_KEEP);
+		return parse_kinds(p, value, SETTING_KEEP);
 	case OPT_REMOVE:
-		return parse_kinds(p, value, CHOICE_REMOVE);
+		return parse_kinds(p, value, SETTING_REMOVE);
 	case OPT_ACCEPT:
-		return parse_kinds(p, value, CHOICE_ACCEPT);
+		return parse_kinds(p, value, SETTING_ACCEPT);
 	case OPT_DENY:
 	case OPT_REDACT:
 		return patterns_add(&o->policy.rules.patterns, value, option == OPT_REDACT, err);
 	case OPT_RENAME:
 		return patterns_add(&o->policy.renames, value, false, err);
 	case OPT_BUFFERS:
-		return choices_set_buffers(&p->choices, value, err);
+		return settings_set_buffers(&p->settings, value, err);
 	case OPT_KEEP_BUFFERS_BELOW:
-		return choices_set_keep_below(&p->choices, value, err);
+		return settings_set_keep_below(&p->settings, value, err);
 	case OPT_PROCESS:
-		return choices_add_process(&p->choices, value, err);
+		return settings_add_process(&p->settings, value, err);
 	case OPT_UNTIL:
-		return choices_set_until(&p->choices, value, err);
+		return settings_set_until(&p->settings, value, err);
 	case OPT_MAP:
-		p->choices.map_path = value;
+		p->settings.map_path = value;
 		return check_only_name(value, repeated, err);
 	case OPT_MATCH:
 	case OPT_EXCEPT:
@@ -279,25 +279,25 @@ static bool refuse_conflict(const struct options *o, const char *conflict, struc
 				 command_table[o->command].name);
 }
 
-static bool settle_policy(struct options *o, const struct choices *choices, struct error *err)
+static bool settle_policy(struct options *o, const struct settings *settings, struct error *err)
 {
 	struct rules *rules = &o->policy.rules;
 
 	vec_each(path, &o->policy_paths)
 		if (!policy_load(&o->policy, *path, err))
 			return false;
-	if (!policy_choose(&o->policy, choices, err))
+	if (!policy_apply(&o->policy, settings, err))
 		return false;
 	rules->want_values = o->given[OPT_SHOW_VALUES];
 	rules->want_folders = rules->want_values || o->policy.buffers == BUFFERS_SCAN;
 	return refuse_conflict(o, usage_policy_conflict(o), err);
 }
 
-static bool settle(struct options *o, const struct choices *choices, struct error *err)
+static bool settle(struct options *o, const struct settings *settings, struct error *err)
 {
 	struct rules *rules = &o->policy.rules;
 
-	if (!refuse_conflict(o, usage_conflict(o), err) || !settle_policy(o, choices, err))
+	if (!refuse_conflict(o, usage_conflict(o), err) || !settle_policy(o, settings, err))
 		return false;
 	if (!patterns_prepare(&rules->patterns, err) ||
 	    !acceptances_hold_against(&o->policy.acceptances, &rules->patterns, &rules->limits,
@@ -322,8 +322,8 @@ bool options_parse(enum command command, char **argv, struct options *options_re
 	if (o->given[OPT_HELP])
 		ok = true;
 	else if (ok)
-		ok = settle(o, &parser.choices, err);
-	choices_free(&parser.choices);
+		ok = settle(o, &parser.settings, err);
+	settings_free(&parser.settings);
 	return ok;
 }
 

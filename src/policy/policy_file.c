@@ -2,8 +2,8 @@
  * starts at its first token, and ends at its last. */
 #include "base/json_scan.h"
 #include "base/text.h"
-#include "policy/choices.h"
 #include "policy/policy_text.h"
+#include "policy/settings.h"
 
 #define POLICY_VERSION 1
 
@@ -13,7 +13,7 @@ struct loader {
 	struct json_scan scan;
 	size_t blame;         /* the offset that an error names */
 	size_t line, counted; /* the line that holds offset `counted` */
-	struct choices choices;
+	struct settings settings;
 	/* Of the list item at hand: */
 	struct acceptance *acceptance;
 	size_t selectors;
@@ -211,26 +211,26 @@ static bool read_acceptance(struct loader *l)
 	return l->acceptance->form != ACCEPT_DIGEST || digest_cache_make(&list->cache, l->err);
 }
 
-static bool read_choice(struct loader *l, enum kind_choice choice)
+static bool read_setting(struct loader *l, enum kind_setting setting)
 {
 	const char *name = string(l);
 
-	return name && choices_add_kind(&l->choices, name, choice, l->err);
+	return name && settings_add_kind(&l->settings, name, setting, l->err);
 }
 
 static bool read_keep(struct loader *l)
 {
-	return read_choice(l, CHOICE_KEEP);
+	return read_setting(l, SETTING_KEEP);
 }
 
 static bool read_remove(struct loader *l)
 {
-	return read_choice(l, CHOICE_REMOVE);
+	return read_setting(l, SETTING_REMOVE);
 }
 
 static bool read_accept(struct loader *l)
 {
-	return l->scan.token == JSON_TEXT ? read_choice(l, CHOICE_ACCEPT) : read_acceptance(l);
+	return l->scan.token == JSON_TEXT ? read_setting(l, SETTING_ACCEPT) : read_acceptance(l);
 }
 
 static bool read_pattern_source(struct loader *l)
@@ -278,31 +278,31 @@ static bool read_rename(struct loader *l)
 }
 
 static bool read_option(struct loader *l,
-			bool (*set)(struct choices *, const char *, struct error *))
+			bool (*set)(struct settings *, const char *, struct error *))
 {
 	const char *text = number_or_string(l);
 
-	return text && set(&l->choices, text, l->err);
+	return text && set(&l->settings, text, l->err);
 }
 
 static bool read_buffers(struct loader *l)
 {
-	return read_option(l, choices_set_buffers);
+	return read_option(l, settings_set_buffers);
 }
 
 static bool read_keep_below(struct loader *l)
 {
-	return read_option(l, choices_set_keep_below);
+	return read_option(l, settings_set_keep_below);
 }
 
 static bool read_process(struct loader *l)
 {
-	return read_option(l, choices_add_process);
+	return read_option(l, settings_add_process);
 }
 
 static bool read_until(struct loader *l)
 {
-	return read_option(l, choices_set_until);
+	return read_option(l, settings_set_until);
 }
 
 /* A relative path starts at the policy file, so that it names one map from any folder. */
@@ -316,9 +316,9 @@ static bool read_map(struct loader *l)
 		return wrong(l, "the map needs the name of a file");
 
 	int folder_len = slash && *path != '/' ? (int)(slash + 1 - l->path) : 0;
-	l->choices.map_path =
+	l->settings.map_path =
 		arena_printf(&l->policy->text, l->err, "%.*s%s", folder_len, l->path, path);
-	return l->choices.map_path != NULL;
+	return l->settings.map_path != NULL;
 }
 
 static bool read_version(struct loader *l)
@@ -352,7 +352,7 @@ static bool read_root(struct loader *l)
 		return false;
 	if (!opens(l, '{'))
 		return wrong(l, "a policy is an object in { }");
-	return read_object(l, keys) && policy_choose(l->policy, &l->choices, l->err);
+	return read_object(l, keys) && policy_apply(l->policy, &l->settings, l->err);
 }
 
 bool policy_parse(struct policy *policy, const char *path, struct span json, struct error *err)
@@ -363,7 +363,7 @@ bool policy_parse(struct policy *policy, const char *path, struct span json, str
 
 	bool ok = read_root(&l);
 	json_scan_free(&l.scan);
-	choices_free(&l.choices);
+	settings_free(&l.settings);
 	if (ok)
 		return true;
 
