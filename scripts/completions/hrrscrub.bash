@@ -34,7 +34,7 @@ _hrrscrub() {
 	case $option in
 	--keep | --remove | --accept)
 		words=$removable
-		[[ $option == --remove ]] || words+=' code-in-buffer unknown-version'
+		[[ $option == --remove ]] || words+=' code-in-buffer unknown-version name'
 		[[ $word != *,* ]] || done=${word%,*},
 		;;
 	--archive-format) words='tar tar.gz tar.zst tar.xz tar.bz2 tar.lz4 zip 7z' ;;

@@ -2,7 +2,7 @@
 
 local -a removable=(debug-info compiler-id command-line hardware-id ipc-handle source-path
 	event-path other-path leftover foreign-file match build-id unreadable unknown-section buffer unused)
-local -a kinds=($removable code-in-buffer unknown-version)
+local -a kinds=($removable code-in-buffer unknown-version name)
 local -a formats=(text json) specs
 local -a commands=(
 	'scrub:write a clean copy, or clean captures where they lie'

@@ -42,6 +42,45 @@ bool findings_add(struct findings *found, struct finding finding, struct error *
 	       vec_push(&found->list, err, finding);
 }
 
+bool findings_keep_text(struct findings *found, const char **text, struct error *err)
+{
+	return !*text || (*text = arena_copy(&found->text, span_of(*text), err));
+}
+
+bool findings_add_choice(struct findings *found, struct choice choice, struct error *err)
+{
+	for (size_t i = FINDINGS_LOCATED; i < found->choices.len; i++) {
+		struct choice *like = &found->choices.at[i];
+
+		if (like->type != choice.type)
+			continue;
+		like->count += like->count < UINT32_MAX;
+		like->size += choice.size;
+		return true;
+	}
+	choice.count = 1;
+	return findings_keep_text(found, &choice.section, err) &&
+	       findings_keep_text(found, &choice.value, err) &&
+	       findings_keep_text(found, &choice.symbol, err) &&
+	       vec_push(&found->choices, err, choice);
+}
+
+struct finding choice_entry(const struct choice *choice)
+{
+	enum kind kind = choice_table[choice->type].listed_as;
+
+	return (struct finding){ .offset = choice->offset,
+				 .size = choice->size,
+				 .section = choice->section,
+				 .why = choice_table[choice->type].meaning,
+				 .value = choice->value,
+				 .symbol = choice->symbol,
+				 .image = choice->image,
+				 .count = choice->count,
+				 .kind = (uint8_t)kind,
+				 .action = (uint8_t)kind_table[kind].removal };
+}
+
 bool findings_add_folder(struct findings *found, struct span folder, struct error *err)
 {
 	struct table *table = &found->folder_table;
@@ -58,12 +97,13 @@ bool findings_unclean(const struct findings *found)
 	vec_each(finding, &found->list)
 		if (action_blocks(finding->action) || action_edits(finding->action))
 			return true;
-	return false;
+	return found->choices.len != 0;
 }
 
 void findings_free(struct findings *found)
 {
 	free(found->list.at);
+	free(found->choices.at);
 	free(found->images.at);
 	free(found->folders.at);
 	table_free(&found->folder_table);
@@ -112,7 +152,7 @@ struct digest image_fingerprint(const struct image *image, enum kind kind)
 	digest_add(&digest, span_of(kind_table[kind].name));
 	if (kind == KIND_OTHER_PATH)
 		digest_add_number(&digest, image->staying_paths);
-	if (kind == KIND_MATCH)
+	if (kind_is_secret_word(kind))
 		digest_add_number(&digest, image->staying_matches);
 	return digest;
 }

@@ -2,7 +2,7 @@
 #ifndef BASE_FINDING_H
 #define BASE_FINDING_H
 
-#include "base/kind.h"
+#include "base/choice.h"
 #include "base/table.h"
 
 #define NO_IMAGE UINT32_MAX
@@ -12,6 +12,7 @@ enum remedy {
 	REMEDY_NONE,       /* an edit could change replay */
 	REMEDY_ON_REQUEST, /* edited only under --remove */
 	REMEDY_SAFE,
+	REMEDY_FATAL, /* none, and no policy accepts it: the result would not be what was asked */
 };
 
 struct digest {
@@ -53,6 +54,7 @@ struct image {
 
 struct findings {
 	VEC(struct finding) list;
+	VEC(struct choice) choices;
 	VEC(struct image) images;
 	uint64_t host_bytes;       /* of a host program, less its GPU code; they are not read */
 	struct strings folders;    /* build folders, gathered only on request */
@@ -72,6 +74,12 @@ const char *findings_shown_value(struct findings *found, struct span value, stru
 bool findings_add(struct findings *found, struct finding finding, struct error *err);
 /* Counts it with a like one among those past the first `located`, if there is one. */
 bool findings_fold(struct findings *found, const struct finding *finding, size_t located);
+/* Copies its strings. Past FINDINGS_LOCATED choices, those of one type are only counted. */
+bool findings_add_choice(struct findings *found, struct choice choice, struct error *err);
+/* The entry that a report lists for the choice, in the form of a finding. */
+struct finding choice_entry(const struct choice *choice);
+/* Replaces *text, unless it is NULL, by a copy that lasts as long as `found`. */
+bool findings_keep_text(struct findings *found, const char **text, struct error *err);
 /* Copies it, unless it is there already. */
 bool findings_add_folder(struct findings *found, struct span folder, struct error *err);
 /* Whether anything would be edited or would stop a scrub. */

@@ -1,18 +1,16 @@
 #include "base/finding_copy.h"
 
-static bool copy_text(struct findings *found, const char **text, struct error *err)
-{
-	return !*text || (*text = arena_copy(&found->text, span_of(*text), err));
-}
-
 bool findings_add_copy(struct findings *found, struct finding finding, size_t located,
 		       struct error *err)
 {
 	if (findings_fold(found, &finding, located))
 		return true;
-	return copy_text(found, &finding.section, err) && copy_text(found, &finding.why, err) &&
-	       copy_text(found, &finding.value, err) && copy_text(found, &finding.within, err) &&
-	       copy_text(found, &finding.symbol, err) && vec_push(&found->list, err, finding);
+	return findings_keep_text(found, &finding.section, err) &&
+	       findings_keep_text(found, &finding.why, err) &&
+	       findings_keep_text(found, &finding.value, err) &&
+	       findings_keep_text(found, &finding.within, err) &&
+	       findings_keep_text(found, &finding.symbol, err) &&
+	       vec_push(&found->list, err, finding);
 }
 
 bool findings_absorb(struct findings *found, struct findings *from, size_t located,

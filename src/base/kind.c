@@ -161,6 +161,14 @@ const struct kind_info kind_table[KIND_COUNT] = {
 		.otherwise = ACTION_FAILS,
 		.removable = true,
 	},
+	[KIND_NAME] = {
+		.name = "name",
+		.meaning = "a name that --rename is to hide, where it cannot be changed",
+		.prevention = "no compiler flag; take it out of that place, or let --rename not match it",
+		.removal = ACTION_MASKED,
+		.otherwise = ACTION_FAILS,
+		.is_removed_by_default = true,
+	},
 };
 
 const char *action_name(enum action action)

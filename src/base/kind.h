@@ -25,12 +25,26 @@ enum kind {
 	KIND_UNKNOWN_SECTION,
 	KIND_BUFFER,
 	KIND_UNUSED,
+	KIND_NAME,
 	KIND_COUNT,
 };
 
 typedef uint32_t kind_set;
 #define KIND_BIT(kind) ((kind_set)1 << (kind))
 #define KINDS_KEPT_BY_DEFAULT KIND_BIT(KIND_BUILD_ID)
+
+/* The kinds whose --keep, --accept and acceptances apply to a finding of `kind`. Policies written
+ * for release 0.2.0 accept a `name` as a `match`. */
+static inline kind_set kinds_that_accept(enum kind kind)
+{
+	return KIND_BIT(kind) | (kind == KIND_NAME ? KIND_BIT(KIND_MATCH) : 0);
+}
+
+/* Whether the finding is a word that the user's own patterns ask to hide. */
+static inline bool kind_is_secret_word(enum kind kind)
+{
+	return kind == KIND_MATCH || kind == KIND_NAME;
+}
 
 /* What was decided for a finding. Zero is the cautious one. */
 enum action {

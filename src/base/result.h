@@ -89,7 +89,7 @@ struct result {
 	struct arena text;
 };
 
-/* Fills tally.findings, code_files, images and debug_names from the files. */
+/* Fills tally.findings, choices, code_files, images and debug_names from the files. */
 void result_sum_findings(struct result *result);
 void result_free(struct result *result);
 
@@ -111,9 +111,10 @@ static inline const struct contents *result_contents(const struct result *result
 	return result_has_after(result) ? &result->tally.after : &result->tally.before;
 }
 
-/* A finding with what it takes to describe it. */
+/* A finding, or a choice in the form of one, with what it takes to describe it. */
 struct located_finding {
-	const struct finding *finding;
+	struct finding finding;
+	bool is_choice;
 	const struct result_file *file;
 	const struct image *image; /* may be NULL */
 };
@@ -123,8 +124,14 @@ struct result_cursor {
 	size_t file, next;
 };
 
-/* File by file. */
+/* File by file: findings and choices, or the findings alone. */
+bool result_next_entry(const struct result *result, struct result_cursor *cursor,
+		       struct located_finding *located_ret);
 bool result_next_finding(const struct result *result, struct result_cursor *cursor,
 			 struct located_finding *located_ret);
+/* Sums up the entries that `next`, which is one of those two, yields. */
+void result_sum(const struct result *result, __typeof__(result_next_entry) *next,
+		struct sum sums_ret[KIND_COUNT][ACTION_COUNT]);
+bool result_has_choices(const struct result *result);
 
 #endif

@@ -76,8 +76,7 @@ struct withholding {
 /* The same for --remove unused. */
 struct pruning {
 	struct amount fat_binaries;
-	struct amount targets; /* bundle entries for other GPUs */
-	struct amount files;   /* that nothing names or finds by name */
+	struct amount files; /* that nothing names or finds by name */
 	uint64_t doubts[DOUBT_COUNT];
 };
 
@@ -94,6 +93,7 @@ struct sum {
 
 struct tally {
 	struct sum findings[KIND_COUNT][ACTION_COUNT];
+	struct amount choices[CHOICE_COUNT];
 	struct contents before;
 	struct contents after; /* only for a scrub or dry run that passes */
 

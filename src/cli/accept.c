@@ -165,7 +165,7 @@ static bool add_fingerprint(struct accept_file *f, const struct wanted_acceptanc
 
 static bool add_finding(struct accept_file *f, struct located_finding located, struct error *err)
 {
-	const struct finding *finding = located.finding;
+	const struct finding *finding = &located.finding;
 	/* A pattern's hit goes by the string that holds it, so that the word stays denied. */
 	struct wanted_acceptance w = { .kind = finding->kind,
 				       .goes_by_string = finding->pattern != 0,
@@ -211,8 +211,10 @@ void accept_add(struct accept_file *file, const struct result *result)
 	bool takes_removable = is_checked && result->form != INPUT_CAPTURE;
 
 	while (file->path && !file->failed && result_next_finding(result, &cursor, &located)) {
-		enum action action = located.finding->action;
+		enum action action = located.finding.action;
 
+		if (located.finding.remedy == REMEDY_FATAL)
+			continue;
 		if (action_blocks(action) || (action_edits(action) && takes_removable))
 			file->failed = !add_finding(file, located, &file->failure);
 		else if (action_edits(action) && is_checked)

@@ -26,8 +26,7 @@ struct detection {
 			 */
 	size_t part_of; /* 1 + the index of an earlier detection that it is decided and reported
 			   with */
-	bool unlisted;  /* it is no finding, but only edits */
-	bool required; /* the policy has no say: it is removed if it has a remedy, and else fails */
+	bool unlisted;  /* another window of the same bytes reports it, so this is only its edits */
 
 	/* Set by detections_add: */
 	uint64_t reported_at;
@@ -44,6 +43,8 @@ struct detection {
 struct detections {
 	VEC(struct detection) list;
 	struct edits edits;
+	VEC(struct choice) choices;
+	struct edits required; /* made whatever the policy says of findings */
 	struct buf values;
 	struct table folders; /* build folders, if they are wanted */
 	struct arena text;
@@ -64,6 +65,9 @@ bool detect_contents(const struct detector *d, const struct region *region,
  * `region` gives its section and symbol, and may be NULL; `value` is copied, and may be empty. */
 bool detections_add(const struct detector *d, const struct region *region,
 		    struct detection detection, struct span value, struct detections *found);
+/* Adds a choice, with `region` and `value` as above. Its edits belong in found->required. */
+bool detections_add_choice(const struct detector *d, const struct region *region,
+			   struct choice choice, struct span value, struct detections *found);
 /* A detection of the bytes `r` of a region, without a remedy. */
 struct detection detection_in(const struct region *region, enum kind kind, struct range r);
 /* Adds a detection from detection_in, with the edits that mask the bytes `secret` but for printf

@@ -48,7 +48,7 @@ bool detections_add(const struct detector *d, const struct region *region,
 	bool is_located = region && found->list.len < FINDINGS_LOCATED;
 
 	if (value.len > LONGEST_VALUE && detection.kind != KIND_OTHER_PATH &&
-	    detection.kind != KIND_MATCH) {
+	    !kind_is_secret_word(detection.kind)) {
 		value.len = LONGEST_VALUE;
 		detection.is_sample = true;
 	}
@@ -60,6 +60,24 @@ bool detections_add(const struct detector *d, const struct region *region,
 		return false;
 	return buf_append(&found->values, value, d->err) &&
 	       vec_push(&found->list, d->err, detection);
+}
+
+bool detections_add_choice(const struct detector *d, const struct region *region,
+			   struct choice choice, struct span value, struct detections *found)
+{
+	struct detection place = { .offset = choice.offset, .reported_at = choice.offset };
+	bool is_located = found->choices.len < FINDINGS_LOCATED;
+
+	if (is_located && region && !locate(d, region, &place, &found->text))
+		return false;
+	value.len = min_size(value.len, VALUE_SHOWN);
+	if (is_located && d->want_values &&
+	    !(choice.value = arena_copy(&found->text, value, d->err)))
+		return false;
+	choice.offset = place.reported_at;
+	choice.section = place.section;
+	choice.symbol = place.symbol;
+	return vec_push(&found->choices, d->err, choice);
 }
 
 struct detection detection_in(const struct region *region, enum kind kind, struct range r)
@@ -136,7 +154,8 @@ bool detections_add_folder(const struct detector *d, struct span folder, struct 
 void detections_clear(struct detections *found)
 {
 	found->list.len = found->values.len = found->debug_names = found->debug_names_left = 0;
-	found->first_debug_name = found->last_build_info = 0;
+	found->choices.len = found->first_debug_name = found->last_build_info = 0;
+	edits_clear(&found->required);
 	edits_clear(&found->edits);
 	table_free(&found->folders);
 	arena_free(&found->text);
@@ -146,7 +165,9 @@ void detections_free(struct detections *found)
 {
 	detections_clear(found);
 	free(found->list.at);
+	free(found->choices.at);
 	free(found->hits.at);
+	edits_free(&found->required);
 	edits_free(&found->edits);
 	buf_free(&found->values);
 	*found = (struct detections){ 0 };

@@ -71,8 +71,9 @@ bool code_memo_find(struct code_memo *memo, struct digest key, struct remembered
 static bool add_locked(struct code_memo *memo, struct span key, struct remembered_code code,
 		       struct findings **found, struct error *err)
 {
-	uint64_t cost = code.result.len +
-			ITEM_COST * (1 + (*found ? (*found)->list.len + (*found)->images.len : 0));
+	const struct findings *f = *found;
+	size_t items = f ? f->list.len + f->choices.len + f->images.len : 0;
+	uint64_t cost = code.result.len + ITEM_COST * (1 + items);
 	struct buf copy = { 0 };
 	size_t number;
 

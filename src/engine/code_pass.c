@@ -32,7 +32,7 @@ static struct level *innermost(const struct pass *p)
 
 static bool resolve(struct pass *p, struct detections *detections, struct edits *edits)
 {
-	detections->are_in_buffer = p->request->is_buffer;
+	detections->are_in_buffer = p->request->use != USED_AS_CODE;
 	return resolve_detections(p->request->policy, &p->scratch->matcher, detections,
 				  innermost(p)->image, &p->outcome->found, edits, p->err);
 }
@@ -67,15 +67,15 @@ static bool run_hook(struct pass *p, const struct image_hook *hook, const struct
 	struct level *level = innermost(p);
 	struct detections *found = &level->detections;
 
-	if (!hook->detect(hook->context, &p->detector, part, found))
+	if (!hook->detect(hook->context, &p->detector, part, p->request->use, found))
 		return false;
-	if (!encode(p, part, &found->edits) && !detect_misfit(p, part, found))
-		return false;
-	edits_apply(&found->edits, part->bytes, 0);
-	level->changed = found->edits.list.len != 0;
-	edits_clear(&found->edits);
-	vec_each(detection, &found->list)
-		detection->first_edit = 0;
+	level->changed = found->required.list.len != 0;
+	if (p->request->use == USED_AS_CODE) {
+		if (!encode(p, part, &found->required) && !detect_misfit(p, part, found))
+			return false;
+		edits_apply(&found->required, part->bytes, 0);
+	}
+	edits_clear(&found->required);
 	return true;
 }
 
@@ -97,19 +97,14 @@ static bool detect_unused(struct pass *p, const struct code_part *bundle)
 	struct detections *found = &innermost(p)->detections;
 
 	vec_each(entry, &bundle->bundle->entries) {
-		struct detection detection = {
-			.kind = KIND_UNUSED,
-			.remedy = REMEDY_SAFE,
-			.required = true,
-			.offset = entry->offset,
-			.size = entry->size,
-			.why = "code for a GPU that the process does not have"
-		};
+		struct choice target = { .type = CHOICE_TARGET,
+					 .offset = entry->offset,
+					 .size = entry->size };
 
 		if (!entry->skipped)
 			continue;
-		if (!detections_add(&p->detector, NULL, detection, entry->id, found) ||
-		    !edits_fill(&found->edits, (size_t)(entry->id.data - bundle->bytes.data),
+		if (!detections_add_choice(&p->detector, NULL, target, entry->id, found) ||
+		    !edits_fill(&found->required, (size_t)(entry->id.data - bundle->bytes.data),
 				entry->id.len, 0, p->err))
 			return false;
 		innermost(p)->changed = true;
@@ -189,17 +184,6 @@ static bool repack(struct pass *p, const struct code_part *part)
 	return true;
 }
 
-/* The part lies in a copy, so what holds the original has to store it. */
-static bool store_decoded(struct pass *p, const struct code_part *part, struct detections *found)
-{
-	struct detection detection = {
-		.kind = KIND_DEBUG_INFO, .remedy = REMEDY_SAFE, .required = true, .unlisted = true
-	};
-
-	return detections_add(&p->detector, NULL, detection, (struct span){ 0 }, found) &&
-	       edits_put(&found->edits, part->decoded->offset, part->bytes, p->err);
-}
-
 static bool leave(void *context, const struct code_part *part)
 {
 	struct pass *p = context;
@@ -210,7 +194,9 @@ static bool leave(void *context, const struct code_part *part)
 	if (level->changed && p->request->edit) {
 		if (part->bundle && !repack(p, part))
 			return false;
-		if (part->decoded && !store_decoded(p, part, &outer->detections))
+		/* The part lies in a copy, so what holds the original has to store it. */
+		if (part->decoded && !edits_put(&outer->detections.required, part->decoded->offset,
+						part->bytes, p->err))
 			return false;
 	}
 	if (fat_binary_may_shrink(part))

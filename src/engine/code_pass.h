@@ -6,18 +6,21 @@
 #include "detect/detect.h"
 #include "policy/policy.h"
 
-/* Called on each image and container before it is read. It adds `required` detections, whose edits
- * are applied at once, even if the request is only to look. The detectors see the result. */
+/* What replay does with a file of code. If it uses it as data, no byte of it may change. */
+enum code_use { USED_AS_CODE, USED_AS_DATA, USED_AS_BOTH };
+
+/* Called on each image and container before it is read. The edits that it adds to found->required
+ * are applied at once, even if the request is only to look, so the detectors see the result. */
 struct image_hook {
 	bool (*detect)(void *context, const struct detector *d, const struct code_part *part,
-		       struct detections *found);
+		       enum code_use use, struct detections *found);
 	void *context;
 };
 
 struct code_request {
 	const struct policy *policy;
+	enum code_use use;
 	bool edit;            /* else nothing is packed, and only a hook changes bytes */
-	bool is_buffer;       /* replay also uses the file as data */
 	bool skips_host_code; /* only the GPU code in it is read; none gives no images */
 	/* An entry whose id it refuses is `unused`: not read, and left out. May be NULL. */
 	bool (*entry_is_needed)(const void *context, struct span id);

@@ -95,13 +95,8 @@ static bool decide(const struct resolver *r, const struct detection *detection,
 		decision->action = r->decisions[detection->part_of - 1].action;
 		return true;
 	}
-	if (detection->required) {
-		decision->action =
-			remedy == REMEDY_NONE ? ACTION_FAILS : kind_table[detection->kind].removal;
-		return true;
-	}
 	decision->action = rules_decide(&r->policy->rules, detection->kind, remedy);
-	if (!r->accepting ||
+	if (!r->accepting || remedy == REMEDY_FATAL ||
 	    (decision->action == ACTION_KEPT && !r->by_fingerprint[detection->kind]))
 		return true;
 	if (!find_acceptance(r, detection, decision))
@@ -111,14 +106,15 @@ static bool decide(const struct resolver *r, const struct detection *detection,
 	return true;
 }
 
-/* What a detection can go with was decided in an earlier round. */
+/* Detections are decided in this order. One that the edits of an earlier round overwrite, such as
+ * a denied word in a debug section, is `covered`: it goes with them. */
 enum round { ROUND_CONTENTS, ROUND_REDACTIONS, ROUND_REST };
 
 static enum round round_of(const struct detection *detection)
 {
 	if (detection->kind == KIND_UNREADABLE)
 		return ROUND_REST;
-	if (detection->kind != KIND_MATCH || detection->required)
+	if (!kind_is_secret_word(detection->kind) || detection->remedy == REMEDY_FATAL)
 		return ROUND_CONTENTS;
 	return detection->remedy == REMEDY_NONE ? ROUND_REST : ROUND_REDACTIONS;
 }
@@ -131,24 +127,31 @@ static bool is_covered(const struct resolver *r, const struct detection *detecti
 	bool inside;
 
 	/* Such a hit stays after all, so it needs its acceptance. */
-	if (detection->kind == KIND_MATCH && r->detections->are_in_buffer && r->accepting)
+	if (kind_is_secret_word(detection->kind) && r->detections->are_in_buffer && r->accepting)
 		return false;
-	if (detection->kind == KIND_MATCH && detection->remedy == REMEDY_NONE)
+	if (kind_is_secret_word(detection->kind) && detection->remedy == REMEDY_NONE)
 		return ranges_overlap(&r->edited, place);
 	return ranges_around(&r->edited, place.from, &inside).to >= place.to && inside;
 }
 
+static bool note_edits(struct resolver *r, const struct edits *edits)
+{
+	vec_each(edit, &edits->list)
+		if (!ranges_add(&r->edited, edit->offset, edit->len, r->err))
+			return false;
+	return true;
+}
+
 static bool note_edited(struct resolver *r, enum round round)
 {
+	if (round == ROUND_CONTENTS && !note_edits(r, &r->detections->required))
+		return false;
 	for (size_t i = 0; i < r->detections->list.len; i++) {
 		struct edits edits = edits_of(r->detections, i);
 
-		if (round_of(&r->detections->list.at[i]) != round ||
-		    !action_edits(r->decisions[i].action))
-			continue;
-		vec_each(edit, &edits.list)
-			if (!ranges_add(&r->edited, edit->offset, edit->len, r->err))
-				return false;
+		if (round_of(&r->detections->list.at[i]) == round &&
+		    action_edits(r->decisions[i].action) && !note_edits(r, &edits))
+			return false;
 	}
 	ranges_join(&r->edited);
 	return true;
@@ -194,20 +197,15 @@ static void find_fingerprints(struct resolver *r, struct image *image)
 			continue;
 		if (detection->kind == KIND_OTHER_PATH)
 			image->staying_paths += le64(digest_of(value).bytes);
-		if (detection->kind == KIND_MATCH)
+		if (kind_is_secret_word(detection->kind))
 			image->staying_matches += le64(digest_of(value).bytes);
 	}
 	for (enum kind kind = 0; acceptances->len && kind < KIND_COUNT; kind++)
 		r->by_fingerprint[kind] = acceptance_of_fingerprint(acceptances, kind,
 								    image_fingerprint(image, kind));
-}
-
-static bool copy_text(const char **text, struct arena *arena, struct error *err)
-{
-	if (!*text)
-		return true;
-	*text = arena_copy(arena, span_of(*text), err);
-	return *text != NULL;
+	/* See kinds_that_accept. */
+	if (!r->by_fingerprint[KIND_NAME])
+		r->by_fingerprint[KIND_NAME] = r->by_fingerprint[KIND_MATCH];
 }
 
 /* Gives the finding texts that outlive the detections. */
@@ -217,7 +215,7 @@ static bool keep_texts(const struct resolver *r, const struct detection *detecti
 	struct span value = value_of(r->detections, detection);
 	struct span within = within_of(r->detections, detection);
 
-	if (finding->kind == KIND_UNREADABLE && !copy_text(&finding->why, &found->text, r->err))
+	if (finding->kind == KIND_UNREADABLE && !findings_keep_text(found, &finding->why, r->err))
 		return false;
 	if (found->list.len >= FINDINGS_LOCATED) {
 		finding->section = finding->symbol = NULL;
@@ -233,8 +231,8 @@ static bool keep_texts(const struct resolver *r, const struct detection *detecti
 		if (!finding->within)
 			return false;
 	}
-	return copy_text(&finding->section, &found->text, r->err) &&
-	       copy_text(&finding->symbol, &found->text, r->err);
+	return findings_keep_text(found, &finding->section, r->err) &&
+	       findings_keep_text(found, &finding->symbol, r->err);
 }
 
 static bool report(const struct resolver *r, size_t index, uint32_t image, struct findings *found)
@@ -273,23 +271,29 @@ static bool report(const struct resolver *r, size_t index, uint32_t image, struc
 	return keep_texts(r, detection, &finding, found) && findings_add(found, finding, r->err);
 }
 
-/* Redactions come first, so that a removal which overlaps one has the last word. */
-static bool choose_edits(const struct resolver *r, struct edits *chosen)
+static bool append_edits(struct edits *edits, const struct edits *more, struct error *err)
 {
-	static const enum round rounds[] = { ROUND_REDACTIONS, ROUND_CONTENTS };
+	return edits_copy(edits, more, 0, more->list.len, err);
+}
 
-	for (size_t n = 0; n < COUNT_OF(rounds); n++) {
-		for (size_t i = 0; i < r->detections->list.len; i++) {
-			struct edits edits = edits_of(r->detections, i);
+static bool append_round(const struct resolver *r, enum round round, struct edits *edits)
+{
+	for (size_t i = 0; i < r->detections->list.len; i++) {
+		struct edits own = edits_of(r->detections, i);
 
-			if (round_of(&r->detections->list.at[i]) != rounds[n] ||
-			    r->decisions[i].covered || !action_edits(r->decisions[i].action))
-				continue;
-			if (!edits_copy(chosen, &edits, 0, edits.list.len, r->err))
-				return false;
-		}
+		if (round_of(&r->detections->list.at[i]) == round && !r->decisions[i].covered &&
+		    action_edits(r->decisions[i].action) && !append_edits(edits, &own, r->err))
+			return false;
 	}
 	return true;
+}
+
+/* Where edits overlap, the later one wins. So removals come last. */
+static bool gather_edits(const struct resolver *r, struct edits *edits)
+{
+	return append_round(r, ROUND_REDACTIONS, edits) &&
+	       append_edits(edits, &r->detections->required, r->err) &&
+	       append_round(r, ROUND_CONTENTS, edits);
 }
 
 bool resolve_detections(const struct policy *policy, struct matcher *matcher,
@@ -299,8 +303,13 @@ bool resolve_detections(const struct policy *policy, struct matcher *matcher,
 	vec_each(folder, &detections->folders.keys)
 		if (!findings_add_folder(found, *folder, err))
 			return false;
+	vec_each(choice, &detections->choices) {
+		choice->image = image;
+		if (!findings_add_choice(found, *choice, err))
+			return false;
+	}
 	if (!detections->list.len)
-		return true;
+		return append_edits(edits, &detections->required, err);
 
 	struct resolver r = {
 		.policy = policy, .matcher = matcher, .detections = detections, .err = err
@@ -315,7 +324,7 @@ bool resolve_detections(const struct policy *policy, struct matcher *matcher,
 		ok = decide_all(&r);
 	for (size_t i = 0; ok && i < detections->list.len; i++)
 		ok = report(&r, i, image, found);
-	ok = ok && choose_edits(&r, edits);
+	ok = ok && gather_edits(&r, edits);
 	free(r.decisions);
 	free(r.edited.at);
 	return ok;

@@ -7,9 +7,9 @@
 
 struct detector detector_for(const struct rules *rules, struct matcher *matcher, struct error *err);
 
-/* Appends a finding to `found` for each detection, and to `edits` all that is to be applied.
- * `image` is their place in found->images, or NO_IMAGE. The acceptances that it uses are marked,
- * and the strings around hits get the masks that were decided. */
+/* Appends to `found` the choices and a finding for each detection, and to `edits` all that is to be
+ * applied. `image` is their place in found->images, or NO_IMAGE. The acceptances that it uses are
+ * marked, and the strings around hits get the masks that were decided. */
 bool resolve_detections(const struct policy *policy, struct matcher *matcher,
 			struct detections *detections, uint32_t image, struct findings *found,
 			struct edits *edits, struct error *err);

@@ -137,22 +137,34 @@ bool result_describe(const struct review *review, struct result *result, struct 
 	return true;
 }
 
+static bool add_obstacle(struct finding finding, struct findings *obstacles, struct error *err)
+{
+	if (finding.action != ACTION_UNCHECKED)
+		finding.action = ACTION_FAILS;
+	if (finding.remedy != REMEDY_FATAL)
+		finding.remedy = REMEDY_NONE;
+	finding.image = NO_IMAGE;
+	finding.why = arena_printf(&obstacles->text, err,
+				   "scrubbing would bring it about or leave it%s%s",
+				   finding.why ? ": " : "", finding.why ? finding.why : "");
+	return finding.why && findings_add_copy(obstacles, finding, FINDINGS_LOCATED, err);
+}
+
+/* All that a second scrub would stop at, remove or give up. */
 static bool add_obstacles(const struct findings *found, struct findings *obstacles,
 			  struct error *err)
 {
-	for (size_t i = 0; found && i < found->list.len; i++) {
-		struct finding finding = found->list.at[i];
+	if (!found)
+		return true;
+	vec_each(finding, &found->list)
+		if ((action_blocks(finding->action) || action_edits(finding->action)) &&
+		    !add_obstacle(*finding, obstacles, err))
+			return false;
+	vec_each(choice, &found->choices) {
+		struct finding left = choice_entry(choice);
 
-		if (!action_blocks(finding.action) && !action_edits(finding.action))
-			continue;
-		finding.action =
-			finding.action == ACTION_UNCHECKED ? ACTION_UNCHECKED : ACTION_FAILS;
-		finding.remedy = REMEDY_NONE;
-		finding.image = NO_IMAGE;
-		finding.why = arena_printf(&obstacles->text, err,
-					   "scrubbing would bring it about or leave it%s%s",
-					   finding.why ? ": " : "", finding.why ? finding.why : "");
-		if (!finding.why || !findings_add_copy(obstacles, finding, FINDINGS_LOCATED, err))
+		left.remedy = REMEDY_FATAL;
+		if (!add_obstacle(left, obstacles, err))
 			return false;
 	}
 	return true;
@@ -179,8 +191,6 @@ bool result_add_staged(const struct staging *staging, const struct review *check
 	    !vec_push(&result->files, err,
 		      (struct result_file){ .name = STAGED_NAME, .found = obstacles }))
 		return false;
-	memset(result->tally.findings, 0, sizeof result->tally.findings);
-	result->tally.code_files = result->tally.images = result->tally.debug_names = 0;
-	result_sum_findings(result);
+	result_sum(result, result_next_finding, result->tally.findings);
 	return true;
 }

@@ -16,6 +16,8 @@ static enum verdict verdict_of_findings(const struct job *job, const struct find
 {
 	enum verdict verdict = VERDICT_CLEAN;
 
+	if (found && found->choices.len && !job_edits(job))
+		return VERDICT_FINDINGS;
 	for (size_t i = 0; found && i < found->list.len; i++)
 		verdict = verdict_worse(verdict, verdict_of_finding(job, &found->list.at[i]));
 	return verdict;

@@ -80,12 +80,6 @@ static void tally_code(const struct examination *e, size_t file, struct tally *t
 			process != NO_PROCESS && image->target &&
 			!target_fits(span_of(image->target), &e->index->processes[process].gpus);
 	}
-	vec_each(finding, &found->list) {
-		if (finding->kind != KIND_UNUSED)
-			continue;
-		t->pruned.targets.count += finding->count;
-		t->pruned.targets.bytes += finding->size;
-	}
 }
 
 static void tally_absence(enum absence absence, uint64_t size, struct tally *t)

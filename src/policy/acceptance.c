@@ -50,7 +50,7 @@ bool acceptance_of_value(const struct acceptances *list, struct matcher *matcher
 		struct span value = acceptance->goes_by_string ? text.within : text.value;
 		bool fits;
 
-		if (acceptance->kind != text.kind || !value.len)
+		if (!(KIND_BIT(acceptance->kind) & kinds_that_accept(text.kind)) || !value.len)
 			continue;
 		if (!fits_value(list, acceptance, matcher, limits, value, &fits, err))
 			return false;

@@ -6,10 +6,10 @@
 static struct line counts_of(const struct result *result)
 {
 	bool passes = verdict_passes(result->verdict);
+	const char *first_word = passes ? "removed " : "";
 	struct line counts = { "" };
 
 	for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-		const char *first_word = passes ? "removed " : "";
 		uint64_t count = 0;
 
 		for (enum action action = 0; action < ACTION_COUNT; action++)
@@ -19,6 +19,8 @@ static struct line counts_of(const struct result *result)
 			line_add(&counts, "%s%s %s", *counts.text ? ", " : first_word,
 				 label_count(count).text, kind_table[kind].name);
 	}
+	if (result_has_choices(result) && (passes || result->mode == MODE_CHECK))
+		line_add(&counts, "%swhat the policy gives up", *counts.text ? ", " : first_word);
 	if (!*counts.text && result->signature == SIGNATURE_FAILED)
 		line_add(&counts, "the signature does not verify");
 	if (passes && result->form != INPUT_UNOPENED && !can_be_scrubbed(result))

@@ -50,7 +50,7 @@ struct line group_size_words(const struct result *result, const struct group *gr
 
 	line_add(&words, "%s", label_size(group->sum.bytes).text);
 	if (keeps_its_room && result->written)
-		line_add(&words, group->kind == KIND_BUFFER ? " withheld" : " overwritten");
+		line_add(&words, " overwritten");
 	return words;
 }
 
@@ -58,8 +58,8 @@ bool group_next_finding(const struct result *result, const struct group *group,
 			struct result_cursor *cursor, struct located_finding *located_ret)
 {
 	while (result_next_finding(result, cursor, located_ret))
-		if (located_ret->finding->kind == group->kind &&
-		    located_ret->finding->action == group->action)
+		if (located_ret->finding.kind == group->kind &&
+		    located_ret->finding.action == group->action)
 			return true;
 	return false;
 }
@@ -80,14 +80,15 @@ struct examples examples_of(const struct result *result, const struct group *gro
 	     group_next_finding(result, group, &cursor, &at);) {
 		size_t alike = 0;
 
-		examples.removable |= at.finding->remedy == REMEDY_ON_REQUEST;
+		examples.removable |= at.finding.remedy == REMEDY_ON_REQUEST;
+		examples.has_fatal |= at.finding.remedy == REMEDY_FATAL;
 		for (size_t i = 0; i < examples.len; i++)
-			alike += same_cause(examples.at[i].finding, at.finding);
+			alike += same_cause(&examples.at[i].finding, &at.finding);
 		if (alike ? alike == EXAMPLES_PER_CAUSE : causes == CAUSES_PER_GROUP)
 			continue;
 		causes += !alike;
 		examples.at[examples.len++] = at;
-		examples.others -= at.finding->count;
+		examples.others -= at.finding.count;
 	}
 	return examples;
 }

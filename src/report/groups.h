@@ -35,6 +35,7 @@ struct examples {
 	size_t len;
 	uint64_t others; /* findings of the group that these do not stand for */
 	bool removable;  /* --remove would edit some finding of the group */
+	bool has_fatal;  /* no policy accepts some finding of the group */
 };
 
 struct examples examples_of(const struct result *result, const struct group *group);

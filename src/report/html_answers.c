@@ -28,11 +28,21 @@ static kind_set kinds_that_stay(const struct result *result)
 	return kinds;
 }
 
-/* What a scrub would leave out is not read either. */
+/* The records and code that the policy gives up are not read. They are there until a scrub. */
+static bool holds_unused_parts(const struct result *result)
+{
+	for (enum choice_type type = 0; type < CHOICE_COUNT; type++)
+		if (result->tally.choices[type].count &&
+		    choice_table[type].listed_as == KIND_UNUSED)
+			return !result_has_after(result);
+	return false;
+}
+
 static bool has_unread_parts(const struct result *result)
 {
 	return kinds_that_stay(result) &
-	       (KIND_BIT(KIND_UNREADABLE) | KIND_BIT(KIND_UNKNOWN_VERSION) | KIND_BIT(KIND_UNUSED));
+		       (KIND_BIT(KIND_UNREADABLE) | KIND_BIT(KIND_UNKNOWN_VERSION)) ||
+	       holds_unused_parts(result);
 }
 
 static bool has_stray_files(const struct result *result)
@@ -47,7 +57,7 @@ static bool is_all_searched(const struct result *result)
 
 	if (has_unread_parts(result) || contents->classes[CLASS_HOST].bytes)
 		return false;
-	if (kinds_that_stay(result) & KIND_BIT(KIND_BUFFER))
+	if (result_has_choices(result) && !result_has_after(result))
 		return false;
 	if (has_stray_files(result) && !verdict_passes(result->verdict))
 		return false;
@@ -100,9 +110,8 @@ static void put_buffers(const struct report *report, const struct result *result
 
 static void put_build_details(const struct report *report, const struct result *result)
 {
-	kind_set answered_elsewhere = KIND_BIT(KIND_MATCH) | KIND_BIT(KIND_BUFFER) |
-				      KIND_BIT(KIND_UNUSED) | KIND_BIT(KIND_UNREADABLE) |
-				      KIND_BIT(KIND_UNKNOWN_VERSION);
+	kind_set answered_elsewhere = KIND_BIT(KIND_MATCH) | KIND_BIT(KIND_NAME) |
+				      KIND_BIT(KIND_UNREADABLE) | KIND_BIT(KIND_UNKNOWN_VERSION);
 	kind_set kinds = kinds_that_stay(result) & ~answered_elsewhere & ~KINDS_KEPT_BY_DEFAULT;
 	const char *question = "Paths, debug info and GPU IDs";
 

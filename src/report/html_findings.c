@@ -24,7 +24,7 @@ static void put_examples(struct report *report, const struct result *result,
 			 label_count(examples.others).text);
 	if (action_blocks(group->action))
 		html_put(report, "<li>to go on: %s</li>\n",
-			 way_on(report->policy, result, group->kind, examples.removable).text);
+			 way_on(report->policy, result, group->kind, &examples).text);
 	html_put(report, "</ul>");
 }
 

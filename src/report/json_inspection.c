@@ -71,11 +71,13 @@ static json_t *processes_of(const struct result *result)
 
 static json_t *summary_of(const struct result *result)
 {
+	struct sum sums[KIND_COUNT][ACTION_COUNT];
 	json_t *list = json_array();
 
+	result_sum(result, result_next_entry, sums);
 	for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
 		for (enum action action = 0; action < ACTION_COUNT; action++) {
-			const struct sum *sum = &result->tally.findings[kind][action];
+			const struct sum *sum = &sums[kind][action];
 
 			if (sum->count)
 				list = json_appended(
@@ -99,7 +101,7 @@ static json_t *with_text(json_t *object, const char *key, const char *text)
 static json_t *finding_of(const struct report *report, const struct result *result,
 			  const struct located_finding *at)
 {
-	const struct finding *f = at->finding;
+	const struct finding *f = &at->finding;
 	const struct image *image = at->image;
 	const struct stated_acceptance *acceptance = finding_acceptance(report->policy, f);
 	json_t *object = json_pack(
@@ -116,6 +118,8 @@ static json_t *finding_of(const struct report *report, const struct result *resu
 		object = with_text(object, "acceptance_expired", acceptance->expires);
 	else if (acceptance)
 		object = with_text(object, "reason", acceptance->reason);
+	if (at->is_choice)
+		object = json_with(object, "choice", json_true());
 	if (f->pattern)
 		object = json_with(object, "pattern",
 				   json_pattern(&report->policy->patterns, f->pattern));
@@ -153,7 +157,7 @@ void json_inspection(struct report *report, const struct result *result)
 			  "processes", processes_of(result), "summary", summary_of(result)));
 	fputs(",\n\"findings\": [", report->out);
 	for (struct result_cursor cursor = { 0 };
-	     result_next_finding(result, &cursor, &at) && report_goes_on(report); separator = ",\n")
+	     result_next_entry(result, &cursor, &at) && report_goes_on(report); separator = ",\n")
 		json_put(report, separator, finding_of(report, result, &at));
 	fputs("]", report->out);
 }

@@ -48,8 +48,9 @@ static json_t *withheld_of(const struct withholding *w)
 			 json_count(w->pointers));
 }
 
-static json_t *unused_of(const struct pruning *p)
+static json_t *unused_of(const struct tally *t)
 {
+	const struct pruning *p = &t->pruned;
 	json_t *doubts = json_array();
 
 	for (enum doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
@@ -58,17 +59,17 @@ static json_t *unused_of(const struct pruning *p)
 								 json_count(p->doubts[doubt]),
 								 "why", doubt_words(doubt)));
 	return json_pack("{so so so so}", "fat_binaries", amount_of(p->fat_binaries), "targets",
-			 amount_of(p->targets), "files", amount_of(p->files), "kept_in_doubt",
-			 doubts);
+			 amount_of(t->choices[CHOICE_TARGET]), "files", amount_of(p->files),
+			 "kept_in_doubt", doubts);
 }
 
 static json_t *given_up_of(const struct tally *t)
 {
-	return json_pack(
-		"{so so s{so so so} s{so so}}", "buffers", withheld_of(&t->withheld), "unused",
-		unused_of(&t->pruned), "cut", "processes", json_count(t->cut.processes), "records",
-		json_count(t->cut.records), "files", amount_of(t->cut.files), "renamed", "names",
-		json_count(t->renamed_names), "identifiers", json_count(t->renamed_identifiers));
+	return json_pack("{so so s{so so so} s{so so}}", "buffers", withheld_of(&t->withheld),
+			 "unused", unused_of(t), "cut", "processes", json_count(t->cut.processes),
+			 "records", json_count(t->cut.records), "files", amount_of(t->cut.files),
+			 "renamed", "names", json_count(t->renamed_names), "identifiers",
+			 json_count(t->renamed_identifiers));
 }
 
 void json_tally(struct report *report, const struct result *result)

@@ -72,7 +72,7 @@ static void join(struct paragraph *p, const char *sentence)
 static json_t *message_of(struct report *report, const struct result *result,
 			  const struct alert *alert)
 {
-	const struct finding *f = alert->first.finding;
+	const struct finding *f = &alert->first.finding;
 	struct line text = { "" };
 	struct paragraph message = { .report = report, .put = join, .context = &text };
 
@@ -94,7 +94,7 @@ static enum level level_of(const struct result *result, enum action action)
 static void add_alert(struct report *report, const struct result *result, const struct alert *alert)
 {
 	const struct located_finding *at = &alert->first;
-	const struct finding *f = at->finding;
+	const struct finding *f = &at->finding;
 	enum level level = level_of(result, f->action);
 	struct sarif *sarif = report->sarif;
 	struct label name;
@@ -125,17 +125,17 @@ static void add_alerts(struct report *report, const struct result *result)
 	struct result_cursor cursor = { 0 };
 	struct located_finding at;
 
-	for (bool more = result_next_finding(result, &cursor, &at); more;) {
+	for (bool more = result_next_entry(result, &cursor, &at); more;) {
 		struct alert alerts[(size_t)KIND_COUNT * ACTION_COUNT] = { { .count = 0 } };
 
 		for (const struct result_file *file = at.file; more && at.file == file;
-		     more = result_next_finding(result, &cursor, &at)) {
+		     more = result_next_entry(result, &cursor, &at)) {
 			struct alert *alert =
-				&alerts[at.finding->kind * ACTION_COUNT + at.finding->action];
+				&alerts[at.finding.kind * ACTION_COUNT + at.finding.action];
 
 			if (!alert->count)
 				alert->first = at;
-			alert->count += at.finding->count;
+			alert->count += at.finding.count;
 		}
 		for (size_t i = 0; i < COUNT_OF(alerts); i++)
 			if (alerts[i].count)

@@ -33,7 +33,7 @@ struct line alert_uri(const char *input)
 
 static struct digest identity_of(const struct located_finding *at)
 {
-	const struct finding *f = at->finding;
+	const struct finding *f = &at->finding;
 	struct digest identity = digest_of(span_of(kind_table[f->kind].name));
 
 	if (at->image)

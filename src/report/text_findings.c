@@ -14,9 +14,9 @@ static void put_detail(struct paragraph *p, const char *sentence)
 static void put_finding(struct report *report, const struct located_finding *at)
 {
 	fprintf(report->out, "      %s", finding_place(at).text);
-	if (at->finding->count > 1)
+	if (at->finding.count > 1)
 		fprintf(report->out, " (with %s more like it)",
-			label_count(at->finding->count - 1).text);
+			label_count(at->finding.count - 1).text);
 	fputc('\n', report->out);
 	topic_finding(&(struct paragraph){ .report = report, .put = put_detail }, at);
 }
@@ -59,6 +59,17 @@ static bool wants_prevention(const struct report *report, const struct result *r
 	return report->verbose || (result->mode == MODE_CHECK && kind_table[group->kind].has_flag);
 }
 
+static void put_choices(struct report *report, const struct result *result)
+{
+	struct result_cursor cursor = { 0 };
+	struct located_finding at;
+
+	fputs("Places where the policy gives something up:\n", report->out);
+	while (result_next_entry(result, &cursor, &at) && report_goes_on(report))
+		if (at.is_choice)
+			put_finding(report, &at);
+}
+
 void text_findings(struct report *report, const struct result *result)
 {
 	struct groups groups = groups_of(result);
@@ -76,10 +87,11 @@ void text_findings(struct report *report, const struct result *result)
 		put_places(report, result, group, &examples, groups.len <= FEW_GROUPS);
 		if (action_blocks(group->action))
 			fprintf(report->out, "      to go on: %s\n",
-				way_on(report->policy, result, group->kind, examples.removable)
-					.text);
+				way_on(report->policy, result, group->kind, &examples).text);
 		if (wants_prevention(report, result, group))
 			fprintf(report->out, "      at the source: %s\n",
 				kind_table[group->kind].prevention);
 	}
+	if (report->verbose && result_has_choices(result))
+		put_choices(report, result);
 }

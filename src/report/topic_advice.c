@@ -3,7 +3,7 @@
 #include "report/topics.h"
 
 struct line way_on(const struct stated_policy *policy, const struct result *result, enum kind kind,
-		   bool removable)
+		   const struct examples *examples)
 {
 	const char *name = kind_table[kind].name;
 	bool removes = policy->remove & KIND_BIT(kind);
@@ -11,9 +11,11 @@ struct line way_on(const struct stated_policy *policy, const struct result *resu
 	const char *option = kind_table[kind].is_removed_by_default || removes ? "accept" : "keep";
 	struct line advice = { "" };
 
-	if (!can_be_scrubbed(result) && !removes)
+	if (examples->has_fatal)
+		line_add(&advice, "no policy accepts all of these; do as their lines say");
+	else if (!can_be_scrubbed(result) && !removes)
 		line_add(&advice, "--keep %s accepts it", name);
-	else if (removable && !removes)
+	else if (examples->removable && !removes)
 		line_add(&advice, "--remove %s, or --%s %s to accept it", name, option, name);
 	else
 		line_add(&advice, "--%s %s accepts it", option, name);
@@ -83,7 +85,8 @@ static bool has_acceptable_obstacle(const struct result *result)
 	struct located_finding at;
 
 	for (struct result_cursor cursor = { 0 }; result_next_finding(result, &cursor, &at);)
-		if (at.finding->action == ACTION_FAILS && (at.image || at.finding->value_len))
+		if (at.finding.action == ACTION_FAILS && at.finding.remedy != REMEDY_FATAL &&
+		    (at.image || at.finding.value_len))
 			return true;
 	return false;
 }

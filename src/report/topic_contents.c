@@ -29,12 +29,17 @@ void topic_given_up(struct paragraph *to, const struct result *result)
 	say_amount(to, t->withheld.downloads, "expected download", "expected downloads",
 		   ", so replay does not compare its results");
 	say_amount(to, t->withheld.unnamed, "blob", "blobs", " that no record names");
+	say_amount(to, t->choices[CHOICE_BUFFER_HASH], "hash", "hashes",
+		   " in records, which could identify a buffer");
 	say_amount(to, t->pruned.fat_binaries, "unused fat binary", "unused fat binaries", "");
-	say_amount(to, t->pruned.targets, "bundle entry", "bundle entries", " for other GPUs");
+	say_amount(to, t->choices[CHOICE_TARGET], "bundle entry", "bundle entries",
+		   " for other GPUs");
 	say_amount(to, t->pruned.files, "stored file", "stored files", " that replay never needs");
 	if (t->cut.processes)
 		say(to, "%s that --process does not name",
 		    label_of(t->cut.processes, "process", "processes").text);
+	else if (t->choices[CHOICE_INDEX_ROW].count)
+		say(to, "the root index's rows of processes that --process does not name");
 	if (t->cut.records)
 		say(to, "%s behind the cut at --until %" PRIu64,
 		    label_of(t->cut.records, "record", "records").text, to->report->policy->until);

@@ -96,7 +96,7 @@ bool policy_is_abridged(const struct stated_policy *policy)
 void topic_finding(struct paragraph *to, const struct located_finding *at)
 {
 	const struct stated_policy *policy = to->report->policy;
-	const struct finding *f = at->finding;
+	const struct finding *f = &at->finding;
 	const struct stated_acceptance *acceptance = finding_acceptance(policy, f);
 
 	if (f->why)

@@ -2,7 +2,7 @@
 #ifndef REPORT_TOPICS_H
 #define REPORT_TOPICS_H
 
-#include "report/words.h"
+#include "report/groups.h"
 
 /* How a format sets the sentences of one topic. */
 struct paragraph {
@@ -37,6 +37,6 @@ struct line verdict_scope(const struct stated_policy *policy, const struct resul
 struct line still_inside(const struct result *result);
 /* The options that settle the blocking findings of one kind. */
 struct line way_on(const struct stated_policy *policy, const struct result *result, enum kind kind,
-		   bool removable);
+		   const struct examples *examples);
 
 #endif

@@ -119,7 +119,7 @@ kind_set kinds_with(const struct result *result, enum action action)
 
 struct line finding_place(const struct located_finding *at)
 {
-	const struct finding *f = at->finding;
+	const struct finding *f = &at->finding;
 	bool whole_file = !at->image && !f->offset && f->size == at->file->size;
 	struct line place;
 

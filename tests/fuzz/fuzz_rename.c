@@ -47,8 +47,9 @@ static void require_nothing_left(const struct renaming *renaming, struct code_sc
 
 	if (code_pass(&request, scratch, file, &first, &err) && !any_blocks(&first.found)) {
 		require(code_pass(&request, scratch, file, &second, &err));
+		require(!second.found.choices.len);
 		vec_each(finding, &second.found.list)
-			require(finding->kind != KIND_MATCH);
+			require(finding->kind != KIND_NAME);
 		require(first.found.images.len == second.found.images.len);
 		for (size_t i = 0; i < first.found.images.len; i++)
 			require(!memcmp(&first.found.images.at[i].code_hash,

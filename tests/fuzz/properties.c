@@ -174,8 +174,9 @@ static void require_sound_pruning(struct span input)
 	    !any_blocks(&first.outcome.found)) {
 		require(code_pass(&request, &scratch, &first.file, &second, &err));
 		require_same_code(&first.outcome.found, &second.found);
+		require(!second.found.choices.len);
 		vec_each(finding, &second.found.list)
-			require(finding->kind != KIND_UNUSED && finding->kind != KIND_LEFTOVER);
+			require(finding->kind != KIND_LEFTOVER);
 	}
 	findings_free(&second.found);
 	pass_free(&first);

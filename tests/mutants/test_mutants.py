@@ -84,7 +84,7 @@ def test_compare_alone_catches_what_a_faulty_scrub_publishes(capture, tmp_path, 
 
 def those_that_name(kind):
     """The test functions whose text names the kind, from the files that need no compiler."""
-    for name in "policy", "events", "references", "layouts", "withholding", "unused", "compare":
+    for name in "policy", "events", "references", "layouts", "withholding", "unused", "choices", "compare":
         path = ROOT / "tests" / "e2e" / f"test_{name}.py"
         for function in ast.parse(path.read_text()).body:
             if getattr(function, "name", "").startswith("test_") and re.search(rf"[='\",]{kind}['\",]", ast.unparse(function)):

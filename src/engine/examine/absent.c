@@ -1,14 +1,13 @@
-/* The findings for the files that the selection gives up. None of them is read. */
+/* The choices for the files that the selection gives up. None of them is read. */
 #include "engine/examine/steps.h"
 
-static const char *const reasons[] = {
-	[ABSENCE_OTHER_PROCESS] = "a process that --process does not name",
-	[ABSENCE_BEHIND_CUT] = "only records behind --until name it",
-	[ABSENCE_UNUSED_FAT_BINARY] = "a fat binary that no launch, graph node or variable needs",
-	[ABSENCE_UNNAMED] = "a stored file that nothing names or finds by name",
+static const enum choice_type choice_of[] = {
+	[ABSENCE_BEHIND_CUT] = CHOICE_FILE_OF_RECORDS,
+	[ABSENCE_UNUSED_FAT_BINARY] = CHOICE_FAT_BINARY,
+	[ABSENCE_UNNAMED] = CHOICE_UNNAMED_FILE,
 };
 
-/* One finding stands for a whole process, at the first of its entries. */
+/* One choice stands for a whole process, at the first of its entries. */
 struct gone_process {
 	bool is_seen;
 	size_t first;
@@ -30,9 +29,9 @@ bool examine_absent_files(struct examination *e, struct error *err)
 		e->files[i].goes = true;
 		e->files[i].coverage = COVERAGE_FINDING;
 		if (absence != ABSENCE_OTHER_PROCESS) {
-			ok = add_cut_finding(
-				e, i, (struct finding){ .size = size, .why = reasons[absence] },
-				err);
+			ok = add_choice(e, i,
+					(struct choice){ .type = choice_of[absence], .size = size },
+					err);
 			continue;
 		}
 
@@ -43,10 +42,9 @@ bool examine_absent_files(struct examination *e, struct error *err)
 	}
 	for (size_t i = 0; ok && i < count; i++)
 		if (gone[i].is_seen)
-			ok = add_cut_finding(
+			ok = add_choice(
 				e, gone[i].first,
-				(struct finding){ .size = gone[i].bytes,
-						  .why = reasons[ABSENCE_OTHER_PROCESS] },
+				(struct choice){ .type = CHOICE_PROCESS, .size = gone[i].bytes },
 				err);
 	free(gone);
 	return ok;

@@ -19,7 +19,8 @@ static struct digest treatment_of(const struct code_run *run, const struct queue
 			     e->job->among_others };
 
 	if (renaming_has_patterns(e->renaming))
-		digest = renaming_digest(e->renaming);
+		digest = renaming_digest(e->renaming,
+					 e->selection->files[q->file].uses & USES_OF_DATA);
 	digest_add(&digest, (struct span){ (uint8_t *)facts, sizeof facts });
 	return digest;
 }

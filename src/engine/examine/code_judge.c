@@ -26,13 +26,14 @@ static bool judge_buffer(const struct policy *policy, struct code_turn *turn,
 	size_t kept = 0;
 
 	vec_each(finding, &found->list) {
+		bool is_word = kind_is_secret_word(finding->kind);
 		bool needs_edit = finding->action == ACTION_FAILS || action_edits(finding->action);
 
-		unclean |= needs_edit && finding->kind != KIND_MATCH;
-		if (needs_edit && finding->kind == KIND_MATCH)
+		unclean |= needs_edit && !is_word;
+		if (is_word && action_edits(finding->action))
 			finding->action =
-				(uint8_t)rules_decide(&policy->rules, KIND_MATCH, REMEDY_NONE);
-		if (!needs_edit || finding->kind == KIND_MATCH)
+				(uint8_t)rules_decide(&policy->rules, finding->kind, REMEDY_NONE);
+		if (!needs_edit || is_word)
 			found->list.at[kept++] = *finding;
 	}
 	found->list.len = kept;
@@ -64,6 +65,8 @@ static bool goes_as_unreadable(const struct examination *e, struct findings *fou
 	vec_each(finding, &found->list)
 		if (goes)
 			finding->action = is_in_capture ? ACTION_LEFT_OUT : ACTION_UNCHECKED;
+	if (goes)
+		found->choices.len = 0;
 	return goes;
 }
 
@@ -82,6 +85,13 @@ static bool skips_host_code(const struct examination *e, const struct code_turn 
 				    code_is_host_program(buf_span(turn->bytes)));
 }
 
+static enum code_use use_of(const struct examination *e, const struct queued_code *code)
+{
+	if (!(e->selection->files[code->file].uses & USES_OF_DATA))
+		return USED_AS_CODE;
+	return code->may_be_data ? USED_AS_DATA : USED_AS_BOTH;
+}
+
 bool judge_code(const struct examination *e, struct code_turn *turn, bool edit,
 		struct judged_code *judged_ret, struct error *err)
 {
@@ -91,7 +101,7 @@ bool judge_code(const struct examination *e, struct code_turn *turn, bool edit,
 	struct code_request request = {
 		.policy = e->job->policy,
 		.edit = edit && !is_data,
-		.is_buffer = is_data,
+		.use = use_of(e, turn->first),
 		.skips_host_code = skips_host_code(e, turn),
 		.entry_is_needed = gpus ? entry_is_needed : NULL,
 		.entry_context = gpus,

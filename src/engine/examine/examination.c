@@ -10,16 +10,6 @@ struct findings *findings_of(struct examination *e, size_t file, struct error *e
 	return *found;
 }
 
-static bool add_decided(struct examination *e, size_t file, struct finding finding,
-			enum action action, struct error *err)
-{
-	struct findings *found = findings_of(e, file, err);
-
-	finding.action = (uint8_t)action;
-	finding.image = NO_IMAGE;
-	return found && findings_add(found, finding, err);
-}
-
 static enum action action_for(const struct examination *e, struct finding finding)
 {
 	return rules_decide(&e->job->policy->rules, finding.kind, finding.remedy);
@@ -27,7 +17,11 @@ static enum action action_for(const struct examination *e, struct finding findin
 
 bool add_finding(struct examination *e, size_t file, struct finding finding, struct error *err)
 {
-	return add_decided(e, file, finding, action_for(e, finding), err);
+	struct findings *found = findings_of(e, file, err);
+
+	finding.action = (uint8_t)action_for(e, finding);
+	finding.image = NO_IMAGE;
+	return found && findings_add(found, finding, err);
 }
 
 bool add_file_finding(struct examination *e, size_t file, struct finding finding, struct error *err)
@@ -38,11 +32,12 @@ bool add_file_finding(struct examination *e, size_t file, struct finding finding
 	return add_finding(e, file, finding, err);
 }
 
-bool add_cut_finding(struct examination *e, size_t file, struct finding finding, struct error *err)
+bool add_choice(struct examination *e, size_t file, struct choice choice, struct error *err)
 {
-	finding.kind = KIND_UNUSED;
-	finding.remedy = REMEDY_SAFE;
-	return add_decided(e, file, finding, ACTION_LEFT_OUT, err);
+	struct findings *found = findings_of(e, file, err);
+
+	choice.image = NO_IMAGE;
+	return found && findings_add_choice(found, choice, err);
 }
 
 size_t same_file_earlier(const struct examination *e, const struct examination *earlier,

@@ -13,7 +13,7 @@ enum coverage {
 	COVERAGE_NONE,
 	COVERAGE_READ,        /* a reader that knows its format went through it */
 	COVERAGE_NAMED_CLASS, /* it stays as a buffer or the like, and the summary says so */
-	COVERAGE_FINDING,     /* a finding stands for the whole file */
+	COVERAGE_FINDING,     /* a finding or a choice stands for the whole file */
 };
 
 /* Equal files share one. */
@@ -34,7 +34,7 @@ struct examined_file {
 	struct splices *splices;     /* of a manifest; may be NULL */
 	uint64_t pointers;           /* in a withheld input */
 	uint8_t coverage;
-	bool goes;        /* a finding on the whole file is to be left out */
+	bool goes;        /* by a finding or a choice on the whole file */
 	bool needs_zeros; /* records get a file of zeros and pointers in its place */
 	bool is_blank;    /* a withheld input that is nothing but those already */
 	bool is_foreign;  /* by its name or by its content */

@@ -99,28 +99,21 @@ static bool examine_end(struct examination *e, size_t file, const struct log_ind
 	if (has_gap && events->tail == TAIL_CORRUPT &&
 	    !add_finding(e, file, tail_finding(events), err))
 		return false;
-	return add_cut_finding(e, file,
-			       (struct finding){ .offset = kept,
-						 .size = size - kept,
-						 .why = "records behind --until" },
-			       err);
+	return add_choice(
+		e, file,
+		(struct choice){ .type = CHOICE_RECORDS, .offset = kept, .size = size - kept },
+		err);
 }
 
 static bool examine_names(struct examination *e, size_t file, const struct log_index *log,
 			  struct error *err)
 {
 	vec_each(lookup, &log->lookups) {
-		struct finding name = { .kind = KIND_MATCH,
-					.action = ACTION_MASKED,
-					.remedy = REMEDY_SAFE,
-					.image = NO_IMAGE,
-					.offset = lookup->offset,
-					.size = lookup->name.len,
-					.why = "a name that --rename replaces" };
-		struct findings *found;
+		struct choice name = { .type = CHOICE_NAME_IN_RECORD,
+				       .offset = lookup->offset,
+				       .size = lookup->name.len };
 
-		if (name_alias(e, lookup->use, lookup->name).len &&
-		    !((found = findings_of(e, file, err)) && findings_add(found, name, err)))
+		if (name_alias(e, lookup->use, lookup->name).len && !add_choice(e, file, name, err))
 			return false;
 	}
 	return true;
@@ -145,13 +138,10 @@ static bool examine_log_references(struct examination *e, size_t file, const str
 	vec_each(reference, &log->references) {
 		enum reference_fate fate = reference_fate(e, log, reference);
 		struct range where = { reference->offset, reference->offset + HASH_SIZE };
-		bool file_has_finding =
-			reference->file != NO_FILE && e->files[reference->file].goes;
-		struct finding hash = { .kind = KIND_BUFFER,
-					.remedy = REMEDY_ON_REQUEST,
-					.offset = where.from,
-					.size = HASH_SIZE,
-					.why = "the hash of a buffer" };
+		bool file_goes = reference->file != NO_FILE && e->files[reference->file].goes;
+		struct choice hash = { .type = CHOICE_BUFFER_HASH,
+				       .offset = where.from,
+				       .size = HASH_SIZE };
 
 		if (fate != REFERENCE_STAYS && reference->use == USE_UNKNOWN &&
 		    !add_unknown(e, file, where,
@@ -160,9 +150,8 @@ static bool examine_log_references(struct examination *e, size_t file, const str
 				 err))
 			return false;
 		if ((fate == REFERENCE_GETS_EMPTY ||
-		     (fate == REFERENCE_CLEARED && reference->use == USE_EXPECTED &&
-		      !file_has_finding)) &&
-		    !add_finding(e, file, hash, err))
+		     (fate == REFERENCE_CLEARED && reference->use == USE_EXPECTED && !file_goes)) &&
+		    !add_choice(e, file, hash, err))
 			return false;
 	}
 	return true;

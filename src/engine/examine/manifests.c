@@ -122,16 +122,14 @@ static bool drop_rows(struct manifest_search *s)
 {
 	const struct cut *cut = &s->e->job->policy->cut;
 	size_t before = s->splices->len;
-	struct finding rows = {
-		.why = "the root index lists a process that --process does not name"
-	};
+	struct choice rows = { .type = CHOICE_INDEX_ROW };
 
 	if (!cut->processes.len)
 		return true;
 	if (!manifest_keep_rows(&s->manifest, cut->processes.at, cut->processes.len, s->splices,
 				s->err))
 		return false;
-	return s->splices->len == before || add_cut_finding(s->e, s->file, rows, s->err);
+	return s->splices->len == before || add_choice(s->e, s->file, rows, s->err);
 }
 
 static bool search_manifest(struct manifest_search *s, struct matcher *matcher)

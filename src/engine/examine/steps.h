@@ -33,8 +33,7 @@ bool add_finding(struct examination *e, size_t file, struct finding finding, str
 /* The same for a finding that is the whole file, which goes if that is the action. */
 bool add_file_finding(struct examination *e, size_t file, struct finding finding,
 		      struct error *err);
-/* For what --process and --until take away, which no choice of kinds overrules. */
-bool add_cut_finding(struct examination *e, size_t file, struct finding finding, struct error *err);
+bool add_choice(struct examination *e, size_t file, struct choice choice, struct error *err);
 /* The input's file that `file` of a staged result is, in the same role; else NO_FILE. */
 size_t same_file_earlier(const struct examination *e, const struct examination *earlier,
 			 size_t file);

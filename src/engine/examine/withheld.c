@@ -49,13 +49,12 @@ static bool read_content(const struct examination *e, size_t file, struct conten
 			    err);
 }
 
-static const char *nature(const struct examined_file *examined,
-			  const struct selected_file *selected)
+static enum choice_type choice_of(const struct examined_file *examined,
+				  const struct selected_file *selected)
 {
 	if (examined->needs_zeros)
-		return "an input, which becomes zeros";
-	return selected->withheld ? "an expected download, which replay then does not compare"
-				  : "a blob that no record names";
+		return CHOICE_INPUT;
+	return selected->withheld ? CHOICE_DOWNLOAD : CHOICE_UNNAMED_BLOB;
 }
 
 static bool examine_blob(struct task task, struct error *err)
@@ -87,16 +86,15 @@ static bool examine_blob(struct task task, struct error *err)
 	}
 
 	bool goes = !is_code && !examined->is_blank && !(selected->uses & ~strays);
-	if (!goes && !examined->needs_zeros)
+	if ((!goes && !examined->needs_zeros) || (selected->absence && !selected->withheld))
 		return true;
-
-	struct finding data = { .kind = KIND_BUFFER,
-				.remedy = REMEDY_ON_REQUEST,
-				.size = size,
-				.why = nature(examined, selected) };
-	if (selected->absence && !selected->withheld)
-		return true;
-	return (goes ? add_file_finding : add_finding)(e, task.index, data, err);
+	if (goes) {
+		examined->goes = true;
+		examined->coverage = COVERAGE_FINDING;
+	}
+	return add_choice(e, task.index,
+			  (struct choice){ .type = choice_of(examined, selected), .size = size },
+			  err);
 }
 
 bool examine_withheld(struct examination *e, struct error *err)

@@ -1,17 +1,17 @@
-/* Renames within one image or static archive, as detections with their edits. */
+/* Renames within one image or static archive, as choices with their edits. */
 #ifndef ENGINE_RENAME_IMAGE_H
 #define ENGINE_RENAME_IMAGE_H
 
 #include "code/names.h"
-#include "detect/detect.h"
+#include "engine/code_pass.h"
 #include "engine/rename/aliases.h"
-#include "policy/rules.h"
 
 struct image_renaming {
 	const struct aliases *aliases;
 	const struct rules *rules;
 	const struct detector *d;
 	const struct code_part *part;
+	enum code_use use;
 	const struct code_names *names;
 	struct detections *found;
 	struct ranges named; /* where those lie in the image; built on first use */
@@ -30,7 +30,11 @@ bool rename_strings(struct image_renaming *image, bool *keeps_debug_ret);
 struct span coverage_function(struct span name);
 bool is_coverage_name(const struct region *region);
 
-/* A detection that no option accepts, since the result would not replay. */
+/* Notes that `name` gets an alias at the place that `choice` gives. Code that is also data cannot
+ * change, so there it is a finding instead. */
+bool image_add_choice(const struct image_renaming *image, const struct region *region,
+		      struct choice choice, struct span name);
+/* A finding that no policy accepts, since the result would not replay. */
 bool image_refuse(const struct image_renaming *image, const char *place, struct span name,
 		  const char *why);
 

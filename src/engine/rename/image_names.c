@@ -2,6 +2,7 @@
 
 #include "base/activity.h"
 #include "code/elf/hash_tables.h"
+#include "engine/rename/names.h"
 #include "policy/name_parts.h"
 
 #include <inttypes.h>
@@ -9,7 +10,10 @@
 
 #define RECORD_PREFIX "__covrec_"
 
-#define RENAMED "names that --rename gives an alias"
+#define IN_DATA "replay also uses this code as data, so its names cannot change"
+#define LOOKED_UP \
+	"replay looks this name up in code that it also uses as data, which cannot change; add " \
+	"--remove buffer, or let --rename not match it"
 #define SHARED \
 	"a name to rename shares its bytes with another name that would change with it; let " \
 	"--rename match both or neither, with a new map"
@@ -27,27 +31,37 @@ struct plan {
 	struct buf texts;
 };
 
-static bool add_detection(const struct image_renaming *image, const char *place, struct span name,
-			  enum remedy remedy, const char *why)
+static struct region region_named(const char *place)
 {
-	size_t offset = (uintptr_t)name.data - (uintptr_t)image->part->bytes.data;
-	struct region region = { .section = { .name = place, .public_name = place } };
-	struct detection detection = {
-		.kind = KIND_MATCH,
-		.remedy = remedy,
-		.offset = offset < image->part->bytes.len ? offset : 0,
-		.size = name.len,
-		.why = why,
-		.required = true,
+	return (struct region){ .section = { .name = place, .public_name = place } };
+}
+
+bool image_add_choice(const struct image_renaming *image, const struct region *region,
+		      struct choice choice, struct span name)
+{
+	struct detection stays = {
+		.kind = KIND_NAME, .offset = choice.offset, .size = choice.size, .why = IN_DATA
 	};
 
-	return detections_add(image->d, &region, detection, name, image->found);
+	if (image->use == USED_AS_CODE)
+		return detections_add_choice(image->d, region, choice, name, image->found);
+	return detections_add(image->d, region, stays, name, image->found);
 }
 
 bool image_refuse(const struct image_renaming *image, const char *place, struct span name,
 		  const char *why)
 {
-	return add_detection(image, place, name, REMEDY_NONE, why);
+	size_t offset = (uintptr_t)name.data - (uintptr_t)image->part->bytes.data;
+	struct region region = region_named(place);
+	struct detection detection = {
+		.kind = KIND_NAME,
+		.remedy = REMEDY_FATAL,
+		.offset = offset < image->part->bytes.len ? offset : 0,
+		.size = name.len,
+		.why = why,
+	};
+
+	return detections_add(image->d, &region, detection, name, image->found);
 }
 
 /* A coverage record's symbol spells the hash of its function's name, without leading zeros. */
@@ -177,36 +191,63 @@ static bool check_sharing(const struct image_renaming *image, const struct plan 
 	return true;
 }
 
-/* One finding stands for all the names of a table. */
-static bool add_edits(const struct image_renaming *image, const struct plan *plan)
+/* A record gets the alias, so code that keeps the real name is no longer found. */
+static bool check_lookups(const struct image_renaming *image, const struct plan *plan)
 {
-	const char *place = NULL;
-
 	vec_each(w, &plan->list) {
-		const struct code_name *name = w->name;
+		struct span name = w->name->text;
+		struct span cut = span_cut(name, 0, min_size(name.len, RECORD_NAME_CUT));
 
-		if (!w->changes)
-			continue;
-		if (name->place != place &&
-		    !add_detection(image, name->place, name->text, REMEDY_SAFE, RENAMED))
-			return false;
-		place = name->place;
-
-		struct detection *table = &image->found->list.at[image->found->list.len - 1];
-		table->size = end_of(w) - image->part->bytes.data - table->offset;
-		if (!edits_put(&image->found->edits, name->text.data - image->part->bytes.data,
-			       text_of(plan, w), image->d->err))
-			return false;
+		if (w->changes && (replacements_find(&image->aliases->records, name).len ||
+				   replacements_find(&image->aliases->records, cut).len))
+			return image_refuse(image, w->name->place, name, LOOKED_UP);
 	}
 	return true;
 }
 
+/* One choice stands for all the names of a table, from `first` to `last`. */
+static bool add_table(const struct image_renaming *image, const struct wanted *first,
+		      const struct wanted *last)
+{
+	struct span name = first->name->text;
+	struct region region = region_named(first->name->place);
+	struct choice table = { .type = CHOICE_NAMES_IN_CODE,
+				.offset = name.data - image->part->bytes.data,
+				.size = end_of(last) - name.data };
+
+	return image_add_choice(image, &region, table, name);
+}
+
+static bool add_edits(const struct image_renaming *image, const struct plan *plan)
+{
+	const struct wanted *first = NULL, *last = NULL;
+
+	vec_each(w, &plan->list) {
+		if (!w->changes)
+			continue;
+		if (first && first->name->place != w->name->place) {
+			if (!add_table(image, first, last))
+				return false;
+			first = NULL;
+		}
+		first = first ? first : w;
+		last = w;
+		if (!edits_put(&image->found->required,
+			       w->name->text.data - image->part->bytes.data, text_of(plan, w),
+			       image->d->err))
+			return false;
+	}
+	return !first || add_table(image, first, last);
+}
+
 static bool carry_out(const struct image_renaming *image, struct plan *plan)
 {
-	struct edits *edits = &image->found->edits;
+	struct edits *edits = &image->found->required;
 	size_t first = edits->list.len;
 
 	vec_sort(&plan->list, by_address);
+	if (image->use == USED_AS_BOTH && !check_lookups(image, plan))
+		return false;
 	if (!check_sharing(image, plan) || !add_edits(image, plan))
 		return false;
 	if (image->part->format != CODE_ELF)

@@ -32,7 +32,7 @@ static bool refuse_image(const struct image_renaming *image, const char *why)
 
 static bool rename_part(struct image_renaming *image)
 {
-	struct detection debug_info = { .kind = KIND_MATCH, .why = IN_DEBUG_INFO };
+	struct detection debug_info = { .kind = KIND_NAME, .why = IN_DEBUG_INFO };
 	bool keeps_debug = false, any;
 
 	if (image->part->format != CODE_STATIC_ARCHIVE && !rename_strings(image, &keeps_debug))
@@ -47,7 +47,7 @@ static bool rename_part(struct image_renaming *image)
 }
 
 static bool detect(void *context, const struct detector *d, const struct code_part *part,
-		   struct detections *found)
+		   enum code_use use, struct detections *found)
 {
 	const struct renaming *r = context;
 	struct code_names names = { 0 };
@@ -56,6 +56,7 @@ static bool detect(void *context, const struct detector *d, const struct code_pa
 					.rules = &r->policy->rules,
 					.d = d,
 					.part = part,
+					.use = use,
 					.found = found };
 
 	/* Of a host program, only the GPU code is read. */
@@ -246,12 +247,14 @@ static void mix(struct digest *sum, const struct replacements *set)
 	}
 }
 
-struct digest renaming_digest(const struct renaming *r)
+struct digest renaming_digest(const struct renaming *r, bool is_data)
 {
 	struct digest sum = { 0 };
 
 	mix(&sum, &r->aliases.identifiers);
 	mix(&sum, &r->aliases.parts);
+	if (is_data)
+		mix(&sum, &r->aliases.records);
 	return sum;
 }
 

@@ -30,8 +30,9 @@ bool renaming_settle(struct renaming *renaming, struct error *err);
 const struct image_hook *renaming_hook(const struct renaming *renaming);
 /* The alias of a name in a record: equally long, or empty if the name stays. */
 struct span renaming_record_alias(const struct renaming *renaming, struct span name);
-/* Equal for two jobs only if they would rename any code file alike. */
-struct digest renaming_digest(const struct renaming *renaming);
+/* Equal for two jobs only if they would rename any code file alike. For a file that is also data,
+ * the names in the records matter too. */
+struct digest renaming_digest(const struct renaming *renaming, bool is_data);
 
 /* Notes a changed file by its content hashes, as 32 hex digits each. Any thread may. */
 bool renaming_note_file(struct renaming *renaming, const char *new_hash, const char *old_hash,

@@ -11,7 +11,6 @@
 #define LONGEST_COMPILER_WORD 10
 #define LONGEST_JOINED_WORD 256
 
-#define RENAMED "a word that --rename gives an alias"
 #define UNPROVEN "a renamed identifier is also here, where no string is proven that could be edited"
 #define IN_CONVERSION "a renamed identifier follows a %, and may be a printf conversion"
 #define HASHED \
@@ -32,26 +31,24 @@ struct word_search {
 bool words_put(const struct image_renaming *image, const struct region *region, struct range r,
 	       struct span alias)
 {
-	struct detection detection = detection_in(region, KIND_MATCH, r);
-	struct edits *edits = &image->found->edits;
+	struct choice word = { .type = CHOICE_NAME_IN_STRING,
+			       .offset = region->offset + r.from,
+			       .size = r.to - r.from };
+	struct edits *edits = &image->found->required;
 
-	detection.remedy = REMEDY_SAFE;
-	detection.required = true;
-	detection.why = RENAMED;
-	if (!detections_add(image->d, region, detection, span_range(region->bytes, r),
-			    image->found))
+	if (!image_add_choice(image, region, word, span_range(region->bytes, r)))
 		return false;
 	/* A SPIR-V array can only use the characters that its module has constants for. */
 	if (image->part->format == CODE_SPIRV && region->decoded)
-		return edits_fill(edits, detection.offset, alias.len, MASK, image->d->err);
-	return edits_put(edits, detection.offset, alias, image->d->err);
+		return edits_fill(edits, word.offset, alias.len, MASK, image->d->err);
+	return edits_put(edits, word.offset, alias, image->d->err);
 }
 
 /* The result would replay, so the user may accept it. */
 static bool report_left(const struct image_renaming *image, const struct region *region,
 			struct range r, struct span word, const char *why)
 {
-	struct detection detection = detection_in(region, KIND_MATCH, r);
+	struct detection detection = detection_in(region, KIND_NAME, r);
 
 	detection.why = why;
 	return detections_add(image->d, region, detection, word, image->found);
