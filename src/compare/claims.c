@@ -16,8 +16,8 @@ struct trial {
 	struct ranges groups; /* of the queue */
 };
 
-static bool files_differ(const struct capture *a, size_t a_file, const struct capture *b,
-			 size_t b_file, uint64_t *at_ret, struct error *err)
+bool files_differ(const struct capture *a, size_t a_file, const struct capture *b, size_t b_file,
+		  uint64_t *at_ret, struct error *err)
 {
 	struct reader first, second;
 
@@ -107,8 +107,7 @@ static bool try_group(struct task task, struct error *err)
 			return false;
 		if (holds || settle_options(c, prove(t->s, c, claim)))
 			proven = claim;
-		else if (!note_difference(&claim->refutation,
-					  shown_path(t->s, t->s->old, claim->old), err))
+		else if (!note_difference(t->s, &claim->refutation, t->s->old, claim->old, err))
 			return false;
 		activity_advance(t->queue.at[i].size);
 	}

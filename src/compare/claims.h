@@ -37,6 +37,9 @@ bool compare_manifests(const struct session *s, struct checker *c, const struct 
 bool check_new_name(const struct session *s, const struct claim *claim, bool has_changed,
 		    struct hash content, struct error *err);
 
+/* *at_ret is the offset of their first difference, or UINT64_MAX. */
+bool files_differ(const struct capture *a, size_t a_file, const struct capture *b, size_t b_file,
+		  uint64_t *at_ret, struct error *err);
 /* Whether a stored file is code, going by its store and its first bytes. */
 bool stored_file_is_code(const struct capture *side, size_t file, bool *is_code_ret,
 			 struct error *err);

@@ -1,3 +1,4 @@
+#include "capture/public_names.h"
 #include "compare/code/formats.h"
 #include "compare/session.h"
 
@@ -14,20 +15,19 @@ struct checker *session_checker(const struct session *s, unsigned worker,
 static bool keep_difference(struct comparison_result *result, const char *file, const char *what,
 			    struct error *err)
 {
-	struct difference difference = { .file = file };
+	struct difference difference;
 
 	if (result->first.len == DIFFERENCES_KEPT)
 		return true;
+	difference.file = arena_copy(&result->text, span_of(file), err);
 	difference.what = arena_copy(&result->text, span_of(what), err);
-	return difference.what && vec_push(&result->first, err, difference);
+	return difference.file && difference.what && vec_push(&result->first, err, difference);
 }
 
-bool note_difference(struct comparison_result *result, const char *file, struct error *err)
+static bool note_named(struct comparison_result *result, const char *file, struct error *err)
 {
-	if (err->status != ST_CORRUPT)
-		return false;
 	result->differences++;
-	return keep_difference(result, file, err->text, err);
+	return file && keep_difference(result, file, err->text, err);
 }
 
 bool differences_append(struct comparison_result *result, const struct comparison_result *more,
@@ -41,11 +41,34 @@ bool differences_append(struct comparison_result *result, const struct compariso
 	return true;
 }
 
-const char *shown_path(const struct session *s, const struct capture *side, size_t file)
+bool note_difference(const struct session *s, struct comparison_result *result,
+		     const struct capture *side, size_t file, struct error *err)
 {
-	if (side->places[file].role == ROLE_FOREIGN && !s->policy->rules.want_values)
-		return "(a foreign file)";
-	return entry_of(side, file)->path;
+	const char *name = entry_of(side, file)->path;
+
+	if (err->status != ST_CORRUPT)
+		return false;
+	if (!s->policy->rules.want_values && result->first.len < DIFFERENCES_KEPT)
+		name = public_file_name(side, file, &result->text, err);
+	return note_named(result, name, err);
+}
+
+bool note_log_difference(const struct session *s, struct comparison_result *result,
+			 const struct process_pair *process, struct error *err)
+{
+	return note_difference(s, result, s->old, file_of(s->old, process->old->events), err);
+}
+
+bool note_process_difference(const struct session *s, const struct capture *side,
+			     const struct process *process, const char *how, struct error *err)
+{
+	size_t number = (size_t)(process - side->processes.at);
+
+	error_set(err, ST_CORRUPT, "%s", how);
+	return note_named(s->result,
+			  shown_process_name(side, number, s->policy->rules.want_values,
+					     &s->result->text, err),
+			  err);
 }
 
 static bool session_start(struct session *s, struct error *err)
@@ -105,7 +128,7 @@ bool compare_captures(const struct compare_request *request, struct comparison_r
 
 	bool ok = session_start(&s, err) && pair_processes(&s, err) && compare_logs(&s, err) &&
 		  learn_launched_gpus(&s, err) && follow_links(&s, err) && compare_files(&s, err) &&
-		  check_lookups(&s, err);
+		  check_signatures(&s, err) && check_lookups(&s, err);
 	session_free(&s);
 	return ok;
 }

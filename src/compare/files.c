@@ -18,7 +18,7 @@ static bool add_claim(struct pairing *p, enum claim_type type, size_t old, size_
 static bool differs(struct pairing *p, const struct capture *side, size_t file, const char *how)
 {
 	error_set(p->err, ST_CORRUPT, "%s", how);
-	return note_difference(p->s->result, shown_path(p->s, side, file), p->err);
+	return note_difference(p->s, p->s->result, side, file, p->err);
 }
 
 static size_t namesake_of(const struct session *s, size_t file)
@@ -94,7 +94,7 @@ static bool claim_other(struct pairing *p, size_t file)
 	}
 }
 
-/* Folders come and go with their files; a signature is made anew or left out. */
+/* Folders come and go with their files; signatures are for check_signatures. */
 static bool is_incidental(enum role role)
 {
 	return role == ROLE_FOLDER || role == ROLE_SHARD || role == ROLE_SIGNING;

@@ -58,6 +58,10 @@ static bool check_size(struct follower *f, const struct link *link, size_t old_f
 		size = entry_of(f->s->new, new_file)->size;
 	if (link->use == USE_IN_TAIL && link->new_size == link->old_size)
 		return true;
+	/* After two scrubs in a row, it can be the length that the first one left. */
+	if (size && hash_is_none(link->new) && old_file != NO_FILE && link->new_size &&
+	    link->new_size <= 2 * entry_of(f->s->old, old_file)->size)
+		return true;
 	return link->new_size == size ||
 	       fail(f->err, ST_CORRUPT,
 		    "its size field is not the length of the file that it names");
@@ -158,7 +162,7 @@ static bool follow_all(struct follower *f, bool strays)
 			if (is_stray(&counted->link) != strays || follow(f, counted))
 				continue;
 			error_prefix(f->err, "record %" PRIu64, counted->sequence);
-			if (!note_difference(f->s->result, f->process->old->events->path, f->err))
+			if (!note_log_difference(f->s, f->s->result, f->process, f->err))
 				return false;
 		}
 	}

@@ -2,7 +2,6 @@
  * not cut, so its pieces are compared on several threads. */
 #include "base/activity.h"
 #include "base/workers.h"
-#include "capture/stream_captures.h"
 #include "compare/records.h"
 
 #include <inttypes.h>
@@ -21,6 +20,7 @@ struct pieces {
 };
 
 struct log_walk {
+	const struct session *session;
 	struct record_walk records;
 	struct process_pair *process;
 	struct reader new;
@@ -46,7 +46,7 @@ static bool place_cut(const struct session *s, struct process_pair *process, str
 	uint64_t until = s->policy->cut.until;
 	struct events new = { 0 };
 
-	if (!first_place_to_end(&process->events, until, &process->last_sequence, err))
+	if (!find_cut(&process->events, until, &process->last_sequence, err))
 		return false;
 	if (process->may_be_misread && !events_survey(&s->new->tree, process->new, &new, err))
 		return err->status == ST_CORRUPT; /* the comparison will say so */
@@ -76,7 +76,7 @@ static bool survey_log(struct task task, struct error *err)
 
 static bool note(struct log_walk *w, struct error *err)
 {
-	return note_difference(&w->records.facts->differences, w->process->old->events->path, err);
+	return note_log_difference(w->session, &w->records.facts->differences, w->process, err);
 }
 
 static bool note_in_record(struct log_walk *w, struct span record, struct error *err)
@@ -243,7 +243,8 @@ static bool compare_piece(struct task task, struct error *err)
 	const struct pieces *pieces = task.context;
 	const struct session *s = pieces->s;
 	struct piece piece = pieces->list.at[task.index];
-	struct log_walk w = { .process = piece.process,
+	struct log_walk w = { .session = s,
+			      .process = piece.process,
 			      .records = { .c = session_checker(s, task.worker, NULL, err),
 					   .events = &piece.process->events,
 					   .wants_names = lookups_may_change(s),

@@ -194,7 +194,7 @@ static bool check_names(struct definitions *old, struct definitions *new, struct
 				continue;
 			if (err->status == ST_CORRUPT)
 				error_prefix(err, "record %" PRIu64, name->sequence);
-			if (!note_difference(old->s->result, process->old->events->path, err))
+			if (!note_log_difference(old->s, old->s->result, process, err))
 				return false;
 		}
 	}

@@ -63,28 +63,22 @@ static const struct process *namesake(const struct capture *side, const char *fo
 	return &side->processes.at[number];
 }
 
-static bool differs(struct session *s, const struct process *process, const char *how,
-		    struct error *err)
-{
-	error_set(err, ST_CORRUPT, "%s", how);
-	return note_difference(s->result, *process->folder ? process->folder : ".", err);
-}
-
 static bool pair_process(struct session *s, struct process_pair *process, struct error *err)
 {
 	process->new = namesake(s->new, process->old->folder);
 	process->must_go = !process_is_wanted(s->policy, process->pid);
 	if (process->must_go && process->new)
-		return differs(s, process->old, "is still there, though no --process names it",
-			       err);
+		return note_process_difference(s, s->old, process->old,
+					       "is still there, though no --process names it", err);
 	if (process->must_go || process->new || !process->old->events)
 		return true;
 	process->is_unjudged = true;
-	return differs(s, process->old,
-		       s->policy->cut.processes.len
-			       ? "the process is missing"
-			       : "the process is missing, which --process would explain",
-		       err);
+	return note_process_difference(
+		s, s->old, process->old,
+		s->policy->cut.processes.len
+			? "the process is missing"
+			: "the process is missing, which --process would explain",
+		err);
 }
 
 bool pair_processes(struct session *s, struct error *err)
@@ -100,7 +94,8 @@ bool pair_processes(struct session *s, struct error *err)
 			return false;
 	vec_each(process, &s->new->processes)
 		if (!namesake(s->old, process->folder) &&
-		    !differs(s, process, "the process is only in the scrubbed capture", err))
+		    !note_process_difference(s, s->new, process,
+					     "the process is only in the scrubbed capture", err))
 			return false;
 	return true;
 }

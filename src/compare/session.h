@@ -105,12 +105,17 @@ static inline bool withholds_buffers(const struct session *s)
 struct checker *session_checker(const struct session *s, unsigned worker,
 				const struct process_pair *process, struct error *err);
 
-/* Turns the ST_CORRUPT error at hand into a difference; any other error stays one. */
-bool note_difference(struct comparison_result *result, const char *file, struct error *err);
+/* These turn the ST_CORRUPT error at hand into a difference; any other error stays one. They hide
+ * the names that `check` hides. */
+bool note_difference(const struct session *s, struct comparison_result *result,
+		     const struct capture *side, size_t file, struct error *err);
+bool note_log_difference(const struct session *s, struct comparison_result *result,
+			 const struct process_pair *process, struct error *err);
+/* The same for a process as a whole, which differs as `how` says. */
+bool note_process_difference(const struct session *s, const struct capture *side,
+			     const struct process *process, const char *how, struct error *err);
 bool differences_append(struct comparison_result *result, const struct comparison_result *more,
 			struct error *err);
-/* A file's path, or words in its place if that is to be hidden. */
-const char *shown_path(const struct session *s, const struct capture *side, size_t file);
 
 /* The stages, in order. They fail only for what is no difference. */
 bool pair_processes(struct session *s, struct error *err);
@@ -118,8 +123,11 @@ bool compare_logs(struct session *s, struct error *err);
 bool learn_launched_gpus(struct session *s, struct error *err);
 bool follow_links(struct session *s, struct error *err);
 bool compare_files(struct session *s, struct error *err);
+bool check_signatures(struct session *s, struct error *err);
 bool check_lookups(struct session *s, struct error *err);
 
+/* The last sequence number that a log which is cut at `until` keeps. */
+bool find_cut(const struct events *events, uint64_t until, uint64_t *last_ret, struct error *err);
 /* Whether the options let a scrub change what replay finds by name. */
 bool lookups_may_change(const struct session *s);
 bool process_is_wanted(const struct policy *policy, uint64_t pid);

@@ -16,6 +16,35 @@ bool check_new_name(const struct session *s, const struct claim *claim, bool has
 	       fail(err, ST_CORRUPT, "its counterpart is not named after its content");
 }
 
+static bool stores(const struct capture *side, size_t beside, struct span digits)
+{
+	struct place place = side->places[beside];
+	struct hash hash;
+
+	return hash_parse(digits, &hash) &&
+	       process_find(&side->processes.at[place.process], place.store, hash) != NO_FILE;
+}
+
+/* After two scrubs in a row, the map pairs one of the two files with the one in between, which
+ * neither capture holds. */
+static bool map_pairs(const struct session *s, const struct map *map, const struct claim *claim)
+{
+	struct hash_name old = hash_name(stored_hash(entry_of(s->old, claim->old)));
+	struct hash_name new = hash_name(stored_hash(entry_of(s->new, claim->new)));
+
+	if (map_has_file(map, new.text, old.text))
+		return true;
+	vec_each(pair, &map->files.keys) {
+		struct span to = span_cut(*pair, 0, MAP_HASH_DIGITS);
+		struct span from = span_from(*pair, MAP_HASH_DIGITS);
+
+		if ((span_is(to, new.text) && !stores(s->old, claim->old, from)) ||
+		    (span_is(from, old.text) && !stores(s->new, claim->new, to)))
+			return true;
+	}
+	return false;
+}
+
 static bool compare_loaded(const struct session *s, struct checker *c, const struct claim *claim,
 			   struct pair p)
 {
@@ -31,8 +60,7 @@ static bool compare_loaded(const struct session *s, struct checker *c, const str
 		return false;
 	if (!is_renamed || !c->map)
 		return true;
-	return map_has_file(c->map, hash_name(stored_hash(entry_of(s->new, claim->new))).text,
-			    hash_name(stored_hash(entry_of(s->old, claim->old))).text) ||
+	return map_pairs(s, c->map, claim) ||
 	       fail(c->err, ST_CORRUPT, "the map does not pair it with its counterpart");
 }
 

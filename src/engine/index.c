@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "base/workers.h"
 #include "capture/manifest.h"
-#include "capture/stream_captures.h"
 #include "engine/log_index.h"
+#include "engine/stream_captures.h"
 
 #include <inttypes.h>
 

@@ -1,44 +1,20 @@
 #include "engine/result.h"
 
 #include "base/finding_copy.h"
+#include "capture/public_names.h"
 #include "engine/tally.h"
 
 #define CONTAINER_NAME "(the archive's own text)"
 #define STAGED_NAME "(the scrubbed result)"
 
-/* A name that somebody chose may be the secret itself. */
-static const char *process_name(const struct examination *e, size_t number, struct arena *text,
-				struct error *err)
-{
-	const char *folder = e->index->capture->processes.at[number].folder;
-
-	if (!*folder)
-		return ".";
-	if (e->job->policy->rules.want_values || is_process_name(span_of(folder)))
-		return folder;
-	return arena_printf(text, err, "(process %zu)", number + 1);
-}
-
 static const char *file_name(const struct examination *e, size_t file, struct result *result,
 			     struct error *err)
 {
-	const char *path = index_entry(e->index, file)->path;
-	struct place place = index_place(e->index, file);
-
 	if (e->job->policy->rules.want_values)
-		return path;
-	if (place.role == ROLE_REGIONS)
-		return "(a file in regions/)";
-	if (place.role == ROLE_FOREIGN || e->files[file].is_foreign)
-		return "(a foreign file)";
-	if (place.process == NO_PROCESS)
-		return place.chosen_name ? "(a folder)" : path;
-
-	const char *folder = e->index->capture->processes.at[place.process].folder;
-	const char *shown = result->processes.at[place.process].name;
-	if (!*folder || shown == folder)
-		return place.chosen_name ? "(a folder)" : path;
-	return arena_printf(&result->text, err, "%s%s", shown, path + strlen(folder));
+		return index_entry(e->index, file)->path;
+	if (e->files[file].is_foreign && index_place(e->index, file).role != ROLE_REGIONS)
+		return FOREIGN_FILE_NAME;
+	return public_file_name(e->index->capture, file, &result->text, err);
 }
 
 static bool add_processes(const struct examination *e, struct result *result, struct error *err)
@@ -48,7 +24,9 @@ static bool add_processes(const struct examination *e, struct result *result, st
 		const struct log_index *log = &process->log;
 		const struct entry *events = e->index->capture->processes.at[i].events;
 		struct result_process row = {
-			.name = process_name(e, i, &result->text, err),
+			.name = shown_process_name(e->index->capture, i,
+						   e->job->policy->rules.want_values, &result->text,
+						   err),
 			.events_version = log->events.numbering.version,
 			.records = log->records,
 			.missing_files = log->missing_files,

@@ -1,4 +1,4 @@
-#include "capture/stream_captures.h"
+#include "engine/stream_captures.h"
 
 #include "capture/record.h"
 

@@ -1,7 +1,7 @@
 /* Where a log may end. Replay's final wait is not allowed while a stream is being captured into a
  * graph. */
-#ifndef CAPTURE_STREAM_CAPTURES_H
-#define CAPTURE_STREAM_CAPTURES_H
+#ifndef ENGINE_STREAM_CAPTURES_H
+#define ENGINE_STREAM_CAPTURES_H
 
 #include "capture/events.h"
 

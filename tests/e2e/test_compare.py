@@ -222,3 +222,16 @@ def test_code_that_no_record_names_is_found_again(tmp_path):
 def test_what_cannot_be_compared(pair):
     assert "single file" in run("compare", pair[0], FIXTURES / "debug.hsaco", code=2).stderr
     run("compare", pair[0], pair[0] / "absent", code=2)
+
+
+@pytest.mark.parametrize("added", ["pid-700/regions/falcon.hrrr", "falcon.txt", "falcon/pid-9/events.bin",
+                                   "falcon/pid-700/blobs/00/00000000000000000000000000000001.blob"])
+def test_a_name_that_somebody_chose_is_shown_only_on_request(tmp_path, added):
+    original, result = tmp_path / "in", tmp_path / "out"
+    Process(original / "pid-700", 700).finish()
+    run("scrub", original, "-o", result)
+    (result / added).parent.mkdir(parents=True, exist_ok=True)
+    (result / added).write_bytes((original / "pid-700/events.bin").read_bytes())
+    for pair in (original, result), (result, original):
+        assert "falcon" not in run("compare", *pair, "--keep=foreign-file", code=1).stdout
+        assert "falcon" in run("compare", *pair, "--keep=foreign-file", "--show-values", code=1).stdout

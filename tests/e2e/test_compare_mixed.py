@@ -8,6 +8,7 @@ from support.capture import NO_HASH, Process, fixture, u64, write_index
 from support.formats import GFX942, bundle, ccob
 from support.tool import run
 
+SEEDS = range(int(os.environ.get("MIXED_SEEDS", "25")))
 MEMORY = 0x7F12_4000_0000
 KERNELS = {"debug.hsaco": b"debug_kernel", "assert.hsaco": b"assert_kernel", "stripped.hsaco": b"stripped_kernel"}
 
@@ -39,9 +40,7 @@ def record_something(process, chance):
     ])()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("MIXED_SEEDS", "25"))))
-def test_a_random_capture(tmp_path, seed):
-    chance, source, result = random.Random(seed), tmp_path / "cap", tmp_path / "out"
+def random_capture(source, chance):
     processes = [Process(source / f"pid-{pid}", pid) for pid in (700, 701)]
     for process in processes:
         for _ in range(chance.randrange(1, 12)):
@@ -49,14 +48,41 @@ def test_a_random_capture(tmp_path, seed):
         torn = process.records[-1][:90][:-1] if process.records else b""  # before any path in it
         process.finish(ending=chance.choice([None, None, b"", torn]))
     write_index(source, processes)
-    renaming = ["--rename=_kernel", f"--map={tmp_path / 'map'}"]  # kept debug info would hold the names
+
+
+def random_options(folder, chance):
+    renaming = ["--rename=_kernel", f"--map={folder / 'map'}"]  # kept debug info would hold the names
     choices = [["--remove=buffer"], ["--remove=unused"], ["--process=701"], [f"--until={chance.randrange(6)}"],
                ["--keep=leftover"], chance.choice([renaming, renaming, ["--keep=debug-info"]])]
-    options = [option for choice in choices if chance.random() < 0.4 for option in choice]
-    if "--remove=buffer" in options and chance.random() < 0.4:
-        options.append("--keep-buffers-below=8")
-    # Code that stays as a buffer can be neither scrubbed nor renamed.
-    if run("scrub", source, "-o", result, *options, code=None).returncode:
-        assert "code-in-buffer" in run("scrub", source, "-n", *options, code=1).stdout
-    else:
+    if chance.random() < 0.4:
+        choices[0].append("--keep-buffers-below=8")
+    return [choice for choice in choices if chance.random() < 0.4]
+
+
+def scrubs(source, result, options):
+    """Code that stays as a buffer can be neither scrubbed nor renamed."""
+    if run("scrub", source, "-o", result, *options, code=None).returncode == 0:
+        return True
+    assert "code-in-buffer" in run("scrub", source, "-n", *options, code=1).stdout
+    return False
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_random_capture(tmp_path, seed):
+    chance, source, result = random.Random(seed), tmp_path / "cap", tmp_path / "out"
+    random_capture(source, chance)
+    options = sum(random_options(tmp_path, chance), [])
+    if scrubs(source, result, options):
         run("compare", source, result, *options)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_two_scrubs_in_a_row_compare_under_the_options_of_both(tmp_path, seed):
+    chance, source = random.Random(seed), tmp_path / "cap"
+    random_capture(source, chance)
+    steps = [], []
+    for choice in random_options(tmp_path, chance):
+        for step in steps if choice[0].startswith("--keep") else [chance.choice(steps)]:
+            step += choice
+    if scrubs(source, tmp_path / "first", steps[0]) and scrubs(tmp_path / "first", tmp_path / "second", steps[1]):
+        run("compare", source, tmp_path / "second", *steps[0], *steps[1])

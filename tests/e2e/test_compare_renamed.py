@@ -47,7 +47,8 @@ def test_the_map_pairs_the_files(renamed, tmp_path):
     (old,) = original.rglob("*.hsaco")
     text = (original.parent / "map.json").read_text()
     assert old.stem in text and json.loads(text)
-    (tmp_path / "map.json").write_text(text.replace(old.stem, old.stem[::-1]))
+    (new,) = result.rglob("*.hsaco")
+    (tmp_path / "map.json").write_text(text.replace(old.stem, old.stem[::-1]).replace(new.stem, new.stem[::-1]))
     (tmp_path / "map.json").chmod(0o600)
     assert "the map does not pair" in differences(original, result, f"--map={tmp_path / 'map.json'}")
 

@@ -29,6 +29,7 @@ def test_each_process_folder_is_signed(tmp_path, capture, key, script):
         assert_signed(tmp_path / "out" / name)
     assert not (tmp_path / "out" / "hrr.sig").exists()
     run("check", tmp_path / "out")
+    run("compare", capture, tmp_path / "out")
     assert scrubbed(tmp_path / "out", "--sign-key", key) == files_of(tmp_path / "out")
 
 
@@ -38,6 +39,17 @@ def test_a_root_that_is_a_process_covers_the_folders_inside(tmp_path, capture, k
     assert_signed(tmp_path / "out")
     assert_signed(tmp_path / "out" / "pid-701")
     run("check", tmp_path / "out")
+    run("compare", capture / "pid-700", tmp_path / "out")
+
+
+@pytest.mark.parametrize("name, alter", [
+    ("hrr.manifest", lambda old: old + b"0" * 64 + b"  a secret\n"), ("hrr.manifest", lambda old: b"5ec4e7" + old[6:]),
+    ("hrr.sig", lambda old: old + b"a secret")])
+def test_compare_rejects_other_bytes_under_a_signatures_names(tmp_path, capture, key, name, alter):
+    run("scrub", capture, "-o", tmp_path / "out", "--sign-key", key)
+    path = tmp_path / "out" / "pid-700" / name
+    path.write_bytes(alter(path.read_bytes()))
+    assert f"pid-700/{name}: is no" in run("compare", capture, tmp_path / "out", code=1).stdout
 
 
 def test_a_stale_signature_is_left_out_and_the_summary_says_so(tmp_path, capture):

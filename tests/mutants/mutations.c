@@ -4,13 +4,19 @@
  * test.mk wraps each name that follows WRAP in this file. */
 #include "base/crypto.h"
 #include "capture/allocations.h"
-#include "capture/stream_captures.h"
+#include "capture/manifest.h"
+#include "code/bitcode/bitcode.h"
+#include "code/coverage.h"
 #include "code/elf/hash_tables.h"
 #include "code/elf/note_names.h"
+#include "code/elf/protection.h"
+#include "code/elf/sections.h"
+#include "code/spirv/spirv.h"
 #include "detect/detect.h"
 #include "engine/rename/renaming.h"
 #include "engine/select/needs.h"
 #include "engine/select/targets.h"
+#include "engine/stream_captures.h"
 
 #define WRAP(name, type, parameters) \
 	__typeof__(name) __real_##name, __wrap_##name; \
@@ -151,4 +157,89 @@ WRAP(renaming_record_alias, struct span, (const struct renaming *renaming, struc
 {
 	return is("old names in the records") ? (struct span){ 0 }
 					      : __real_renaming_record_alias(renaming, name);
+}
+
+WRAP(detect_region, bool,
+     (const struct detector *d, const struct region *region, struct detections *found))
+{
+	struct region misjudged = *region;
+
+	if (is("a semantic string masked") && region->looked_up &&
+	    span_is(region->bytes, "omnipotent char")) {
+		misjudged.role = REGION_DEBUG_STRING;
+		misjudged.kind = KIND_DEBUG_INFO;
+		misjudged.looked_up = NULL;
+	}
+	return __real_detect_region(d, &misjudged, found);
+}
+
+WRAP(elf_is_build_info, bool,
+     (const struct elf *elf, const struct elf_section *section, enum kind *kind_ret))
+{
+	if (!is("a coverage section removed") || strcmp(section->name, "__llvm_covfun") != 0)
+		return __real_elf_is_build_info(elf, section, kind_ret);
+	*kind_ret = KIND_DEBUG_INFO;
+	return true;
+}
+
+WRAP(elf_map_protects, bool,
+     (struct elf_map * map, const struct elf_section *section, struct range r,
+      const char **why_ret))
+{
+	return is("a relocated place masked") || __real_elf_map_protects(map, section, r, why_ret);
+}
+
+/* The rest are faults in parsers that `compare` shares. */
+
+WRAP(bitcode_survey, bool, (struct span file, struct bitcode *bitcode_ret, struct error *err))
+{
+	bool ok = __real_bitcode_survey(file, bitcode_ret, err);
+
+	vec_each(string, &bitcode_ret->metadata.strings)
+		if (is("all metadata taken for file names"))
+			string->uses = STRING_USE_FILE;
+	return ok;
+}
+
+WRAP(spirv_survey, bool, (struct span file, struct spirv *module_ret, struct error *err))
+{
+	bool ok = __real_spirv_survey(file, module_ret, err);
+
+	for (uint32_t id = 0; ok && is("no SPIR-V string is a file name") && id < module_ret->bound;
+	     id++)
+		module_ret->ids[id].roles |= ROLE_SEMANTIC;
+	return ok;
+}
+
+WRAP(constant_use_by_section, enum constant_use, (struct span section))
+{
+	return is("sections of constants ignored") ? CONSTANT_VARIABLE
+						   : __real_constant_use_by_section(section);
+}
+
+WRAP(elf_embeds_code, bool, (const struct elf_section *section))
+{
+	return !is("embedded code taken for data") && __real_elf_embeds_code(section);
+}
+
+WRAP(elf_kernel_name, struct span, (const struct elf_symbol *symbol))
+{
+	return is("no kernel descriptors") ? (struct span){ 0 } : __real_elf_kernel_name(symbol);
+}
+
+WRAP(coverage_holds_hashes, bool, (const struct elf_section *section))
+{
+	return !is("stale hashes of coverage names") && __real_coverage_holds_hashes(section);
+}
+
+WRAP(manifest_identifiers, bool,
+     (const struct manifest *manifest, struct needles *identifiers, struct error *err))
+{
+	return is("no identifiers learned") ||
+	       __real_manifest_identifiers(manifest, identifiers, err);
+}
+
+WRAP(record_stream_capture, enum effect, (const struct record *record))
+{
+	return is("no stream captures") ? EFFECT_IGNORED : __real_record_stream_capture(record);
 }

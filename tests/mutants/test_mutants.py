@@ -10,7 +10,6 @@ import sys
 import pytest
 from support.capture import Process, fixture, u64
 from support.formats import bundle
-from support.mutation import differences
 from support.oracles import assemble, llvm
 from support.tool import BINARY, ROOT, run
 
@@ -36,6 +35,26 @@ FAULTS = {
     "stale hash tables": (RENAME, "a hash table does not lead"),
     "old names in the metadata": (RENAME, "metadata and its symbols"),
     "old names in the records": (RENAME, "no longer has its kernel"),
+    "a semantic string masked": ([], "the bitcode differs"),
+    "a coverage section removed": ([], "the ELF file differs"),
+    "a relocated place masked": (["--redact=RELOCATE", "--accept=match"], "a relocation writes there"),
+}
+
+# Faults in the parsers would mislead `compare` too. The tests that must catch each:
+PARSER_FAULTS = {
+    "a record dropped": "events",
+    "a wrong name for a file": "references",
+    "a wrong MD5": "code_bundles",
+    "pointers zeroed": "withholding",
+    "a word too many kept": "withholding",
+    "all metadata taken for file names": "code_ir",
+    "no SPIR-V string is a file name": "code_ir",
+    "sections of constants ignored": "code_constants",
+    "embedded code taken for data": "code_elf",
+    "no kernel descriptors": "unused",
+    "stale hashes of coverage names": "code_coverage",
+    "no identifiers learned": "events",
+    "no stream captures": "cutting",
 }
 
 
@@ -57,7 +76,15 @@ def capture(tmp_path_factory):
           ret void
         }''')
     with_variable = compiled(folder, "@counter = protected addrspace(1) global i32 7")
+    with_pointer = compiled(folder, '''
+        @target = protected addrspace(1) global i32 7
+        @pointer = internal addrspace(4) constant { [8 x i8], ptr addrspace(1), [8 x i8] }
+            { [8 x i8] c"before: ", ptr addrspace(1) @target, [8 x i8] c" behind\\00" }, section ".rodata.text"
+        @counters = addrspace(1) global i64 1, section "__llvm_covfun"
+        @llvm.used = appending global [1 x ptr addrspace(4)] [ptr addrspace(4) @pointer], section "llvm.metadata"''')
     process = Process(folder / "cap")
+    process.link_data(assemble(folder, 'target triple = "amdgcn-amd-amdhsa"\n!types = !{!0}\n!0 = !{!"omnipotent char"}').read_bytes())
+    process.code_object(with_pointer.replace(b"before: " + bytes(8), b"before: RELOCATE"))
     process.fat_binary(fixture("ccob2.hipfb"))
     process.fat_binary(bundle((b"hipv4-amdgcn-amd-amdhsa--gfx9-4-generic", with_variable),
                               (b"hipv4-amdgcn-amd-amdhsa--gfx942", with_variable)))
@@ -79,7 +106,11 @@ def test_compare_alone_catches_what_a_faulty_scrub_publishes(capture, tmp_path, 
     for mutant in "none", fault:
         subprocess.run([MUTANT, "scrub", capture, "-o", mutant, *options], env=os.environ | {"MUTANT": mutant}, check=True)
     run("compare", capture, "none", *options)
-    assert complaint in differences(capture, fault, *options)
+    # The faulty build itself compares, unless the fault is in a parser.
+    judge = BINARY if fault in PARSER_FAULTS else MUTANT
+    result = subprocess.run([judge, "compare", capture, fault, *options], env=os.environ | {"MUTANT": fault},
+                            capture_output=True, text=True, check=False)
+    assert result.returncode == 1 and complaint in result.stdout
 
 
 def those_that_name(kind):
@@ -104,4 +135,10 @@ def test_a_build_that_overlooks_a_kind_fails_a_test(tmp_path, kind):
     tests = list(those_that_name(kind))
     assert tests
     failed = failures(tests, kind, tmp_path / "mutant")
+    assert failed and not failures(failed, "none", tmp_path / "sound")
+
+
+@pytest.mark.parametrize("fault", PARSER_FAULTS)
+def test_a_fault_that_compare_shares_fails_a_test(tmp_path, fault):
+    failed = failures([ROOT / "tests" / "e2e" / f"test_{PARSER_FAULTS[fault]}.py"], fault, tmp_path / "mutant")
     assert failed and not failures(failed, "none", tmp_path / "sound")

@@ -150,20 +150,6 @@ bool metadata_learn(struct metadata *m, const struct bitstream *b, struct error 
 	return true;
 }
 
-bool metadata_is_semantic(const struct metadata_string *string)
-{
-	return !(string->uses & (STRING_USE_COMPILER | STRING_USE_FLAGS)) &&
-	       (!(string->uses & (STRING_USE_FILE | STRING_USE_NAME)) ||
-		string->uses & (STRING_USE_NODE | STRING_USE_LINK_NAME));
-}
-
-enum kind metadata_kind(const struct metadata_string *string)
-{
-	if (string->uses & STRING_USE_COMPILER)
-		return KIND_COMPILER_ID;
-	return string->uses & STRING_USE_FLAGS ? KIND_COMMAND_LINE : KIND_DEBUG_INFO;
-}
-
 bool metadata_is_hashed_format(const struct metadata_string *string)
 {
 	return string->uses & STRING_USE_PRINTF && span_starts(string->text, "0:0:") &&

@@ -3,7 +3,6 @@
 #ifndef CODE_BITCODE_METADATA_H
 #define CODE_BITCODE_METADATA_H
 
-#include "base/kind.h"
 #include "code/bitcode/bitstream.h"
 
 enum {
@@ -35,10 +34,6 @@ struct metadata {
 
 /* Give it every event of the stream, in order. It edits nothing. */
 bool metadata_learn(struct metadata *m, const struct bitstream *b, struct error *err);
-/* Whether more than a debugger may read the string. */
-bool metadata_is_semantic(const struct metadata_string *string);
-/* What a string that is not semantic counts as. */
-enum kind metadata_kind(const struct metadata_string *string);
 /* Whether it is "0:0:MD5,FORMAT", as buffered printf writes it. */
 bool metadata_is_hashed_format(const struct metadata_string *string);
 void metadata_free(struct metadata *m);

@@ -144,6 +144,22 @@ static bool read_records(struct reader *r)
 	return true;
 }
 
+/* Whether more than a debugger may read the string. */
+static bool metadata_is_semantic(const struct metadata_string *string)
+{
+	return !(string->uses & (STRING_USE_COMPILER | STRING_USE_FLAGS)) &&
+	       (!(string->uses & (STRING_USE_FILE | STRING_USE_NAME)) ||
+		string->uses & (STRING_USE_NODE | STRING_USE_LINK_NAME));
+}
+
+/* What a string that is not semantic counts as. */
+static enum kind metadata_kind(const struct metadata_string *string)
+{
+	if (string->uses & STRING_USE_COMPILER)
+		return KIND_COMPILER_ID;
+	return string->uses & STRING_USE_FLAGS ? KIND_COMMAND_LINE : KIND_DEBUG_INFO;
+}
+
 static bool read_metadata(struct reading *reading, const struct metadata *m)
 {
 	vec_each(string, &m->strings) {

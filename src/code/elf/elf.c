@@ -9,17 +9,6 @@
 #define NOTE_ALIGN 4
 #define LONGEST_NOTE_OWNER 64
 
-static const struct {
-	const char *prefix;
-	enum kind kind;
-} build_info[] = {
-	{ ".debug", KIND_DEBUG_INFO },     { ".zdebug", KIND_DEBUG_INFO },
-	{ ".gnu_debug", KIND_DEBUG_INFO }, { ".gnu.debuglto_", KIND_DEBUG_INFO },
-	{ ".gdb_index", KIND_DEBUG_INFO }, { ".stab", KIND_DEBUG_INFO },
-	{ ".comment", KIND_COMPILER_ID },  { ".GCC.command.line", KIND_COMMAND_LINE },
-	{ ".llvmcmd", KIND_COMMAND_LINE },
-};
-
 bool elf_probe(struct span head)
 {
 	return span_starts(head, ELFMAG);
@@ -35,19 +24,7 @@ static bool has_prefix(const char *name, const char *prefix)
 	return strncmp(name, prefix, strlen(prefix)) == 0;
 }
 
-bool elf_name_is_build_info(const char *name, enum kind *kind_ret)
-{
-	for (size_t i = 0; i < COUNT_OF(build_info); i++) {
-		if (has_prefix(name, build_info[i].prefix)) {
-			*kind_ret = build_info[i].kind;
-			return true;
-		}
-	}
-	return false;
-}
-
-/* Whatever its name, the loader may need a table, and the names must outlive any edit. */
-static bool is_table(const struct elf_section *section)
+bool elf_is_table(const struct elf_section *section)
 {
 	return section->type == SHT_SYMTAB || section->type == SHT_DYNSYM ||
 	       section->type == SHT_STRTAB;
@@ -58,18 +35,6 @@ bool elf_is_data_named(const struct elf_section *section, const char *name)
 	return section->type == SHT_PROGBITS && strcmp(section->name, name) == 0;
 }
 
-bool elf_is_build_info(const struct elf *elf, const struct elf_section *section,
-		       enum kind *kind_ret)
-{
-	if ((section->type == SHT_RELA || section->type == SHT_REL) &&
-	    section->info < elf->sections.len) {
-		section = &elf->sections.at[section->info];
-		if (section->flags & SHF_ALLOC)
-			return false;
-	}
-	return !is_table(section) && elf_name_is_build_info(section->name, kind_ret);
-}
-
 bool elf_embeds_code(const struct elf_section *section)
 {
 	static const char *const prefixes[] = { ".hip_fatbin", ".llvmbc", ".llvm.lto",
@@ -77,7 +42,7 @@ bool elf_embeds_code(const struct elf_section *section)
 
 	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
 		if (has_prefix(section->name, prefixes[i]))
-			return section->type != SHT_NOTE && !is_table(section);
+			return section->type != SHT_NOTE && !elf_is_table(section);
 	return false;
 }
 

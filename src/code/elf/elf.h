@@ -2,7 +2,6 @@
 #ifndef CODE_ELF_H
 #define CODE_ELF_H
 
-#include "base/kind.h"
 #include "base/limit.h"
 #include "base/ranges.h"
 
@@ -38,11 +37,8 @@ bool elf_parse(struct span bytes, const struct limits *limits, struct elf *elf_r
 	       struct error *err);
 void elf_free(struct elf *elf);
 
-/* Whether sections of this name exist only to describe the build, and as which kind. */
-bool elf_name_is_build_info(const char *name, enum kind *kind_ret);
-/* The same for a section, which includes the relocations of such a one. */
-bool elf_is_build_info(const struct elf *elf, const struct elf_section *section,
-		       enum kind *kind_ret);
+/* Whether it is a table of symbols or of strings, whatever its name. */
+bool elf_is_table(const struct elf_section *section);
 bool elf_is_data_named(const struct elf_section *section, const char *name);
 /* Whether it holds another code file. */
 bool elf_embeds_code(const struct elf_section *section);

@@ -3,10 +3,10 @@
 #include "base/activity.h"
 #include "code/coverage_read.h"
 #include "code/elf/layout.h"
+#include "code/elf/protection.h"
 #include "code/elf/read_notes.h"
 #include "code/elf/read_removable.h"
 #include "code/elf/sections.h"
-#include "code/elf/symbols.h"
 #include "code/elf/target.h"
 #include "code/embedded.h"
 

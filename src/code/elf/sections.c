@@ -47,6 +47,17 @@ static const char *const public_names[] = {
 	"__llvm_prf_names",
 };
 
+static const struct {
+	const char *prefix;
+	enum kind kind;
+} build_info[] = {
+	{ ".debug", KIND_DEBUG_INFO },     { ".zdebug", KIND_DEBUG_INFO },
+	{ ".gnu_debug", KIND_DEBUG_INFO }, { ".gnu.debuglto_", KIND_DEBUG_INFO },
+	{ ".gdb_index", KIND_DEBUG_INFO }, { ".stab", KIND_DEBUG_INFO },
+	{ ".comment", KIND_COMPILER_ID },  { ".GCC.command.line", KIND_COMMAND_LINE },
+	{ ".llvmcmd", KIND_COMMAND_LINE },
+};
+
 /* Coverage tools read the first two; linkers and drivers the others. */
 static const char *const known_prefixes[] = {
 	"__llvm_cov",           "__llvm_prf",      ".AMDGPU.config",
@@ -109,6 +120,29 @@ static bool may_hold_known_note(const struct elf_section *section)
 static bool is_relocations(const struct elf_section *section)
 {
 	return section->type == SHT_RELA || section->type == SHT_REL;
+}
+
+bool elf_name_is_build_info(const char *name, enum kind *kind_ret)
+{
+	for (size_t i = 0; i < COUNT_OF(build_info); i++) {
+		if (span_starts(span_of(name), build_info[i].prefix)) {
+			*kind_ret = build_info[i].kind;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool elf_is_build_info(const struct elf *elf, const struct elf_section *section,
+		       enum kind *kind_ret)
+{
+	if (is_relocations(section) && section->info < elf->sections.len) {
+		section = &elf->sections.at[section->info];
+		if (section->flags & SHF_ALLOC)
+			return false;
+	}
+	/* The loader may need a table, and the names must outlive any edit. */
+	return !elf_is_table(section) && elf_name_is_build_info(section->name, kind_ret);
 }
 
 bool elf_is_unknown_section(const struct elf *elf, const struct elf_section *section)

@@ -61,7 +61,10 @@ static bool read_text(struct reader *r, struct spirv_op op)
 		region.looked_up = IN_NAME;
 	} else {
 		region.role = roles == ROLE_DEBUG ? REGION_DEBUG_NAME : REGION_DEBUG_STRING;
-		region.kind = spirv_text_kind(&r->module, op);
+		region.kind = roles & ROLE_FLAGS ? KIND_COMMAND_LINE : KIND_DEBUG_INFO;
+		if (!(roles & ROLE_FLAGS) &&
+		    (roles & ROLE_COMPILER || op.code == OP_MODULE_PROCESSED))
+			region.kind = KIND_COMPILER_ID;
 	}
 	return reading_padding(r->reading, span_from(tail, text.len)) &&
 	       reading_region(r->reading, &region);

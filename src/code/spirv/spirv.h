@@ -81,8 +81,6 @@ struct span spirv_tail(struct spirv_op op, size_t index);
 struct spirv_id spirv_id(const struct spirv *module, uint32_t id);
 /* The word at which an instruction's debug text starts, or 0 if it has none. */
 size_t spirv_text_index(unsigned code);
-/* What that text counts as, unless something reads it. */
-enum kind spirv_text_kind(const struct spirv *module, struct spirv_op op);
 
 /* The constants that the functions store, four bytes each and zeros for any other value. Buffered
  * printf copies a constant string so, and the string itself is then gone from the module. */

@@ -74,16 +74,6 @@ size_t spirv_text_index(unsigned code)
 	}
 }
 
-enum kind spirv_text_kind(const struct spirv *module, struct spirv_op op)
-{
-	unsigned roles = op.code == OP_STRING ? spirv_id(module, spirv_word(op, 1)).roles : 0;
-
-	if (roles & ROLE_FLAGS)
-		return KIND_COMMAND_LINE;
-	return roles & ROLE_COMPILER || op.code == OP_MODULE_PROCESSED ? KIND_COMPILER_ID
-								       : KIND_DEBUG_INFO;
-}
-
 static void mark(struct spirv *module, uint32_t id, unsigned role)
 {
 	if (id && id < module->bound)

@@ -63,17 +63,24 @@ static bool compare_records(struct checker *c, const struct bitcode *survey, str
 	return ok;
 }
 
+/* A string may be masked whole only if all that refers to it describes the build. */
+static bool explain_metadata(struct checker *c, struct pair text, unsigned uses)
+{
+	if (uses & STRING_USE_COMPILER)
+		return explain_debug_string(c, text, KIND_COMPILER_ID);
+	if (uses & STRING_USE_FLAGS)
+		return explain_debug_string(c, text, KIND_COMMAND_LINE);
+	if (uses && !(uses & ~(STRING_USE_FILE | STRING_USE_NAME)))
+		return explain_debug_string(c, text, KIND_DEBUG_INFO);
+	return explain_string(c, text);
+}
+
 static bool explain_strings(struct checker *c, struct pair p, const struct bitcode *old)
 {
 	bool ok = true;
 
-	vec_each(string, &old->metadata.strings) {
-		struct pair text = pair_at(p, string->text);
-
-		ok = ok && (metadata_is_semantic(string)
-				    ? explain_string(c, text)
-				    : explain_debug_string(c, text, metadata_kind(string)));
-	}
+	vec_each(string, &old->metadata.strings)
+		ok = ok && explain_metadata(c, pair_at(p, string->text), string->uses);
 	vec_each(table, &old->string_tables)
 		explain_aliases(c, pair_at(p, *table));
 	vec_each(string, &old->strings) {

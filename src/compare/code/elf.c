@@ -2,11 +2,10 @@
  * nothing owns may become zeros. In data, text may be masked. Instructions, descriptors, relocated
  * bytes, names and tables never differ. */
 #include "base/activity.h"
-#include "code/elf/symbols.h"
 #include "compare/aliases.h"
+#include "compare/code/elf_roles.h"
 #include "compare/code/formats.h"
 
-#define LLVM_SECTION_TYPES 0x6fff4c00
 #define SECTION_TYPE_AT 4
 #define SECTION_FLAGS_AT 8
 
@@ -14,74 +13,32 @@ struct elf_pair {
 	struct checker *c;
 	struct pair file;
 	struct elf elf; /* the old one */
-	struct elf_map map;
+	/* These are found on first use: */
+	struct ranges fixed_bytes;
 	struct landmarks landmarks;
-	bool has_landmarks;
+	bool has_fixed_bytes, has_landmarks;
 	struct rehashes rehashes;
 };
 
-static bool is_loaded(const struct elf_pair *e, const struct elf_section *s)
-{
-	return s->flags & SHF_ALLOC || ranges_overlap(&e->elf.loaded, s->claimed);
-}
-
-static bool check_protected(struct elf_pair *e, const struct elf_section *s)
+static bool check_fixed_bytes(struct elf_pair *e, const struct elf_section *s)
 {
 	struct pair content = pair_at(e->file, s->bytes);
 
+	if (pair_equal(content))
+		return true;
+	if (!e->has_fixed_bytes && !find_fixed_bytes(&e->elf, &e->fixed_bytes, e->c->err))
+		return false;
+	e->has_fixed_bytes = true;
 	for (size_t at = 0; (at = next_difference(content, at)) < content.old.len; at++) {
-		struct range byte = { .from = s->claimed.from + at,
-				      .to = s->claimed.from + at + 1 };
-		const char *why = NULL;
+		size_t in_file = s->claimed.from + at;
 
-		if (!elf_map_protects(&e->map, s, byte, &why))
-			return false;
-		if (why)
-			return fail(e->c->err, ST_CORRUPT, "the ELF file differs at byte %zu: %s",
-				    byte.from, why);
+		if (ranges_overlap(&e->fixed_bytes, (struct range){ in_file, in_file + 1 }))
+			return fail(e->c->err, ST_CORRUPT,
+				    "the ELF file differs at byte %zu: it is in a symbol name or a "
+				    "kernel descriptor, or a relocation writes there",
+				    in_file);
 	}
 	return true;
-}
-
-static bool has_known_note(const struct elf_pair *e, const struct elf_section *s)
-{
-	struct cursor notes = { .rest = s->bytes };
-	struct elf_note note;
-
-	while (!span_is_zero(notes.rest) && elf_next_note(s, &notes, &note, e->c->err))
-		if (span_is(note.owner, "AMD") || span_is(note.owner, "AMDGPU") ||
-		    span_is(note.owner, "GNU") || span_is(note.owner, "LLVMOMPOFFLOAD"))
-			return true;
-	return false;
-}
-
-/* Whether a loader, a linker or a coverage tool reads it. */
-static bool has_a_reader(const struct elf_pair *e, const struct elf_section *s)
-{
-	if ((s->type == SHT_RELA || s->type == SHT_REL) && s->info < e->elf.sections.len &&
-	    !is_loaded(e, s))
-		s = &e->elf.sections.at[s->info];
-	switch (s->type) {
-	case SHT_NULL:
-	case SHT_SYMTAB:
-	case SHT_DYNSYM:
-	case SHT_SYMTAB_SHNDX:
-	case SHT_GROUP:
-		return true;
-	case SHT_NOTE:
-		return is_loaded(e, s) || has_known_note(e, s);
-	case SHT_STRTAB:
-		vec_each(table, &e->elf.sections)
-			if (table->link == (size_t)(s - e->elf.sections.at))
-				return true;
-		return (const uint8_t *)s->name >= s->bytes.data &&
-		       (const uint8_t *)s->name < s->bytes.data + s->bytes.len;
-	default:
-		return is_loaded(e, s) || elf_embeds_code(s) ||
-		       span_starts(span_of(s->name), "__llvm_cov") ||
-		       span_starts(span_of(s->name), "__llvm_prf") ||
-		       s->type >> 8 == LLVM_SECTION_TYPES >> 8;
-	}
 }
 
 static void explain_removal(struct elf_pair *e, const struct elf_section *s, enum kind kind)
@@ -89,7 +46,7 @@ static void explain_removal(struct elf_pair *e, const struct elf_section *s, enu
 	struct pair header = pair_at(
 		e->file, (struct span){ .data = s->header, .len = ELF_SECTION_HEADER_SIZE });
 	struct pair content = pair_at(e->file, s->bytes);
-	struct removal removal = { .kind = kind, .on_request = is_loaded(e, s) };
+	struct removal removal = { .kind = kind, .on_request = section_is_loaded(&e->elf, s) };
 	uint64_t cleared = s->flags ^ le64(header.new.data + SECTION_FLAGS_AT);
 	uint64_t stale = SHF_COMPRESSED | (e->elf.relocatable ? SHF_MERGE | SHF_STRINGS : 0);
 
@@ -146,9 +103,9 @@ static bool compare_names(struct elf_pair *e, const struct elf_section *s)
 
 	explain_aliases(e->c, names);
 	explain_coverage_symbols(names, &e->rehashes);
-	if (!is_loaded(e, s) && !explain_hex_names(e->c, names))
+	if (!section_is_loaded(&e->elf, s) && !explain_hex_names(e->c, names))
 		return false;
-	return check_protected(e, s) && explain_text(e->c, &text);
+	return check_fixed_bytes(e, s) && explain_text(e->c, &text);
 }
 
 static bool compare_data(struct elf_pair *e, const struct elf_section *s)
@@ -159,10 +116,10 @@ static bool compare_data(struct elf_pair *e, const struct elf_section *s)
 			     .landmarks = &e->landmarks,
 			     .offset = s->claimed.from };
 
-	if (!check_protected(e, s))
+	if (!check_fixed_bytes(e, s))
 		return false;
 	/* A linker leaves SHF_STRINGS on a section into which it also puts tables. */
-	if ((s->flags & SHF_STRINGS && e->elf.relocatable) || !is_loaded(e, s))
+	if ((s->flags & SHF_STRINGS && e->elf.relocatable) || !section_is_loaded(&e->elf, s))
 		return explain_string(e->c, text.bytes);
 	if (!e->has_landmarks && !landmarks_find(&e->elf, &e->landmarks, e->c->err))
 		return false;
@@ -173,16 +130,14 @@ static bool compare_data(struct elf_pair *e, const struct elf_section *s)
 static bool compare_section(struct elf_pair *e, const struct elf_section *s)
 {
 	struct pair content = pair_at(e->file, s->bytes);
-	enum kind kind;
+	enum kind kind = section_kind(&e->elf, s);
 
 	if (pair_equal(content) || s->overlaps || coverage_holds_hashes(s))
 		return true;
 	if (s->flags & SHF_EXECINSTR || ranges_overlap(&e->elf.executable, s->claimed))
 		return settle(e->c, content, "an executable section");
-	if (elf_is_build_info(&e->elf, s, &kind))
+	if (kind != KIND_UNKNOWN_SECTION || !section_has_a_reader(&e->elf, s))
 		explain_removal(e, s, kind);
-	else if (!has_a_reader(e, s))
-		explain_removal(e, s, KIND_UNKNOWN_SECTION);
 	if (pair_equal(content))
 		return true;
 	if (s->type == SHT_NOTE)
@@ -201,15 +156,12 @@ static bool compare_section(struct elf_pair *e, const struct elf_section *s)
 /* What lies behind a section that is SHT_NOBITS already is of that section's kind. */
 static enum kind kind_of_gap(const struct elf_pair *e, size_t at, size_t *end)
 {
-	enum kind kind = KIND_UNKNOWN_SECTION;
-
 	vec_each(s, &e->elf.sections) {
 		if (s->type != SHT_NOBITS || s->flags & SHF_ALLOC || s->claimed.to <= at)
 			continue;
 		if (s->claimed.from <= at) {
 			*end = min_size(*end, s->claimed.to);
-			elf_name_is_build_info(s->name, &kind);
-			return kind;
+			return section_name_kind(s->name);
 		}
 		*end = min_size(*end, s->claimed.from);
 	}
@@ -264,13 +216,13 @@ static bool compare_contents(struct elf_pair *e)
 
 bool compare_elf(struct checker *c, struct pair p)
 {
-	struct elf_pair e = { .c = c, .file = p, .map = { .elf = &e.elf, .err = c->err } };
+	struct elf_pair e = { .c = c, .file = p };
 	bool ok = elf_parse(p.old, &c->rules->limits, &e.elf, c->err) && compare_contents(&e) &&
 		  settle(c, p, "the ELF file");
 
 	free(e.rehashes.at);
 	landmarks_free(&e.landmarks);
-	elf_map_free(&e.map);
+	free(e.fixed_bytes.at);
 	elf_free(&e.elf);
 	return ok;
 }

@@ -7,6 +7,7 @@
 #include "code/elf/symbols.h"
 #include "code/spirv/spirv.h"
 #include "compare/code/containers.h"
+#include "compare/code/elf_roles.h"
 #include "compare/code/formats.h"
 
 #include <xxhash.h>
@@ -51,9 +52,8 @@ static bool check_section(struct walker *w, const struct elf *elf, const struct 
 	struct cursor parts = { .rest = s->bytes };
 	struct name_table table;
 	struct elf_note note;
-	enum kind kind;
 
-	if (elf_is_build_info(elf, s, &kind))
+	if (section_kind(elf, s) != KIND_UNKNOWN_SECTION)
 		return true;
 	w->walk->is_damaged |= (s->flags & SHF_COMPRESSED) != 0;
 	if (elf_embeds_code(s))

@@ -55,6 +55,17 @@ static bool is_read_by_compiler(const struct spirv *module, struct spirv_op op, 
 	       (span_starts(text, "kernel_arg_type") && span_has(text, "."));
 }
 
+static enum kind kind_of_string(const struct spirv *module, struct spirv_op op)
+{
+	if (op.code != OP_STRING)
+		return op.code == OP_MODULE_PROCESSED ? KIND_COMPILER_ID : KIND_DEBUG_INFO;
+
+	unsigned roles = spirv_id(module, spirv_word(op, 1)).roles;
+	if (roles & ROLE_FLAGS)
+		return KIND_COMMAND_LINE;
+	return roles & ROLE_COMPILER ? KIND_COMPILER_ID : KIND_DEBUG_INFO;
+}
+
 static bool compare_string(struct spirv_pair *s, struct spirv_op op)
 {
 	struct pair tail = pair_at(s->file, spirv_tail(op, spirv_text_index(op.code)));
@@ -63,7 +74,7 @@ static bool compare_string(struct spirv_pair *s, struct spirv_op op)
 	explain_zeros(s->c, pair_from(tail, text.old.len), by_default(KIND_LEFTOVER));
 	if (is_read_by_compiler(&s->old, op, text.old))
 		return explain_string(s->c, text);
-	return explain_debug_string(s->c, text, spirv_text_kind(&s->old, op));
+	return explain_debug_string(s->c, text, kind_of_string(&s->old, op));
 }
 
 bool compare_spirv(struct checker *c, struct pair p)
