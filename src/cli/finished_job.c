@@ -19,6 +19,7 @@ static bool take_inventories(void *observer, const struct index *index, struct e
 					.policy = job->policy,
 					.resources = job->resources };
 
+	listing_free(&finished->inventories);
 	return listing_take(index, &request, &finished->inventories, err);
 }
 

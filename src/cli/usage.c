@@ -1,5 +1,7 @@
 #include "cli/usage.h"
 
+#include "engine/job.h"
+
 static const char *scrub_conflict(const struct options *o)
 {
 	const char *const *given = o->given;
@@ -94,30 +96,14 @@ const char *usage_conflict(const struct options *o)
 	return o->command == COMMAND_SCRUB ? scrub_conflict(o) : NULL;
 }
 
-static const char *in_place_conflict(const struct policy *policy)
-{
-	if (rules_remove(&policy->rules, KIND_BUFFER))
-		return "--remove buffer does not work in place, since the data would be lost; "
-		       "write a copy with -o";
-	if (policy->cut.processes.len)
-		return "--process does not work in place, since the other processes would be "
-		       "lost; write a copy with -o";
-	if (policy->cut.has_until)
-		return "--until does not work in place, since the later records would be lost; "
-		       "write a copy with -o";
-	if (policy->renames.len)
-		return "--rename does not work in place; write a copy with -o";
-	return NULL;
-}
-
 const char *usage_policy_conflict(const struct options *o)
 {
 	const struct policy *policy = &o->policy;
+	/* The engine would refuse each input in turn. This says it once, before any is read. */
+	const char *refusal = job_refusal(policy, o->given[OPT_IN_PLACE]);
 
-	if (o->given[OPT_IN_PLACE] && in_place_conflict(policy))
-		return in_place_conflict(policy);
-	if (policy->renames.len && !policy->map_path && option_applies(OPT_MAP, o->command))
-		return "--rename needs --map FILE, to keep the real names in";
+	if (refusal && option_applies(OPT_MAP, o->command))
+		return refusal;
 	if (policy->keep_buffers_below && !rules_remove(&policy->rules, KIND_BUFFER))
 		return "--keep-buffers-below goes with --remove buffer";
 	return NULL;

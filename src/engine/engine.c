@@ -36,7 +36,7 @@ static bool digest_input(struct work *w, struct error *err)
 	struct job_run *run = w->run;
 	struct tree *tree = &run->capture.tree;
 
-	if (!run->job.digest)
+	if (!run->job.digest || run->result.input_digest.known)
 		return true;
 	if (tree->type != TREE_FOLDER)
 		return digest_stream(&tree->input_hash, &run->result.input_digest, err);
@@ -89,8 +89,6 @@ static bool publish(struct work *w, struct error *err)
 		result->output_digest = result->input_digest;
 		return true;
 	}
-	if (w->renaming && !renaming_save(w->renaming, err))
-		return false;
 	if (!sink_commit(&w->sink, &w->staging.items, job->resources.threads, job->resources.memory,
 			 err))
 		return false;
@@ -124,22 +122,52 @@ static bool review_input(struct work *w, struct error *err)
 					     &w->digests, &run->result, err);
 }
 
+static bool make_result(struct work *w, struct error *err)
+{
+	struct job_run *run = w->run;
+
+	if (!review_input(w, err))
+		return false;
+	if (!job_edits(&run->job) || !verdict_passes(run->result.verdict))
+		return observe(&run->job, &run->review, err);
+	return stage(&run->review.examination, &w->sink, &w->staging, err) && verify(w, err);
+}
+
+static void discard_result(struct work *w)
+{
+	struct job_run *run = w->run;
+	struct result kept = { .written = run->result.written,
+			       .input_digest = run->result.input_digest };
+
+	staging_free(&w->staging);
+	sink_close(&w->sink);
+	w->sink = SINK_EMPTY;
+	result_free(&run->result);
+	run->result = kept;
+	review_free(&run->review);
+}
+
 static bool run_stages(struct work *w, struct error *err)
 {
 	struct job_run *run = w->run;
 	const struct job *job = &run->job;
+	const char *refusal = job_refusal(job->policy, job_is_in_place(job));
 
+	if (refusal)
+		return fail(err, ST_REFUSED, "%s: %s", job->input, refusal);
 	if (!open_input(job, &run->capture, &run->result.written, err) ||
-	    !renaming_open(job->policy, job->purpose == PURPOSE_SCRUB, &w->renaming, err) ||
-	    !review_input(w, err))
+	    !renaming_open(job->policy, &w->renaming, err))
 		return false;
-	if (!job_edits(job) || !verdict_passes(run->result.verdict))
-		return observe(job, &run->review, err);
-	if (!stage(&run->review.examination, &w->sink, &w->staging, err) || !verify(w, err))
-		return false;
-	if (job->purpose == PURPOSE_SCRUB && verdict_passes(run->result.verdict))
-		return publish(w, err);
-	return true;
+	for (bool aliases_hold = true;; discard_result(w)) {
+		if (!make_result(w, err))
+			return false;
+		if (job->purpose != PURPOSE_SCRUB || !verdict_passes(run->result.verdict))
+			return true;
+		if (w->renaming && !renaming_save(w->renaming, &aliases_hold, err))
+			return false;
+		if (aliases_hold)
+			return publish(w, err);
+	}
 }
 
 bool engine_run(const struct job *job, struct job_run *run_ret, struct error *err)

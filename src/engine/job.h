@@ -34,7 +34,7 @@ struct job {
 	const struct trusted_key *trusted;
 	struct code_memo *memo;
 	/* Called on what the verdict is about: the staged result if there is one, else the input.
-	 */
+	 * If a result is made again, so is the call. */
 	bool (*observe)(void *observer, const struct index *index, struct error *err);
 	void *observer;
 };
@@ -48,5 +48,8 @@ static inline bool job_is_in_place(const struct job *job)
 {
 	return job_edits(job) && !job->to.path;
 }
+
+/* Why no job may run under this policy, since it would lose data; or NULL. */
+const char *job_refusal(const struct policy *policy, bool in_place);
 
 #endif

@@ -40,9 +40,7 @@ static bool load(int fd, struct map *map_ret, bool *empty_ret, struct error *err
 	bool ok = read_text(fd, &text, err);
 
 	*empty_ret = ok && !text.len;
-	if (*empty_ret)
-		ok = start(map_ret, err);
-	else if (ok)
+	if (ok && text.len)
 		ok = text_normalize(&text, err) && map_parse(buf_span(&text), map_ret, err);
 	buf_free(&text);
 	return ok;
@@ -64,7 +62,7 @@ static bool read_path(const char *path, bool may_be_new, struct map *map_ret, st
 		return fail_in(err, "%s", path);
 	if (empty && !may_be_new)
 		return fail(err, ST_CORRUPT, "%s: the map is empty", path);
-	return true;
+	return !empty || start(map_ret, err);
 }
 
 bool map_read(const char *path, struct map *map_ret, struct error *err)
@@ -111,7 +109,7 @@ static bool extend_locked(const char *path, int fd, map_extender *extend, void *
 	return ok;
 }
 
-bool map_extend(const char *path, map_extender *extend, void *context, struct map *map_ret,
+bool map_extend(const char *path, map_extender *extend, void *context, struct map *map,
 		struct error *err)
 {
 	struct side_lock lock;
@@ -119,7 +117,7 @@ bool map_extend(const char *path, map_extender *extend, void *context, struct ma
 		side_file_lock(path, PRIVATE_FILE, &lock, err) &&
 		(lock.is_held ||
 		 fail(err, ST_SYSTEM, "%s: cannot lock the map; keep it on a local disk", path)) &&
-		extend_locked(path, lock.fd, extend, context, map_ret, err);
+		extend_locked(path, lock.fd, extend, context, map, err);
 
 	side_file_unlock(&lock);
 	return ok;

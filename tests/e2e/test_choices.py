@@ -1,11 +1,17 @@
 """What the owner gives up is no finding: no acceptance covers it, and reports list it apart."""
 
+import contextlib
+import fcntl
 import json
+import os
 import re
+import subprocess
+import time
+from pathlib import Path
 
 import pytest
-from support.capture import Process, fixture
-from support.tool import outcomes, report, run, scrub
+from support.capture import FIXTURES, Process, files_of, fixture
+from support.tool import BINARY, outcomes, report, run, scrub
 
 RENAME = "--rename=.", "--map=map.json"
 ACCEPTING = ["--accept=code-in-buffer,name", "--accept=code-in-buffer,match", "--keep=code-in-buffer,match,name"]
@@ -31,6 +37,12 @@ def with_debug_info(folder):
     process.upload(b"the weights")
     process.download(b"the answer")
     return process.finish()
+
+
+def waits_to_write(pid, path):
+    """Whether the process has the file open for writing. Linux shows that in the mode of the link."""
+    with contextlib.suppress(FileNotFoundError):
+        return any(fd.readlink() == path and fd.lstat().st_mode & 0o200 for fd in Path(f"/proc/{pid}/fd").iterdir())
 
 
 def advice(*arguments):
@@ -93,3 +105,28 @@ def test_a_choice_is_listed_apart_and_fails_check_until_it_is_carried_out(tmp_pa
     assert {(f["kind"], f["action"]) for f in done["findings"] if f.get("choice")} == {(kind, action)}
     assert (kind, action) in {(row["kind"], row["action"]) for row in done["summary"]}
     run("check", "out", *options)
+
+
+def test_a_refused_scrub_leaves_the_map_alone(tmp_path):
+    capture = with_debug_info(tmp_path)
+    run("scrub", capture, "-o", "out", *RENAME, "--deny=weights", code=1)
+    assert not (tmp_path / "map.json").exists()
+    run("scrub", FIXTURES / "plain.hipfb", "-o", "other", *RENAME)
+    before = (tmp_path / "map.json").read_bytes()
+    # Only the check of the staged result sees the output's name.
+    run("scrub", capture, "-o", "falcon.tar", *RENAME, "--deny=falcon", code=1)
+    assert (tmp_path / "map.json").read_bytes() == before
+
+
+def test_a_run_takes_the_aliases_that_another_gave_meanwhile(tmp_path):
+    capture = with_debug_info(tmp_path)
+    run("scrub", capture, "-o", "first", "--rename=.", "--map=other.json")
+    with open("map.json", "w") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        late = subprocess.Popen([BINARY, "scrub", capture, "-o", "late", "--digest", "--show-values", "--report=page.html", *RENAME],
+                                stdout=subprocess.DEVNULL)
+        while late.poll() is None and not waits_to_write(late.pid, tmp_path / "map.json"):
+            time.sleep(0.01)
+        os.replace("other.json", "map.json")
+    assert late.wait() == 0
+    assert files_of(tmp_path / "late") == files_of(tmp_path / "first")

@@ -37,7 +37,7 @@ FAULTS = {
     "old names in the records": (RENAME, "no longer has its kernel"),
     "a semantic string masked": ([], "the bitcode differs"),
     "a coverage section removed": ([], "the ELF file differs"),
-    "a relocated place masked": (["--redact=RELOCATE", "--accept=match"], "a relocation writes there"),
+    "a relocated place masked": (["--redact=RELOCATE", "--remove=match", "--accept=match"], "a relocation writes there"),
 }
 
 # Faults in the parsers would mislead `compare` too. The tests that must catch each:

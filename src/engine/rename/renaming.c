@@ -15,8 +15,9 @@
 
 struct renaming {
 	const struct policy *policy;
-	bool writes_map, settled;
-	pthread_mutex_t lock; /* over `names` and `changed` */
+	bool settled;
+	uint8_t key[MAP_KEY_SIZE]; /* of the map, or for a new one */
+	pthread_mutex_t lock;      /* over `names` and `changed` */
 	struct names names;
 	atomic_bool met_unreadable_code;
 	struct name_selection selection;
@@ -75,8 +76,7 @@ static bool detect(void *context, const struct detector *d, const struct code_pa
 	return ok;
 }
 
-bool renaming_open(const struct policy *policy, bool writes_map, struct renaming **renaming_ret,
-		   struct error *err)
+bool renaming_open(const struct policy *policy, struct renaming **renaming_ret, struct error *err)
 {
 	*renaming_ret = NULL;
 	if (!policy->renames.len && !policy->map_path)
@@ -86,7 +86,6 @@ bool renaming_open(const struct policy *policy, bool writes_map, struct renaming
 	if (!r)
 		return false;
 	*r = (struct renaming){ .policy = policy,
-				.writes_map = writes_map && policy->map_path,
 				.lock = PTHREAD_MUTEX_INITIALIZER,
 				.hook = { .detect = detect, .context = r } };
 	*renaming_ret = r;
@@ -190,10 +189,10 @@ bool renaming_learn_record(struct renaming *r, struct span name, struct error *e
 	return ok;
 }
 
-static bool assign(void *context, struct map *map, struct error *err)
+static bool assign(struct renaming *r, struct map *map, struct error *err)
 {
-	struct renaming *r = context;
-
+	aliases_free(&r->aliases);
+	r->aliases = (struct aliases){ 0 };
 	return aliases_assign(&r->names, &r->selection, &r->policy->rules, map, &r->aliases, err);
 }
 
@@ -209,7 +208,6 @@ static bool may_send_unreadable_code(const struct policy *policy)
 
 bool renaming_settle(struct renaming *r, struct error *err)
 {
-	const char *path = r->policy->map_path;
 	struct map map = { 0 };
 
 	if (r->settled)
@@ -221,11 +219,8 @@ bool renaming_settle(struct renaming *r, struct error *err)
 		return fail(err, ST_REFUSED,
 			    "a record has a name to rename that only unreadable code can define, "
 			    "and replay would not find its alias; let --rename not match it");
-	/* Written now, lest a run that shares the map give one of these aliases to another name. */
-	if (r->writes_map && r->selection.chosen.len)
-		r->settled = map_extend(path, assign, r, &map, err);
-	else
-		r->settled = map_read_or_start(path, &map, err) && assign(r, &map, err);
+	r->settled = map_read_or_start(r->policy->map_path, &map, err) && assign(r, &map, err);
+	memcpy(r->key, map.key, sizeof r->key);
 	map_free(&map);
 	return r->settled;
 }
@@ -268,23 +263,41 @@ bool renaming_note_file(struct renaming *r, const char *new_hash, const char *ol
 	return ok;
 }
 
-static bool add_files(void *context, struct map *map, struct error *err)
+struct saving {
+	struct renaming *renaming;
+	bool *holds_ret;
+};
+
+/* Another run may have made or extended the map since it was read, so the aliases are chosen again.
+ */
+static bool add_to_map(void *context, struct map *map, struct error *err)
 {
-	const struct renaming *r = context;
+	const struct saving *saving = context;
+	struct renaming *r = saving->renaming;
+	struct digest used = renaming_digest(r, true);
 	size_t number;
 
+	if (!assign(r, map, err))
+		return false;
+	*saving->holds_ret = digests_equal(used, renaming_digest(r, true));
 	vec_each(pair, &r->changed.files.keys)
-		if (!table_add(&map->files, *pair, &number, err))
+		if (*saving->holds_ret && !table_add(&map->files, *pair, &number, err))
 			return false;
 	return true;
 }
 
-bool renaming_save(struct renaming *r, struct error *err)
+bool renaming_save(struct renaming *r, bool *holds_ret, struct error *err)
 {
+	struct saving saving = { .renaming = r, .holds_ret = holds_ret };
 	struct map map = { 0 };
-	bool ok = r->writes_map ? map_extend(r->policy->map_path, add_files, r, &map, err) : true;
 
+	*holds_ret = false;
+	memcpy(map.key, r->key, sizeof map.key);
+
+	bool ok = map_extend(r->policy->map_path, add_to_map, &saving, &map, err);
 	map_free(&map);
+	map_free(&r->changed);
+	r->changed = (struct map){ 0 };
 	return ok;
 }
 

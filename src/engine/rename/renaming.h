@@ -7,10 +7,8 @@
 
 struct renaming;
 
-/* *renaming_ret is NULL if the policy has neither patterns to rename nor a map. Without
- * `writes_map`, as in `check` and a dry run, the map is only read. */
-bool renaming_open(const struct policy *policy, bool writes_map, struct renaming **renaming_ret,
-		   struct error *err);
+/* *renaming_ret is NULL if the policy has neither patterns to rename nor a map. */
+bool renaming_open(const struct policy *policy, struct renaming **renaming_ret, struct error *err);
 /* Accepts NULL. */
 void renaming_close(struct renaming *renaming);
 /* False for NULL, and for a map alone: then nothing needs to be learned. */
@@ -23,7 +21,7 @@ bool renaming_learn_code(struct renaming *renaming, struct code_memory *memory, 
 /* A kernel's or variable's name in a record, without a NUL. It takes a lock, so pass on each
  * distinct name rather than each record. */
 bool renaming_learn_record(struct renaming *renaming, struct span name, struct error *err);
-/* Chooses the aliases, and makes them durable in the map. Later calls do nothing. */
+/* Chooses the aliases. It only reads the map. Later calls do nothing. */
 bool renaming_settle(struct renaming *renaming, struct error *err);
 
 /* For code_pass; NULL unless it has patterns. */
@@ -37,8 +35,10 @@ struct digest renaming_digest(const struct renaming *renaming, bool is_data);
 /* Notes a changed file by its content hashes, as 32 hex digits each. Any thread may. */
 bool renaming_note_file(struct renaming *renaming, const char *new_hash, const char *old_hash,
 			struct error *err);
-/* Makes those pairs durable in the map. Call it before publishing. */
-bool renaming_save(struct renaming *renaming, struct error *err);
+/* Makes the aliases and those pairs durable in the map. Call it before publishing. If another run
+ * has given other aliases meanwhile, it takes those, and sets *holds_ret to false: the result must
+ * then be made again. */
+bool renaming_save(struct renaming *renaming, bool *holds_ret, struct error *err);
 
 struct renaming_counts {
 	uint64_t names, identifiers; /* distinct ones that get an alias */
