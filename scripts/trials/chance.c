@@ -2,10 +2,10 @@
  *
  * Counts how often numbers come near to being taken for a path: random numbers of several kinds, or
  * the instructions and data of the code files below FOLDER. */
-#include "code/elf/stored_text.h"
 #include "code/region.h"
+#include "detect/instructions/path_search.h"
+#include "detect/instructions/stored_text.h"
 #include "detect/path_evidence.h"
-#include "detect/path_instructions.h"
 #include "detect/path_syntax.h"
 
 #include <ftw.h>

@@ -110,7 +110,7 @@ static bool index_anew(struct needles *set, size_t stride, struct error *err)
 	return ok;
 }
 
-bool needles_add(struct needles *set, struct span value, enum needle_form form, enum kind kind,
+bool needles_add(struct needles *set, struct span value, enum needle_form form, unsigned tag,
 		 struct error *err)
 {
 	struct needle_index *index = set->index;
@@ -126,7 +126,7 @@ bool needles_add(struct needles *set, struct span value, enum needle_form form, 
 	struct needle needle = { .bytes = set->values.keys.at[number].data,
 				 .len = value.len,
 				 .form = form,
-				 .kind = kind };
+				 .tag = tag };
 	size_t stride = min_size(value.len - GRAM + 1, index ? index->stride : STRIDE_MOST);
 	if (!vec_push(&set->list, err, needle))
 		return false;

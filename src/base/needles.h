@@ -2,7 +2,6 @@
 #ifndef BASE_NEEDLES_H
 #define BASE_NEEDLES_H
 
-#include "base/kind.h"
 #include "base/table.h"
 
 #define NEEDLE_MIN 4
@@ -17,7 +16,7 @@ struct needle {
 	uint8_t *bytes;
 	size_t len;
 	enum needle_form form;
-	enum kind kind;
+	unsigned tag; /* the caller's */
 };
 
 /* Valid when zeroed. Searching does not change it, so threads can share one. */
@@ -28,7 +27,7 @@ struct needles {
 };
 
 /* Ignores repeats, and values shorter than NEEDLE_MIN. After a failure, only free the set. */
-bool needles_add(struct needles *set, struct span value, enum needle_form form, enum kind kind,
+bool needles_add(struct needles *set, struct span value, enum needle_form form, unsigned tag,
 		 struct error *err);
 /* The longest needle at the first place, from *at on, that holds one. NULL if there is none. */
 const struct needle *needles_find(const struct needles *set, struct span subject, size_t *at);

@@ -101,7 +101,7 @@ static bool add_needles(struct patterns *set, struct pattern *pattern, struct er
 		if (strlen(*word) < NEEDLE_MIN)
 			return true;
 	vec_each(word, &pattern->words)
-		if (!needles_add(&set->words, span_of(*word), NEEDLE_TEXT, KIND_MATCH, err) ||
+		if (!needles_add(&set->words, span_of(*word), NEEDLE_TEXT, 0, err) ||
 		    !vec_push(&pattern->needles, err,
 			      table_find(&set->words.values, span_of(*word))))
 			return false;

@@ -1,6 +1,7 @@
 /* The ways in which a GPU's identifiers get spelled. */
 #include "base/text.h"
 #include "capture/manifest.h"
+#include "findings/kind.h"
 
 #include <stdio.h>
 

@@ -2,10 +2,10 @@
 #ifndef CLI_ACCEPT_H
 #define CLI_ACCEPT_H
 
-#include "base/result.h"
 #include "base/table.h"
 #include "policy/policy.h"
 #include "policy/policy_text.h"
+#include "result/result.h"
 
 /* What an acceptance is to know its findings by. */
 struct wanted_acceptance {

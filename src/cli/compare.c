@@ -3,7 +3,7 @@
 
 #include "cli/run.h"
 #include "engine/open.h"
-#include "policy/map_file.h"
+#include "names/map_file.h"
 
 static bool open_operand(const struct run *run, size_t operand, struct capture *capture_ret,
 			 struct error *err)

@@ -2,9 +2,9 @@
 #ifndef CLI_FINISHED_JOB_H
 #define CLI_FINISHED_JOB_H
 
-#include "base/listing.h"
 #include "cli/options.h"
 #include "engine/engine.h"
+#include "result/listing.h"
 
 /* It does not move, since its result points into it. */
 struct finished_job {

@@ -1,10 +1,10 @@
 #include "cli/help.h"
 
-#include "base/kind.h"
 #include "base/pcre.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "capture/numbering.h"
+#include "findings/kind.h"
 
 #include <archive.h>
 #include <jansson.h>

@@ -2,7 +2,7 @@
 
 #include "compare/compare.h"
 #include "engine/open.h"
-#include "policy/map_file.h"
+#include "names/map_file.h"
 
 static bool refuse(const struct job *job, const char *problem, struct error *err)
 {

@@ -2,8 +2,8 @@
 #ifndef CLI_STATE_POLICY_H
 #define CLI_STATE_POLICY_H
 
-#include "base/stated_policy.h"
 #include "cli/options.h"
+#include "result/stated_policy.h"
 
 /* `stated_ret` points into the options, and needs stated_policy_free either way. */
 bool policy_state(const struct options *options, struct stated_policy *stated_ret,

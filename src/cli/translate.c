@@ -1,9 +1,9 @@
 /* `translate`: a filter from standard input to standard output, line by line. */
-#include "engine/rename/translate.h"
+#include "names/translate.h"
 #include "base/text.h"
 #include "cli/run.h"
-#include "engine/rename/log_mask.h"
-#include "policy/map_file.h"
+#include "names/log_mask.h"
+#include "names/map_file.h"
 #include "store/io.h"
 
 #define LONGEST_LINE (256 * MIB)

@@ -4,8 +4,8 @@
 #define CODE_CODE_H
 
 #include "base/edit.h"
-#include "base/finding.h"
 #include "code/compress.h"
+#include "findings/finding.h"
 
 enum code_format {
 	CODE_UNKNOWN,

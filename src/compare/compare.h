@@ -2,10 +2,10 @@
 #ifndef COMPARE_COMPARE_H
 #define COMPARE_COMPARE_H
 
-#include "base/comparison.h"
 #include "capture/layout.h"
-#include "policy/map.h"
+#include "names/map.h"
 #include "policy/policy.h"
+#include "result/comparison.h"
 
 struct compare_request {
 	const struct capture *old, *new;

@@ -10,7 +10,7 @@
 #include "base/budget.h"
 #include "base/needles.h"
 #include "code/compress.h"
-#include "policy/map.h"
+#include "names/map.h"
 #include "policy/policy.h"
 
 struct pair {

@@ -2,8 +2,8 @@
 
 #include "base/activity.h"
 #include "detect/hex_names.h"
-#include "detect/path_instructions.h"
-#include "detect/path_stores.h"
+#include "detect/instructions/path_search.h"
+#include "detect/instructions/stored_paths.h"
 
 #define HASHED_FORMAT \
 	"the instructions hold the MD5 of the printf format that it is in; " PRINTF_CURE

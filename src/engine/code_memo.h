@@ -4,8 +4,8 @@
 #ifndef ENGINE_CODE_MEMO_H
 #define ENGINE_CODE_MEMO_H
 
-#include "base/finding.h"
 #include "capture/hash.h"
+#include "findings/finding.h"
 
 struct code_memo;
 

@@ -3,19 +3,8 @@
 #ifndef ENGINE_CODE_PASS_H
 #define ENGINE_CODE_PASS_H
 
-#include "detect/detect.h"
+#include "detect/image_hook.h"
 #include "policy/policy.h"
-
-/* What replay does with a file of code. If it uses it as data, no byte of it may change. */
-enum code_use { USED_AS_CODE, USED_AS_DATA, USED_AS_BOTH };
-
-/* Called on each image and container before it is read. The edits that it adds to found->required
- * are applied at once, even if the request is only to look, so the detectors see the result. */
-struct image_hook {
-	bool (*detect)(void *context, const struct detector *d, const struct code_part *part,
-		       enum code_use use, struct detections *found);
-	void *context;
-};
 
 struct code_request {
 	const struct policy *policy;

@@ -2,8 +2,8 @@
 #ifndef ENGINE_ENGINE_H
 #define ENGINE_ENGINE_H
 
-#include "base/result.h"
 #include "engine/review.h"
+#include "result/result.h"
 
 /* A job that has run. Its result points into the rest, so the structure does not move. */
 struct job_run {

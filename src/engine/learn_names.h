@@ -3,8 +3,8 @@
 #ifndef ENGINE_LEARN_NAMES_H
 #define ENGINE_LEARN_NAMES_H
 
-#include "engine/rename/renaming.h"
 #include "engine/select/selection.h"
+#include "names/renaming.h"
 
 /* Teaches the names in all that is selected, and settles their aliases. `renaming` may be NULL. */
 bool learn_names(const struct selection *selection, struct resources resources,

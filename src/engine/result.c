@@ -1,8 +1,8 @@
 #include "engine/result.h"
 
-#include "base/finding_copy.h"
 #include "capture/public_names.h"
 #include "engine/tally.h"
+#include "findings/finding_copy.h"
 
 #define CONTAINER_NAME "(the archive's own text)"
 #define STAGED_NAME "(the scrubbed result)"

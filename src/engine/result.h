@@ -2,9 +2,9 @@
 #ifndef ENGINE_RESULT_H
 #define ENGINE_RESULT_H
 
-#include "base/result.h"
 #include "engine/review.h"
 #include "engine/stage/staging.h"
+#include "result/result.h"
 
 /* Fills in all that concerns the input. The result points into the review. */
 bool result_describe(const struct review *review, struct result *result, struct error *err);

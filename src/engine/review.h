@@ -3,8 +3,8 @@
 #ifndef ENGINE_REVIEW_H
 #define ENGINE_REVIEW_H
 
-#include "base/verdict.h"
 #include "engine/examine/examination.h"
+#include "result/verdict.h"
 
 /* Valid when zeroed. Its parts point to one another, so it does not move. */
 struct review {

@@ -2,8 +2,8 @@
 #ifndef ENGINE_TALLY_H
 #define ENGINE_TALLY_H
 
-#include "base/tally.h"
 #include "engine/examine/examination.h"
+#include "result/tally.h"
 
 /* All but the findings and the contents afterwards. */
 void tally_input(const struct examination *input, struct tally *tally);

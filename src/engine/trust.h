@@ -4,7 +4,7 @@
 
 #include "capture/layout.h"
 #include "capture/signing.h"
-#include "engine/digest.h"
+#include "engine/content_digest.h"
 
 /* Verifies each process's signature and every digest under it. `result` has its verdict and a
  * row for each of the capture's processes; one that fails gets the reason, and fails the result.

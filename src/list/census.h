@@ -2,7 +2,7 @@
 #ifndef LIST_CENSUS_H
 #define LIST_CENSUS_H
 
-#include "base/listing.h"
+#include "result/listing.h"
 
 struct census_row {
 	uint64_t first; /* the least of all that were given */

@@ -2,9 +2,9 @@
 #ifndef LIST_LIST_H
 #define LIST_LIST_H
 
-#include "base/listing.h"
 #include "engine/index.h"
 #include "engine/job.h"
+#include "result/listing.h"
 
 struct list_request {
 	unsigned views;

@@ -2,7 +2,7 @@
 #ifndef LIST_LOOKS_H
 #define LIST_LOOKS_H
 
-#include "base/listing.h"
+#include "result/listing.h"
 
 /* `sample` is not all zeros, and starts at a multiple of 8 in its buffer. */
 enum look look_of(struct span sample);

@@ -2,8 +2,8 @@
 #ifndef POLICY_ACCEPTANCE_H
 #define POLICY_ACCEPTANCE_H
 
-#include "base/finding.h"
 #include "base/pattern.h"
+#include "findings/finding.h"
 #include "policy/hidden_value.h"
 
 #include <stdatomic.h>

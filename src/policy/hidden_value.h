@@ -3,7 +3,7 @@
 #ifndef POLICY_HIDDEN_VALUE_H
 #define POLICY_HIDDEN_VALUE_H
 
-#include "base/finding.h"
+#include "findings/finding.h"
 
 struct hidden_value {
 	uint64_t len;
@@ -13,11 +13,6 @@ struct hidden_value {
 struct hidden_value_text {
 	char text[96]; /* LENGTH:SALT:DIGEST */
 };
-
-static inline bool digests_equal(struct digest a, struct digest b)
-{
-	return memcmp(&a, &b, sizeof a) == 0;
-}
 
 bool hidden_value_parse(const char *text, struct hidden_value *hidden_ret, struct error *err);
 struct hidden_value_text hidden_value_text(const struct hidden_value *hidden);

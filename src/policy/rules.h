@@ -2,8 +2,8 @@
 #ifndef POLICY_RULES_H
 #define POLICY_RULES_H
 
-#include "base/finding.h"
 #include "base/pattern.h"
+#include "findings/finding.h"
 
 struct rules {
 	kind_set keep, remove, accept;

@@ -1,5 +1,5 @@
 /* What `compare` found, in text and JSON. */
-#include "base/comparison.h"
+#include "result/comparison.h"
 
 #include "report/formats.h"
 #include "report/json_out.h"

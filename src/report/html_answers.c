@@ -1,6 +1,6 @@
 /* The page's answers to what an approver asks first: is this or that still inside? */
-#include "base/listing.h"
 #include "report/html_out.h"
+#include "result/listing.h"
 
 enum answer { ANSWER_YES, ANSWER_MAYBE, ANSWER_NO };
 

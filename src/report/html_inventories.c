@@ -1,8 +1,8 @@
 /* The lists at the end of the page. A row is a line of text and no element, so that a browser
  * takes hundreds of thousands in its stride. */
-#include "base/listing.h"
 #include "report/formats.h"
 #include "report/html_out.h"
+#include "result/listing.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 /* The JSON report. docs/report.schema.json describes it; keys are added, and never changed. */
-#include "base/comparison.h"
 #include "base/version.h"
 #include "report/formats.h"
 #include "report/json_evidence.h"
 #include "report/words.h"
+#include "result/comparison.h"
 
 #define FORMAT_VERSION 1
 

@@ -1,7 +1,7 @@
 /* The views of `list` as JSON. */
-#include "base/listing.h"
 #include "report/formats.h"
 #include "report/json_out.h"
+#include "result/listing.h"
 
 /* The listing's text is safe already, and json_text would shorten it. */
 static json_t *text_of(const char *text)

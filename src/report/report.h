@@ -2,8 +2,8 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "base/result.h"
-#include "base/stated_policy.h"
+#include "result/result.h"
+#include "result/stated_policy.h"
 
 #include <stdio.h>
 

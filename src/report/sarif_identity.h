@@ -3,8 +3,8 @@
 #ifndef REPORT_SARIF_IDENTITY_H
 #define REPORT_SARIF_IDENTITY_H
 
-#include "base/result.h"
 #include "base/text.h"
+#include "result/result.h"
 
 /* Valid when zeroed. */
 struct alert_names {

@@ -2,8 +2,8 @@
 #ifndef REPORT_TEXT_LISTING_H
 #define REPORT_TEXT_LISTING_H
 
-#include "base/listing.h"
 #include "report/report.h"
+#include "result/listing.h"
 
 /* How many digits of a hash to print. */
 int hash_width(const struct report *report);

@@ -1,6 +1,6 @@
 #include "store/journal.h"
 
-#include "base/finding.h"
+#include "findings/finding.h"
 #include "store/durability.h"
 #include "store/member.h"
 #include "store/reader.h"

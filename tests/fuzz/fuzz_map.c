@@ -1,7 +1,7 @@
 /* A map, then a NUL and a text to translate with it. */
-#include "engine/rename/log_mask.h"
-#include "engine/rename/translate.h"
-#include "policy/map_json.h"
+#include "names/log_mask.h"
+#include "names/map_json.h"
+#include "names/translate.h"
 #include "properties.h"
 
 /* What is read is written so that it reads the same again. */

@@ -1,5 +1,5 @@
 /* The path rule, on bytes taken as text, as numbers, and as data with bounds. */
-#include "detect/path_instructions.h"
+#include "detect/instructions/path_search.h"
 #include "properties.h"
 
 struct search {

@@ -1,6 +1,6 @@
 /* Renaming everything in a code file of any format; any other input is taken as one name. */
-#include "engine/rename/renaming.h"
-#include "policy/mangled.h"
+#include "names/mangled.h"
+#include "names/renaming.h"
 #include "properties.h"
 
 /* Aliases are sound only if the text of an identifier has no say in how a name parses. */

@@ -13,10 +13,10 @@
 #include "code/elf/sections.h"
 #include "code/spirv/spirv.h"
 #include "detect/detect.h"
-#include "engine/rename/renaming.h"
 #include "engine/select/needs.h"
 #include "engine/select/targets.h"
 #include "engine/stream_captures.h"
+#include "names/renaming.h"
 
 #define WRAP(name, type, parameters) \
 	__typeof__(name) __real_##name, __wrap_##name; \

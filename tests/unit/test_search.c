@@ -56,8 +56,7 @@ START_TEST(the_first_and_longest_needle_is_found)
 	size_t at = 0;
 
 	for (size_t i = 0; i < COUNT_OF(values); i++)
-		ck_assert(needles_add(&set, span_of(values[i].value), values[i].form, KIND_MATCH,
-				      &err));
+		ck_assert(needles_add(&set, span_of(values[i].value), values[i].form, 0, &err));
 	ck_assert_uint_eq(set.list.len, 4);
 
 	const struct needle *found = needles_find(&set, span_of(needle_examples[_i].subject), &at);
@@ -102,7 +101,7 @@ START_TEST(needles_of_any_length_agree_with_a_plain_search)
 
 			ck_assert(needles_add(&set,
 					      (struct span){ .data = room + from, .len = len },
-					      NEEDLE_BINARY, KIND_MATCH, &err));
+					      NEEDLE_BINARY, 0, &err));
 		}
 		for (size_t at = 0, plain = 0;; at = ++plain) {
 			expected = find_plainly(&set, text, &plain);

@@ -2,9 +2,9 @@
 #ifndef CODE_BITCODE_H
 #define CODE_BITCODE_H
 
-#include "base/finding.h"
 #include "code/bitcode/metadata.h"
 #include "code/bitcode/variables.h"
+#include "findings/finding.h"
 
 struct reading;
 

@@ -1,6 +1,6 @@
 /* A static archive's index of symbols, and the file names of its members. */
 #include "code/bundle/members.h"
-#include "code/names.h"
+#include "code/code_names.h"
 
 #define HEADER_SIZE 60
 #define NAME_SIZE 16

@@ -1,7 +1,7 @@
 #include "code/elf/addresses.h"
 
 #include "base/activity.h"
-#include "code/elf/moves.h"
+#include "code/amdgpu/moves.h"
 #include "code/elf/symbols.h"
 
 #define RELA_SIZE 24

@@ -2,8 +2,8 @@
 #ifndef CODE_ELF_NOTE_NAMES_H
 #define CODE_ELF_NOTE_NAMES_H
 
+#include "code/code_names.h"
 #include "code/elf/elf.h"
-#include "code/names.h"
 
 bool elf_note_names(const struct elf_section *section, struct code_names *names, struct error *err);
 

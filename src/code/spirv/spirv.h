@@ -2,9 +2,9 @@
 #ifndef CODE_SPIRV_H
 #define CODE_SPIRV_H
 
-#include "base/kind.h"
 #include "base/memory.h"
 #include "code/constant.h"
+#include "findings/kind.h"
 
 #define SPIRV_HEADER_SIZE 20
 

@@ -2,8 +2,8 @@
 #ifndef COMPARE_CODE_ELF_ROLES_H
 #define COMPARE_CODE_ELF_ROLES_H
 
-#include "base/kind.h"
 #include "code/elf/elf.h"
+#include "findings/kind.h"
 
 bool section_is_loaded(const struct elf *elf, const struct elf_section *s);
 /* Whether a loader, a linker or a coverage tool reads it. */

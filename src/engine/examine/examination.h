@@ -5,8 +5,8 @@
 
 #include "base/edit.h"
 #include "capture/manifest.h"
-#include "engine/rename/renaming.h"
 #include "engine/select/selection.h"
+#include "names/renaming.h"
 
 /* What vouches for a file's bytes. A file that is left with none is never called clean. */
 enum coverage {

@@ -1,7 +1,6 @@
 /* Searches the records. Nearly all are launches that hold nothing, so each batch is searched as a
  * whole first, and only the records that a search points to are parsed. */
 #include "base/activity.h"
-#include "base/finding_copy.h"
 #include "base/workers.h"
 #include "detect/hits.h"
 #include "detect/path_syntax.h"
@@ -10,6 +9,7 @@
 #include "engine/examine/steps.h"
 #include "engine/fates.h"
 #include "engine/log_index.h"
+#include "findings/finding_copy.h"
 
 struct piece_result {
 	struct findings found;

@@ -1,6 +1,5 @@
 /* Searches the files that are never edited: buffers, and whatever else stays as it is. */
 #include "base/activity.h"
-#include "base/finding_copy.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "detect/hits.h"
@@ -8,6 +7,7 @@
 #include "engine/examine/decider.h"
 #include "engine/examine/steps.h"
 #include "engine/fates.h"
+#include "findings/finding_copy.h"
 
 /* Further hits in a file are counted, and not located. */
 #define HITS_LOCATED 100
@@ -73,7 +73,7 @@ static bool search_piece(struct file_search *f, struct span bytes, uint64_t offs
 				     at < bytes.len - piece.tail;
 	     at += needle->len) {
 		struct range where = { at, at + needle->len };
-		struct detection copy = detection_in(&region, needle->kind, where);
+		struct detection copy = detection_in(&region, needle->tag, where);
 
 		copy.why = NEVER_CHANGED;
 		if (!detections_add(d, &region, copy, span_range(bytes, where), found) ||
@@ -174,7 +174,7 @@ static bool add_needles(struct search *search, struct error *err)
 	vec_each(needle, &e->index->identifiers.list)
 		if (needle->len >= SHORTEST_NEEDLE &&
 		    !needles_add(&search->needles, (struct span){ needle->bytes, needle->len },
-				 needle->form, needle->kind, err))
+				 needle->form, needle->tag, err))
 			return false;
 	vec_each(folder, &e->folders) {
 		struct span start = span_of(*folder);

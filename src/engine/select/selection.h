@@ -4,9 +4,9 @@
 #ifndef ENGINE_SELECT_SELECTION_H
 #define ENGINE_SELECT_SELECTION_H
 
-#include "base/tally.h"
 #include "engine/index.h"
 #include "engine/job.h"
+#include "result/tally.h"
 
 /* Why a file is not wanted. */
 enum absence {

@@ -1,7 +1,7 @@
 #include "engine/select/targets.h"
 
-#include "base/finding.h"
 #include "base/text.h"
+#include "findings/finding.h"
 
 #define PREFIX "gfx"
 

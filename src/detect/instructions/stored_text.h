@@ -1,0 +1,21 @@
+/* The text that instructions write from constants, as an unrolled loop over a constant
+ * string does. */
+#ifndef DETECT_INSTRUCTIONS_STORED_TEXT_H
+#define DETECT_INSTRUCTIONS_STORED_TEXT_H
+
+#include "base/ranges.h"
+
+/* Printable constants that are written close together. Whatever else is written is left out. */
+struct stored_text {
+	struct range where; /* in the code, from the first character to the last */
+	struct span text;   /* valid during the call */
+	bool as_bytes;      /* each by a store of one byte; else by any stores, or by calls */
+};
+
+typedef bool stored_text_fn(void *context, const struct stored_text *stored);
+
+/* GPU families number their stores differently, and a scheduler may reorder them. So `each` gets
+ * one place in several readings. Fails if `each` does, or if a signal asks to stop. */
+bool each_stored_text(struct span code, stored_text_fn *each, void *context);
+
+#endif

@@ -1,0 +1,81 @@
+#include "names/aliases.h"
+
+#include "detect/path_names.h"
+#include "names/name_parts.h"
+
+bool replacements_add(struct replacements *set, struct span from, struct span to, struct error *err)
+{
+	char *copy = arena_copy(&set->text, to, err);
+	size_t number;
+
+	if (!copy || !table_add(&set->from, from, &number, err))
+		return false;
+	if (number < set->to.len)
+		return true;
+	return vec_push(&set->to, err, (struct span){ .data = (uint8_t *)copy, .len = to.len });
+}
+
+struct span replacements_find(const struct replacements *set, struct span from)
+{
+	size_t number = table_find(&set->from, from);
+
+	return number == NOT_IN_TABLE ? (struct span){ 0 } : set->to.at[number];
+}
+
+void replacements_free(struct replacements *set)
+{
+	table_free(&set->from);
+	free(set->to.at);
+	arena_free(&set->text);
+}
+
+bool replacements_apply(const struct replacements *set, struct span text)
+{
+	struct span alias = replacements_find(set, text);
+
+	if (alias.len)
+		memcpy(text.data, alias.data, alias.len);
+	return alias.len != 0;
+}
+
+bool aliases_apply_to_core(const struct aliases *aliases, struct span core)
+{
+	bool changed = false;
+
+	/* Nearly every core is one part, and this spares looking at each of its bytes. */
+	if (replacements_apply(&aliases->parts, core))
+		return true;
+	for (struct range part = { 0 }; core_next_part(core, &part);)
+		changed |= replacements_apply(&aliases->parts, span_range(core, part));
+	return changed;
+}
+
+struct span aliases_for_word(const struct aliases *aliases, struct span word)
+{
+	if (word.len < SHORTEST_WORD)
+		return (struct span){ 0 };
+	return replacements_find(span_starts(word, "_Z") ? &aliases->parts : &aliases->identifiers,
+				 word);
+}
+
+bool is_source_suffix(struct span text, struct range word)
+{
+	return source_suffix_length(span_cut(text, 0, word.to)) == word.to - word.from + 1;
+}
+
+void aliases_apply_to_words(const struct aliases *aliases, struct span text)
+{
+	for (struct range word = { 0 }; word_next(text, &word);) {
+		struct span alias = aliases_for_word(aliases, span_range(text, word));
+
+		if (alias.len && !is_source_suffix(text, word))
+			memcpy(text.data + word.from, alias.data, alias.len);
+	}
+}
+
+void aliases_free(struct aliases *aliases)
+{
+	replacements_free(&aliases->identifiers);
+	replacements_free(&aliases->parts);
+	replacements_free(&aliases->records);
+}

@@ -1,0 +1,49 @@
+/* The renaming of one job. It learns every name in the capture, settles their aliases once, and
+ * from then on only answers questions, from any number of threads. */
+#ifndef NAMES_RENAMING_H
+#define NAMES_RENAMING_H
+
+#include "detect/image_hook.h"
+#include "policy/policy.h"
+
+struct renaming;
+
+/* *renaming_ret is NULL if the policy has neither patterns to rename nor a map. */
+bool renaming_open(const struct policy *policy, struct renaming **renaming_ret, struct error *err);
+/* Accepts NULL. */
+void renaming_close(struct renaming *renaming);
+/* False for NULL, and for a map alone: then nothing needs to be learned. */
+bool renaming_has_patterns(const struct renaming *renaming);
+
+/* Any thread may teach it, in any order. Code that does not parse teaches nothing, and is no error
+ * here. After renaming_settle both do nothing. */
+bool renaming_learn_code(struct renaming *renaming, struct code_memory *memory, struct span file,
+			 struct error *err);
+/* A kernel's or variable's name in a record, without a NUL. It takes a lock, so pass on each
+ * distinct name rather than each record. */
+bool renaming_learn_record(struct renaming *renaming, struct span name, struct error *err);
+/* Chooses the aliases. It only reads the map. Later calls do nothing. */
+bool renaming_settle(struct renaming *renaming, struct error *err);
+
+/* For code_pass; NULL unless it has patterns. */
+const struct image_hook *renaming_hook(const struct renaming *renaming);
+/* The alias of a name in a record: equally long, or empty if the name stays. */
+struct span renaming_record_alias(const struct renaming *renaming, struct span name);
+/* Equal for two jobs only if they would rename any code file alike. For a file that is also data,
+ * the names in the records matter too. */
+struct digest renaming_digest(const struct renaming *renaming, bool is_data);
+
+/* Notes a changed file by its content hashes, as 32 hex digits each. Any thread may. */
+bool renaming_note_file(struct renaming *renaming, const char *new_hash, const char *old_hash,
+			struct error *err);
+/* Makes the aliases and those pairs durable in the map. Call it before publishing. If another run
+ * has given other aliases meanwhile, it takes those, and sets *holds_ret to false: the result must
+ * then be made again. */
+bool renaming_save(struct renaming *renaming, bool *holds_ret, struct error *err);
+
+struct renaming_counts {
+	uint64_t names, identifiers; /* distinct ones that get an alias */
+};
+struct renaming_counts renaming_counts(const struct renaming *renaming);
+
+#endif

@@ -1,0 +1,47 @@
+/* The effective policy, as a report may state it. Whatever needs --show-values is left out. */
+#ifndef RESULT_STATED_POLICY_H
+#define RESULT_STATED_POLICY_H
+
+#include "findings/finding.h"
+
+struct stated_pattern {
+	const char *name, *text, *doubt; /* each may be NULL */
+	bool redact;
+};
+
+/* A pattern's number is its place here, from 1. */
+struct stated_patterns {
+	struct stated_pattern *at;
+	size_t len, cap;
+};
+
+struct stated_acceptance {
+	enum kind kind;
+	const char *place, *reason;
+	const char *fingerprint, *value, *expires; /* each may be NULL */
+	bool goes_by_string, lapsed;
+	size_t switches_off; /* the number of a pattern, or 0 */
+	bool used;           /* known only at the end of the run */
+};
+
+/* Valid when zeroed. */
+struct stated_policy {
+	struct strings files;
+	kind_set keep, remove, accept;
+	struct stated_patterns patterns, renames;
+	VEC(struct stated_acceptance) acceptances; /* in the order by which findings name them */
+	const char *buffers;                       /* the mode's name */
+	uint64_t keep_buffers_below;
+	const uint64_t *processes;
+	size_t process_count;
+	bool has_until, has_map, shows_values;
+	uint64_t until;
+
+	/* What a suggested command repeats, quoted for a shell. Each option has a space before it.
+	 */
+	const char *options;
+	bool options_hide_patterns; /* a shell variable stands for the text of each */
+	struct arena text;
+};
+
+#endif
