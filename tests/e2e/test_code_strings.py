@@ -52,7 +52,9 @@ def test_keeping_source_paths_changes_no_loaded_byte(tmp_path, name):
 @pytest.mark.parametrize("version", [19, 22])
 class TestEveryWayToAPath:
     def test_code_object(self, tmp_path, version, level):
+        # The instructions hold the format's MD5, which can look like a path. So the folder is fixed.
         source = compile_hip(tmp_path, "modern", *BARE, level, "-g", "-mprintf-kind=buffered",
+                             f"-ffile-prefix-map={tmp_path}=/tmp/{tmp_path.name}",
                              "-Xoffload-linker", "-z", "-Xoffload-linker", "undefs",
                              version=version, lab=LAB)
         assert {kind for kind, _ in obstacles(source)} == {"source-path"}
