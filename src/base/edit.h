@@ -30,6 +30,11 @@ bool edits_copy(struct edits *edits, const struct edits *from, size_t first, siz
 /* A view of `count` edits from `first` on. It is valid until the list grows, and is not freed. */
 struct edits edits_slice(const struct edits *edits, size_t first, size_t count);
 
+static inline int edit_order(const void *a, const void *b)
+{
+	return order_of(((const struct edit *)a)->offset, ((const struct edit *)b)->offset);
+}
+
 /* Applies the edits in order to `bytes`, which lie at offset `base`. Whatever part of an edit falls
  * outside them is passed over. */
 void edits_apply(const struct edits *edits, struct span bytes, uint64_t base);

@@ -4,6 +4,7 @@
 #define CAPTURE_SIGNING_H
 
 #include "base/crypto.h"
+#include "capture/layout.h"
 #include "store/reader.h"
 
 #define SIGNED_LIST_MOST (256 * MIB)
@@ -21,6 +22,12 @@ bool signing_key_load(const char *path, struct signing_key *key_ret, struct erro
 bool trusted_key_load(const char *path, struct trusted_key *key_ret, struct error *err);
 /* The path as the list of the process in `folder` spells it; NULL if that does not cover it. */
 const char *signed_path(const char *folder, const char *path, enum entry_type type);
+static inline const char *signed_entry_path(const struct process *process,
+					    const struct entry *entry)
+{
+	return entry->outside ? NULL : signed_path(process->folder, entry->path, entry->type);
+}
+
 bool signing_digest(const struct reader *reader, uint8_t digest_ret[SHA256_SIZE],
 		    struct error *err);
 /* Appends one line. Paths must come in byte order. */

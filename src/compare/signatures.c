@@ -7,11 +7,11 @@ static bool list_files(const struct capture *side, const struct process *process
 		       struct error *err)
 {
 	vec_each(entry, &side->tree.entries) {
-		const char *path = signed_path(process->folder, entry->path, entry->type);
+		const char *path = signed_entry_path(process, entry);
 		uint8_t digest[SHA256_SIZE];
 		struct reader reader;
 
-		if (!path || entry->outside || entry->type != ENTRY_FILE || strchr(path, '\n'))
+		if (!path || entry->type != ENTRY_FILE || strchr(path, '\n'))
 			continue;
 		if (!reader_open(&side->tree, entry, &reader, err) ||
 		    !reader_close(&reader, signing_digest(&reader, digest, err), err) ||

@@ -39,9 +39,7 @@ void code_memo_free(struct code_memo *memo)
 	if (!memo)
 		return;
 	vec_each(entry, &memo->entries) {
-		if (entry->found)
-			findings_free(entry->found);
-		free(entry->found);
+		findings_delete(entry->found);
 		free(entry->code.result.data);
 	}
 	free(memo->entries.at);

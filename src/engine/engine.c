@@ -1,8 +1,8 @@
 #include "engine/engine.h"
 
+#include "engine/emit/emit.h"
 #include "engine/open.h"
 #include "engine/result.h"
-#include "engine/stage/staging.h"
 #include "engine/trust.h"
 
 /* What lasts only as long as the job runs. */
@@ -14,21 +14,35 @@ struct work {
 	struct file_digests digests; /* of the input's files, once something has needed them */
 };
 
-/* A host library or a package is of interest only for the GPU code in it. */
-static bool check_has_code(const struct examination *e, struct error *err)
+static bool review_capture(const struct capture *capture, const struct survey_request *request,
+			   struct review *review_ret, struct error *err)
 {
-	bool has_any = e->index->capture->form == FORM_CAPTURE;
+	return survey_take(capture, request, &review_ret->survey, err) &&
+	       plan_make(&review_ret->survey, &review_ret->plan, err);
+}
 
-	for (size_t i = 0; i < index_file_count(e->index); i++)
-		has_any |= e->files[i].found ||
-			   (e->files[i].code.found && e->files[i].code.found->images.len);
+static void review_free(struct review *review)
+{
+	plan_free(&review->plan);
+	survey_free(&review->survey);
+}
+
+/* A host library or a package is of interest only for the GPU code in it. */
+static bool check_has_code(const struct review *review, struct error *err)
+{
+	const struct survey *survey = &review->survey;
+	bool has_any = survey->index.capture->form == FORM_CAPTURE;
+
+	for (size_t i = 0; i < index_file_count(&survey->index); i++)
+		has_any |= survey->files[i].found || review->plan.files[i].consequences ||
+			   (survey->code[i].found && survey->code[i].found->images.len);
 	return has_any ||
-	       fail(err, ST_NOT_CAPTURE, "%s: holds no GPU code", e->index->capture->tree.name);
+	       fail(err, ST_NOT_CAPTURE, "%s: holds no GPU code", survey->index.capture->tree.name);
 }
 
 static bool observe(const struct job *job, const struct review *review, struct error *err)
 {
-	return !job->observe || job->observe(job->observer, &review->index, err);
+	return !job->observe || job->observe(job->observer, &review->survey.index, err);
 }
 
 static bool digest_input(struct work *w, struct error *err)
@@ -64,16 +78,17 @@ static bool verify(struct work *w, struct error *err)
 	struct job check = run->job;
 	struct capture staged = CAPTURE_EMPTY;
 	struct review review = { 0 };
-	struct examination_request request = { .job = &check,
-					       .renaming = w->renaming,
-					       .earlier = &run->review.examination };
+	struct survey_request request = { .job = &check,
+					  .renaming = w->renaming,
+					  .earlier = &run->review.survey };
 
 	check.purpose = PURPOSE_CHECK;
 
 	bool ok = sink_view(&w->sink, &w->staging.items, &staged.tree, err) &&
-		  layout_read(&staged, err) && review_capture(&staged, request, &review, err) &&
-		  result_add_staged(&w->staging, &review, &run->obstacles, &run->result, err);
-	if (ok && verdict_passes(review.verdict))
+		  layout_read(&staged, err) && review_capture(&staged, &request, &review, err) &&
+		  result_add_staged(&run->review.survey, &w->staging, &review, &run->obstacles,
+				    &run->result, err);
+	if (ok && verdict_passes(review.plan.verdict))
 		ok = observe(&run->job, &review, err) && digest_staged(w, &staged.tree, err);
 	review_free(&review);
 	capture_close(&staged);
@@ -105,16 +120,15 @@ static bool review_input(struct work *w, struct error *err)
 {
 	struct job_run *run = w->run;
 	const struct job *job = &run->job;
-	struct examination_request request = { .job = job,
-					       .renaming = w->renaming,
-					       .stash = job_edits(job) ? &w->sink.stash : NULL };
+	struct survey_request request = { .job = job,
+					  .renaming = w->renaming,
+					  .stash = job_edits(job) ? &w->sink.stash : NULL };
 
 	if (job_edits(job) && !(job->purpose == PURPOSE_SCRUB ? sink_open : sink_open_dry)(
 				      &w->sink, &job->to, &run->capture.tree, err))
 		return false;
-	if (!review_capture(&run->capture, request, &run->review, err) ||
-	    !tree_unchanged(&run->capture.tree, err) ||
-	    !check_has_code(&run->review.examination, err))
+	if (!review_capture(&run->capture, &request, &run->review, err) ||
+	    !tree_unchanged(&run->capture.tree, err) || !check_has_code(&run->review, err))
 		return false;
 	if (!result_describe(&run->review, &run->result, err) || !digest_input(w, err))
 		return false;
@@ -130,7 +144,27 @@ static bool make_result(struct work *w, struct error *err)
 		return false;
 	if (!job_edits(&run->job) || !verdict_passes(run->result.verdict))
 		return observe(&run->job, &run->review, err);
-	return stage(&run->review.examination, &w->sink, &w->staging, err) && verify(w, err);
+
+	struct emit_request request = { .threads = run->job.resources.threads,
+					.limits = &run->job.policy->rules.limits,
+					.key = run->job.key };
+	return emit(&run->review.plan, request, &w->sink, &w->staging, err) && verify(w, err);
+}
+
+/* Sets *holds_ret to false if the result must be made again; see renaming_save. */
+static bool save_map(struct work *w, bool *holds_ret, struct error *err)
+{
+	const struct index *index = &w->run->review.survey.index;
+
+	for (size_t i = 0; i < index_file_count(index); i++) {
+		const struct output *new = &w->staging.files[i].own;
+
+		if (index_place(index, i).role == ROLE_STORED && new->exists &&
+		    !renaming_note_file(w->renaming, hash_name(new->name).text,
+					hash_name(stored_hash(index_entry(index, i))).text, err))
+			return false;
+	}
+	return renaming_save(w->renaming, holds_ret, err);
 }
 
 static void discard_result(struct work *w)
@@ -163,7 +197,7 @@ static bool run_stages(struct work *w, struct error *err)
 			return false;
 		if (job->purpose != PURPOSE_SCRUB || !verdict_passes(run->result.verdict))
 			return true;
-		if (w->renaming && !renaming_save(w->renaming, &aliases_hold, err))
+		if (w->renaming && !save_map(w, &aliases_hold, err))
 			return false;
 		if (aliases_hold)
 			return publish(w, err);

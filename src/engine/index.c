@@ -115,7 +115,7 @@ struct surveying {
 	const struct policy *policy;
 };
 
-static bool survey_log(struct task task, struct error *err)
+static bool frame_log(struct task task, struct error *err)
 {
 	const struct surveying *s = task.context;
 	const struct capture *capture = s->index->capture;
@@ -188,7 +188,7 @@ bool index_take(const struct capture *capture, const struct policy *policy, unsi
 		index->processes[i].pid = capture->processes.at[i].pid;
 	if (!learn_manifests(index, &policy->rules.limits, err) ||
 	    !choose_processes(index, &policy->cut, err) ||
-	    !workers_run(threads, processes, survey_log, NULL, &surveying, err) ||
+	    !workers_run(threads, processes, frame_log, NULL, &surveying, err) ||
 	    !index_logs(index, threads, err))
 		return false;
 	for (size_t i = 0; i < processes; i++)

@@ -94,6 +94,16 @@ static inline bool record_stays(const struct log_index *log, struct span record,
 	       (!log->events.has_trailer || offset < log->events.trailer_at);
 }
 
+/* The length of the header and of the records that stay, up to the start of a piece. */
+static inline uint64_t log_length_before(const struct log_index *log, size_t piece)
+{
+	uint64_t len = EVENTS_HEADER_SIZE;
+
+	while (piece)
+		len += log->piece_bytes[--piece];
+	return len;
+}
+
 /* A metadata-only capture has a flag, and one reserved value in both halves of each hash. Which
  * flag and which value is not known. */
 static inline bool reference_lacks_content(const struct log_index *log, const struct reference *r)

@@ -329,3 +329,12 @@ bool resolve_detections(const struct policy *policy, struct matcher *matcher,
 	free(r.edited.at);
 	return ok;
 }
+
+bool resolve_finding(const struct rules *rules, struct finding finding, struct findings **found,
+		     struct error *err)
+{
+	finding.action = (uint8_t)rules_decide(rules, finding.kind, finding.remedy);
+	finding.image = NO_IMAGE;
+	return findings_at(found, err) && findings_keep_text(*found, &finding.why, err) &&
+	       findings_add(*found, finding, err);
+}

@@ -14,4 +14,9 @@ bool resolve_detections(const struct policy *policy, struct matcher *matcher,
 			struct detections *detections, uint32_t image, struct findings *found,
 			struct edits *edits, struct error *err);
 
+/* Adds a finding that has no value and no edit to *found, which may be NULL so far. It gets the
+ * action that its kind and remedy lead to. */
+bool resolve_finding(const struct rules *rules, struct finding finding, struct findings **found,
+		     struct error *err);
+
 #endif

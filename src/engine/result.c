@@ -7,26 +7,27 @@
 #define CONTAINER_NAME "(the archive's own text)"
 #define STAGED_NAME "(the scrubbed result)"
 
-static const char *file_name(const struct examination *e, size_t file, struct result *result,
+static const char *file_name(const struct survey *survey, size_t file, struct result *result,
 			     struct error *err)
 {
-	if (e->job->policy->rules.want_values)
-		return index_entry(e->index, file)->path;
-	if (e->files[file].is_foreign && index_place(e->index, file).role != ROLE_REGIONS)
+	if (survey->job->policy->rules.want_values)
+		return index_entry(&survey->index, file)->path;
+	if (survey->files[file].is_foreign &&
+	    index_place(&survey->index, file).role != ROLE_REGIONS)
 		return FOREIGN_FILE_NAME;
-	return public_file_name(e->index->capture, file, &result->text, err);
+	return public_file_name(survey->index.capture, file, &result->text, err);
 }
 
-static bool add_processes(const struct examination *e, struct result *result, struct error *err)
+static bool add_processes(const struct survey *survey, struct result *result, struct error *err)
 {
-	for (size_t i = 0; i < e->index->capture->processes.len; i++) {
-		const struct process_index *process = &e->index->processes[i];
+	for (size_t i = 0; i < survey->index.capture->processes.len; i++) {
+		const struct process_index *process = &survey->index.processes[i];
 		const struct log_index *log = &process->log;
-		const struct entry *events = e->index->capture->processes.at[i].events;
+		const struct entry *events = survey->index.capture->processes.at[i].events;
 		struct result_process row = {
-			.name = shown_process_name(e->index->capture, i,
-						   e->job->policy->rules.want_values, &result->text,
-						   err),
+			.name = shown_process_name(survey->index.capture, i,
+						   survey->job->policy->rules.want_values,
+						   &result->text, err),
 			.events_version = log->events.numbering.version,
 			.records = log->records,
 			.missing_files = log->missing_files,
@@ -44,31 +45,35 @@ static bool add_processes(const struct examination *e, struct result *result, st
 	return true;
 }
 
-static bool add_files(const struct examination *e, struct result *result, struct error *err)
+static bool add_files(const struct review *review, struct result *result, struct error *err)
 {
-	for (size_t i = 0; i < index_file_count(e->index); i++) {
-		const struct examined_file *examined = &e->files[i];
-		struct place place = index_place(e->index, i);
+	const struct survey *survey = &review->survey;
 
-		if (!examined->code.found && !examined->found)
+	for (size_t i = 0; i < index_file_count(&survey->index); i++) {
+		struct place place = index_place(&survey->index, i);
+
+		if (!survey->code[i].found && !survey->files[i].found &&
+		    !review->plan.files[i].consequences)
 			continue;
 
 		struct result_file file = {
-			.name = file_name(e, i, result, err),
+			.name = file_name(survey, i, result, err),
 			.process = place.process == NO_PROCESS
 					   ? NULL
 					   : &result->processes.at[place.process],
-			.size = index_entry(e->index, i)->size,
-			.code = examined->code.found,
-			.found = examined->found,
+			.size = index_entry(&survey->index, i)->size,
+			.code = survey->code[i].found,
+			.found = survey->files[i].found,
+			.consequences = review->plan.files[i].consequences,
 			.is_blob = place.store == STORE_BLOBS,
 		};
 		if (!file.name || !vec_push(&result->files, err, file))
 			return false;
 	}
-	return !e->container.list.len ||
-	       vec_push(&result->files, err,
-			(struct result_file){ .name = CONTAINER_NAME, .found = &e->container });
+	return !survey->container.list.len ||
+	       vec_push(
+		       &result->files, err,
+		       (struct result_file){ .name = CONTAINER_NAME, .found = &survey->container });
 }
 
 static bool copy_strings(const struct strings *from, struct strings *to, struct error *err)
@@ -76,6 +81,15 @@ static bool copy_strings(const struct strings *from, struct strings *to, struct 
 	vec_each(text, from)
 		if (!vec_push(to, err, *text))
 			return false;
+	return true;
+}
+
+static bool copy_keys(const struct table *from, struct strings *to, struct error *err)
+{
+	vec_each(key, &from->keys)
+		if (!vec_push(to, err, (const char *)key->data))
+			return false;
+	strings_sort_unique(to);
 	return true;
 }
 
@@ -91,25 +105,25 @@ bool result_describe(const struct review *review, struct result *result, struct 
 	static const enum input_form forms[] = { [FORM_CAPTURE] = INPUT_CAPTURE,
 						 [FORM_CODE_FILE] = INPUT_CODE_FILE,
 						 [FORM_PACKAGE] = INPUT_PACKAGE };
-	const struct examination *e = &review->examination;
-	const struct capture *capture = e->index->capture;
-	const struct job *job = e->job;
+	const struct survey *survey = &review->survey;
+	const struct capture *capture = survey->index.capture;
+	const struct job *job = survey->job;
 
 	result->input = job->input;
 	result->output = job_edits(job) && job->to.path && *job->to.path ? job->to.path : NULL;
-	result->verdict = review->verdict;
+	result->verdict = review->plan.verdict;
 	result->mode = mode_of(job->purpose);
 	result->form = forms[capture->form];
 	result->names_owners = capture->tree.names_owners;
-	result->unknown_key_count = e->unknown_keys.len;
+	result->unknown_key_count = survey->unknown_keys.keys.len;
 	result->signature =
-		e->has_stale_signature && job_edits(job) ? SIGNATURE_DROPPED : SIGNATURE_NONE;
-	tally_input(e, &result->tally);
+		review->plan.drops_signature && job_edits(job) ? SIGNATURE_DROPPED : SIGNATURE_NONE;
+	tally_input(survey, &result->tally);
 	if (job->policy->rules.want_values &&
-	    !(copy_strings(&e->unknown_keys, &result->unknown_keys, err) &&
-	      copy_strings(&e->folders, &result->folders, err)))
+	    !(copy_keys(&survey->unknown_keys, &result->unknown_keys, err) &&
+	      copy_strings(&survey->folders, &result->folders, err)))
 		return false;
-	if (!add_processes(e, result, err) || !add_files(e, result, err))
+	if (!add_processes(survey, result, err) || !add_files(review, result, err))
 		return false;
 	result_sum_findings(result);
 	return true;
@@ -148,24 +162,26 @@ static bool add_obstacles(const struct findings *found, struct findings *obstacl
 	return true;
 }
 
-bool result_add_staged(const struct staging *staging, const struct review *check,
-		       struct findings *obstacles, struct result *result, struct error *err)
+bool result_add_staged(const struct survey *input, const struct staging *staging,
+		       const struct review *check, struct findings *obstacles,
+		       struct result *result, struct error *err)
 {
-	const struct examination *e = &check->examination;
+	const struct survey *survey = &check->survey;
 
-	result->verdict = verdict_worse(result->verdict, check->verdict);
+	result->verdict = verdict_worse(result->verdict, check->plan.verdict);
 	result->tally.merged = staging->merged;
-	tally_result(staging->examination, e, &result->tally);
+	tally_result(input, survey, &result->tally);
 	/* The size of an archive is known only once it is written. */
 	if (staging->sink->type == TREE_PACKED)
 		result->tally.after.stored_bytes = 0;
-	if (verdict_passes(check->verdict))
+	if (verdict_passes(check->plan.verdict))
 		return true;
-	for (size_t i = 0; i < index_file_count(e->index); i++)
-		if (!add_obstacles(e->files[i].code.found, obstacles, err) ||
-		    !add_obstacles(e->files[i].found, obstacles, err))
+	for (size_t i = 0; i < index_file_count(&survey->index); i++)
+		if (!add_obstacles(survey->code[i].found, obstacles, err) ||
+		    !add_obstacles(survey->files[i].found, obstacles, err) ||
+		    !add_obstacles(check->plan.files[i].consequences, obstacles, err))
 			return false;
-	if (!add_obstacles(&e->container, obstacles, err) ||
+	if (!add_obstacles(&survey->container, obstacles, err) ||
 	    !vec_push(&result->files, err,
 		      (struct result_file){ .name = STAGED_NAME, .found = obstacles }))
 		return false;

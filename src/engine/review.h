@@ -1,23 +1,15 @@
-/* All that `check` does with an opened capture. A scrub does the same twice: to its input, and to
- * the result that it has staged. */
+/* All that `check` does with an opened capture: a survey, and its plan. A scrub does the same
+ * twice: with its input, and with the result that it has staged. */
 #ifndef ENGINE_REVIEW_H
 #define ENGINE_REVIEW_H
 
-#include "engine/examine/examination.h"
-#include "result/verdict.h"
+#include "engine/plan/plan.h"
+#include "engine/survey/survey.h"
 
 /* Valid when zeroed. Its parts point to one another, so it does not move. */
 struct review {
-	struct index index;
-	struct selection selection;
-	struct examination examination;
-	enum verdict verdict;
+	struct survey survey;
+	struct plan plan;
 };
-
-/* All but `request.selection` is the caller's to fill in. `review_ret` needs review_free either
- * way. */
-bool review_capture(const struct capture *capture, struct examination_request request,
-		    struct review *review_ret, struct error *err);
-void review_free(struct review *review);
 
 #endif

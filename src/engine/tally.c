@@ -2,11 +2,11 @@
 
 #include "engine/select/targets.h"
 
-static enum byte_class class_of_stored(const struct examination *e, size_t file)
+static enum byte_class class_of_stored(const struct survey *survey, size_t file)
 {
-	use_set uses = e->index->files[file].uses | e->index->files[file].cut_uses;
+	use_set uses = survey->index.files[file].uses | survey->index.files[file].cut_uses;
 
-	if (e->files[file].is_blank)
+	if (survey->buffers[file].is_blank)
 		return CLASS_ZEROS;
 	if (uses & USE_BIT(USE_UPLOAD))
 		return CLASS_UPLOADS;
@@ -14,18 +14,18 @@ static enum byte_class class_of_stored(const struct examination *e, size_t file)
 		return CLASS_SNAPSHOTS;
 	if (uses & USE_BIT(USE_EXPECTED))
 		return CLASS_DOWNLOADS;
-	return uses & USES_OF_CODE || index_place(e->index, file).store == STORE_CODE_OBJECTS
+	return uses & USES_OF_CODE || index_place(&survey->index, file).store == STORE_CODE_OBJECTS
 		       ? CLASS_CODE
 		       : CLASS_UNNAMED;
 }
 
-static enum byte_class class_of(const struct examination *e, size_t file)
+static enum byte_class class_of(const struct survey *survey, size_t file)
 {
-	if (e->selection->files[file].absence == ABSENCE_OTHER_PROCESS)
+	if (survey->selection.files[file].absence == ABSENCE_OTHER_PROCESS)
 		return CLASS_OTHER;
-	switch (index_place(e->index, file).role) {
+	switch (index_place(&survey->index, file).role) {
 	case ROLE_STORED:
-		return class_of_stored(e, file);
+		return class_of_stored(survey, file);
 	case ROLE_EVENTS:
 		return CLASS_RECORDS;
 	case ROLE_MANIFEST:
@@ -40,27 +40,28 @@ static enum byte_class class_of(const struct examination *e, size_t file)
 	}
 }
 
-static struct contents contents_of(const struct examination *e)
+static struct contents contents_of(const struct survey *survey)
 {
-	const struct capture *capture = e->index->capture;
+	const struct capture *capture = survey->index.capture;
 	struct contents c = { 0 };
 
-	for (size_t i = 0; i < index_file_count(e->index); i++) {
-		const struct entry *entry = index_entry(e->index, i);
-		const struct findings *code = e->files[i].code.found;
+	for (size_t i = 0; i < index_file_count(&survey->index); i++) {
+		const struct entry *entry = index_entry(&survey->index, i);
+		const struct findings *code = survey->code[i].found;
 
 		if (entry->type != ENTRY_FILE)
 			continue;
 		c.stored_bytes += entry->size;
-		if (code && code->images.len && !(e->index->files[i].uses & USES_OF_DATA)) {
+		if (code && code->images.len && !(survey->index.files[i].uses & USES_OF_DATA)) {
 			contents_add_code(&c, code, entry->size);
-		} else if (class_of(e, i) == CLASS_RECORDS) {
+		} else if (class_of(survey, i) == CLASS_RECORDS) {
 			const struct log_index *log =
-				&e->index->processes[index_place(e->index, i).process].log;
+				&survey->index.processes[index_place(&survey->index, i).process]
+					 .log;
 
 			contents_add_log(&c, entry->size, log->name_bytes, log->argument_bytes);
 		} else {
-			amount_add(&c.classes[class_of(e, i)], entry->size);
+			amount_add(&c.classes[class_of(survey, i)], entry->size);
 		}
 	}
 	vec_each(text, &capture->tree.texts)
@@ -70,15 +71,15 @@ static struct contents contents_of(const struct examination *e)
 	return c;
 }
 
-static void tally_code(const struct examination *e, size_t file, struct tally *t)
+static void tally_code(const struct survey *survey, size_t file, struct tally *t)
 {
-	const struct findings *found = e->files[file].code.found;
-	uint32_t process = index_place(e->index, file).process;
+	const struct findings *found = survey->code[file].found;
+	uint32_t process = index_place(&survey->index, file).process;
 
 	vec_each(image, &found->images) {
-		t->other_images +=
-			process != NO_PROCESS && image->target &&
-			!target_fits(span_of(image->target), &e->index->processes[process].gpus);
+		t->other_images += process != NO_PROCESS && image->target &&
+				   !target_fits(span_of(image->target),
+						&survey->index.processes[process].gpus);
 	}
 }
 
@@ -92,48 +93,47 @@ static void tally_absence(enum absence absence, uint64_t size, struct tally *t)
 		amount_add(&t->cut.files, size);
 }
 
-static void tally_withheld(const struct examination *e, size_t file, struct withholding *w)
+static void tally_withheld(const struct survey *survey, size_t file, struct withholding *w)
 {
-	const struct selected_file *selected = &e->selection->files[file];
-	const struct examined_file *examined = &e->files[file];
-	uint64_t size = index_entry(e->index, file)->size;
+	const struct selected_file *selected = &survey->selection.files[file];
+	const struct buffer_facts *buffer = &survey->buffers[file];
+	uint64_t size = index_entry(&survey->index, file)->size;
 
-	w->pointers += examined->pointers;
-	if (examined->needs_zeros)
+	w->pointers += buffer->pointers;
+	if (buffer->needs_zeros)
 		amount_add(&w->inputs, size);
 	if (selected->withheld & USE_BIT(USE_EXPECTED))
 		amount_add(&w->downloads, size);
 	if (selected->uses & USES_OF_INPUT)
 		amount_add(&w->small, size);
-	if (examined->goes && !examined->code.found && !selected->absence &&
-	    !e->index->files[file].uses)
+	if (buffer->goes && !selected->absence && !survey->index.files[file].uses)
 		amount_add(&w->unnamed, size);
 }
 
-static enum buffer_search buffer_search_of(const struct examination *e)
+static enum buffer_search buffer_search_of(const struct survey *survey)
 {
-	if (e->buffers_read)
+	if (survey->buffers_read)
 		return BUFFERS_SEARCHED;
-	return e->job->policy->buffers == BUFFERS_SCAN ? BUFFERS_SEARCHED_FOR_CODE_ONLY
-						       : BUFFERS_NOT_READ;
+	return survey->job->policy->buffers == BUFFERS_SCAN ? BUFFERS_SEARCHED_FOR_CODE_ONLY
+							    : BUFFERS_NOT_READ;
 }
 
-void tally_input(const struct examination *input, struct tally *tally)
+void tally_input(const struct survey *input, struct tally *tally)
 {
-	const struct index *index = input->index;
+	const struct index *index = &input->index;
 
 	tally->before = contents_of(input);
 	tally->buffer_search = buffer_search_of(input);
 	for (size_t i = 0; i < index_file_count(index); i++) {
-		const struct selected_file *selected = &input->selection->files[i];
+		const struct selected_file *selected = &input->selection.files[i];
 
-		if (input->files[i].code.found)
+		if (input->code[i].found)
 			tally_code(input, i, tally);
 		if (selected->absence && index_entry(index, i)->type == ENTRY_FILE)
 			tally_absence(selected->absence, index_entry(index, i)->size, tally);
 		if (selected->doubt)
 			tally->pruned.doubts[selected->doubt]++;
-		if (selection_withholds(input->selection) &&
+		if (selection_withholds(&input->selection) &&
 		    index_place(index, i).role == ROLE_STORED)
 			tally_withheld(input, i, &tally->withheld);
 	}
@@ -153,13 +153,12 @@ void tally_input(const struct examination *input, struct tally *tally)
 	}
 }
 
-void tally_result(const struct examination *input, const struct examination *staged,
-		  struct tally *tally)
+void tally_result(const struct survey *input, const struct survey *staged, struct tally *tally)
 {
 	uint64_t zeroed = 0;
 
-	for (size_t i = 0; i < index_file_count(input->index); i++) {
-		const struct findings *found = input->files[i].code.found;
+	for (size_t i = 0; i < index_file_count(&input->index); i++) {
+		const struct findings *found = input->code[i].found;
 
 		for (size_t n = 0; found && n < found->list.len; n++)
 			zeroed += found->list.at[n].action == ACTION_REMOVED

@@ -2,13 +2,12 @@
 #ifndef ENGINE_TALLY_H
 #define ENGINE_TALLY_H
 
-#include "engine/examine/examination.h"
+#include "engine/survey/survey.h"
 #include "result/tally.h"
 
 /* All but the findings and the contents afterwards. */
-void tally_input(const struct examination *input, struct tally *tally);
+void tally_input(const struct survey *input, struct tally *tally);
 /* The contents afterwards. */
-void tally_result(const struct examination *input, const struct examination *staged,
-		  struct tally *tally);
+void tally_result(const struct survey *input, const struct survey *staged, struct tally *tally);
 
 #endif

@@ -12,6 +12,13 @@ const char *findings_shown_value(struct findings *found, struct span value, stru
 	return copy;
 }
 
+struct findings *findings_at(struct findings **found, struct error *err)
+{
+	if (!*found)
+		*found = alloc_array(1, sizeof **found, err);
+	return *found;
+}
+
 bool findings_fold(struct findings *found, const struct finding *finding, size_t located)
 {
 	for (size_t i = located; i < found->list.len; i++) {
@@ -105,6 +112,13 @@ void findings_free(struct findings *found)
 	table_free(&found->folder_table);
 	arena_free(&found->text);
 	*found = (struct findings){ 0 };
+}
+
+void findings_delete(struct findings *found)
+{
+	if (found)
+		findings_free(found);
+	free(found);
 }
 
 struct digest image_identity(const struct image *image)

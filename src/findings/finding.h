@@ -68,6 +68,8 @@ struct findings {
 
 /* A copy of the start of a value, with spaces for the NULs in it. NULL on error. */
 const char *findings_shown_value(struct findings *found, struct span value, struct error *err);
+/* *found, which is made if it is NULL. NULL on error. */
+struct findings *findings_at(struct findings **found, struct error *err);
 bool findings_add(struct findings *found, struct finding finding, struct error *err);
 /* Counts it with a like one among those past the first `located`, if there is one. */
 bool findings_fold(struct findings *found, const struct finding *finding, size_t located);
@@ -82,6 +84,8 @@ bool findings_add_folder(struct findings *found, struct span folder, struct erro
 /* Whether anything would be edited or would stop a scrub. */
 bool findings_unclean(const struct findings *found);
 void findings_free(struct findings *found);
+/* For one from findings_at. Accepts NULL. */
+void findings_delete(struct findings *found);
 
 /* The same for an image before and after scrubbing, and for no other build. */
 struct digest image_identity(const struct image *image);

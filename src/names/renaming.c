@@ -17,7 +17,7 @@ struct renaming {
 	const struct policy *policy;
 	bool settled;
 	uint8_t key[MAP_KEY_SIZE]; /* of the map, or for a new one */
-	pthread_mutex_t lock;      /* over `names` and `changed` */
+	pthread_mutex_t lock;      /* over `names` */
 	struct names names;
 	atomic_bool met_unreadable_code;
 	struct name_selection selection;
@@ -256,11 +256,7 @@ struct digest renaming_digest(const struct renaming *r, bool is_data)
 bool renaming_note_file(struct renaming *r, const char *new_hash, const char *old_hash,
 			struct error *err)
 {
-	pthread_mutex_lock(&r->lock);
-
-	bool ok = map_add_file(&r->changed, new_hash, old_hash, err);
-	pthread_mutex_unlock(&r->lock);
-	return ok;
+	return map_add_file(&r->changed, new_hash, old_hash, err);
 }
 
 struct saving {

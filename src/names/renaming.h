@@ -33,7 +33,7 @@ struct span renaming_record_alias(const struct renaming *renaming, struct span n
  * the names in the records matter too. */
 struct digest renaming_digest(const struct renaming *renaming, bool is_data);
 
-/* Notes a changed file by its content hashes, as 32 hex digits each. Any thread may. */
+/* Notes a changed file by its content hashes, as 32 hex digits each. */
 bool renaming_note_file(struct renaming *renaming, const char *new_hash, const char *old_hash,
 			struct error *err);
 /* Makes the aliases and those pairs durable in the map. Call it before publishing. If another run

@@ -22,15 +22,14 @@ bool result_next_entry(const struct result *result, struct result_cursor *cursor
 {
 	for (; cursor->file < result->files.len; cursor->file++, cursor->next = 0) {
 		const struct result_file *file = &result->files.at[cursor->file];
-		size_t in_code = entries_in(file->code);
+		const struct findings *parts[] = { file->code, file->found, file->consequences };
+		size_t index = cursor->next++;
 
-		if (cursor->next < in_code) {
-			*located_ret = locate(file, file->code, cursor->next++);
-			return true;
-		}
-		if (cursor->next - in_code < entries_in(file->found)) {
-			*located_ret = locate(file, file->found, cursor->next++ - in_code);
-			return true;
+		for (size_t i = 0; i < COUNT_OF(parts); index -= entries_in(parts[i++])) {
+			if (index < entries_in(parts[i])) {
+				*located_ret = locate(file, parts[i], index);
+				return true;
+			}
 		}
 	}
 	return false;
@@ -79,6 +78,8 @@ void result_sum_findings(struct result *result)
 	vec_each(file, &result->files) {
 		if (file->found)
 			sum_choices(file->found, tally);
+		if (file->consequences)
+			sum_choices(file->consequences, tally);
 		if (!file->code)
 			continue;
 		sum_choices(file->code, tally);

@@ -36,8 +36,9 @@ struct result_file {
 		*name; /* its path in the input, or a description in brackets if that is hidden */
 	const struct result_process *process; /* may be NULL */
 	uint64_t size;
-	const struct findings *code;  /* NULL unless it is code; equal files may share one */
-	const struct findings *found; /* the rest; may be NULL */
+	const struct findings *code; /* NULL unless it is code; equal files may share one */
+	/* The rest, from the survey and from the plan. Both may be NULL. */
+	const struct findings *found, *consequences;
 	bool is_blob;
 };
 

@@ -1,0 +1,110 @@
+/* Gives each new stored file its name. The content hash does not resist collisions, and a file's
+ * name need not be its hash, so two files share a name only if they share every byte. */
+#include "engine/emit/steps.h"
+
+/* The names of one store of one process. */
+struct names {
+	const struct staging *staging;
+	const struct process *process;
+	enum store store;
+	struct table given;
+	VEC(const struct output *) holders; /* of each name given */
+};
+
+static bool same_bytes(const struct sink *sink, const struct item *a, const struct item *b,
+		       bool *same_ret, struct error *err)
+{
+	struct reader first, second;
+	uint64_t differs = 0;
+
+	*same_ret = a->fresh && b->fresh && a->staged.id == b->staged.id &&
+		    a->staged.size == b->staged.size;
+	if (*same_ret)
+		return true;
+	if (!item_open(sink, a, &first, err))
+		return false;
+
+	bool ok = item_open(sink, b, &second, err) &&
+		  reader_close(&second, readers_differ(&first, &second, &differs, err), err);
+	*same_ret = differs == UINT64_MAX;
+	return reader_close(&first, ok, err);
+}
+
+/* Takes the name that `output` has, or merges with its holder, if that can be. */
+static bool try_name(struct names *names, struct output *output, bool *named_ret, struct error *err)
+{
+	const struct plan *plan = names->staging->plan;
+	const struct sink *sink = names->staging->sink;
+	struct span key = { (uint8_t *)&output->name, sizeof output->name };
+	struct item ours = { .fresh = true, .staged = output->staged };
+	size_t old = process_find(names->process, names->store, output->name);
+	size_t number = table_find(&names->given, key);
+
+	*named_ret = false;
+	if (hash_is_none(output->name))
+		return true;
+	if (number < names->holders.len) {
+		struct item holder = { .fresh = true, .staged = names->holders.at[number]->staged };
+
+		if (!same_bytes(sink, &holder, &ours, named_ret, err))
+			return false;
+		output->is_merged = *named_ret;
+		return true;
+	}
+	if (old != NO_FILE) {
+		struct item holder = { .origin = index_entry(plan->index, old) };
+		bool stays = plan->files[old].fate == FILE_COPIED;
+
+		/* In place, records use an old name until they are swapped. */
+		if (!stays && sink->in_place)
+			return true;
+		if (!same_bytes(sink, &holder, &ours, named_ret, err))
+			return false;
+		output->is_merged = *named_ret && stays;
+		if (stays || !*named_ret)
+			return true;
+	}
+	*named_ret = true;
+	return table_add(&names->given, key, &number, err) &&
+	       vec_push(&names->holders, err, output);
+}
+
+static bool name_output(struct names *names, struct output *output, struct error *err)
+{
+	for (bool named = !output->exists; !named; output->name.hi += !named)
+		if (!try_name(names, output, &named, err))
+			return false;
+	return true;
+}
+
+static bool name_store(struct staging *staging, size_t number, enum store store, struct error *err)
+{
+	const struct plan *plan = staging->plan;
+	struct names names = { .staging = staging,
+			       .process = &plan->index->capture->processes.at[number],
+			       .store = store };
+	size_t copied = 0;
+	bool ok = true;
+
+	vec_each(stored, &names.process->stores[store]) {
+		struct staged_entry *file = &staging->files[stored->entry];
+
+		ok = ok && name_output(&names, &file->own, err) &&
+		     name_output(&names, &file->zeros, err);
+		copied += plan->files[stored->entry].fate == FILE_COPIED;
+		staging->merged += file->own.is_merged;
+	}
+	staging->stored_counts[number][store] = copied + names.holders.len;
+	table_free(&names.given);
+	free(names.holders.at);
+	return ok;
+}
+
+bool name_stored_files(struct staging *staging, struct error *err)
+{
+	for (size_t i = 0; i < staging->plan->index->capture->processes.len; i++)
+		for (enum store store = 0; store < STORE_COUNT; store++)
+			if (!name_store(staging, i, store, err))
+				return false;
+	return true;
+}

@@ -1,0 +1,12 @@
+/* The parts of plan_make that have files of their own. Private to this folder. */
+#ifndef ENGINE_PLAN_PARTS_H
+#define ENGINE_PLAN_PARTS_H
+
+#include "engine/plan/plan.h"
+#include "engine/survey/survey.h"
+
+/* Both need the fates. This adds to the consequences what the policy gives up outside code. */
+bool plan_choices(const struct survey *survey, struct plan *plan, struct error *err);
+enum verdict plan_verdict(const struct survey *survey, const struct plan *plan);
+
+#endif

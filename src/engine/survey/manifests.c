@@ -1,0 +1,175 @@
+/* Identifiers, paths and patterns in manifests, and the rows of processes that go. */
+#include "base/text.h"
+#include "detect/hits.h"
+#include "detect/identifiers.h"
+#include "detect/region_paths.h"
+#include "engine/survey/decider.h"
+#include "engine/survey/steps.h"
+
+#define READ_BY_REPLAY "replay reads this part of the manifest"
+
+struct manifest_search {
+	const struct subject *s;
+	size_t file;
+	struct file_facts *facts;
+	struct manifest manifest;
+	struct decider decider;
+	struct edits edits; /* of the token at hand */
+	struct splices *splices;
+	struct ranges reported; /* the tokens in which a hit stays */
+	struct buf text;
+	struct error *err;
+};
+
+static bool search_text(struct manifest_search *m, const struct region *text, bool for_patterns)
+{
+	struct decider *decider = &m->decider;
+
+	return detect_known_values(&decider->detector, &m->s->index->identifiers, text,
+				   &decider->detections) &&
+	       decide(decider, text->bytes, text->offset) &&
+	       detect_paths(&decider->detector, text, &decider->detections) &&
+	       (!for_patterns || detect_patterns(&decider->detector, text, &decider->detections)) &&
+	       decide(decider, text->bytes, text->offset);
+}
+
+static bool search_identifier(struct manifest_search *m, const struct token *token,
+			      const struct region *text)
+{
+	struct decider *decider = &m->decider;
+	struct detection identifier =
+		detection_in(text, KIND_HARDWARE_ID, (struct range){ 0, text->bytes.len });
+
+	identifier.remedy = REMEDY_SAFE;
+	if (!detections_add(&decider->detector, text, identifier, text->bytes,
+			    &decider->detections) ||
+	    !edits_fill(&decider->detections.edits, identifier.offset, identifier.size, 0,
+			m->err) ||
+	    !decide(decider, text->bytes, text->offset))
+		return false;
+	return !m->edits.list.len || splices_add(m->splices, token->where, span_of("\"\""), m->err);
+}
+
+static bool has_staying_match(const struct findings *found, size_t first)
+{
+	for (size_t i = first; i < found->list.len; i++)
+		if (found->list.at[i].kind == KIND_MATCH && !action_edits(found->list.at[i].action))
+			return true;
+	return false;
+}
+
+static bool search_token(struct manifest_search *m, const struct token *token)
+{
+	struct region text = {
+		.bytes = token->text, .offset = token->where.from, .role = REGION_TEXT, .host = true
+	};
+	size_t before = m->decider.found->list.len;
+
+	edits_clear(&m->edits);
+	if (token_is_identifier(token))
+		return !token_names_hardware(token) || search_identifier(m, token, &text);
+	if (token->meaning != MEANING_TEXT && token->meaning != MEANING_UNKNOWN_KEY)
+		text.fixed = READ_BY_REPLAY;
+	if (!search_text(m, &text, true))
+		return false;
+	if (has_staying_match(m->decider.found, before) &&
+	    !vec_push(&m->reported, m->err, token->where))
+		return false;
+	m->text.len = 0;
+	return !m->edits.list.len ||
+	       (json_quote(&m->text, token->text, m->err) &&
+		splices_add(m->splices, token->where, buf_span(&m->text), m->err));
+}
+
+/* A pattern can also span several tokens, or lie behind a syntax error. */
+static bool search_rest(struct manifest_search *m)
+{
+	struct span source = buf_span(&m->manifest.source);
+	struct region unparsed = { .bytes = span_from(source, m->manifest.parsed),
+				   .offset = m->manifest.parsed,
+				   .role = REGION_TEXT,
+				   .host = true,
+				   .fixed = "it is behind a syntax error" };
+
+	/* Lest their hits count twice. */
+	vec_each(token, &m->reported)
+		span_fill(span_range(source, *token), ' ');
+	if (!search_text(m, &unparsed, false) ||
+	    !splices_apply(m->splices, source, &m->text, m->err))
+		return false;
+
+	struct region whole = { .bytes = buf_span(&m->text),
+				.role = REGION_DATA,
+				.was_masked = true,
+				.fixed = READ_BY_REPLAY };
+	return detect_patterns(&m->decider.detector, &whole, &m->decider.detections) &&
+	       decide(&m->decider, whole.bytes, 0);
+}
+
+static bool note_unknown_keys(const struct manifest *manifest, struct table *keys,
+			      struct error *err)
+{
+	size_t number;
+
+	vec_each(token, &manifest->tokens)
+		if (token->meaning == MEANING_UNKNOWN_KEY &&
+		    !table_add(keys, token->text, &number, err))
+			return false;
+	return true;
+}
+
+static bool drop_rows(struct manifest_search *m)
+{
+	const struct cut *cut = &m->s->job->policy->cut;
+	size_t before = m->splices->len;
+	struct choice rows = { .type = CHOICE_INDEX_ROW, .image = NO_IMAGE };
+
+	if (!cut->processes.len)
+		return true;
+	if (!manifest_keep_rows(&m->manifest, cut->processes.at, cut->processes.len, m->splices,
+				m->err))
+		return false;
+	return m->splices->len == before || findings_add_choice(m->facts->found, rows, m->err);
+}
+
+static bool search_manifest(struct manifest_search *m, struct matcher *matcher)
+{
+	struct file_facts *facts = m->facts;
+	struct finding unreadable = { .kind = KIND_UNREADABLE,
+				      .remedy = REMEDY_ON_REQUEST,
+				      .why = m->manifest.problem };
+
+	facts->is_accounted_for = true;
+	if (unreadable.why && !add_file_finding(m->s, m->file, facts, unreadable, m->err))
+		return false;
+	if (facts->goes)
+		return true;
+	if (!findings_at(&facts->found, m->err) ||
+	    !(m->splices = facts->splices = alloc_array(1, sizeof *m->splices, m->err)))
+		return false;
+	m->decider = decider_start(m->s->job->policy, matcher, facts->found, &m->edits, m->err);
+	vec_each(token, &m->manifest.tokens)
+		if (!search_token(m, token))
+			return false;
+	return drop_rows(m) && search_rest(m);
+}
+
+bool survey_manifest(const struct subject *s, size_t file, struct file_facts *facts,
+		     struct table *unknown_keys, struct error *err)
+{
+	const struct tree *tree = &s->index->capture->tree;
+	const struct entry *entry = index_entry(s->index, file);
+	struct manifest_search m = { .s = s, .file = file, .facts = facts, .err = err };
+	struct matcher matcher = { 0 };
+	bool ok = manifest_load(tree, entry, &s->job->policy->rules.limits, &m.manifest, err) &&
+		  (search_manifest(&m, &matcher) || tree_blame(tree, entry, err)) &&
+		  (facts->goes || note_unknown_keys(&m.manifest, unknown_keys, err));
+
+	manifest_free(&m.manifest);
+	decider_free(&m.decider);
+	edits_free(&m.edits);
+	free(m.reported.at);
+	buf_free(&m.text);
+	matcher_free(&matcher);
+	return ok;
+}

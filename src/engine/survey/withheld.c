@@ -1,0 +1,105 @@
+/* --remove buffer: which blobs still hold the program's data. */
+#include "base/activity.h"
+#include "base/workers.h"
+#include "capture/allocations.h"
+#include "engine/survey/steps.h"
+
+#define USES_OF_STRAYS (USE_BIT(USE_UNKNOWN) | USE_BIT(USE_IN_TAIL))
+
+struct content {
+	const struct ranges *allocations;
+	uint64_t pointers;
+	bool has_data;         /* a byte that is neither zero nor part of a pointer */
+	bool has_sure_pointer; /* one that cannot be a pair of token ids */
+};
+
+static bool read_chunk(void *context, struct span chunk, uint64_t offset, struct error *err)
+{
+	struct content *content = context;
+
+	(void)offset;
+	(void)err;
+	for (size_t at = span_zeros(chunk) / POINTER_SIZE * POINTER_SIZE; at < chunk.len;) {
+		size_t pointer = next_pointer(content->allocations, chunk, at);
+
+		content->has_data =
+			content->has_data || !span_is_zero(span_cut(chunk, at, pointer - at));
+		if (pointer < chunk.len) {
+			content->pointers++;
+			content->has_sure_pointer |=
+				!pointer_may_be_tokens(le64(chunk.data + pointer));
+		}
+		at = pointer + POINTER_SIZE;
+	}
+	activity_advance(chunk.len);
+	return true;
+}
+
+static bool read_content(const struct subject *s, size_t file, struct content *content_ret,
+			 struct error *err)
+{
+	struct reader reader;
+
+	*content_ret = (struct content){
+		.allocations =
+			&s->index->processes[index_place(s->index, file).process].log.allocations
+	};
+	return reader_open(&s->index->capture->tree, index_entry(s->index, file), &reader, err) &&
+	       reader_close(&reader, reader_stream_data(&reader, read_chunk, content_ret, err),
+			    err);
+}
+
+struct blob_survey {
+	const struct subject *s;
+	const struct code_facts *code;
+	struct buffer_facts *buffers;
+};
+
+static bool survey_blob(struct task task, struct error *err)
+{
+	const struct blob_survey *blobs = task.context;
+	const struct subject *s = blobs->s;
+	struct buffer_facts *facts = &blobs->buffers[task.index];
+	const struct selected_file *selected = &s->selection->files[task.index];
+	struct place place = index_place(s->index, task.index);
+	uint64_t size = index_entry(s->index, task.index)->size;
+	bool is_code = blobs->code[task.index].found != NULL;
+
+	if (place.role != ROLE_STORED || place.store != STORE_BLOBS ||
+	    (selected->absence && selected->absence != ABSENCE_UNUSED_FAT_BINARY))
+		return true;
+
+	/* A hash of unknown meaning may name an input. */
+	use_set strays = is_code || size < s->job->policy->keep_buffers_below
+				 ? 0
+				 : selected->uses & USES_OF_STRAYS;
+	if (selected->withheld & USES_OF_INPUT || strays) {
+		struct content content;
+
+		if (!read_content(s, task.index, &content, err))
+			return false;
+		facts->pointers = content.has_sure_pointer ? content.pointers : 0;
+		facts->is_blank = !content.has_data && facts->pointers == content.pointers &&
+				  !is_code && !selected->absence;
+		facts->needs_zeros = !facts->is_blank;
+	}
+	facts->goes = !is_code && !facts->is_blank && !(selected->uses & ~strays);
+	return true;
+}
+
+bool survey_buffers(const struct subject *s, const struct code_facts *code,
+		    struct buffer_facts *buffers_ret, struct error *err)
+{
+	struct blob_survey blobs = { .s = s, .code = code, .buffers = buffers_ret };
+	uint64_t total = 0;
+
+	if (!selection_withholds(s->selection))
+		return true;
+	for (size_t i = 0; i < index_file_count(s->index); i++)
+		total += s->selection->files[i].withheld & USES_OF_INPUT
+				 ? index_entry(s->index, i)->size
+				 : 0;
+	activity_begin("reading buffers", total);
+	return workers_run(s->job->resources.threads, index_file_count(s->index), survey_blob, NULL,
+			   &blobs, err);
+}
