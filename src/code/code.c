@@ -4,6 +4,7 @@
 #include "code/bitcode/bitcode.h"
 #include "code/bundle/fat_binary.h"
 #include "code/bundle/members.h"
+#include "code/code_names.h"
 #include "code/elf/elf.h"
 #include "code/elf/read.h"
 #include "code/reading.h"
@@ -15,6 +16,7 @@ struct format {
 	bool (*probe)(struct span head);
 	bool (*is_likely)(struct span head); /* NULL if the probe is proof enough */
 	reader_fn *read;
+	names_reader *read_names; /* NULL if it has none of its own */
 };
 
 static bool unknown_read(struct reading *r)
@@ -28,7 +30,8 @@ static const struct format formats[] = {
 		       .is_image = true,
 		       .probe = elf_probe,
 		       .is_likely = elf_is_for_gpu,
-		       .read = elf_read },
+		       .read = elf_read,
+		       .read_names = elf_names },
 	[CODE_BUNDLES] = { .name = "fat binary",
 			   .probe = bundles_probe,
 			   .is_likely = bundles_are_likely,
@@ -37,15 +40,18 @@ static const struct format formats[] = {
 			   .is_image = true,
 			   .probe = bitcode_probe,
 			   .is_likely = bitcode_is_likely,
-			   .read = bitcode_read },
+			   .read = bitcode_read,
+			   .read_names = bitcode_names },
 	[CODE_SPIRV] = { .name = "spirv",
 			 .is_image = true,
 			 .probe = spirv_probe,
 			 .is_likely = spirv_is_likely,
-			 .read = spirv_read },
+			 .read = spirv_read,
+			 .read_names = spirv_names },
 	[CODE_STATIC_ARCHIVE] = { .name = "static archive",
 				  .probe = static_archive_probe,
-				  .read = static_archive_read },
+				  .read = static_archive_read,
+				  .read_names = static_archive_names },
 	[CODE_OFFLOAD_BINARY] = { .name = "offload binary",
 				  .probe = offload_binary_probe,
 				  .read = offload_binary_read },
@@ -69,6 +75,14 @@ bool code_is_likely(struct span head)
 	const struct format *format = &formats[code_format_of(head)];
 
 	return format->is_likely ? format->is_likely(head) : format->probe != NULL;
+}
+
+bool code_names_read(const struct code_part *part, const struct limits *limits,
+		     struct code_names *names_ret, struct error *err)
+{
+	names_reader *read = formats[part->format].read_names;
+
+	return !read || read(part->bytes, limits, names_ret, err);
 }
 
 bool code_is_host_program(struct span head)

@@ -80,8 +80,6 @@ struct code_visitor {
 	bool (*leave)(void *context, const struct code_part *part);
 	/* False passes over a bundle's entry, but never over all of a bundle's GPU entries. */
 	bool (*wants_entry)(void *context, struct span id);
-	/* Told, before each unpacking, how many unpacked bytes the walk will then hold. */
-	bool (*will_hold)(void *context, uint64_t bytes);
 	void *context;
 	bool wants_debug_text; /* compressed debug sections are unpacked */
 	bool skips_host_code;  /* outside a bundle, code for a CPU is only searched for GPU code */
@@ -91,6 +89,9 @@ struct code_visitor {
 struct code_memory {
 	struct codec codec;
 	struct buf payload;
+	/* A walk that would hold more unpacked bytes than `room` fails, and says in `needed` how
+	 * many. With no room given, there is no bound. */
+	uint64_t room, needed;
 };
 
 bool code_walk(struct span file, const struct code_visitor *visitor, const struct limits *limits,

@@ -2,25 +2,6 @@
 
 #include "base/word.h"
 
-static const struct {
-	enum code_format format;
-	names_reader *read;
-} readers[] = {
-	{ .format = CODE_ELF, .read = elf_names },
-	{ .format = CODE_BITCODE, .read = bitcode_names },
-	{ .format = CODE_SPIRV, .read = spirv_names },
-	{ .format = CODE_STATIC_ARCHIVE, .read = static_archive_names },
-};
-
-bool code_names_read(const struct code_part *part, const struct limits *limits,
-		     struct code_names *names_ret, struct error *err)
-{
-	for (size_t i = 0; i < COUNT_OF(readers); i++)
-		if (readers[i].format == part->format)
-			return readers[i].read(part->bytes, limits, names_ret, err);
-	return true;
-}
-
 void code_names_free(struct code_names *names)
 {
 	free(names->list.at);

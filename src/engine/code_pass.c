@@ -20,7 +20,6 @@ struct pass {
 	struct detector detector;
 	VEC(struct level) levels; /* the first stands for the file's caller */
 	struct edits edits;
-	uint64_t file_size;
 	bool new_tail; /* scratch->packed follows what is left of the file */
 	struct error *err;
 };
@@ -215,29 +214,6 @@ static bool wants_entry(void *context, struct span id)
 	return request->entry_is_needed(request->entry_context, id);
 }
 
-/* The file, the payloads, and room to pack one again. */
-static uint64_t memory_for(uint64_t file_size, uint64_t unpacked)
-{
-	return 1 + 2 * file_size + unpacked;
-}
-
-static bool will_hold(void *context, uint64_t bytes)
-{
-	struct pass *p = context;
-
-	if (!p->request->memory || memory_for(p->file_size, bytes) <= p->request->memory)
-		return true;
-	/* With some to spare, lest a row of ever larger bundles start over for each. */
-	p->outcome->memory_needed = memory_for(p->file_size, bytes + bytes / 8);
-	return fail(p->err, ST_LIMIT, "more memory is needed");
-}
-
-uint64_t code_pass_memory(struct span head, uint64_t size, const struct limits *limits)
-{
-	return memory_for(size,
-			  min_size(bundles_claimed_size(head), limits->most[LIMIT_BUNDLE_SIZE]));
-}
-
 static bool finish_file(struct pass *p, struct buf *file)
 {
 	p->outcome->changed = p->levels.at[0].changed;
@@ -253,7 +229,6 @@ bool code_pass(const struct code_request *request, struct code_scratch *scratch,
 			  .scratch = scratch,
 			  .outcome = outcome_ret,
 			  .detector = detector_for(rules, &scratch->matcher, err),
-			  .file_size = file->len,
 			  .err = err };
 	struct code_visitor visitor = { .prepare = prepare,
 					.enter = enter,
@@ -262,7 +237,6 @@ bool code_pass(const struct code_request *request, struct code_scratch *scratch,
 					.leave = leave,
 					.wants_entry =
 						request->entry_is_needed ? wants_entry : NULL,
-					.will_hold = will_hold,
 					.context = &p,
 					.wants_debug_text =
 						rules->patterns.len || rules->want_folders,
@@ -280,7 +254,7 @@ bool code_pass(const struct code_request *request, struct code_scratch *scratch,
 	edits_free(&p.edits);
 	if (!ok)
 		findings_free(&outcome_ret->found);
-	return ok || outcome_ret->memory_needed;
+	return ok;
 }
 
 void code_scratch_free(struct code_scratch *scratch)

@@ -15,7 +15,6 @@ struct code_request {
 	bool (*entry_is_needed)(const void *context, struct span id);
 	const void *entry_context;
 	const struct image_hook *hook; /* may be NULL */
-	uint64_t memory;               /* what it may hold, the file included; 0 for no bound */
 };
 
 /* One thread's memory, kept from file to file; valid when zeroed. */
@@ -28,16 +27,11 @@ struct code_scratch {
 struct code_outcome {
 	struct findings found; /* with the images and the build folders; the caller frees it */
 	bool changed;          /* or would be, if it were asked to edit */
-	/* If not 0, request->memory is too little, and all else is empty. Reserve this much, load
-	 * the file again and repeat. */
-	uint64_t memory_needed;
 };
 
 /* An `unreadable` finding that is left out has no edit: the caller drops the whole file. */
 bool code_pass(const struct code_request *request, struct code_scratch *scratch, struct buf *file,
 	       struct code_outcome *outcome_ret, struct error *err);
-/* What to reserve at first for a file of `size` bytes that starts with `head`. */
-uint64_t code_pass_memory(struct span head, uint64_t size, const struct limits *limits);
 void code_scratch_free(struct code_scratch *scratch);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/activity.h"
 #include "base/budget.h"
 #include "base/workers.h"
+#include "code/bundle/fat_binary.h"
 #include "store/reader.h"
 
 /* Memory is kept from file to file, since mapping it anew costs more than most of the work. */
@@ -21,6 +22,12 @@ struct run {
 	struct budget *budget;
 };
 
+/* The file, its payloads, and room to pack one again. It is never 0. */
+static uint64_t cost_of(const struct queued_code *q, uint64_t unpacked)
+{
+	return 1 + 2 * q->entry->size + unpacked;
+}
+
 static bool peek(struct task task, struct error *err)
 {
 	const struct run *run = task.context;
@@ -32,7 +39,8 @@ static bool peek(struct task task, struct error *err)
 
 	bool ok = tree_load(work->tree, q->entry, CODE_HEAD_SIZE, &head, err);
 	if (ok && (!q->may_be_data || code_is_likely(buf_span(&head)))) {
-		q->cost = 1 + code_pass_memory(buf_span(&head), q->entry->size, work->limits);
+		q->cost = cost_of(q, min_size(bundles_claimed_size(buf_span(&head)),
+					      work->limits->most[LIMIT_BUNDLE_SIZE]));
 		ok = limit_check(work->limits, LIMIT_BUNDLE_SIZE, q->entry->size, err) ||
 		     tree_blame(work->tree, q->entry, err);
 	}
@@ -146,37 +154,31 @@ static bool find_twins(const struct tree *tree, struct queued_code *first,
 	return true;
 }
 
-bool code_turn_will_hold(struct code_turn *turn, uint64_t unpacked, struct error *err)
-{
-	if (!turn->memory || turn->bytes->len + unpacked <= turn->memory)
-		return true;
-	turn->memory_needed = turn->bytes->len + unpacked;
-	return fail_memory(err);
-}
-
-/* The head of a file does not tell of the bundles behind its first, so a turn may ask for more. */
+/* The head of a file does not tell of the bundles behind its first, so a turn may need more. */
 static bool take_turn(struct run *run, unsigned number, const struct queued_code *q,
 		      struct error *err)
 {
-	const struct code_work *work = run->work;
 	struct worker *worker = &run->workers[number];
+	struct code_memory *walk = &worker->scratch.walk;
+	struct code_turn turn = { .context = run->work->context,
+				  .worker = number,
+				  .first = q,
+				  .bytes = &worker->bytes,
+				  .scratch = &worker->scratch };
 
 	for (;;) {
-		struct code_turn turn = { .context = work->context,
-					  .worker = number,
-					  .first = q,
-					  .bytes = &worker->bytes,
-					  .scratch = &worker->scratch,
-					  .memory = worker->reserved < run->budget->limit
-							    ? worker->reserved
-							    : 0 };
-		bool ok = work->each(&turn, err);
+		/* A thread that has all of the budget works alone, and takes what it needs. */
+		bool is_alone = worker->reserved >= run->budget->limit;
 
-		if (!turn.memory_needed)
-			return ok || tree_blame(work->tree, q->entry, err);
+		walk->room = is_alone ? 0 : worker->reserved - cost_of(q, 0) + 1;
+		walk->needed = 0;
+		if (run->work->each(&turn, err))
+			return true;
+		if (!walk->needed)
+			return tree_blame(run->work->tree, q->entry, err);
 		/* Doubling keeps the repeats few where each bundle is larger than the last. */
-		if (!load_within(run, worker, q, max_size(turn.memory_needed, 2 * worker->reserved),
-				 err))
+		if (!load_within(run, worker, q,
+				 max_size(cost_of(q, walk->needed), 2 * worker->reserved), err))
 			return false;
 	}
 }

@@ -30,14 +30,11 @@ struct code_turn {
 	const struct queued_code *first; /* of the files that hold these bytes */
 	struct buf *bytes;               /* may be changed */
 	struct code_scratch *scratch;
-	uint64_t memory;        /* what it may hold, the file included; 0 for no bound */
-	uint64_t memory_needed; /* set this to have the turn repeated with that much */
 };
 
+/* It walks the code with turn->scratch->walk. If that fails for lack of room, the turn is repeated
+ * with more, so it must leave nothing half done. */
 typedef bool code_turn_fn(struct code_turn *turn, struct error *err);
-/* For a code_visitor's will_hold: fails, and asks for the turn again, if its memory is too little.
- */
-bool code_turn_will_hold(struct code_turn *turn, uint64_t unpacked, struct error *err);
 
 struct code_work {
 	const struct tree *tree;

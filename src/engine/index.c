@@ -107,7 +107,7 @@ static bool place_cut(struct log_index *log, const struct cut *cut, struct error
 		return false;
 	log->cut.drops_records = log->cut.last < events->last_sequence;
 	log->cut.extended = log->cut.last > cut->until;
-	return true;
+	return !log->cut.drops_records || ranges_add(&log->cut.kept, 0, log->cut.last + 1, err);
 }
 
 struct surveying {

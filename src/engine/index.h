@@ -1,4 +1,5 @@
-/* The second stage: what a capture consists of, and every reference from a record to a file. */
+/* The start of a survey: what a capture consists of, and every reference from a record to a file.
+ */
 #ifndef ENGINE_INDEX_H
 #define ENGINE_INDEX_H
 
@@ -32,10 +33,11 @@ struct unknown_call {
 	struct range first; /* its first record */
 };
 
-/* What --until makes of one log. */
+/* The records of one log that stay. */
 struct log_cut {
-	bool drops_records;
-	bool extended; /* past the number asked for, to the end of a stream capture */
+	bool drops_records; /* if not, all stay, and the rest of this is empty */
+	struct ranges kept; /* their sequence numbers, joined */
+	bool extended; /* past the number that --until asks for, to the end of a stream capture */
 	uint64_t last; /* the last sequence number that stays */
 };
 
@@ -85,12 +87,14 @@ bool index_take(const struct capture *capture, const struct policy *policy, unsi
 		struct index *index_ret, struct error *err);
 void index_free(struct index *index);
 
-/* Whether a record of the log, which starts at `offset`, is before the cut. */
+/* Whether a record of the log, which starts at `offset`, stays. */
 static inline bool record_stays(const struct log_index *log, struct span record, uint64_t offset)
 {
+	struct range sequence = { record_sequence(record), record_sequence(record) + 1 };
+
 	if (!log->cut.drops_records)
 		return true;
-	return record_sequence(record) <= log->cut.last &&
+	return ranges_overlap(&log->cut.kept, sequence) &&
 	       (!log->events.has_trailer || offset < log->events.trailer_at);
 }
 

@@ -354,6 +354,7 @@ bool index_logs(struct index *index, unsigned threads, struct error *err)
 
 void log_index_free(struct log_index *log)
 {
+	free(log->cut.kept.at);
 	hash_net_free(&log->net);
 	free(log->references.at);
 	free(log->lookups.at);

@@ -126,19 +126,11 @@ void census_take_owners(struct census *census, const struct index *index,
 		census_add_owner(census, index_place(index, q->file).process);
 }
 
-static bool will_hold(void *context, uint64_t bytes)
-{
-	const struct file_walk *walk = context;
-
-	return code_turn_will_hold(walk->file->turn, bytes, walk->err);
-}
-
 bool walk_file(struct file_walk *walk, struct code_visitor visitor)
 {
 	const struct code_file *file = walk->file;
 
 	visitor.context = walk;
-	visitor.will_hold = will_hold;
 	visitor.skips_host_code = file->host_program;
 	return code_walk(buf_span(file->turn->bytes), &visitor,
 			 &file->visit->request->policy->rules.limits, &file->turn->scratch->walk,

@@ -23,12 +23,10 @@ static bool inspect_file(const struct code_file *file, struct error *err)
 	const struct image_search *s = file->visit->context;
 	struct code_turn *turn = file->turn;
 	struct code_request request = { .policy = s->lister->request->policy,
-					.skips_host_code = file->host_program,
-					.memory = turn->memory };
+					.skips_host_code = file->host_program };
 	struct code_outcome outcome = { 0 };
 	bool ok = code_pass(&request, turn->scratch, turn->bytes, &outcome, err);
 
-	turn->memory_needed = outcome.memory_needed;
 	s->files[turn->first->file].found = outcome.found;
 	s->files[turn->first->file].may_be_data = file->may_be_data;
 	for (const struct queued_code *q = turn->first; q; q = q->next_twin)

@@ -1,4 +1,4 @@
-"""Captures with enough compressed bundles that their MD5s are computed side by side."""
+"""Captures with enough compressed bundles to keep several threads busy."""
 
 import random
 
@@ -6,12 +6,12 @@ import pytest
 
 from support import formats as f
 from support import tool
-from support.capture import (Process, assert_replayable, content_hash, files_of, hash_name,
+from support.capture import (Process, assert_replayable, content_hash, files_of, fixture, hash_name,
                              references_of)
-from support.disk import contents
+from support.disk import contents, shell
 
 KIB = 1024
-# Around the ends of MD5's blocks and of the pieces that are decompressed, and past zstd's window.
+# Around the ends of MD5's blocks, and past zstd's window.
 SIZES = [*(base + offset for base in (2 * KIB, 32 * KIB, 64 * KIB) for offset in (-9, -8, -1, 0, 1)),
          *[300 * KIB] * 8, 2048 * KIB, 2049 * KIB]
 
@@ -60,8 +60,7 @@ def test_each_bundle_has_its_own_md5_and_name(capture, result):
 
 @pytest.mark.parametrize("options", ["-j2", "-j3", "-j64", "-j2 --memory-limit=1M"])
 @pytest.mark.parametrize("output", ["out", "out.tar"])
-def test_the_bytes_do_not_depend_on_what_is_hashed_together(tmp_path, capture, result, options,
-                                                            output):
+def test_the_bytes_do_not_depend_on_threads_or_memory(tmp_path, capture, result, options, output):
     tool.run("scrub", capture, "-o", tmp_path / output, *options.split())
     assert contents(tmp_path / output) == files_of(result)
 
@@ -85,3 +84,14 @@ def test_a_payload_that_is_unpacked_and_hashed_in_steps(tmp_path, frames):
     payload = f.open_ccob((tmp_path / "out.hipfb").read_bytes())[2]
     assert len(payload) == len(plain) and b"private-lab" not in payload
     assert random.Random(1).randbytes(9000) in payload
+
+
+@pytest.mark.parametrize("options", ["", "--rename=. --map=map.json", "--remove=unused"])
+def test_the_memory_limit_holds_for_a_large_bundle_behind_a_small_one(tmp_path, options):
+    process = Process(tmp_path / "cap")
+    for n in range(4):
+        small, large = (f.ccob(f.bundle((f.GFX942, fixture("debug.hsaco")), align=size), 3) for size in (4 * KIB + n, 40 << 20))
+        process.launch(process.code_object(small.ljust(4 * KIB, b"\0") + large), b"debug_kernel")
+    process.finish()
+    shell(f'/usr/bin/time -qo peak -f %M "$0" check -j4 --memory-limit=70M cap {options} || test $? = 1', tmp_path)
+    assert tool.SANITIZED or int((tmp_path / "peak").read_text()) < 90 * KIB, "two payloads were held at once"

@@ -66,13 +66,14 @@ static bool read_payload(struct reading *r)
 
 static bool unpack(struct reading *r, struct ccob *ccob, struct buf *payload)
 {
-	const struct code_visitor *visitor = r->visitor;
 	uint64_t claimed = ccob->stream.claimed;
 
 	if (!limit_check(r->limits, LIMIT_BUNDLE_SIZE, claimed, r->err))
 		return false;
-	if (visitor->will_hold && !visitor->will_hold(visitor->context, r->held + claimed))
-		return false;
+	if (r->memory->room && r->held + claimed > r->memory->room) {
+		r->memory->needed = r->held + claimed;
+		return fail(r->err, ST_LIMIT, "more memory is needed");
+	}
 	if (!stream_unpack(&r->memory->codec, &ccob->stream, r->limits, payload, r->err))
 		return false;
 	*r->unpacked = (r->held ? *r->unpacked : 0) + payload->len;

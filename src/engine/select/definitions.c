@@ -8,7 +8,6 @@
 struct reading_of_names {
 	const struct table *names;
 	const struct strings *gpus;
-	struct code_turn *turn;
 	struct defined *defined;
 	struct error *err;
 };
@@ -65,13 +64,6 @@ static bool wants_entry(void *context, struct span id)
 	return !r->gpus || target_fits(id, r->gpus);
 }
 
-static bool will_hold(void *context, uint64_t bytes)
-{
-	struct reading_of_names *r = context;
-
-	return code_turn_will_hold(r->turn, bytes, r->err);
-}
-
 static int by_number(const void *a, const void *b)
 {
 	return order_of(*(const size_t *)a, *(const size_t *)b);
@@ -83,14 +75,11 @@ static bool read_file(struct code_turn *turn, struct error *err)
 	size_t file = turn->first->file;
 	struct reading_of_names r = { .names = &definitions->names,
 				      .gpus = selection_gpus(definitions->draft, file),
-				      .turn = turn,
 				      .defined = &definitions->files[file],
 				      .err = err };
-	struct code_visitor visitor = { .symbol = on_symbol,
-					.leave = on_leave,
-					.wants_entry = wants_entry,
-					.will_hold = will_hold,
-					.context = &r };
+	struct code_visitor visitor = {
+		.symbol = on_symbol, .leave = on_leave, .wants_entry = wants_entry, .context = &r
+	};
 
 	for (const struct queued_code *twin = turn->first; twin; twin = twin->next_twin)
 		definitions->first_equal[twin->file] = file;

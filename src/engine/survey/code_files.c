@@ -60,8 +60,6 @@ static bool take_code(struct code_turn *turn, struct error *err)
 	}
 	if (!judge_code(run->s, turn, run->stash != NULL, &judged, err))
 		return false;
-	if (turn->memory_needed)
-		return true;
 	outcome = (struct remembered_code){ .found = judged.found,
 					    .changes = judged.changes,
 					    .goes = judged.goes };

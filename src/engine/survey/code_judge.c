@@ -106,23 +106,20 @@ bool judge_code(const struct subject *s, struct code_turn *turn, bool edit,
 		.entry_is_needed = gpus ? entry_is_needed : NULL,
 		.entry_context = gpus,
 		.hook = renaming_hook(s->renaming),
-		.memory = turn->memory,
 	};
 	struct code_outcome outcome = { 0 };
 	bool ok = code_pass(&request, turn->scratch, turn->bytes, &outcome, err);
 
 	*judged_ret = (struct judged_code){ 0 };
-	turn->memory_needed = outcome.memory_needed;
 
 	/* With no GPU code in it, even the tables of a library are host code. */
-	if (ok && !outcome.memory_needed && is_incidental(s) &&
-	    !holds_gpu_code(&outcome.found, true)) {
+	if (ok && is_incidental(s) && !holds_gpu_code(&outcome.found, true)) {
 		findings_free(&outcome.found);
 		outcome = (struct code_outcome){ .found.host_bytes = turn->first->entry->size };
 	}
 
-	bool is_code = ok && !outcome.memory_needed &&
-		       (!turn->first->may_be_data || holds_gpu_code(&outcome.found, !is_data));
+	bool is_code =
+		ok && (!turn->first->may_be_data || holds_gpu_code(&outcome.found, !is_data));
 	if (is_code && is_data) {
 		ok = judge_buffer(s->job->policy, turn, &outcome, err);
 	} else if (is_code) {

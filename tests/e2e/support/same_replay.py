@@ -129,11 +129,18 @@ def is_archive(path):
     return False
 
 
+def is_code(path):
+    """Whether it is a file of code, or no file at all, such as the argument of an option."""
+    return not os.path.lexists(path) or (os.path.isfile(path) and not is_archive(path))
+
+
 def process_folders(path, scratch, depth=0):
     """Those at or below `path`. Archives are unpacked by bsdtar, below `scratch`."""
     if os.path.isfile(path) and is_archive(path) and depth < 3:
         folder = Path(tempfile.mkdtemp(dir=scratch))
-        subprocess.run(["bsdtar", "--no-same-permissions", "--ignore-zeros", "-xSf", path, "-C", folder],
+        unpack = 'bsdtar --no-same-permissions --ignore-zeros -C "$1" -xSf'
+        # bsdtar reads neither a long zstd window nor its own padding behind a zstd stream.
+        subprocess.run(["sh", "-c", f'{unpack} "$0" || zstd -dc --long=31 <"$0" | {unpack} -', path, folder],
                        capture_output=True, check=False)
         yield from process_folders(folder, scratch, depth + 1)
     for folder, below, files in os.walk(path):
@@ -194,5 +201,6 @@ def replays_checked(arguments, cwd=None, stdin=None):
             results = runs_of(piped(stdout, "out") if to_pipe else command.outputs(), scratch) if originals else []
             if len(command.values("-o", "--output")) == 1 and not command.has("process"):
                 assert len(results) == len(originals), "a process is lost"
+            assert results or all(map(is_code, command.inputs() + piped(stdin, "in"))), "no replay was compared"
             assert_each_has_an_original(originals, results, command)
         yield check

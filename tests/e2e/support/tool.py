@@ -5,7 +5,10 @@ import os
 import subprocess
 from pathlib import Path
 
-from support.same_replay import replays_checked
+# `make quick` goes without the model of the replayer, which needs more than pytest.
+QUICK = "HRRSCRUB_QUICK" in os.environ
+if not QUICK:
+    from support.same_replay import replays_checked
 
 ROOT = Path(__file__).resolve().parents[3]
 BINARY = Path(os.environ.get("HRRSCRUB", ROOT / "build" / "hrrscrub")).resolve()
@@ -16,7 +19,7 @@ SANITIZED = any(name in BINARY.read_bytes() for name in (b"__asan_init", b"__tsa
 def run(*arguments, code=0, **options):
     """Asserts the exit code, unless it is None, and that what a scrub writes replays as its input
     does. Output is text unless text=False is passed."""
-    if arguments[:1] != ("scrub",) or code not in (0, None) or {"-n", "--dry-run", "--help", "-h"} & set(arguments):
+    if QUICK or arguments[:1] != ("scrub",) or code not in (0, None) or {"-n", "-rn", "--dry-run", "--help", "-h"} & set(arguments):
         return run_only(*arguments, code=code, **options)
     with replays_checked(arguments, options.get("cwd"), options.get("input")) as check:
         result = run_only(*arguments, code=code, **options)
