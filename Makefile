@@ -1,4 +1,4 @@
-# Targets: all, check, install, uninstall, demo, bench, fuzz, coverage, lint, static, dist, deb.
+# Targets: all, quick, check, install, uninstall, demo, bench, fuzz, coverage, lint, static, dist, deb.
 # CC, CPPFLAGS, CFLAGS, LDFLAGS, LDLIBS, PREFIX and DESTDIR are yours to set.
 
 VERSION := $(shell sed -n 's/.*HRRSCRUB_VERSION "\(.*\)"/\1/p' src/base/version.h)

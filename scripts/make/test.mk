@@ -11,8 +11,15 @@ THREADED := many_bundles layouts policy properties signing in_place containers c
 	compare compare_withheld withholding unused
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all
 
-.PHONY: check check-e2e check-sanitized check-threads coverage
+# These need no program but hrrscrub and tar, and no Python package but pytest.
+QUICK := choices compare cutting events layouts policy references
+
+.PHONY: quick check check-e2e check-sanitized check-threads coverage
 check: check-unit check-e2e
+
+quick: all check-unit
+	HRRSCRUB_QUICK=1 PYTHONDONTWRITEBYTECODE=1 HRRSCRUB=$(BUILD)/hrrscrub \
+		$(PYTHON) -m pytest -q -p no:cacheprovider $(QUICK:%=tests/e2e/test_%.py)
 
 check-e2e: all
 	$(PYTEST) $(E2E)
@@ -25,7 +32,8 @@ check-threads:
 		E2E="$(THREADED:%=tests/e2e/test_%.py)"
 
 coverage:
-	rm -f $(BUILD)/coverage/src/*/*.gcda
+	mkdir -p $(BUILD)/coverage
+	find $(BUILD)/coverage -name '*.gcda' -delete
 	$(MAKE) check BUILD=$(BUILD)/coverage CFLAGS='-O0 -g --coverage -fprofile-update=atomic -DNDEBUG'
 	gcovr --root . --filter src/ $(BUILD)/coverage --print-summary --html-details \
 		$(BUILD)/coverage/index.html --fail-under-line 95 --fail-under-branch 90

@@ -8,7 +8,7 @@ check-unit: $(BUILD)/unit-tests
 
 $(BUILD)/tests/unit/%.o: OWN_CPPFLAGS += -Itests $(shell $(PKG_CONFIG) --cflags check)
 
-# An archive, so that only what the tests call is linked: Check exports plain names such as pack.
+# An archive, so that only what the tests call is linked: Check exports plain names too.
 $(BUILD)/core.a: $(CORE_OBJECTS)
 	rm -f $@
 	$(AR) qcs $@ $^

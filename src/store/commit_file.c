@@ -28,7 +28,7 @@ static bool write_result(struct sink *sink, const struct items *items, int fd, u
 	struct reader reader;
 
 	if (sink->type == TREE_PACKED)
-		return pack(sink, items, fd, threads, err);
+		return pack_archive(sink, items, fd, threads, err);
 	return item_open(sink, items->at, &reader, err) &&
 	       reader_close(&reader, reader_stream(&reader, 0, append, &output, err), err) &&
 	       tree_unchanged(sink->tree, err);

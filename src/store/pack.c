@@ -261,7 +261,8 @@ static bool finish(struct packer *p)
 	return !is_zstd(p) || zstd_writer_finish(&p->zstd);
 }
 
-bool pack(struct sink *sink, const struct items *items, int fd, unsigned threads, struct error *err)
+bool pack_archive(struct sink *sink, const struct items *items, int fd, unsigned threads,
+		  struct error *err)
 {
 	struct packer p = { .sink = sink, .fd = fd, .err = err };
 

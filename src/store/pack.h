@@ -5,8 +5,8 @@
 #include "store/sink.h"
 
 /* After a failure, what was written to `fd` is no valid archive. */
-bool pack(struct sink *sink, const struct items *items, int fd, unsigned threads,
-	  struct error *err);
+bool pack_archive(struct sink *sink, const struct items *items, int fd, unsigned threads,
+		  struct error *err);
 /* Refuses names that the sink's format cannot spell. */
 bool pack_check_names(const struct sink *sink, const struct items *items, struct error *err);
 

@@ -44,6 +44,8 @@ int main(int argc, char **argv)
 		{ .name = "search", .add = add_search_tests },
 		{ .name = "bitstream", .add = add_bitstream_tests },
 		{ .name = "damage", .add = add_damage_tests },
+		{ .name = "plan", .add = add_plan_tests },
+		{ .name = "aliases", .add = add_alias_tests },
 		{ .name = "ccob", .add = add_ccob_tests },
 		{ .name = "pattern-oracle", .add = add_pattern_oracle_tests },
 	};

@@ -21,6 +21,8 @@ uint64_t next_random(uint64_t *state);
 
 void add_path_tests(TCase *tests);
 void add_hash_tests(TCase *tests);
+void add_plan_tests(TCase *tests);
+void add_alias_tests(TCase *tests);
 void add_ccob_tests(TCase *tests);
 void add_json_tests(TCase *tests);
 void add_text_tests(TCase *tests);
