@@ -1,6 +1,6 @@
 #include "store/journal.h"
 
-#include "findings/finding.h"
+#include "base/digest.h"
 #include "store/durability.h"
 #include "store/member.h"
 #include "store/reader.h"

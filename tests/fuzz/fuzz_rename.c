@@ -1,4 +1,5 @@
 /* Renaming everything in a code file of any format; any other input is taken as one name. */
+#include "engine/code_pass.h"
 #include "names/mangled.h"
 #include "names/renaming.h"
 #include "properties.h"
