@@ -23,16 +23,20 @@ static void offer(struct checker *c, const struct text *t, struct range r, struc
 static bool explain_masks(struct checker *c, const struct text *t, bool only_allowed)
 {
 	struct removal whole = t->form == TEXT_HOST ? t->removal : on_request(KIND_OTHER_PATH);
+	struct text without_symbols = { .bytes = t->bytes, .form = t->form };
 
 	for (size_t at = 0; (at = next_difference(t->bytes, at)) < t->bytes.old.len;) {
 		struct range masks = masks_from(t, at);
+		/* A path whose bounds are in doubt is masked on request, even past its symbol's
+		 * end. */
+		struct range unbounded = masks_from(&without_symbols, at);
 		bool is_path = (t->form != TEXT_FILE_NAME || t->holds_other_text) &&
 			       hides_a_path(t, masks);
 
 		offer(c, t, masked_compiler(t, masks), by_default(KIND_COMPILER_ID), only_allowed);
 		offer(c, t, masked_folders(t, masks), t->removal, only_allowed);
 		if (is_path)
-			offer(c, t, masks, whole, only_allowed);
+			offer(c, t, unbounded, whole, only_allowed);
 		at = max_size(masks.to, at + 1);
 		if (!activity_continue(c->err))
 			return false;
