@@ -16,10 +16,9 @@ bool edits_put(struct edits *edits, uint64_t offset, struct span bytes, struct e
 	return buf_append(&edits->bytes, bytes, err) && vec_push(&edits->list, err, edit);
 }
 
-bool edits_copy(struct edits *edits, const struct edits *from, size_t first, size_t count,
-		struct error *err)
+bool edits_append(struct edits *edits, const struct edits *from, struct error *err)
 {
-	for (size_t i = first; i < first + count; i++) {
+	for (size_t i = 0; i < from->list.len; i++) {
 		struct edit edit = from->list.at[i];
 
 		if (edit.bytes_at != EDIT_FILLS) {

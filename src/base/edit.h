@@ -24,9 +24,8 @@ struct edits {
 bool edits_fill(struct edits *edits, uint64_t offset, uint64_t len, uint8_t fill,
 		struct error *err);
 bool edits_put(struct edits *edits, uint64_t offset, struct span bytes, struct error *err);
-/* Appends `count` edits of another list, from its `first` on. */
-bool edits_copy(struct edits *edits, const struct edits *from, size_t first, size_t count,
-		struct error *err);
+/* Appends copies of all the edits of another list. */
+bool edits_append(struct edits *edits, const struct edits *from, struct error *err);
 /* A view of `count` edits from `first` on. It is valid until the list grows, and is not freed. */
 struct edits edits_slice(const struct edits *edits, size_t first, size_t count);
 

@@ -70,6 +70,15 @@ bool signing_digest(const struct reader *reader, uint8_t digest_ret[SHA256_SIZE]
 	return ok;
 }
 
+bool signing_digest_entry(const struct tree *tree, const struct entry *entry,
+			  uint8_t digest_ret[SHA256_SIZE], struct error *err)
+{
+	struct reader reader;
+
+	return reader_open(tree, entry, &reader, err) &&
+	       reader_close(&reader, signing_digest(&reader, digest_ret, err), err);
+}
+
 bool signed_list_add(struct buf *list, const uint8_t digest[SHA256_SIZE], const char *path,
 		     struct error *err)
 {

@@ -30,6 +30,8 @@ static inline const char *signed_entry_path(const struct process *process,
 
 bool signing_digest(const struct reader *reader, uint8_t digest_ret[SHA256_SIZE],
 		    struct error *err);
+bool signing_digest_entry(const struct tree *tree, const struct entry *entry,
+			  uint8_t digest_ret[SHA256_SIZE], struct error *err);
 /* Appends one line. Paths must come in byte order. */
 bool signed_list_add(struct buf *list, const uint8_t digest[SHA256_SIZE], const char *path,
 		     struct error *err);

@@ -101,15 +101,10 @@ struct region region_of_decoded(const struct decoded *decoded)
 				.decoded = decoded };
 }
 
-static int by_start(const void *a, const void *b)
-{
-	return order_of(((const struct edit *)a)->offset, ((const struct edit *)b)->offset);
-}
-
 static size_t first_edit_from(const struct reading *r, uint64_t offset)
 {
 	return first_from(&(struct edit){ .offset = offset }, r->edits->list.at, r->sorted_edits,
-			  sizeof(struct edit), by_start);
+			  sizeof(struct edit), edit_order);
 }
 
 bool reading_edited(struct reading *r, const struct decoded *decoded, struct buf *edited_ret)

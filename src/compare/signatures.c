@@ -9,12 +9,10 @@ static bool list_files(const struct capture *side, const struct process *process
 	vec_each(entry, &side->tree.entries) {
 		const char *path = signed_entry_path(process, entry);
 		uint8_t digest[SHA256_SIZE];
-		struct reader reader;
 
 		if (!path || entry->type != ENTRY_FILE || strchr(path, '\n'))
 			continue;
-		if (!reader_open(&side->tree, entry, &reader, err) ||
-		    !reader_close(&reader, signing_digest(&reader, digest, err), err) ||
+		if (!signing_digest_entry(&side->tree, entry, digest, err) ||
 		    !signed_list_add(list, digest, path, err))
 			return false;
 	}

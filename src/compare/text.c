@@ -27,11 +27,11 @@ static bool explain_masks(struct checker *c, const struct text *t, bool only_all
 
 	for (size_t at = 0; (at = next_difference(t->bytes, at)) < t->bytes.old.len;) {
 		struct range masks = masks_from(t, at);
-		/* A path whose bounds are in doubt is masked on request, even past its symbol's
-		 * end. */
-		struct range unbounded = masks_from(&without_symbols, at);
 		bool is_path = (t->form != TEXT_FILE_NAME || t->holds_other_text) &&
 			       hides_a_path(t, masks);
+		/* A path in doubt is masked on request, even past its symbol's end. */
+		struct range unbounded =
+			is_path && t->landmarks ? masks_from(&without_symbols, at) : masks;
 
 		offer(c, t, masked_compiler(t, masks), by_default(KIND_COMPILER_ID), only_allowed);
 		offer(c, t, masked_folders(t, masks), t->removal, only_allowed);

@@ -45,8 +45,7 @@ static bool add_zeros(const struct detector *d, const struct region *region,
 	if (!detections_add(d, region, detection, value, found) ||
 	    !edits_fill(&found->edits, region->offset, region->bytes.len, 0, d->err))
 		return false;
-	return !region->with ||
-	       edits_copy(&found->edits, region->with, 0, region->with->list.len, d->err);
+	return !region->with || edits_append(&found->edits, region->with, d->err);
 }
 
 bool detect_build_info(const struct detector *d, const struct region *region,

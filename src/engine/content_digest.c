@@ -21,7 +21,6 @@ static bool hash_file(struct task task, struct error *err)
 	const struct tree *tree = h->digests->tree;
 	const struct entry *entry = &tree->entries.at[task.index];
 	uint8_t *digest = h->digests->of[task.index];
-	struct reader reader;
 
 	if (entry->type != ENTRY_FILE)
 		return true;
@@ -30,8 +29,7 @@ static bool hash_file(struct task task, struct error *err)
 		       SHA256_SIZE);
 		return true;
 	}
-	return reader_open(tree, entry, &reader, err) &&
-	       reader_close(&reader, signing_digest(&reader, digest, err), err);
+	return signing_digest_entry(tree, entry, digest, err);
 }
 
 static bool hash_files(const struct tree *tree, unsigned threads, struct hashing *h,

@@ -271,18 +271,13 @@ static bool report(const struct resolver *r, size_t index, uint32_t image, struc
 	return keep_texts(r, detection, &finding, found) && findings_add(found, finding, r->err);
 }
 
-static bool append_edits(struct edits *edits, const struct edits *more, struct error *err)
-{
-	return edits_copy(edits, more, 0, more->list.len, err);
-}
-
 static bool append_round(const struct resolver *r, enum round round, struct edits *edits)
 {
 	for (size_t i = 0; i < r->detections->list.len; i++) {
 		struct edits own = edits_of(r->detections, i);
 
 		if (round_of(&r->detections->list.at[i]) == round && !r->decisions[i].covered &&
-		    action_edits(r->decisions[i].action) && !append_edits(edits, &own, r->err))
+		    action_edits(r->decisions[i].action) && !edits_append(edits, &own, r->err))
 			return false;
 	}
 	return true;
@@ -292,7 +287,7 @@ static bool append_round(const struct resolver *r, enum round round, struct edit
 static bool gather_edits(const struct resolver *r, struct edits *edits)
 {
 	return append_round(r, ROUND_REDACTIONS, edits) &&
-	       append_edits(edits, &r->detections->required, r->err) &&
+	       edits_append(edits, &r->detections->required, r->err) &&
 	       append_round(r, ROUND_CONTENTS, edits);
 }
 
@@ -309,7 +304,7 @@ bool resolve_detections(const struct policy *policy, struct matcher *matcher,
 			return false;
 	}
 	if (!detections->list.len)
-		return append_edits(edits, &detections->required, err);
+		return edits_append(edits, &detections->required, err);
 
 	struct resolver r = {
 		.policy = policy, .matcher = matcher, .detections = detections, .err = err

@@ -83,31 +83,16 @@ static void tally_code(const struct survey *survey, size_t file, struct tally *t
 	}
 }
 
-static void tally_absence(enum absence absence, uint64_t size, struct tally *t)
-{
-	if (absence == ABSENCE_UNUSED_FAT_BINARY)
-		amount_add(&t->pruned.fat_binaries, size);
-	else if (absence == ABSENCE_UNNAMED)
-		amount_add(&t->pruned.files, size);
-	else
-		amount_add(&t->cut.files, size);
-}
-
 static void tally_withheld(const struct survey *survey, size_t file, struct withholding *w)
 {
 	const struct selected_file *selected = &survey->selection.files[file];
-	const struct buffer_facts *buffer = &survey->buffers[file];
 	uint64_t size = index_entry(&survey->index, file)->size;
 
-	w->pointers += buffer->pointers;
-	if (buffer->needs_zeros)
-		amount_add(&w->inputs, size);
+	w->pointers += survey->buffers[file].pointers;
 	if (selected->withheld & USE_BIT(USE_EXPECTED))
 		amount_add(&w->downloads, size);
 	if (selected->uses & USES_OF_INPUT)
 		amount_add(&w->small, size);
-	if (buffer->goes && !selected->absence && !survey->index.files[file].uses)
-		amount_add(&w->unnamed, size);
 }
 
 static enum buffer_search buffer_search_of(const struct survey *survey)
@@ -126,13 +111,15 @@ void tally_input(const struct survey *input, struct tally *tally)
 	tally->buffer_search = buffer_search_of(input);
 	for (size_t i = 0; i < index_file_count(index); i++) {
 		const struct selected_file *selected = &input->selection.files[i];
+		bool is_cut = selected->absence == ABSENCE_OTHER_PROCESS ||
+			      selected->absence == ABSENCE_BEHIND_CUT;
 
 		if (input->code[i].found)
 			tally_code(input, i, tally);
-		if (selected->absence && index_entry(index, i)->type == ENTRY_FILE)
-			tally_absence(selected->absence, index_entry(index, i)->size, tally);
+		if (is_cut && index_entry(index, i)->type == ENTRY_FILE)
+			amount_add(&tally->cut.files, index_entry(index, i)->size);
 		if (selected->doubt)
-			tally->pruned.doubts[selected->doubt]++;
+			tally->doubts[selected->doubt]++;
 		if (selection_withholds(&input->selection) &&
 		    index_place(index, i).role == ROLE_STORED)
 			tally_withheld(input, i, &tally->withheld);

@@ -40,35 +40,36 @@ static json_t *remaining_of(const struct result *result)
 			 json_count(t->other_images));
 }
 
-static json_t *withheld_of(const struct withholding *w)
+static json_t *withheld_of(const struct tally *t)
 {
-	return json_pack("{so so so so so}", "inputs", amount_of(w->inputs), "downloads",
-			 amount_of(w->downloads), "unnamed_blobs", amount_of(w->unnamed),
-			 "small_kept", amount_of(w->small), "pointers_kept",
-			 json_count(w->pointers));
+	const struct withholding *w = &t->withheld;
+
+	return json_pack("{so so so so so}", "inputs", amount_of(t->choices[CHOICE_INPUT]),
+			 "downloads", amount_of(w->downloads), "unnamed_blobs",
+			 amount_of(t->choices[CHOICE_UNNAMED_BLOB]), "small_kept",
+			 amount_of(w->small), "pointers_kept", json_count(w->pointers));
 }
 
 static json_t *unused_of(const struct tally *t)
 {
-	const struct pruning *p = &t->pruned;
 	json_t *doubts = json_array();
 
 	for (enum doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
-		if (doubt != DOUBT_NONE && p->doubts[doubt])
+		if (doubt != DOUBT_NONE && t->doubts[doubt])
 			doubts = json_appended(doubts, json_pack("{so ss}", "count",
-								 json_count(p->doubts[doubt]),
+								 json_count(t->doubts[doubt]),
 								 "why", doubt_words(doubt)));
-	return json_pack("{so so so so}", "fat_binaries", amount_of(p->fat_binaries), "targets",
-			 amount_of(t->choices[CHOICE_TARGET]), "files", amount_of(p->files),
-			 "kept_in_doubt", doubts);
+	return json_pack("{so so so so}", "fat_binaries", amount_of(t->choices[CHOICE_FAT_BINARY]),
+			 "targets", amount_of(t->choices[CHOICE_TARGET]), "files",
+			 amount_of(t->choices[CHOICE_UNNAMED_FILE]), "kept_in_doubt", doubts);
 }
 
 static json_t *given_up_of(const struct tally *t)
 {
-	return json_pack("{so so s{so so so} s{so so}}", "buffers", withheld_of(&t->withheld),
-			 "unused", unused_of(t), "cut", "processes", json_count(t->cut.processes),
-			 "records", json_count(t->cut.records), "files", amount_of(t->cut.files),
-			 "renamed", "names", json_count(t->renamed_names), "identifiers",
+	return json_pack("{so so s{so so so} s{so so}}", "buffers", withheld_of(t), "unused",
+			 unused_of(t), "cut", "processes", json_count(t->cut.processes), "records",
+			 json_count(t->cut.records), "files", amount_of(t->cut.files), "renamed",
+			 "names", json_count(t->renamed_names), "identifiers",
 			 json_count(t->renamed_identifiers));
 }
 

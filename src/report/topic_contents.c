@@ -24,17 +24,19 @@ void topic_given_up(struct paragraph *to, const struct result *result)
 {
 	const struct tally *t = &result->tally;
 
-	say_amount(to, t->withheld.inputs, "input buffer", "input buffers",
+	say_amount(to, t->choices[CHOICE_INPUT], "input buffer", "input buffers",
 		   ", withheld: zeros of the same length stand in");
 	say_amount(to, t->withheld.downloads, "expected download", "expected downloads",
 		   ", so replay does not compare its results");
-	say_amount(to, t->withheld.unnamed, "blob", "blobs", " that no record names");
+	say_amount(to, t->choices[CHOICE_UNNAMED_BLOB], "blob", "blobs", " that no record names");
 	say_amount(to, t->choices[CHOICE_BUFFER_HASH], "hash", "hashes",
 		   " in records, which could identify a buffer");
-	say_amount(to, t->pruned.fat_binaries, "unused fat binary", "unused fat binaries", "");
+	say_amount(to, t->choices[CHOICE_FAT_BINARY], "unused fat binary", "unused fat binaries",
+		   "");
 	say_amount(to, t->choices[CHOICE_TARGET], "bundle entry", "bundle entries",
 		   " for other GPUs");
-	say_amount(to, t->pruned.files, "stored file", "stored files", " that replay never needs");
+	say_amount(to, t->choices[CHOICE_UNNAMED_FILE], "stored file", "stored files",
+		   " that replay never needs");
 	if (t->cut.processes)
 		say(to, "%s that --process does not name",
 		    label_of(t->cut.processes, "process", "processes").text);
@@ -119,10 +121,9 @@ void topic_stays_needlessly(struct paragraph *to, const struct result *result)
 		    label_of(classes[CLASS_UNNAMED].count, "blob", "blobs").text,
 		    label_size(classes[CLASS_UNNAMED].bytes).text, search_words(result));
 	for (enum doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
-		if (doubt != DOUBT_NONE && t->pruned.doubts[doubt])
+		if (doubt != DOUBT_NONE && t->doubts[doubt])
 			say(to, "%s kept in doubt: %s",
-			    label_of(t->pruned.doubts[doubt], "file", "files").text,
-			    doubt_words(doubt));
+			    label_of(t->doubts[doubt], "file", "files").text, doubt_words(doubt));
 	if (t->other_images && passes)
 		say(to, "%s for other GPU targets%s",
 		    label_of(t->other_images, "image", "images").text,

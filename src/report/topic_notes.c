@@ -27,7 +27,8 @@ void topic_warnings(struct paragraph *to, const struct result *result)
 	if (t->buffer_search == BUFFERS_SEARCHED_FOR_CODE_ONLY)
 		say(to, "--buffers=scan had nothing to look for but code: the input names no GPU "
 			"identifier or build folder. Scan the original, or give --deny.");
-	if (result_has_after(result) && (t->withheld.inputs.count || t->withheld.downloads.count))
+	if (result_has_after(result) &&
+	    (t->choices[CHOICE_INPUT].count || t->withheld.downloads.count))
 		say(to,
 		    "a fault that depends on values may not reproduce; replay the result before "
 		    "sending it.");

@@ -64,20 +64,11 @@ enum doubt {
 	DOUBT_COUNT,
 };
 
-/* What --remove buffer takes, or in `check` would take. */
+/* What --remove buffer takes, or in `check` would take, beside the sums of its choices. */
 struct withholding {
-	struct amount inputs;    /* files that become zeros */
 	struct amount downloads; /* files that replay does not compare with any more */
-	struct amount unnamed;   /* blobs that go because no record names them */
 	struct amount small;     /* inputs that --keep-buffers-below keeps */
 	uint64_t pointers;       /* words that stay among the zeros */
-};
-
-/* The same for --remove unused. */
-struct pruning {
-	struct amount fat_binaries;
-	struct amount files; /* that nothing names or finds by name */
-	uint64_t doubts[DOUBT_COUNT];
 };
 
 /* The same for --process and --until. */
@@ -105,7 +96,7 @@ struct tally {
 	enum buffer_search buffer_search;
 
 	struct withholding withheld;
-	struct pruning pruned;
+	uint64_t doubts[DOUBT_COUNT]; /* files that stay under --remove unused */
 	struct cutting cut;
 	uint64_t renamed_names, renamed_identifiers;
 };

@@ -42,6 +42,14 @@ static bool names_argument_types(unsigned roles, struct span text)
 	       !span_has(key, "\\");
 }
 
+static enum kind debug_text_kind(struct spirv_op op, unsigned roles)
+{
+	if (roles & ROLE_FLAGS)
+		return KIND_COMMAND_LINE;
+	return roles & ROLE_COMPILER || op.code == OP_MODULE_PROCESSED ? KIND_COMPILER_ID
+								       : KIND_DEBUG_INFO;
+}
+
 static bool read_text(struct reader *r, struct spirv_op op)
 {
 	struct span tail = spirv_tail(op, spirv_text_index(op.code)), text = span_string(tail);
@@ -61,10 +69,7 @@ static bool read_text(struct reader *r, struct spirv_op op)
 		region.looked_up = IN_NAME;
 	} else {
 		region.role = roles == ROLE_DEBUG ? REGION_DEBUG_NAME : REGION_DEBUG_STRING;
-		region.kind = roles & ROLE_FLAGS ? KIND_COMMAND_LINE : KIND_DEBUG_INFO;
-		if (!(roles & ROLE_FLAGS) &&
-		    (roles & ROLE_COMPILER || op.code == OP_MODULE_PROCESSED))
-			region.kind = KIND_COMPILER_ID;
+		region.kind = debug_text_kind(op, roles);
 	}
 	return reading_padding(r->reading, span_from(tail, text.len)) &&
 	       reading_region(r->reading, &region);

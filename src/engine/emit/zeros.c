@@ -76,6 +76,14 @@ static bool stage_hole(struct staging *staging, struct holes *holes, size_t file
 	return true;
 }
 
+static bool any_gets_zeros(const struct plan *plan)
+{
+	for (size_t i = 0; i < index_file_count(plan->index); i++)
+		if (plan->files[i].gets_zeros)
+			return true;
+	return false;
+}
+
 bool stage_zeros(struct staging *staging, struct error *err)
 {
 	const struct plan *plan = staging->plan;
@@ -83,6 +91,8 @@ bool stage_zeros(struct staging *staging, struct error *err)
 	struct holes holes = { 0 };
 	bool ok = true;
 
+	if (!any_gets_zeros(plan))
+		return true;
 	activity_begin("withholding buffers", 0);
 	for (size_t i = 0; ok && i < count; i++)
 		if (plan->files[i].gets_zeros && !plan->files[i].keeps_pointers)

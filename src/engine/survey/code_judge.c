@@ -96,12 +96,13 @@ bool judge_code(const struct subject *s, struct code_turn *turn, bool edit,
 		struct judged_code *judged_ret, struct error *err)
 {
 	size_t file = turn->first->file;
-	bool is_data = s->selection->files[file].uses & USES_OF_DATA;
+	enum code_use use = use_of(s, turn->first);
+	bool is_data = use != USED_AS_CODE;
 	const struct strings *gpus = selection_gpus(s->selection, file);
 	struct code_request request = {
 		.policy = s->job->policy,
 		.edit = edit && !is_data,
-		.use = use_of(s, turn->first),
+		.use = use,
 		.skips_host_code = skips_host_code(s, turn),
 		.entry_is_needed = gpus ? entry_is_needed : NULL,
 		.entry_context = gpus,

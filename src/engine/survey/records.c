@@ -182,7 +182,7 @@ static bool add_result(struct file_facts *facts, struct piece_result *result, st
 		return true;
 	if (!*edits)
 		*edits = alloc_array(1, sizeof **edits, err);
-	return *edits && edits_copy(*edits, &result->edits, 0, result->edits.list.len, err);
+	return *edits && edits_append(*edits, &result->edits, err);
 }
 
 bool search_records(const struct subject *s, struct file_facts *files, struct error *err)

@@ -8,14 +8,12 @@ static bool matches_line(const struct survey *survey, size_t file, const uint8_t
 {
 	const struct entry *entry = index_entry(&survey->index, file);
 	uint8_t digest[SHA256_SIZE];
-	struct reader reader;
 
 	*matches_ret = entry->type == ENTRY_FILE && !survey_drops(survey, file) &&
 		       !survey->code[file].changes;
 	if (!*matches_ret || survey_is_buffer(survey, file))
 		return true;
-	if (!reader_open(&survey->index.capture->tree, entry, &reader, err) ||
-	    !reader_close(&reader, signing_digest(&reader, digest, err), err))
+	if (!signing_digest_entry(&survey->index.capture->tree, entry, digest, err))
 		return false;
 	*matches_ret = memcmp(digest, stated, sizeof digest) == 0;
 	return true;
