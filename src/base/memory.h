@@ -46,6 +46,11 @@ static inline struct span buf_span(const struct buf *b)
 	return (struct span){ b->data, b->len };
 }
 
+static inline struct mut_span buf_mut(struct buf *b)
+{
+	return (struct mut_span){ b->data, b->len };
+}
+
 /* Makes it `len` bytes long. The old content is lost. */
 bool buf_reset(struct buf *b, size_t len, struct error *err);
 bool buf_append(struct buf *b, struct span bytes, struct error *err);

@@ -18,6 +18,11 @@ static inline struct span span_range(struct span s, struct range r)
 	return span_cut(s, r.from, r.to - r.from);
 }
 
+static inline struct mut_span mut_range(struct mut_span m, struct range r)
+{
+	return mut_cut(m, r.from, r.to - r.from);
+}
+
 /* Empty ranges are left out. */
 bool ranges_add(struct ranges *set, size_t from, size_t len, struct error *err);
 /* Sorts, and joins the ranges that overlap. The queries below need this first. */

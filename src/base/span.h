@@ -15,8 +15,14 @@ _Static_assert(sizeof(size_t) == 8, "64-bit file offsets are used as sizes throu
 #define MIB ((size_t)1 << 20)
 #define GIB ((size_t)1 << 30)
 
-/* Does not own its bytes. */
+/* Bytes that can be read. It does not own them. */
 struct span {
+	uint8_t *data;
+	size_t len;
+};
+
+/* The same for bytes that can be written. Only their owner makes one: see buf_mut. */
+struct mut_span {
 	uint8_t *data;
 	size_t len;
 };
@@ -117,6 +123,42 @@ static inline void span_fill(struct span s, uint8_t byte)
 {
 	if (s.len)
 		memset(s.data, byte, s.len);
+}
+
+static inline struct span mut_view(struct mut_span m)
+{
+	return (struct span){ m.data, m.len };
+}
+
+static inline struct mut_span mut_cut(struct mut_span m, size_t off, size_t len)
+{
+	assert(span_holds(mut_view(m), off, len));
+	return (struct mut_span){ off ? m.data + off : m.data, len };
+}
+
+static inline struct mut_span mut_from(struct mut_span m, size_t off)
+{
+	return mut_cut(m, off, m.len - off);
+}
+
+/* The bytes of `whole` that `part` views, such as a field that a parser has found in it. */
+static inline struct mut_span mut_part(struct mut_span whole, struct span part)
+{
+	return mut_cut(whole, part.len ? (size_t)(part.data - whole.data) : 0, part.len);
+}
+
+static inline void mut_fill(struct mut_span m, uint8_t byte)
+{
+	if (m.len)
+		memset(m.data, byte, m.len);
+}
+
+/* Copies `bytes` to the start of `m`, which must hold them. The two may overlap. */
+static inline void mut_put(struct mut_span m, struct span bytes)
+{
+	assert(bytes.len <= m.len);
+	if (bytes.len)
+		memmove(m.data, bytes.data, bytes.len);
 }
 
 static inline uint16_t le16(const uint8_t *p)

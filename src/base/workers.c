@@ -12,6 +12,7 @@ struct crew {
 	task_fn *run;
 	void (*retire)(struct task);
 	void *context;
+	struct activity *activity;
 	size_t count;
 	atomic_size_t next_task;
 	atomic_uint next_worker;
@@ -26,6 +27,7 @@ static void *work(void *argument)
 	struct task task = { .context = crew->context, .worker = crew->next_worker++ };
 	struct error err = { 0 };
 
+	activity_enter(crew->activity);
 	while ((task.index = crew->next_task++) < crew->count) {
 		if (activity_continue(&err) && crew->run(task, &err))
 			continue;
@@ -45,8 +47,14 @@ static void *work(void *argument)
 bool workers_run(unsigned threads, size_t count, task_fn *run, void (*retire)(struct task),
 		 void *context, struct error *err)
 {
-	struct crew crew = { run,      retire, context, count, 0, 0, PTHREAD_MUTEX_INITIALIZER,
-			     SIZE_MAX, err };
+	struct crew crew = { .run = run,
+			     .retire = retire,
+			     .context = context,
+			     .activity = activity_current(),
+			     .count = count,
+			     .lock = PTHREAD_MUTEX_INITIALIZER,
+			     .failed_task = SIZE_MAX,
+			     .err = err };
 	pthread_t helpers[WORKERS_MAX];
 	pthread_attr_t attributes;
 	size_t started = 0;

@@ -13,7 +13,8 @@
 struct batch_run {
 	struct run *run;
 	struct inputs inputs;
-	struct strings paths; /* of the inputs */
+	struct strings paths;        /* of the inputs */
+	struct activity *activities; /* one for each input */
 	struct code_memo *memo;
 	size_t reported;
 };
@@ -118,6 +119,7 @@ static void *work(void *context, size_t index, struct resources resources, struc
 	if (!outcome)
 		return NULL;
 	job.resources = resources;
+	job.activity = &batch->activities[index];
 	outcome->done = FINISHED_JOB_EMPTY;
 	if (input->problem)
 		error_set(&outcome->err, input->problem_status, "%s", input->problem);
@@ -131,7 +133,8 @@ static void *work(void *context, size_t index, struct resources resources, struc
 static void show_progress(const struct batch_run *batch, size_t index)
 {
 	if (index < batch->paths.len)
-		run_show_progress(batch->run, batch->paths.at[index], index + 1, batch->paths.len);
+		run_show_progress(batch->run, &batch->activities[index], batch->paths.at[index],
+				  index + 1, batch->paths.len);
 }
 
 /* An error's text starts with the input's name, which a report gives by itself. */
@@ -189,6 +192,11 @@ static bool run_jobs(struct batch_run *batch, struct error *err)
 				     .report = report,
 				     .context = batch };
 
+	batch->activities = alloc_array(batch->paths.len, sizeof *batch->activities, err);
+	if (!batch->activities)
+		return false;
+	for (size_t i = 0; i < batch->paths.len; i++)
+		batch->activities[i].stop = activity_current()->stop;
 	/* Each job extends the map. */
 	schedule.one_at_a_time = o->policy.map_path != NULL;
 	if (batch->paths.len > 1) {
@@ -208,6 +216,7 @@ bool command_batch(struct run *run, struct error *err)
 	bool ok = gather(&batch, err) && run_jobs(&batch, err);
 
 	progress_stop();
+	free(batch.activities);
 	code_memo_free(batch.memo);
 	free(batch.paths.at);
 	inputs_free(&batch.inputs);

@@ -11,7 +11,7 @@ static bool open_operand(const struct run *run, size_t operand, struct capture *
 	struct job job = run_job(run, PURPOSE_CHECK, run->options->operands.at[operand]);
 	bool recovered;
 
-	run_show_progress(run, job.input, 1, 1);
+	run_show_progress(run, job.activity, job.input, 1, 1);
 	return open_input(&job, capture_ret, &recovered, err);
 }
 

@@ -24,7 +24,7 @@ bool command_list(struct run *run, struct error *err)
 	struct result result = { .input = job.input, .error = err->text };
 	struct listing listing;
 
-	run_show_progress(run, job.input, 1, 1);
+	run_show_progress(run, job.activity, job.input, 1, 1);
 	if (listing_of_input(&job, &request, &listing, err))
 		result = (struct result){ .input = job.input,
 					  .verdict = VERDICT_PASSES,

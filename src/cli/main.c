@@ -8,13 +8,21 @@
 
 #define EXIT_ERROR 2
 
+static atomic_int stop_signal;
+/* For all that happens outside the jobs of a batch. */
+static struct activity whole_run = { .stop = &stop_signal };
+
+static void note_signal(int number)
+{
+	stop_signal = number;
+}
+
 /* Until this is called nothing has been written, and a signal may kill at once. */
 static void catch_signals(void)
 {
 	static const int stoppers[] = { SIGINT, SIGTERM, SIGHUP };
 	/* No SA_RESTART, so that a wait on a pipe ends; a second signal kills at once. */
-	struct sigaction stop = { .sa_handler = activity_interrupt, .sa_flags = (int)SA_RESETHAND },
-			 old;
+	struct sigaction stop = { .sa_handler = note_signal, .sa_flags = (int)SA_RESETHAND }, old;
 
 	for (size_t i = 0; i < COUNT_OF(stoppers); i++)
 		if (sigaction(stoppers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
@@ -119,6 +127,7 @@ static void catch_exit(void)
 int main(int argc, char **argv)
 {
 	prepare_process();
+	activity_enter(&whole_run);
 	if (argc < 2) {
 		help_overview(stderr);
 		return EXIT_ERROR;
@@ -129,7 +138,7 @@ int main(int argc, char **argv)
 	int code = dispatch(argv + 1);
 	finished = true;
 	/* Dying by the signal tells a calling shell to stop too. */
-	if (activity_interrupted())
-		raise(activity_interrupted());
+	if (stop_signal)
+		raise(stop_signal);
 	return code;
 }

@@ -1,6 +1,5 @@
 #include "cli/progress.h"
 
-#include "base/activity.h"
 #include "base/text.h"
 
 #include <pthread.h>
@@ -17,33 +16,35 @@ static struct {
 	pthread_mutex_t lock;
 	pthread_cond_t stop;
 	bool running, drawn;
+	const struct activity *activity;
 	const char *name;
 	size_t number, count;
 } shown = { .lock = PTHREAD_MUTEX_INITIALIZER, .stop = PTHREAD_COND_INITIALIZER };
 
-static void draw(struct activity now, double seconds)
+static void draw(const char *phase, double seconds)
 {
+	uint64_t done = shown.activity->done, total = shown.activity->total;
 	struct winsize terminal = { 0 };
 	char count[48] = "", amount[160] = "", line[512];
-	double rate = (double)now.done / seconds;
+	double rate = (double)done / seconds;
 
 	if (shown.count > 1)
 		snprintf(count, sizeof count, "[%zu/%zu] ", shown.number, shown.count);
-	if (now.done && now.total >= now.done) {
-		unsigned long left = (unsigned long)((double)(now.total - now.done) / rate);
+	if (done && total >= done) {
+		unsigned long left = (unsigned long)((double)(total - done) / rate);
 
 		snprintf(amount, sizeof amount, " %s of %s, %s/s, %lu:%02lu left",
-			 label_size(now.done).text, label_size(now.total).text,
+			 label_size(done).text, label_size(total).text,
 			 label_size((uint64_t)rate).text, left / 60, left % 60);
-	} else if (now.done) {
-		snprintf(amount, sizeof amount, " %s, %s/s", label_size(now.done).text,
+	} else if (done) {
+		snprintf(amount, sizeof amount, " %s, %s/s", label_size(done).text,
 			 label_size((uint64_t)rate).text);
 	}
 	(void)ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal);
 
 	/* A line that wraps cannot be erased, so the name gives way, its start first. */
 	size_t width = min_size(terminal.ws_col ? terminal.ws_col : 80, sizeof line) - 1;
-	size_t used = (size_t)snprintf(line, width + 1, "%s%s%s  ", count, now.phase, amount);
+	size_t used = (size_t)snprintf(line, width + 1, "%s%s%s  ", count, phase, amount);
 	struct line name = escaped(shown.name);
 	const char *tail = name.text + strlen(name.text) -
 			   min_size(strlen(name.text), width - min_size(used, width));
@@ -67,26 +68,26 @@ static void *keep_drawing(void *unused)
 		if (pthread_cond_timedwait(&shown.stop, &shown.lock, &next) == 0)
 			continue;
 
-		struct activity now = activity_now();
-		ticks = now.phase == phase ? ticks + 1 : 1;
-		phase = now.phase;
-		draw(now, (double)ticks * TICK_NS / SECOND_NS);
+		const char *now = shown.activity->phase;
+		ticks = now == phase ? ticks + 1 : 1;
+		phase = now;
+		draw(phase ? phase : "opening", (double)ticks * TICK_NS / SECOND_NS);
 	}
 	pthread_mutex_unlock(&shown.lock);
 	return unused;
 }
 
-void progress_start(const char *name, size_t number, size_t count)
+void progress_start(const struct activity *activity, const char *name, size_t number, size_t count)
 {
 	const char *terminal = getenv("TERM");
 
 	if (!isatty(STDERR_FILENO) || (terminal && strcmp(terminal, "dumb") == 0))
 		return;
+	shown.activity = activity;
 	shown.name = name;
 	shown.number = number;
 	shown.count = count;
 	shown.running = true;
-	activity_begin("opening", 0);
 	if (pthread_create(&shown.thread, NULL, keep_drawing, NULL) != 0)
 		shown.running = false;
 }

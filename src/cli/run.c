@@ -217,6 +217,7 @@ struct job run_job(const struct run *run, enum purpose purpose, const char *inpu
 
 	return (struct job){ .policy = &o->policy,
 			     .resources = o->resources,
+			     .activity = activity_current(),
 			     .purpose = purpose,
 			     .input = input,
 			     .to = { .path = o->given[OPT_OUTPUT], .packing = o->packing },
@@ -227,9 +228,10 @@ struct job run_job(const struct run *run, enum purpose purpose, const char *inpu
 										       : NULL };
 }
 
-void run_show_progress(const struct run *run, const char *name, size_t number, size_t count)
+void run_show_progress(const struct run *run, const struct activity *activity, const char *name,
+		       size_t number, size_t count)
 {
 	progress_stop();
 	if (!run->options->given[OPT_QUIET])
-		progress_start(name, number, count);
+		progress_start(activity, name, number, count);
 }

@@ -44,7 +44,8 @@ void run_unopened(struct run *run, const char *path, const char *why);
 int run_finish(struct run *run, const char *error);
 
 struct job run_job(const struct run *run, enum purpose purpose, const char *input);
-void run_show_progress(const struct run *run, const char *name, size_t number, size_t count);
+void run_show_progress(const struct run *run, const struct activity *activity, const char *name,
+		       size_t number, size_t count);
 
 /* They fail only for an error that belongs to no input. */
 bool command_batch(struct run *run, struct error *err);

@@ -207,6 +207,7 @@ static bool run_stages(struct work *w, struct error *err)
 bool engine_run(const struct job *job, struct job_run *run_ret, struct error *err)
 {
 	struct work w = { .run = run_ret, .sink = SINK_EMPTY };
+	struct activity *outer = activity_enter(job->activity);
 
 	*run_ret = JOB_RUN_EMPTY;
 	run_ret->job = *job;
@@ -216,6 +217,7 @@ bool engine_run(const struct job *job, struct job_run *run_ret, struct error *er
 	staging_free(&w.staging);
 	sink_close(&w.sink);
 	renaming_close(w.renaming);
+	activity_enter(outer);
 	return ok;
 }
 

@@ -2,6 +2,7 @@
 #ifndef ENGINE_JOB_H
 #define ENGINE_JOB_H
 
+#include "base/activity.h"
 #include "capture/signing.h"
 #include "policy/policy.h"
 #include "store/sink.h"
@@ -30,6 +31,7 @@ struct job {
 	bool among_others; /* the input is worth a report only if it holds a capture or GPU code */
 	bool digest;       /* of what is read and written */
 	/* Each of these may be NULL: */
+	struct activity *activity; /* its progress, and what tells it to stop */
 	const struct signing_key *key;
 	const struct trusted_key *trusted;
 	struct code_memo *memo;

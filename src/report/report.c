@@ -19,7 +19,7 @@ static const struct {
 
 bool report_goes_on(struct report *report)
 {
-	report->broken |= activity_interrupted() != 0;
+	report->broken |= activity_interrupted();
 	return !report->broken;
 }
 
