@@ -97,7 +97,7 @@ static bool count_random(const char *what, uint64_t fixed, uint64_t varying)
 			state ^= state << 17;
 			put_le(block + at, sizeof state, fixed | (state & varying));
 		}
-		count(&c, (struct span){ .data = block, .len = sizeof block });
+		count(&c, SPAN_OF_OBJECT(block));
 	}
 	print(what, &c);
 	return !c.reported;

@@ -85,7 +85,7 @@ struct sha256_text sha256_text(const uint8_t digest[SHA256_SIZE])
 	struct sha256_text digits;
 
 	memcpy(copy, digest, sizeof copy);
-	hex_encode((struct span){ .data = copy, .len = sizeof copy }, digits.text);
+	hex_encode(SPAN_OF_OBJECT(copy), digits.text);
 	return digits;
 }
 
@@ -148,7 +148,7 @@ bool ed25519_verify(const uint8_t key[PUBLIC_KEY_SIZE], struct span message,
 	return ok || crypto_failed("Ed25519", err);
 }
 
-bool scrypt_digest(struct span secret, struct span salt, struct span digest, struct error *err)
+bool scrypt_digest(struct span secret, struct span salt, struct mut_span digest, struct error *err)
 {
 	return (loaded() &&
 		EVP_PBE_scrypt_ex((const char *)secret.data, secret.len, salt.data, salt.len, 2048,

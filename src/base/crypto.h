@@ -32,7 +32,7 @@ bool sha256_tap(struct sha256 *hash, struct span bytes, struct error *err);
 void sha256_free(struct sha256 *hash);
 
 /* Fills `digest` by scrypt with N = 2048, r = 8 and p = 1, which policy files depend on. */
-bool scrypt_digest(struct span secret, struct span salt, struct span digest, struct error *err);
+bool scrypt_digest(struct span secret, struct span salt, struct mut_span digest, struct error *err);
 
 bool ed25519_public_key(const uint8_t seed[SEED_SIZE], uint8_t key_ret[PUBLIC_KEY_SIZE],
 			struct error *err);

@@ -25,13 +25,13 @@ void digest_add_number(struct digest *digest, uint64_t number)
 	uint8_t bytes[8];
 
 	put_le(bytes, sizeof bytes, number);
-	digest_add(digest, (struct span){ bytes, sizeof bytes });
+	digest_add(digest, SPAN_OF_OBJECT(bytes));
 }
 
 struct digest_text digest_text(struct digest digest)
 {
 	struct digest_text out;
 
-	hex_encode((struct span){ digest.bytes, sizeof digest.bytes }, out.text);
+	hex_encode(SPAN_OF_OBJECT(digest.bytes), out.text);
 	return out;
 }

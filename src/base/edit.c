@@ -48,7 +48,7 @@ static void restore_bits(uint8_t *byte, uint8_t old, uint8_t bits)
 	*byte = (uint8_t)((*byte & ~bits) | (old & bits));
 }
 
-void edits_apply(const struct edits *edits, struct span bytes, uint64_t base)
+void edits_apply(const struct edits *edits, struct mut_span bytes, uint64_t base)
 {
 	vec_each(edit, &edits->list) {
 		uint64_t from = max_size(edit->offset, base);
@@ -57,11 +57,11 @@ void edits_apply(const struct edits *edits, struct span bytes, uint64_t base)
 		if (from >= to)
 			continue;
 
-		struct span place = span_cut(bytes, from - base, to - from);
+		struct mut_span place = mut_cut(bytes, from - base, to - from);
 		uint8_t first = place.data[0], last = place.data[place.len - 1];
 
 		if (edit->bytes_at == EDIT_FILLS)
-			span_fill(place, edit->fill);
+			mut_fill(place, edit->fill);
 		else
 			memcpy(place.data,
 			       edits->bytes.data + edit->bytes_at + (from - edit->offset),

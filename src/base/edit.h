@@ -36,7 +36,7 @@ static inline int edit_order(const void *a, const void *b)
 
 /* Applies the edits in order to `bytes`, which lie at offset `base`. Whatever part of an edit falls
  * outside them is passed over. */
-void edits_apply(const struct edits *edits, struct span bytes, uint64_t base);
+void edits_apply(const struct edits *edits, struct mut_span bytes, uint64_t base);
 
 /* Empties the list and keeps its memory. */
 void edits_clear(struct edits *edits);

@@ -13,7 +13,7 @@ enum needle_form {
 };
 
 struct needle {
-	uint8_t *bytes;
+	const uint8_t *bytes;
 	size_t len;
 	enum needle_form form;
 	unsigned tag; /* the caller's */

@@ -17,7 +17,7 @@ _Static_assert(sizeof(size_t) == 8, "64-bit file offsets are used as sizes throu
 
 /* Bytes that can be read. It does not own them. */
 struct span {
-	uint8_t *data;
+	const uint8_t *data;
 	size_t len;
 };
 
@@ -66,10 +66,13 @@ static inline struct span span_from(struct span s, size_t off)
 	return span_cut(s, off, s.len - off);
 }
 
-/* A view of a C string, for reading only. */
+/* The bytes of a variable or an array. */
+#define SPAN_OF_OBJECT(object) ((struct span){ (const uint8_t *)&(object), sizeof(object) })
+
+/* A view of a C string. */
 static inline struct span span_of(const char *text)
 {
-	return (struct span){ (uint8_t *)(uintptr_t)text, strlen(text) };
+	return (struct span){ (const uint8_t *)text, strlen(text) };
 }
 
 static inline bool span_equal(struct span a, struct span b)
@@ -119,11 +122,7 @@ static inline struct span span_string(struct span s)
 	return span_cut(s, 0, span_find_byte(s, 0));
 }
 
-static inline void span_fill(struct span s, uint8_t byte)
-{
-	if (s.len)
-		memset(s.data, byte, s.len);
-}
+#define MUT_OF_ARRAY(array) ((struct mut_span){ (uint8_t *)(array), sizeof(array) })
 
 static inline struct span mut_view(struct mut_span m)
 {

@@ -20,4 +20,15 @@ size_t table_find(const struct table *table, struct span key);
 bool table_add(struct table *table, struct span key, size_t *number_ret, struct error *err);
 void table_free(struct table *table);
 
+/* For a table that is only a set. */
+static inline bool table_has(const struct table *table, struct span key)
+{
+	return table_find(table, key) != NOT_IN_TABLE;
+}
+
+static inline bool table_insert(struct table *table, struct span key, struct error *err)
+{
+	return table_add(table, key, &(size_t){ 0 }, err);
+}
+
 #endif

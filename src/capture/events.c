@@ -45,7 +45,7 @@ bool records_next(struct record_stream *stream, struct error *err)
 
 	for (size_t want = min_size(left, IO_CHUNK); want > len;) {
 		if (!buf_reset(&stream->buffer, want, err) ||
-		    !reader_read(&stream->reader, stream->offset, buf_span(&stream->buffer), err))
+		    !reader_read(&stream->reader, stream->offset, buf_mut(&stream->buffer), err))
 			return false;
 
 		struct span rest = buf_span(&stream->buffer);
@@ -57,7 +57,7 @@ bool records_next(struct record_stream *stream, struct error *err)
 			      length_is_sound(stated_length(rest)) && stated_length(rest) <= left;
 		want = longer ? stated_length(rest) : 0;
 	}
-	stream->batch = (struct span){ stream->buffer.data, len };
+	stream->batch = mut_cut(buf_mut(&stream->buffer), 0, len);
 	return true;
 }
 
@@ -76,7 +76,7 @@ bool tail_open(const struct events *events, struct reader *reader_ret, struct er
 	return true;
 }
 
-bool records_stream(const struct events *events, size_t piece, chunk_fn *each, void *context,
+bool records_stream(const struct events *events, size_t piece, batch_fn *each, void *context,
 		    struct error *err)
 {
 	struct record_stream stream;
@@ -120,7 +120,7 @@ static bool walk(struct events *e, struct record_stream *stream, struct fat_vote
 			return false;
 
 		uint64_t offset = stream->offset;
-		for (struct span rest = stream->batch; rest.len;) {
+		for (struct span rest = mut_view(stream->batch); rest.len;) {
 			struct span record = record_take(&rest);
 
 			note_record(e, record, offset);
@@ -174,11 +174,10 @@ static bool classify_tail(struct events *e, struct record_stream *stream, struct
 	e->tail = rest.size ? TAIL_TORN : TAIL_NONE;
 	if (rest.size < RECORD_HEADER_SIZE)
 		return true;
-	if (!buf_reset(tail, RECORD_HEADER_SIZE, err) ||
-	    !reader_read(&rest, 0, buf_span(tail), err))
+	if (!buf_reset(tail, RECORD_HEADER_SIZE, err) || !reader_read(&rest, 0, buf_mut(tail), err))
 		return false;
 	if (length_is_sound(stated_length(buf_span(tail)))) {
-		if (!buf_reset(tail, rest.size, err) || !reader_read(&rest, 0, buf_span(tail), err))
+		if (!buf_reset(tail, rest.size, err) || !reader_read(&rest, 0, buf_mut(tail), err))
 			return false;
 		has_content = hides_records(buf_span(tail));
 	} else if (!reader_stream(&rest, 0, note_content, &has_content, err)) {
@@ -195,7 +194,7 @@ static bool read_header(struct events *e, const struct reader *reader, struct er
 	if (reader->size < sizeof header)
 		error_set(err, ST_CORRUPT, "damaged header: the file is only %u bytes",
 			  (unsigned)reader->size);
-	else if (!reader_read(reader, 0, (struct span){ header, sizeof header }, err))
+	else if (!reader_read(reader, 0, MUT_OF_ARRAY(header), err))
 		return false;
 	else if (memcmp(header, MAGIC, 4) != 0)
 		error_set(err, ST_CORRUPT, "damaged header: the magic number is not HRR's");

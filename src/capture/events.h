@@ -96,7 +96,7 @@ struct record_stream {
 	struct reader reader;
 	uint64_t end;    /* of what is read as records */
 	uint64_t offset; /* of `batch` */
-	struct span batch;
+	struct mut_span batch;
 	struct buf buffer;
 };
 
@@ -109,8 +109,9 @@ bool records_close(struct record_stream *stream, bool ok, struct error *err);
 
 /* Opens the bytes after the last whole record as if they were a file. */
 bool tail_open(const struct events *events, struct reader *reader_ret, struct error *err);
+typedef bool batch_fn(void *context, struct mut_span batch, uint64_t offset, struct error *err);
 /* Feeds one piece to `each` in batches of whole records, which it may edit. */
-bool records_stream(const struct events *events, size_t piece, chunk_fn *each, void *context,
+bool records_stream(const struct events *events, size_t piece, batch_fn *each, void *context,
 		    struct error *err);
 
 #endif

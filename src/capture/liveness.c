@@ -65,7 +65,7 @@ static bool check_log(const struct tree *tree, const struct process *process,
 		      const struct reader *log, struct error *err)
 {
 	uint8_t last[TRAILER_SIZE] = { 0 };
-	struct span end = { .data = last, .len = sizeof last };
+	struct mut_span end = MUT_OF_ARRAY(last);
 	struct stat st;
 	uint64_t pid;
 
@@ -73,7 +73,7 @@ static bool check_log(const struct tree *tree, const struct process *process,
 		return false;
 	if (flock(log->fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)
 		return refuse(tree, process->events, 0, err);
-	if (process->manifest && record_is_trailer(end))
+	if (process->manifest && record_is_trailer(mut_view(end)))
 		return true;
 	if (fstat(log->fd, &st) != 0)
 		return fail_errno(err, "%s", tree->name);

@@ -112,7 +112,7 @@ static bool weigh_log(struct survey *s, struct error *err)
 	if (!records_open(s->events, &stream, err))
 		return false;
 	while (ok && s->left > 1 && (ok = records_next(&stream, err)) && stream.batch.len) {
-		for (struct span rest = stream.batch; ok && s->left > 1 && rest.len;) {
+		for (struct span rest = mut_view(stream.batch); ok && s->left > 1 && rest.len;) {
 			uint64_t offset = stream.offset + stream.batch.len - rest.len;
 
 			ok = weigh_record(s, record_take(&rest), offset, err);

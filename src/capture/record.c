@@ -26,11 +26,11 @@ bool records_decode(const struct events *events, struct span batch, uint64_t off
 	return ok;
 }
 
-static bool decode_batch(void *context, struct span batch, uint64_t offset, struct error *err)
+static bool decode_batch(void *context, struct mut_span batch, uint64_t offset, struct error *err)
 {
 	const struct decoding *decoding = context;
 
-	return records_decode(decoding->events, batch, offset, decoding->visitor, err);
+	return records_decode(decoding->events, mut_view(batch), offset, decoding->visitor, err);
 }
 
 bool piece_decode(const struct events *events, size_t piece, struct record_visitor visitor,
@@ -76,15 +76,16 @@ enum effect record_stream_capture(const struct record *record)
 	return record->call->effect == EFFECT_END_CAPTURE ? EFFECT_END_CAPTURE : EFFECT_IGNORED;
 }
 
-void record_make_wait(const struct numbering *numbering, const struct record *record)
+void record_make_wait(const struct numbering *numbering, const struct record *record,
+		      struct mut_span bytes)
 {
 	const struct field *field = stream_wait_call->fields;
 	uint64_t stream;
 
 	record_number(record, FIELD_STREAM, &stream);
-	span_fill(span_from(record->bytes, RECORD_HEADER_SIZE), 0);
-	put_le(record->bytes.data, RECORD_ID_SIZE, numbering_id(numbering, stream_wait_call));
-	put_le(field_bytes(record, field).data, field->len, stream);
+	mut_fill(mut_from(bytes, RECORD_HEADER_SIZE), 0);
+	put_le(bytes.data, RECORD_ID_SIZE, numbering_id(numbering, stream_wait_call));
+	put_le(mut_cut(bytes, field->at, field->len).data, field->len, stream);
 }
 
 enum field_type record_field_at(const struct record *record, size_t at)

@@ -27,7 +27,7 @@ bool record_has_launch_shape(struct span bytes, struct record *scratch, bool *ha
 			     struct error *err);
 void record_free(struct record *record);
 
-/* Takes the records that an iterator decodes. It may edit their bytes. */
+/* Takes the records that an iterator decodes. */
 struct record_visitor {
 	bool (*each)(void *context, const struct record *record, struct error *err);
 	void *context;
@@ -47,8 +47,9 @@ bool record_number(const struct record *record, enum field_type role, uint64_t *
 /* EFFECT_BEGIN_CAPTURE or EFFECT_END_CAPTURE if any replayer may take it so; else EFFECT_IGNORED.
  */
 enum effect record_stream_capture(const struct record *record);
-/* Overwrites the record with a wait for its stream, which keeps its length. */
-void record_make_wait(const struct numbering *numbering, const struct record *record);
+/* Overwrites `bytes`, which are the record's, with an equally long wait for its stream. */
+void record_make_wait(const struct numbering *numbering, const struct record *record,
+		      struct mut_span bytes);
 
 static inline enum store field_store(const struct field *field)
 {

@@ -38,13 +38,14 @@ static bool is_out_of_sight(void)
 static bool read_proc(const char *process, const char *name, struct proc_text *out,
 		      struct error *err)
 {
-	struct span room = { .data = (uint8_t *)out->text, .len = sizeof out->text - 1 };
+	struct mut_span room = { .data = (uint8_t *)out->text, .len = sizeof out->text - 1 };
+	struct span text;
 	char path[64];
 
 	snprintf(path, sizeof path, "/proc/%s/%s", process, name);
 
-	bool found = io_peek(path, &room);
-	out->text[found ? room.len : 0] = '\0';
+	bool found = io_peek(path, room, &text);
+	out->text[found ? text.len : 0] = '\0';
 	return found || is_out_of_sight() || fail_errno(err, "%s", path);
 }
 

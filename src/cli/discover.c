@@ -102,9 +102,9 @@ static bool search_inside(const struct search *s, const char *path)
 static bool search_file(const struct search *s, const char *path)
 {
 	uint8_t bytes[PACKING_HEAD_SIZE];
-	struct span head = { .data = bytes, .len = sizeof bytes };
+	struct span head;
 
-	if (!io_peek(path, &head)) {
+	if (!io_peek(path, MUT_OF_ARRAY(bytes), &head)) {
 		bool is_denied = errno == EACCES || errno == EPERM;
 
 		error_set_errno(s->err, "cannot be opened");
@@ -194,12 +194,13 @@ static bool search_folder(struct search *s, const char *folder)
 static bool may_lack_gpu_code(const char *path)
 {
 	uint8_t bytes[PACKING_HEAD_SIZE];
-	struct span head = { .data = bytes, .len = sizeof bytes };
+	struct span head;
 	struct stat st;
 
 	if (stat(path, &st) != 0 || !S_ISREG(st.st_mode))
 		return false;
-	return packing_name_is_package(path) || (io_peek(path, &head) && input_may_be_code(head));
+	return packing_name_is_package(path) ||
+	       (io_peek(path, MUT_OF_ARRAY(bytes), &head) && input_may_be_code(head));
 }
 
 bool inputs_add(struct inputs *inputs, const char *path, const struct search_rules *rules,

@@ -76,9 +76,9 @@ static bool lies_in_capture(const char *resolved)
 static bool looks_like_input(const struct guarded_file *file, bool writes_code)
 {
 	uint8_t bytes[PACKING_HEAD_SIZE];
-	struct span head = { .data = bytes, .len = sizeof bytes };
+	struct span head;
 
-	if (!S_ISREG(file->st.st_mode) || !io_peek(file->path, &head))
+	if (!S_ISREG(file->st.st_mode) || !io_peek(file->path, MUT_OF_ARRAY(bytes), &head))
 		return false;
 	return packing_of_content(head) || (!writes_code && input_may_be_code(head));
 }

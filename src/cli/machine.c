@@ -26,7 +26,8 @@ static void read_text(const char *path, char *text, size_t size)
 	int fd = io_open(AT_FDCWD, path, O_RDONLY);
 	size_t got;
 
-	if (fd < 0 || !io_read(fd, (struct span){ .data = (uint8_t *)text, .len = size - 1 }, &got))
+	if (fd < 0 ||
+	    !io_read(fd, (struct mut_span){ .data = (uint8_t *)text, .len = size - 1 }, &got))
 		text[0] = '\0';
 	io_drop(&fd);
 }

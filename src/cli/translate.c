@@ -19,7 +19,7 @@ struct filter {
 static bool read_more(struct filter *f, bool *ended_ret)
 {
 	uint8_t bytes[64 * KIB];
-	struct span chunk = { .data = bytes, .len = sizeof bytes };
+	struct mut_span chunk = MUT_OF_ARRAY(bytes);
 
 	if (!io_read(STDIN_FILENO, chunk, &chunk.len))
 		return fail_errno(f->err, "cannot read standard input");
@@ -28,7 +28,7 @@ static bool read_more(struct filter *f, bool *ended_ret)
 		return fail(f->err, ST_LIMIT,
 			    "standard input: a line, or a UTF-16 text, is over %s",
 			    label_size(LONGEST_LINE).text);
-	return buf_append(&f->in, chunk, f->err);
+	return buf_append(&f->in, mut_view(chunk), f->err);
 }
 
 static bool read_start(struct filter *f, bool *ended_ret)
@@ -55,7 +55,8 @@ static bool write_lines(struct filter *f, size_t searched, bool ended)
 
 		if (end == rest.len && !ended)
 			break;
-		if (f->dictionary.outgoing && !log_mask_line(&f->mask, f->limits, line, f->err))
+		if (f->dictionary.outgoing &&
+		    !log_mask_line(&f->mask, f->limits, mut_part(buf_mut(&f->in), line), f->err))
 			return false;
 		if (!translate_line(&f->dictionary, line, &f->out, f->err))
 			return false;

@@ -7,6 +7,7 @@
 #include "code/code_names.h"
 #include "code/elf/elf.h"
 #include "code/elf/read.h"
+#include "code/encode.h"
 #include "code/reading.h"
 #include "code/spirv/spirv.h"
 
@@ -17,6 +18,7 @@ struct format {
 	bool (*is_likely)(struct span head); /* NULL if the probe is proof enough */
 	reader_fn *read;
 	names_reader *read_names; /* NULL if it has none of its own */
+	encoder *encode;          /* NULL if its reader decodes no text */
 };
 
 static bool unknown_read(struct reading *r)
@@ -31,7 +33,8 @@ static const struct format formats[] = {
 		       .probe = elf_probe,
 		       .is_likely = elf_is_for_gpu,
 		       .read = elf_read,
-		       .read_names = elf_names },
+		       .read_names = elf_names,
+		       .encode = elf_encode },
 	[CODE_BUNDLES] = { .name = "fat binary",
 			   .probe = bundles_probe,
 			   .is_likely = bundles_are_likely,
@@ -41,13 +44,15 @@ static const struct format formats[] = {
 			   .probe = bitcode_probe,
 			   .is_likely = bitcode_is_likely,
 			   .read = bitcode_read,
-			   .read_names = bitcode_names },
+			   .read_names = bitcode_names,
+			   .encode = bitcode_encode },
 	[CODE_SPIRV] = { .name = "spirv",
 			 .is_image = true,
 			 .probe = spirv_probe,
 			 .is_likely = spirv_is_likely,
 			 .read = spirv_read,
-			 .read_names = spirv_names },
+			 .read_names = spirv_names,
+			 .encode = spirv_encode },
 	[CODE_STATIC_ARCHIVE] = { .name = "static archive",
 				  .probe = static_archive_probe,
 				  .read = static_archive_read,
@@ -83,6 +88,11 @@ bool code_names_read(const struct code_part *part, const struct limits *limits,
 	names_reader *read = formats[part->format].read_names;
 
 	return !read || read(part->bytes, limits, names_ret, err);
+}
+
+encoder *code_encoder(enum code_format format)
+{
+	return formats[format].encode;
 }
 
 bool code_is_host_program(struct span head)
@@ -124,9 +134,11 @@ bool reading_run(struct reading *r, reader_fn *read)
 {
 	if (!prepare(r))
 		return false;
-	if (read(r))
-		return leave(r);
-	return r->err->status == ST_CORRUPT && read_as_unknown(r, *r->err);
+
+	bool ok = read(r) ? leave(r) : r->err->status == ST_CORRUPT && read_as_unknown(r, *r->err);
+	free(r->part.texts.list.at);
+	arena_free(&r->part.texts.tables);
+	return ok;
 }
 
 bool reading_damaged(struct reading *r, struct span bytes)
@@ -156,9 +168,19 @@ bool reading_member(struct reading *r, struct code_part member)
 {
 	struct reading inner = reading_within(r, member);
 
-	if (r->edits)
-		return true;
 	return (r->begun || reading_begin(r)) && dispatch(&inner);
+}
+
+bool reading_decoded_member(struct reading *r, struct code_part member)
+{
+	struct buf copy = { 0 };
+	bool ok = buf_append(&copy, member.bytes, r->err);
+
+	member.bytes = buf_span(&copy);
+	member.copy = buf_mut(&copy);
+	ok = ok && reading_member(r, member);
+	buf_free(&copy);
+	return ok;
 }
 
 bool code_walk(struct span file, const struct code_visitor *visitor, const struct limits *limits,
@@ -179,38 +201,4 @@ void code_memory_free(struct code_memory *memory)
 {
 	codec_free(&memory->codec);
 	buf_free(&memory->payload);
-}
-
-static int by_offset(const void *a, const void *b)
-{
-	const struct edit *x = a, *y = b;
-	int order = order_of(x->offset, y->offset);
-
-	return order ? order : order_of(x->len, y->len);
-}
-
-static bool any_in_writable_text(const struct edits *edits, size_t image_len)
-{
-	vec_each(edit, &edits->list)
-		if (edit->offset >= image_len && edit->offset < READ_ONLY_TEXTS_AT)
-			return true;
-	return false;
-}
-
-bool code_encode(const struct code_part *image, const struct limits *limits,
-		 struct code_memory *memory, struct edits *edits, struct error *err)
-{
-	static const struct code_visitor no_visitor = { 0 };
-	struct reading r = { .part = *image,
-			     .visitor = &no_visitor,
-			     .limits = limits,
-			     .memory = memory,
-			     .err = err,
-			     .edits = edits };
-
-	if (!any_in_writable_text(edits, image->bytes.len))
-		return true;
-	vec_sort(&edits->list, by_offset);
-	r.sorted_edits = edits->list.len;
-	return formats[image->format].read(&r);
 }

@@ -3,7 +3,6 @@
 #ifndef CODE_CODE_H
 #define CODE_CODE_H
 
-#include "base/edit.h"
 #include "code/compress.h"
 #include "findings/finding.h"
 
@@ -43,12 +42,31 @@ struct image_facts {
 	bool for_gpu, coverage;
 };
 
+/* A text that an image holds in another encoding, and that code_encode can store again. */
+struct encoded_text {
+	uint64_t offset, len; /* as in struct decoded */
+	/* Of a bitcode record, in bits; of a SPIR-V instruction or a coverage table, in bytes. */
+	uint64_t place;
+	/* If it is the content of a coverage table: a copy of that as it is stored. Else empty. */
+	struct span table;
+	bool lists_files; /* that table is one of files, and not of functions */
+};
+
+/* Valid when zeroed. */
+struct encoded_texts {
+	VEC(struct encoded_text) list; /* by offset */
+	struct arena tables;
+};
+
 /* An image or a container. Code that does not parse is an image of format CODE_UNKNOWN. */
 struct code_part {
 	enum code_format format;
 	bool is_image;
 	bool is_host; /* code for a CPU, in which only the GPU code is read */
 	struct span bytes;
+	/* If they are not among its parent's bytes, but unpacked or decoded from those: the same
+	 * bytes, which a visitor may change. */
+	struct mut_span copy;
 	const struct code_part *parent; /* NULL for the file itself */
 	const char *container;          /* "none", "bundle", "ccob v2 zstd", "ELF section"... */
 	/* What the nearest container calls it: a bundle entry's id, a section, or only a number. */
@@ -57,6 +75,7 @@ struct code_part {
 	size_t number;
 	const struct decoded *decoded;     /* if its bytes are a decoded text of its parent */
 	struct image_facts facts;          /* complete when the part is left */
+	struct encoded_texts texts;        /* complete when the part is left */
 	const struct bundle_place *bundle; /* if it is one bundle of a fat binary, else NULL */
 };
 
@@ -97,10 +116,5 @@ struct code_memory {
 bool code_walk(struct span file, const struct code_visitor *visitor, const struct limits *limits,
 	       struct code_memory *memory, struct error *err);
 void code_memory_free(struct code_memory *memory);
-
-/* Turns the edits that lie in an image's decoded texts into edits of its own bytes, and appends
- * those. Fails with ST_CORRUPT if an edited text does not fit its old place. */
-bool code_encode(const struct code_part *image, const struct limits *limits,
-		 struct code_memory *memory, struct edits *edits, struct error *err);
 
 #endif

@@ -42,7 +42,7 @@ bool stream_pack(struct codec *codec, enum method method, enum effort effort, st
 
 #define ZSTD_PADDING_MIN 8
 /* Turns `room` into bytes that may follow a stream. For zstd it is empty or ZSTD_PADDING_MIN up. */
-void stream_pad(enum method method, struct span room);
+void stream_pad(enum method method, struct mut_span room);
 void codec_free(struct codec *codec);
 
 #endif

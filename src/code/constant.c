@@ -66,16 +66,12 @@ static bool read_coverage(struct reading *r, const struct region *region, enum c
 {
 	struct coverage coverage = { 0 };
 	struct name_table table;
-	bool ok;
 
 	if (type == COVERAGE_NAMES)
-		ok = coverage_read_section(r, &coverage, region, type);
-	else if (coverage_parse_files(region->bytes, &table, r->err))
-		ok = coverage_read_table(r, &coverage, region, &table);
-	else
-		ok = reading_unreadable(r, region);
-	coverage_free(&coverage);
-	return ok;
+		return coverage_read_section(r, &coverage, region, type);
+	return coverage_parse_files(region->bytes, &table, r->err)
+		       ? coverage_read_table(r, &coverage, region, &table)
+		       : reading_unreadable(r, region);
 }
 
 bool constant_read(struct reading *r, const struct decoded *array, enum constant_use use,
@@ -106,9 +102,9 @@ bool constant_read(struct reading *r, const struct decoded *array, enum constant
 		break;
 	case CONSTANT_CODE:
 		return span_is_zero(bytes) ||
-		       reading_member(r, (struct code_part){ .bytes = bytes,
-							     .container = "constant",
-							     .decoded = array });
+		       reading_decoded_member(r, (struct code_part){ .bytes = bytes,
+								     .container = "constant",
+								     .decoded = array });
 	case CONSTANT_COVERAGE_FILES:
 		return read_coverage(r, &region, COVERAGE_FILES);
 	case CONSTANT_COVERAGE_NAMES:
@@ -119,7 +115,7 @@ bool constant_read(struct reading *r, const struct decoded *array, enum constant
 
 bool constant_read_stores(struct reading *r, struct span stored, uint64_t offset)
 {
-	struct decoded text = reading_decode(r, stored, offset, false);
+	struct decoded text = reading_decode(r, stored, offset);
 	struct region region = region_of_decoded(&text);
 
 	region.role = REGION_TEXT;
@@ -148,7 +144,7 @@ static bool read_characters(struct reading *r, struct span characters, bool as_b
 	if (!span_has(characters, "/") && !span_has(characters, "\\"))
 		return true;
 
-	struct decoded text = reading_decode(r, characters, offset, false);
+	struct decoded text = reading_decode(r, characters, offset);
 	struct region region = region_of_decoded(&text);
 
 	region.role = REGION_NUMBERS;

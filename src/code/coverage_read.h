@@ -1,4 +1,4 @@
-/* Yields the names in coverage and profile tables, and stores them again once they are edited. */
+/* Yields the names in coverage and profile tables. */
 #ifndef CODE_COVERAGE_READ_H
 #define CODE_COVERAGE_READ_H
 
@@ -7,8 +7,6 @@
 
 /* What the tables of one image have in common. Valid when zeroed. */
 struct coverage {
-	struct rehashes rehashes;
-	bool sorted;
 	uint64_t last_counter, counter_searches;
 };
 
@@ -17,9 +15,5 @@ bool coverage_read_table(struct reading *r, struct coverage *c, const struct reg
 			 const struct name_table *table);
 bool coverage_read_section(struct reading *r, struct coverage *c, const struct region *section,
 			   enum coverage_table type);
-/* For each section of records that refer to names by their MD5, after all tables. It yields no
- * region. */
-bool coverage_read_hashes(struct reading *r, struct coverage *c, const struct region *section);
-void coverage_free(struct coverage *c);
 
 #endif

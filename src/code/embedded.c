@@ -122,7 +122,7 @@ uint64_t embedded_length(struct span head, uint64_t room)
 	return len > CODE_HEAD_SIZE && len <= room ? len : CODE_HEAD_SIZE;
 }
 
-bool embedded_read(struct reading *r, struct span bytes)
+bool embedded_read(struct reading *r, struct span bytes, bool are_decoded)
 {
 	for (size_t at; (at = embedded_find(bytes)) < bytes.len;) {
 		struct span rest = span_from(bytes, at);
@@ -131,7 +131,8 @@ bool embedded_read(struct reading *r, struct span bytes)
 					    .container = "host data",
 					    .number = ++r->embedded_count };
 
-		if (!activity_continue(r->err) || !reading_member(r, member))
+		if (!activity_continue(r->err) ||
+		    !(are_decoded ? reading_decoded_member : reading_member)(r, member))
 			return false;
 		bytes = span_from(rest, member.bytes.len);
 	}

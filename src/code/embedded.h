@@ -15,7 +15,8 @@ size_t embedded_find(struct span bytes);
 /* How long the code at such a place is, by its header. `room` bytes are left from there on. Code
  * that claims more is cut down to its start, and so reads as damaged. */
 uint64_t embedded_length(struct span head, uint64_t room);
-/* Reads all such code in `bytes` as members of the part. */
-bool embedded_read(struct reading *r, struct span bytes);
+/* Reads all such code in `bytes` as members of the part. They are its own bytes, or decoded from
+ * those. */
+bool embedded_read(struct reading *r, struct span bytes, bool are_decoded);
 
 #endif

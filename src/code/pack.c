@@ -1,6 +1,7 @@
 #include "base/activity.h"
 #include "code/compress.h"
 
+#define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
 
@@ -33,7 +34,7 @@ static bool is_thorough(enum effort effort)
 	return effort == EFFORT_HIGH || effort == EFFORT_MOST;
 }
 
-static bool pack_zstd_in_steps(ZSTD_CCtx *packer, struct span plain, struct span out,
+static bool pack_zstd_in_steps(ZSTD_CCtx *packer, struct span plain, struct mut_span out,
 			       struct pieces *pieces, struct error *err)
 {
 	ZSTD_inBuffer from = { .src = plain.data };
@@ -59,8 +60,8 @@ static bool pack_zstd_in_steps(ZSTD_CCtx *packer, struct span plain, struct span
 	return true;
 }
 
-static bool pack_zstd(struct codec *codec, enum effort effort, struct span plain, struct span out,
-		      struct pieces *pieces, struct error *err)
+static bool pack_zstd(struct codec *codec, enum effort effort, struct span plain,
+		      struct mut_span out, struct pieces *pieces, struct error *err)
 {
 	/* EFFORT_USUAL is what clang-offload-bundler does. */
 	static const int levels[] = {
@@ -98,8 +99,8 @@ static bool deflate_piece(z_stream *z, size_t plain_end, size_t room, int flush,
 	       fail(err, ST_SYSTEM, "cannot compress with zlib");
 }
 
-static bool pack_zlib(enum effort effort, struct span plain, struct span out, struct pieces *pieces,
-		      struct error *err)
+static bool pack_zlib(enum effort effort, struct span plain, struct mut_span out,
+		      struct pieces *pieces, struct error *err)
 {
 	z_stream z = { .next_in = plain.data, .next_out = out.data };
 	bool ok = true;
@@ -169,7 +170,7 @@ static bool pack_pieces(struct codec *codec, enum method method, enum effort eff
 	    !buf_reset(packed_ret, header + bound + FLUSH_COST * pieces->len, err))
 		return false;
 
-	struct span out = span_from(buf_span(packed_ret), header);
+	struct mut_span out = mut_from(buf_mut(packed_ret), header);
 	if (method == METHOD_ZSTD ? !pack_zstd(codec, effort, plain, out, pieces, err)
 				  : !pack_zlib(effort, plain, out, pieces, err))
 		return false;
@@ -206,9 +207,9 @@ bool stream_pack(struct codec *codec, enum method method, enum effort effort, st
 	return ok;
 }
 
-void stream_pad(enum method method, struct span room)
+void stream_pad(enum method method, struct mut_span room)
 {
-	span_fill(room, 0);
+	mut_fill(room, 0);
 	if (method == METHOD_ZSTD && room.len) {
 		assert(room.len >= ZSTD_PADDING_MIN);
 		put_le(room.data, 4, ZSTD_MAGIC_SKIPPABLE_START);

@@ -68,11 +68,10 @@ bool reading_padding(struct reading *r, struct span bytes)
 
 struct span reading_keep_target(struct reading *r, struct span target)
 {
-	struct span copy = { .data = r->target, .len = min_size(target.len, sizeof r->target) };
+	struct mut_span copy = { .data = r->target, .len = min_size(target.len, sizeof r->target) };
 
-	if (copy.len)
-		memcpy(copy.data, target.data, copy.len);
-	return copy;
+	mut_put(copy, span_cut(target, 0, copy.len));
+	return mut_view(copy);
 }
 
 bool reading_symbol(struct reading *r, enum symbol_type type, struct span name)
@@ -80,18 +79,25 @@ bool reading_symbol(struct reading *r, enum symbol_type type, struct span name)
 	return !r->visitor->symbol || r->visitor->symbol(r->visitor->context, type, name);
 }
 
-struct decoded reading_decode(struct reading *r, struct span text, uint64_t stored_at,
-			      bool writable)
+struct decoded reading_decode(struct reading *r, struct span text, uint64_t stored_at)
 {
-	uint64_t *used = writable ? &r->writable_len : &r->read_only_len;
 	struct decoded decoded = { .text = text,
-				   .offset = *used +
-					     (writable ? r->part.bytes.len : READ_ONLY_TEXTS_AT),
-				   .stored_at = stored_at,
-				   .edits_before = r->edits ? r->edits->list.len : 0 };
+				   .offset = READ_ONLY_TEXTS_AT + r->read_only_len,
+				   .stored_at = stored_at };
 
-	*used += text.len;
+	r->read_only_len += text.len;
 	return decoded;
+}
+
+bool reading_decode_editable(struct reading *r, struct span text, uint64_t stored_at,
+			     struct encoded_text how, struct decoded *decoded_ret)
+{
+	how.offset = r->part.bytes.len + r->writable_len;
+	how.len = text.len;
+	r->writable_len += text.len;
+	*decoded_ret =
+		(struct decoded){ .text = text, .offset = how.offset, .stored_at = stored_at };
+	return vec_push(&r->part.texts.list, r->err, how);
 }
 
 struct region region_of_decoded(const struct decoded *decoded)
@@ -99,32 +105,4 @@ struct region region_of_decoded(const struct decoded *decoded)
 	return (struct region){ .bytes = decoded->text,
 				.offset = decoded->offset,
 				.decoded = decoded };
-}
-
-static size_t first_edit_from(const struct reading *r, uint64_t offset)
-{
-	return first_from(&(struct edit){ .offset = offset }, r->edits->list.at, r->sorted_edits,
-			  sizeof(struct edit), edit_order);
-}
-
-bool reading_edited(struct reading *r, const struct decoded *decoded, struct buf *edited_ret)
-{
-	edited_ret->len = 0;
-	if (!r->edits)
-		return true;
-
-	size_t first = first_edit_from(r, decoded->offset);
-	size_t end = first_edit_from(r, decoded->offset + decoded->text.len);
-	struct edits given = edits_slice(r->edits, first, end - first);
-	/* These store the texts that lie within this one. */
-	struct edits added = edits_slice(r->edits, decoded->edits_before,
-					 r->edits->list.len - decoded->edits_before);
-
-	if (!given.list.len && !added.list.len)
-		return true;
-	if (!buf_append(edited_ret, decoded->text, r->err))
-		return false;
-	edits_apply(&given, buf_span(edited_ret), decoded->offset);
-	edits_apply(&added, buf_span(edited_ret), decoded->offset);
-	return true;
 }

@@ -17,8 +17,6 @@ struct reading {
 	const struct limits *limits;
 	struct code_memory *memory;
 	struct error *err;
-	/* NULL but under code_encode, which reads an image again and wants no regions. */
-	struct edits *edits;
 
 	/* Private: */
 	uint8_t target[LONGEST_TARGET];
@@ -27,8 +25,7 @@ struct reading {
 	uint64_t held;      /* unpacked bytes of the compressed bundles around it */
 	uint64_t *unpacked; /* by the outermost of those and all inside it */
 	uint64_t writable_len, read_only_len; /* of all texts so far */
-	size_t sorted_edits;
-	size_t embedded_count; /* of the members that embedded_read has found */
+	size_t embedded_count;                /* of the members that embedded_read has found */
 };
 
 typedef bool reader_fn(struct reading *r);
@@ -58,6 +55,8 @@ bool reading_symbol(struct reading *r, enum symbol_type type, struct span name);
 /* Hands bytes of the part back to the dispatcher. Of `member`, set bytes, container, and id,
  * section or number if it has one. */
 bool reading_member(struct reading *r, struct code_part member);
+/* The same for bytes that the reader has decoded. The member gets a copy of its own. */
+bool reading_decoded_member(struct reading *r, struct code_part member);
 /* Yields bytes of the part as a member that does not parse, for the ST_CORRUPT error at hand. */
 bool reading_damaged(struct reading *r, struct span bytes);
 
@@ -65,14 +64,12 @@ bool reading_damaged(struct reading *r, struct span bytes);
 struct reading reading_within(const struct reading *outer, struct code_part part);
 bool reading_run(struct reading *r, reader_fn *read);
 
-/* Gives a text its offsets. The same texts must come in the same order under code_encode, except
- * for those that are not `writable`, whose edits lead to nothing. */
-struct decoded reading_decode(struct reading *r, struct span text, uint64_t stored_at,
-			      bool writable);
+/* Gives a text its offsets. Edits of it lead to nothing. */
+struct decoded reading_decode(struct reading *r, struct span text, uint64_t stored_at);
+/* The same for a text whose edits code_encode stores. Of `how`, set all but offset and len. */
+bool reading_decode_editable(struct reading *r, struct span text, uint64_t stored_at,
+			     struct encoded_text how, struct decoded *decoded_ret);
 /* All of a decoded text, as REGION_NUMBERS. */
 struct region region_of_decoded(const struct decoded *decoded);
-/* Call it when done with a text. If edits lie in it, *edited_ret is its edited copy, and the reader
- * appends to r->edits what stores that. Otherwise *edited_ret comes out empty. */
-bool reading_edited(struct reading *r, const struct decoded *decoded, struct buf *edited_ret);
 
 #endif

@@ -53,8 +53,7 @@ struct region_map {
 struct decoded {
 	struct span text;
 	uint64_t offset;
-	uint64_t stored_at;  /* in the image; this is what reports show */
-	size_t edits_before; /* private to reading.c */
+	uint64_t stored_at; /* in the image; this is what reports show */
 };
 
 struct region {

@@ -38,7 +38,7 @@ static bool measure_zstd(struct stream *stream, struct error *err)
 }
 
 /* *result_ret is what ZSTD_decompressDCtx would return. */
-static bool unpack_in_steps(ZSTD_DCtx *unpacker, struct span frames, struct span plain,
+static bool unpack_in_steps(ZSTD_DCtx *unpacker, struct span frames, struct mut_span plain,
 			    size_t *result_ret, struct error *err)
 {
 	ZSTD_inBuffer in = { .src = frames.data };
@@ -73,7 +73,7 @@ static bool try_zstd(struct codec *codec, const struct stream *stream, struct bu
 	if (plain->len <= UNPACKED_AT_ONCE)
 		len = ZSTD_decompressDCtx(codec->unpacker, plain->data, plain->len, frames.data,
 					  frames.len);
-	else if (!unpack_in_steps(codec->unpacker, frames, buf_span(plain), &len, err))
+	else if (!unpack_in_steps(codec->unpacker, frames, buf_mut(plain), &len, err))
 		return false;
 	*fits_ret = !ZSTD_isError(len);
 	if (*fits_ret)

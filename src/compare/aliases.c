@@ -19,7 +19,7 @@ static size_t renamed_length(const struct map *map, struct pair p)
 	size_t len = 0;
 
 	for (size_t stem = min_size(p.new.len, ALIAS_STEM); stem && !len; stem--) {
-		size_t number = map_find_stem(map, span_cut(p.new, 0, stem));
+		size_t number = map_find_stem(map, span_cut(mut_view(p.new), 0, stem));
 
 		len = number == NOT_IN_TABLE ? 0 : length_of_pair(map, number, p);
 	}

@@ -25,7 +25,7 @@ struct withholding {
 static bool read_piece(struct piece_reader *r, uint64_t offset, struct error *err)
 {
 	return buf_reset(&r->piece, min_size(IO_CHUNK, r->reader.size - offset), err) &&
-	       reader_read(&r->reader, offset, buf_span(&r->piece), err);
+	       reader_read(&r->reader, offset, buf_mut(&r->piece), err);
 }
 
 static bool is_pointer(const struct ranges *memory, uint64_t word)
@@ -54,7 +54,7 @@ static size_t first_wrong_byte(struct withholding *w, struct pair p, uint64_t of
 		*first = min_size(*first, offset + at);
 		w->has_large_half |= (was & 0xfff00000fff00000) != 0;
 	}
-	return at + span_zeros(span_from(p.new, at));
+	return at + span_zeros(span_from(mut_view(p.new), at));
 }
 
 static bool is_wrong_at(uint64_t offset, struct error *err)
@@ -70,8 +70,8 @@ static bool compare_piece(struct withholding *w, uint64_t offset, struct error *
 		return false;
 
 	struct pair p = pair_of(&w->old.piece, &w->new.piece);
-	w->hash = hash_continue(w->hash, p.new);
-	if (span_is_zero(p.old) && span_is_zero(p.new))
+	w->hash = hash_continue(w->hash, mut_view(p.new));
+	if (span_is_zero(p.old) && span_is_zero(mut_view(p.new)))
 		return true;
 
 	size_t wrong = first_wrong_byte(w, p, offset);

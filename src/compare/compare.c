@@ -139,7 +139,7 @@ void comparison_free(struct comparison_result *result)
 	arena_free(&result->text);
 }
 
-bool compare_code_bytes(const struct rules *rules, struct span old, struct span new,
+bool compare_code_bytes(const struct rules *rules, struct span old, struct mut_span new,
 			struct error *err)
 {
 	struct budget memory = BUDGET_OF(UINT64_MAX);

@@ -93,16 +93,16 @@ static bool read_new(struct log_walk *w, size_t len, struct error *err)
 
 	w->new_at += len;
 	return buf_reset(&w->new_batch, min_size(len, w->new.size - at), err) &&
-	       reader_read(&w->new, at, buf_span(&w->new_batch), err);
+	       reader_read(&w->new, at, buf_mut(&w->new_batch), err);
 }
 
 /* Closes the gaps that the records behind the cut leave in a batch. */
-static bool drop_cut_records(struct log_walk *w, struct span *batch, uint64_t offset)
+static bool drop_cut_records(struct log_walk *w, struct mut_span *batch, uint64_t offset)
 {
 	const struct events *events = &w->process->events;
 	size_t kept = 0;
 
-	for (struct span rest = *batch; rest.len;) {
+	for (struct span rest = mut_view(*batch); rest.len;) {
 		struct span record = record_take(&rest);
 		bool is_replayed = !events->has_trailer || offset < events->trailer_at;
 
@@ -155,7 +155,7 @@ static bool has_same_place(struct span old, struct span new)
 		      RECORD_HEADER_SIZE - RECORD_ID_SIZE) == 0;
 }
 
-static bool compare_batch(void *context, struct span batch, uint64_t offset, struct error *err)
+static bool compare_batch(void *context, struct mut_span batch, uint64_t offset, struct error *err)
 {
 	struct log_walk *w = context;
 	struct log_facts *facts = w->records.facts;
@@ -166,12 +166,12 @@ static bool compare_batch(void *context, struct span batch, uint64_t offset, str
 		return false;
 	if (!read_new(w, batch.len, err))
 		return false;
-	for (struct span new = buf_span(&w->new_batch); batch.len;) {
-		struct pair p = { .old = record_take(&batch) };
+	for (struct span old = mut_view(batch), new = buf_span(&w->new_batch); old.len;) {
+		struct pair p = { .old = record_take(&old) };
 
 		if (new.len < p.old.len || !has_same_place(p.old, new))
 			return lose_step(w, p.old, new, err);
-		p.new = span_cut(new, 0, p.old.len);
+		p.new = mut_part(buf_mut(&w->new_batch), span_cut(new, 0, p.old.len));
 		new = span_from(new, p.old.len);
 		facts->differences.records += !record_is_trailer(p.old);
 		if (!compare_record(&w->records, p) && !note_in_record(w, p.old, err))
@@ -190,8 +190,7 @@ static bool check_new_trailer(struct log_walk *w, struct error *err)
 	if (!read_new(w, TRAILER_SIZE + 1, err))
 		return false;
 	return (!had_one && !w->new_batch.len) ||
-	       span_equal(buf_span(&w->new_batch),
-			  (struct span){ .data = trailer, .len = sizeof trailer }) ||
+	       span_equal(buf_span(&w->new_batch), SPAN_OF_OBJECT(trailer)) ||
 	       fail(err, ST_CORRUPT, "it does not end after record %" PRIu64 "%s, as --until asks",
 		    w->process->last_sequence, had_one ? " with a trailer" : "");
 }

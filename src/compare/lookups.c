@@ -176,12 +176,11 @@ static bool check_kernel(struct definitions *old, struct definitions *new,
 static bool check_names(struct definitions *old, struct definitions *new, struct error *err)
 {
 	const struct process_pair *process = old->process;
-	size_t number;
 
 	vec_each(piece, &process->pieces)
 		vec_each(name, &piece->names)
-			if (!table_add(&old->names, name->old, &number, err) ||
-			    !table_add(&new->names, name->new, &number, err))
+			if (!table_insert(&old->names, name->old, err) ||
+			    !table_insert(&new->names, name->new, err))
 				return false;
 	if (!old->names.keys.len)
 		return true;

@@ -10,6 +10,7 @@ struct manifest_pair {
 	struct checker *c;
 	const struct process_pair *process; /* NULL for the root's index */
 	struct manifest old, new;
+	struct buf text; /* a copy of the new token at hand */
 	bool lost_rows;
 };
 
@@ -70,15 +71,19 @@ static bool is_right_number(const struct manifest_pair *m, const struct token *o
 static bool compare_token(struct manifest_pair *m, const struct token *old, const struct token *new,
 			  bool *same_ret)
 {
-	struct pair p = { .old = old->text, .new = new->text };
 	uint64_t was, is;
 
+	m->text.len = 0;
+	if (!buf_append(&m->text, new->text, m->c->err))
+		return false;
+
+	struct pair p = { .old = old->text, .new = buf_mut(&m->text) };
 	*same_ret = old->meaning == new->meaning;
 	if (token_is_identifier(old) && p.old.len && !p.new.len) {
 		note_removal(m->c, by_default(KIND_HARDWARE_ID));
 		return true;
 	}
-	if (old->key && parse_decimal(p.old, &was) && parse_decimal(p.new, &is)) {
+	if (old->key && parse_decimal(p.old, &was) && parse_decimal(mut_view(p.new), &is)) {
 		*same_ret &= is_right_number(m, old, was, is);
 		return true;
 	}
@@ -95,7 +100,7 @@ static bool compare_token(struct manifest_pair *m, const struct token *old, cons
 static bool compare_tokens(struct manifest_pair *m)
 {
 	const struct manifest *old = &m->old, *new = &m->new;
-	struct pair source = pair_of(&old->source, &new->source);
+	struct pair source = pair_of(&old->source, &m->new.source);
 	struct range old_gap = { 0 }, new_gap = { 0 };
 
 	for (size_t i = 0;; i++) {
@@ -105,10 +110,12 @@ static bool compare_tokens(struct manifest_pair *m)
 		new_gap.to = last ? source.new.len : new->tokens.at[i].where.from;
 		if (!last && !compare_token(m, &old->tokens.at[i], &new->tokens.at[i], &same))
 			return false;
-		if (!same ||
-		    !span_equal(span_range(source.old, old_gap), span_range(source.new, new_gap)))
-			return fail(m->c->err, ST_CORRUPT, "differs from line %zu on",
-				    position_in(source.new, same ? new_gap.from : new_gap.to).line);
+		if (!same || !span_equal(span_range(source.old, old_gap),
+					 span_range(mut_view(source.new), new_gap)))
+			return fail(
+				m->c->err, ST_CORRUPT, "differs from line %zu on",
+				position_in(mut_view(source.new), same ? new_gap.from : new_gap.to)
+					.line);
 		if (last)
 			return true;
 		old_gap.from = old->tokens.at[i].where.to;
@@ -164,5 +171,6 @@ bool compare_manifests(const struct session *s, struct checker *c, const struct 
 
 	manifest_free(&m.old);
 	manifest_free(&m.new);
+	buf_free(&m.text);
 	return ok;
 }

@@ -95,7 +95,8 @@ static bool is_source_suffix(struct span suffix)
 	for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
 		size_t len = strlen(suffixes[i]);
 
-		if (suffix.len >= len && strncasecmp((char *)suffix.data, suffixes[i], len) == 0 &&
+		if (suffix.len >= len &&
+		    strncasecmp((const char *)suffix.data, suffixes[i], len) == 0 &&
 		    (suffix.len == len || !is_alnum(suffix.data[len])))
 			return true;
 	}

@@ -63,8 +63,8 @@ static bool note_name(struct record_walk *w, struct pair p, const struct field *
 	else if (span_holds(p.old, field->at + field->len, HASH_SIZE))
 		code = pair_cut(p, field->at + field->len, HASH_SIZE);
 	w->key.len = 0;
-	if (!buf_append(&w->key, name.old, err) || !buf_append(&w->key, name.new, err) ||
-	    !buf_append(&w->key, code.old, err) || !buf_append(&w->key, code.new, err) ||
+	if (!buf_append(&w->key, name.old, err) || !buf_append(&w->key, mut_view(name.new), err) ||
+	    !buf_append(&w->key, code.old, err) || !buf_append(&w->key, mut_view(code.new), err) ||
 	    !table_add(&w->facts->name_keys, buf_span(&w->key), &number, err))
 		return false;
 	/* The first record with these names has been judged. */
@@ -107,7 +107,7 @@ static bool explain_device_name(struct checker *c, struct pair field)
 		       (span_starts(name.old, "AMD ") || span_starts(name.old, "gfx"));
 
 	explain_zeros(c, pair_from(field, name.old.len), by_default(KIND_LEFTOVER));
-	if (is_real && span_is_zero(name.new))
+	if (is_real && span_is_zero(mut_view(name.new)))
 		return fail(c->err, ST_CORRUPT, "a device's name is gone");
 	explain_zeros(c, name, by_default(KIND_LEFTOVER));
 	return true;
@@ -267,15 +267,16 @@ static bool explain_wait(struct record_walk *w, struct pair p)
 
 	if (!was->understood || !was->call || was->call->shape != SHAPE_COPY || !was->fields.len ||
 	    hash->use != USE_EXPECTED || span_is_zero(field_bytes(was, hash)) ||
-	    numbering_call(&w->events->numbering, record_id(p.new), p.new.len) != stream_wait_call)
+	    numbering_call(&w->events->numbering, record_id(mut_view(p.new)), p.new.len) !=
+		    stream_wait_call)
 		return fail(w->c->err, ST_CORRUPT, "it is missing, or another stands in its place");
 	record_number(was, FIELD_STREAM, &old_stream);
-	if (record_failed(p.new) || le64(p.new.data + stream->at) != old_stream ||
-	    !span_is_zero(span_from(p.new, stream->at + stream->len)))
+	if (record_failed(mut_view(p.new)) || le64(p.new.data + stream->at) != old_stream ||
+	    !span_is_zero(span_from(mut_view(p.new), stream->at + stream->len)))
 		return fail(w->c->err, ST_CORRUPT,
 			    "it became a wait, but not just for its own stream");
 	restore(p);
-	span_fill(span_cut(p.new, hash->at, hash->len), 0);
+	mut_fill(mut_cut(p.new, hash->at, hash->len), 0);
 	return true;
 }
 
@@ -284,7 +285,8 @@ bool compare_record(struct record_walk *w, struct pair p)
 	struct range memory;
 
 	if (!record_parse(&w->events->numbering, p.old, &w->record, w->c->err) ||
-	    (record_id(p.old) != record_id(p.new) && !explain_wait(w, p)) || !note_fields(w, p))
+	    (record_id(p.old) != record_id(mut_view(p.new)) && !explain_wait(w, p)) ||
+	    !note_fields(w, p))
 		return false;
 	if (w->wants_allocations && record_allocation(&w->record, &memory) &&
 	    !ranges_add(&w->facts->allocations, memory.from, memory.to - memory.from, w->c->err))

@@ -54,7 +54,7 @@ void explain(struct checker *c, struct pair p, struct removal removal)
 
 void explain_zeros(struct checker *c, struct pair p, struct removal removal)
 {
-	if (span_is_zero(p.new))
+	if (span_is_zero(mut_view(p.new)))
 		explain(c, p, removal);
 }
 
@@ -66,7 +66,7 @@ void explain_identifiers(struct checker *c, struct pair p)
 	     at += needle->len) {
 		struct pair copy = pair_cut(p, at, needle->len);
 
-		if (span_is_zero(copy.new) || is_all_mask(copy.new))
+		if (span_is_zero(mut_view(copy.new)) || is_all_mask(mut_view(copy.new)))
 			explain(c, copy, by_default(KIND_HARDWARE_ID));
 	}
 }

@@ -14,22 +14,23 @@
 #include "policy/policy.h"
 
 struct pair {
-	struct span old, new;
+	struct span old;
+	struct mut_span new;
 };
 
-static inline struct pair pair_of(const struct buf *old, const struct buf *new)
+static inline struct pair pair_of(const struct buf *old, struct buf *new)
 {
-	return (struct pair){ .old = buf_span(old), .new = buf_span(new) };
+	return (struct pair){ .old = buf_span(old), .new = buf_mut(new) };
 }
 
 static inline struct pair pair_cut(struct pair p, size_t off, size_t len)
 {
-	return (struct pair){ .old = span_cut(p.old, off, len), .new = span_cut(p.new, off, len) };
+	return (struct pair){ .old = span_cut(p.old, off, len), .new = mut_cut(p.new, off, len) };
 }
 
 static inline struct pair pair_from(struct pair p, size_t off)
 {
-	return (struct pair){ .old = span_from(p.old, off), .new = span_from(p.new, off) };
+	return (struct pair){ .old = span_from(p.old, off), .new = mut_from(p.new, off) };
 }
 
 static inline struct pair pair_range(struct pair p, struct range r)
@@ -45,7 +46,7 @@ static inline struct pair pair_at(struct pair p, struct span inner)
 
 static inline bool pair_equal(struct pair p)
 {
-	return span_equal(p.old, p.new);
+	return span_equal(p.old, mut_view(p.new));
 }
 
 /* The first offset from `at` on where two spans of one length differ, or that length. */

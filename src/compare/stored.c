@@ -55,7 +55,7 @@ static bool compare_loaded(const struct session *s, struct checker *c, const str
 
 	bool is_renamed =
 		strcmp(entry_of(s->old, claim->old)->path, entry_of(s->new, claim->new)->path) != 0;
-	struct hash content = is_renamed ? content_hash(p.new) : (struct hash){ 0 };
+	struct hash content = is_renamed ? content_hash(mut_view(p.new)) : (struct hash){ 0 };
 	if (!compare_code(c, p) || !check_new_name(s, claim, has_changed, content, c->err))
 		return false;
 	if (!is_renamed || !c->map)

@@ -16,7 +16,7 @@ static bool read_range(const struct reader *reader, struct range r, struct buf *
 		       struct error *err)
 {
 	return buf_reset(bytes_ret, r.to - r.from, err) &&
-	       reader_read(reader, r.from, buf_span(bytes_ret), err);
+	       reader_read(reader, r.from, buf_mut(bytes_ret), err);
 }
 
 static bool compare_window(struct tail_pair *t, uint64_t at)

@@ -33,22 +33,19 @@ static bool add_signature(struct buf *text, struct error *err)
 /* A log has the same few names again and again. */
 static bool remember_harmless(struct matcher *matcher, struct span name, struct error *err)
 {
-	size_t number;
-
 	matcher->harmless_bytes += name.len;
 	if (matcher->harmless_bytes > REMEMBERED_MOST) {
 		table_free(&matcher->harmless_names);
 		matcher->harmless_bytes = name.len;
 	}
-	return table_add(&matcher->harmless_names, name, &number, err);
+	return table_insert(&matcher->harmless_names, name, err);
 }
 
 bool demangled_search(const struct detector *d, struct span name, struct buf *text,
 		      struct pattern_hits *hits)
 {
 	hits->len = 0;
-	if (name.len > DEMANGLE_NAME_MOST ||
-	    table_find(&d->matcher->harmless_names, name) != NOT_IN_TABLE)
+	if (name.len > DEMANGLE_NAME_MOST || table_has(&d->matcher->harmless_names, name))
 		return true;
 	if (!activity_continue(d->err) || !demangle(name, text, d->err))
 		return false;

@@ -83,3 +83,13 @@ bool detect_region(const struct detector *d, const struct region *region, struct
 		return true;
 	return detect_contents(d, region, found) && detect_patterns(d, region, found);
 }
+
+bool detect_misfit(const struct detector *d, const struct code_part *part, struct detections *found)
+{
+	struct error cause = *d->err;
+	struct region region = { .bytes = part->bytes,
+				 .role = REGION_UNREADABLE,
+				 .why = cause.text };
+
+	return cause.status == ST_CORRUPT && detect_contents(d, &region, found);
+}

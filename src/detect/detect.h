@@ -61,6 +61,11 @@ bool detect_region(const struct detector *d, const struct region *region, struct
 bool detect_contents(const struct detector *d, const struct region *region,
 		     struct detections *found);
 
+/* Turns the ST_CORRUPT error at hand, that an edited part does not fit its old place, into an
+ * `unreadable` detection. Any other error stays one. */
+bool detect_misfit(const struct detector *d, const struct code_part *part,
+		   struct detections *found);
+
 /* Adds a detection. All that is appended to found->edits until the next one is its removal.
  * `region` gives its section and symbol, and may be NULL; `value` is copied, and may be empty. */
 bool detections_add(const struct detector *d, const struct region *region,

@@ -142,13 +142,11 @@ bool detections_add_mask(const struct detector *d, const struct region *region,
 
 bool detections_add_folder(const struct detector *d, struct span folder, struct detections *found)
 {
-	size_t number;
-
 	if (!d->want_folders || is_masked(folder) || span_starts(folder, "/usr/") ||
 	    span_starts(folder, "/opt/rocm"))
 		return true;
 	folder = span_string(span_cut(folder, 0, min_size(folder.len, VALUE_SHOWN)));
-	return table_add(&found->folders, folder, &number, d->err);
+	return table_insert(&found->folders, folder, d->err);
 }
 
 void detections_clear(struct detections *found)

@@ -20,7 +20,7 @@ static bool add_mask(const struct hex_name *name, struct range secret)
 	uint64_t offset = name->region->offset + name->digits_at;
 
 	memcpy(masked, name->text.data, name->text.len);
-	mask_text(span_range((struct span){ .data = masked, .len = name->text.len }, secret));
+	mask_text(mut_range(MUT_OF_ARRAY(masked), secret));
 	for (size_t at = secret.from; at < secret.to; at++) {
 		hex_encode((struct span){ .data = masked + at, .len = 1 }, digits);
 		if (masked[at] != name->text.data[at] &&

@@ -40,10 +40,10 @@ struct range outside_conversions(struct span bytes, struct range r)
 	return r;
 }
 
-void mask_text(struct span text)
+void mask_text(struct mut_span text)
 {
 	for (size_t at = 0; at < text.len;) {
-		size_t kept = conversion_length(span_from(text, at));
+		size_t kept = conversion_length(span_from(mut_view(text), at));
 
 		if (kept)
 			at += kept;

@@ -11,7 +11,7 @@ size_t conversion_length(struct span text);
 /* `r` without the parts of printf conversions that start before it or end after it. */
 struct range outside_conversions(struct span bytes, struct range r);
 /* Overwrites all but printf conversions. */
-void mask_text(struct span text);
+void mask_text(struct mut_span text);
 /* Whether only a root, masks, separators, dots and printf conversions are left. */
 bool is_masked(struct span text);
 

@@ -11,7 +11,7 @@ static bool find_next(const struct reader *file, struct buf *chunk, uint64_t *at
 {
 	for (;; *at += chunk->len - (CODE_HEAD_SIZE - 1)) {
 		if (!buf_reset(chunk, min_size(file->size - *at, IO_CHUNK), err) ||
-		    !reader_read(file, *at, buf_span(chunk), err))
+		    !reader_read(file, *at, buf_mut(chunk), err))
 			return false;
 
 		size_t found = embedded_find(buf_span(chunk));
@@ -35,7 +35,7 @@ static bool carve_file(struct tree *tree, struct entry carrier, const struct lim
 		if (at == file.size)
 			return reader_close(&file, true, err);
 		if (!buf_reset(chunk, min_size(file.size - at, EMBEDDED_HEAD_SIZE), err) ||
-		    !reader_read(&file, at, buf_span(chunk), err))
+		    !reader_read(&file, at, buf_mut(chunk), err))
 			break;
 		len = embedded_length(buf_span(chunk), file.size - at);
 		if (!limit_check(limits, LIMIT_MEMBERS, tree->entries.len, err) ||

@@ -10,6 +10,7 @@
 struct memo_entry {
 	struct remembered_code code;
 	struct findings *found;
+	struct buf result;
 };
 
 struct code_memo {
@@ -40,7 +41,7 @@ void code_memo_free(struct code_memo *memo)
 		return;
 	vec_each(entry, &memo->entries) {
 		findings_delete(entry->found);
-		free(entry->code.result.data);
+		buf_free(&entry->result);
 	}
 	free(memo->entries.at);
 	table_free(&memo->keys);
@@ -52,14 +53,14 @@ struct digest code_memo_key(const struct code_memo *memo, struct span file, stru
 	XXH128_hash_t hash =
 		XXH3_128bits_withSecret(file.data, file.len, memo->secret, sizeof memo->secret);
 
-	digest_add(&treatment, (struct span){ (uint8_t *)&hash, sizeof hash });
+	digest_add(&treatment, SPAN_OF_OBJECT(hash));
 	return treatment;
 }
 
 bool code_memo_find(struct code_memo *memo, struct digest key, struct remembered_code *code_ret)
 {
 	pthread_mutex_lock(&memo->lock);
-	size_t number = table_find(&memo->keys, (struct span){ key.bytes, sizeof key.bytes });
+	size_t number = table_find(&memo->keys, SPAN_OF_OBJECT(key.bytes));
 	if (number != NOT_IN_TABLE)
 		*code_ret = memo->entries.at[number].code;
 	pthread_mutex_unlock(&memo->lock);
@@ -73,19 +74,18 @@ static bool add_locked(struct code_memo *memo, struct span key, struct remembere
 	size_t items = f ? f->list.len + f->choices.len + f->images.len : 0;
 	uint64_t cost = code.result.len + ITEM_COST * (1 + items);
 	struct buf copy = { 0 };
-	size_t number;
 
-	if (cost > memo->room || table_find(&memo->keys, key) != NOT_IN_TABLE)
+	if (cost > memo->room || table_has(&memo->keys, key))
 		return true;
 	if (!buf_append(&copy, code.result, err) ||
 	    !vec_reserve(&memo->entries, memo->entries.len + 1, err) ||
-	    !table_add(&memo->keys, key, &number, err)) {
+	    !table_insert(&memo->keys, key, err)) {
 		buf_free(&copy);
 		return false;
 	}
 	code.result = buf_span(&copy);
 	memo->entries.at[memo->entries.len++] =
-		(struct memo_entry){ .code = code, .found = *found };
+		(struct memo_entry){ .code = code, .found = *found, .result = copy };
 	memo->room -= cost;
 	*found = NULL;
 	return true;
@@ -95,7 +95,7 @@ bool code_memo_add(struct code_memo *memo, struct digest key, struct remembered_
 		   struct findings **found, struct error *err)
 {
 	pthread_mutex_lock(&memo->lock);
-	bool ok = add_locked(memo, (struct span){ key.bytes, sizeof key.bytes }, code, found, err);
+	bool ok = add_locked(memo, SPAN_OF_OBJECT(key.bytes), code, found, err);
 	pthread_mutex_unlock(&memo->lock);
 	return ok;
 }

@@ -1,11 +1,13 @@
 #include "engine/code_pass.h"
 
 #include "code/bundle/repack.h"
+#include "code/encode.h"
 #include "engine/image_summary.h"
 #include "engine/resolve.h"
 
 /* A part that has been entered and not yet left. */
 struct level {
+	struct mut_span bytes;
 	struct detections detections;
 	uint32_t image;  /* its place in the findings, or NO_IMAGE */
 	bool changed;    /* it, or a part within it */
@@ -36,29 +38,13 @@ static bool resolve(struct pass *p, struct detections *detections, struct edits 
 				  innermost(p)->image, &p->outcome->found, edits, p->err);
 }
 
-/* Turns the ST_CORRUPT error at hand into a detection. */
-static bool detect_misfit(struct pass *p, const struct code_part *part, struct detections *found)
-{
-	struct error cause = *p->err;
-	struct region region = { .bytes = part->bytes,
-				 .role = REGION_UNREADABLE,
-				 .why = cause.text };
-
-	return cause.status == ST_CORRUPT && detect_contents(&p->detector, &region, found);
-}
-
 static bool report_misfit(struct pass *p, const struct code_part *part)
 {
 	struct detections found = { 0 };
-	bool ok = detect_misfit(p, part, &found) && resolve(p, &found, &p->edits);
+	bool ok = detect_misfit(&p->detector, part, &found) && resolve(p, &found, &p->edits);
 
 	detections_free(&found);
 	return ok;
-}
-
-static bool encode(struct pass *p, const struct code_part *part, struct edits *edits)
-{
-	return code_encode(part, p->detector.limits, &p->scratch->walk, edits, p->err);
 }
 
 static bool run_hook(struct pass *p, const struct image_hook *hook, const struct code_part *part)
@@ -69,11 +55,8 @@ static bool run_hook(struct pass *p, const struct image_hook *hook, const struct
 	if (!hook->detect(hook->context, &p->detector, part, p->request->use, found))
 		return false;
 	level->changed = found->required.list.len != 0;
-	if (p->request->use == USED_AS_CODE) {
-		if (!encode(p, part, &found->required) && !detect_misfit(p, part, found))
-			return false;
-		edits_apply(&found->required, part->bytes, 0);
-	}
+	if (p->request->use == USED_AS_CODE)
+		edits_apply(&found->required, level->bytes, 0);
 	edits_clear(&found->required);
 	return true;
 }
@@ -83,6 +66,7 @@ static bool prepare(void *context, const struct code_part *part)
 	struct pass *p = context;
 	struct level level = { .image = NO_IMAGE, .len = part->bytes.len };
 
+	level.bytes = part->copy.len ? part->copy : mut_part(innermost(p)->bytes, part->bytes);
 	if (part->bundle && part->bundle->ccob)
 		level.len = part->bundle->payload.len;
 	if (!vec_push(&p->levels, p->err, level))
@@ -158,20 +142,22 @@ static bool decide_and_edit(struct pass *p, const struct code_part *part)
 	edits_clear(&p->edits);
 	if (!resolve(p, &level->detections, &p->edits))
 		return false;
-	if (!encode(p, part, &p->edits) && !report_misfit(p, part))
+	if (!code_encode(part, p->detector.limits, &p->scratch->walk.codec, &p->edits, p->err) &&
+	    !report_misfit(p, part))
 		return false;
 	level->changed |= p->edits.list.len != 0;
 	vec_each(edit, &p->edits.list)
 		level->zeroed += edit->offset < part->bytes.len ? edit->len : 0;
 	if (p->request->edit)
-		edits_apply(&p->edits, part->bytes, 0);
+		edits_apply(&p->edits, level->bytes, 0);
 	return true;
 }
 
 static bool repack(struct pass *p, const struct code_part *part)
 {
 	struct level *level = innermost(p), *fat_binary = level - 1;
-	struct repack_request request = { .payload_len = level->len,
+	struct repack_request request = { .fat_binary = fat_binary->bytes,
+					  .payload_len = level->len,
 					  .much_zeroed = level->zeroed > level->len / 8 };
 	struct repacked result;
 
@@ -244,7 +230,8 @@ bool code_pass(const struct code_request *request, struct code_scratch *scratch,
 
 	*outcome_ret = (struct code_outcome){ 0 };
 
-	bool ok = vec_push(&p.levels, err, (struct level){ .len = file->len }) &&
+	bool ok = vec_push(&p.levels, err,
+			   (struct level){ .bytes = buf_mut(file), .len = file->len }) &&
 		  code_walk(buf_span(file), &visitor, &rules->limits, &scratch->walk, err) &&
 		  finish_file(&p, file);
 

@@ -96,7 +96,7 @@ static bool finish(struct sha256 *hash, struct content_digest *digest, struct er
 
 	digest->known = sha256_finish(hash, bytes, err);
 	if (digest->known)
-		hex_encode((struct span){ .data = bytes, .len = sizeof bytes }, digest->sha256);
+		hex_encode(SPAN_OF_OBJECT(bytes), digest->sha256);
 	return digest->known;
 }
 

@@ -75,7 +75,7 @@ static bool mention_file(struct mentions *files, const struct field *field, cons
 
 	memcpy(key + 2, hash, HASH_SIZE);
 	return hash_is_none(hash_at(hash)) ||
-	       mention(files, (struct span){ key, sizeof key }, seen, &number, err);
+	       mention(files, SPAN_OF_OBJECT(key), seen, &number, err);
 }
 
 static struct mention mention_at(uint64_t offset, size_t len, bool stays)

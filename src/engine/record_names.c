@@ -7,7 +7,8 @@ struct span name_alias(const struct renaming *renaming, enum use use, struct spa
 	return renaming_record_alias(renaming, name);
 }
 
-void record_put_aliases(const struct renaming *renaming, const struct record *record)
+void record_put_aliases(const struct renaming *renaming, const struct record *record,
+			struct mut_span bytes)
 {
 	if (!renaming_has_patterns(renaming))
 		return;
@@ -18,6 +19,6 @@ void record_put_aliases(const struct renaming *renaming, const struct record *re
 		struct span name = field_name(record, field),
 			    alias = name_alias(renaming, field->use, name);
 		if (alias.len)
-			memcpy(name.data, alias.data, name.len);
+			mut_put(mut_part(bytes, name), alias);
 	}
 }

@@ -7,7 +7,8 @@
 
 /* Empty if the name stays. */
 struct span name_alias(const struct renaming *renaming, enum use use, struct span name);
-/* Overwrites each name in the record that has one. */
-void record_put_aliases(const struct renaming *renaming, const struct record *record);
+/* Overwrites each name that has one in `bytes`, which hold the record. */
+void record_put_aliases(const struct renaming *renaming, const struct record *record,
+			struct mut_span bytes);
 
 #endif

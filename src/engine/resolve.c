@@ -55,7 +55,7 @@ static struct span within_of(const struct detections *detections, const struct d
  * acceptance would hold for only one of them. So it gets the masks that other findings bring. */
 static void mask_within(const struct resolver *r, const struct detection *detection)
 {
-	struct span within = within_of(r->detections, detection);
+	struct mut_span within = mut_range(buf_mut(&r->detections->values), detection->within);
 
 	for (size_t at = 0, end; at < within.len; at = end) {
 		bool is_edited;
@@ -64,7 +64,7 @@ static void mask_within(const struct resolver *r, const struct detection *detect
 
 		end = min_size(same.to - detection->within_offset, within.len);
 		if (is_edited)
-			span_fill(span_cut(within, at, end - at), MASK);
+			mut_fill(mut_cut(within, at, end - at), MASK);
 	}
 }
 

@@ -70,7 +70,7 @@ static bool take_sample(const struct reader *reader, struct buf *chunk, struct s
 	for (uint64_t at = 0; at < reader->size;) {
 		if (!buf_reset(chunk, min_size(reader->size - at, at ? IO_CHUNK : SAMPLE_SIZE),
 			       err) ||
-		    !reader_read(reader, at, buf_span(chunk), err))
+		    !reader_read(reader, at, buf_mut(chunk), err))
 			return false;
 
 		size_t zeros = span_zeros(buf_span(chunk));

@@ -98,7 +98,7 @@ static struct digest purpose_of(const struct image *image)
 	uint8_t names[8];
 
 	put_le(names, sizeof names, image->kernel_names_hash);
-	digest_add(&digest, (struct span){ .data = names, .len = sizeof names });
+	digest_add(&digest, SPAN_OF_OBJECT(names));
 	return digest;
 }
 

@@ -14,13 +14,12 @@ static bool except_image(const struct code_file *file, const struct walked_image
 {
 	struct exception_search *search = file->visit->context;
 	struct digest identity = image_identity(&walked->image);
-	size_t number;
 
 	if (walked->format == CODE_UNKNOWN)
 		return true;
 	pthread_mutex_lock(&search->lock);
 
-	bool ok = table_add(search->identities, digest_span(&identity), &number, err);
+	bool ok = table_insert(search->identities, digest_span(&identity), err);
 	pthread_mutex_unlock(&search->lock);
 	return ok;
 }
@@ -47,7 +46,7 @@ bool is_excepted(const struct lister *l, const struct image *image)
 {
 	struct digest identity = image_identity(image);
 
-	return table_find(&l->excepted, digest_span(&identity)) != NOT_IN_TABLE;
+	return table_has(&l->excepted, digest_span(&identity));
 }
 
 static bool make_thread_texts(const struct lister *l, struct error *err)

@@ -23,7 +23,7 @@ bool match_images(const struct lister *l, struct error *err);
 
 static inline struct span digest_span(struct digest *digest)
 {
-	return (struct span){ .data = digest->bytes, .len = sizeof digest->bytes };
+	return SPAN_OF_OBJECT(digest->bytes);
 }
 
 bool is_excepted(const struct lister *l, const struct image *image);

@@ -56,8 +56,7 @@ static bool keyed_digest(const uint8_t key[MAP_KEY_SIZE], struct span identifier
 	memcpy(head, key, MAP_KEY_SIZE);
 	put_le(head + MAP_KEY_SIZE, sizeof attempt, attempt);
 
-	bool ok = sha256_start(&hash, err) &&
-		  sha256_add(&hash, (struct span){ .data = head, .len = sizeof head }, err) &&
+	bool ok = sha256_start(&hash, err) && sha256_add(&hash, SPAN_OF_OBJECT(head), err) &&
 		  sha256_add(&hash, identifier, err) && sha256_finish(&hash, digest_ret, err);
 	sha256_free(&hash);
 	return ok;

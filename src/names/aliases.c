@@ -29,24 +29,23 @@ void replacements_free(struct replacements *set)
 	arena_free(&set->text);
 }
 
-bool replacements_apply(const struct replacements *set, struct span text)
+bool replacements_apply(const struct replacements *set, struct mut_span text)
 {
-	struct span alias = replacements_find(set, text);
+	struct span alias = replacements_find(set, mut_view(text));
 
-	if (alias.len)
-		memcpy(text.data, alias.data, alias.len);
+	mut_put(text, alias);
 	return alias.len != 0;
 }
 
-bool aliases_apply_to_core(const struct aliases *aliases, struct span core)
+bool aliases_apply_to_core(const struct aliases *aliases, struct mut_span core)
 {
 	bool changed = false;
 
 	/* Nearly every core is one part, and this spares looking at each of its bytes. */
 	if (replacements_apply(&aliases->parts, core))
 		return true;
-	for (struct range part = { 0 }; core_next_part(core, &part);)
-		changed |= replacements_apply(&aliases->parts, span_range(core, part));
+	for (struct range part = { 0 }; core_next_part(mut_view(core), &part);)
+		changed |= replacements_apply(&aliases->parts, mut_range(core, part));
 	return changed;
 }
 
@@ -63,13 +62,15 @@ bool is_source_suffix(struct span text, struct range word)
 	return source_suffix_length(span_cut(text, 0, word.to)) == word.to - word.from + 1;
 }
 
-void aliases_apply_to_words(const struct aliases *aliases, struct span text)
+void aliases_apply_to_words(const struct aliases *aliases, struct mut_span out)
 {
+	struct span text = mut_view(out);
+
 	for (struct range word = { 0 }; word_next(text, &word);) {
 		struct span alias = aliases_for_word(aliases, span_range(text, word));
 
 		if (alias.len && !is_source_suffix(text, word))
-			memcpy(text.data + word.from, alias.data, alias.len);
+			mut_put(mut_range(out, word), alias);
 	}
 }
 

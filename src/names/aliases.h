@@ -21,7 +21,7 @@ bool replacements_add(struct replacements *set, struct span from, struct span to
 /* Empty if there is none. */
 struct span replacements_find(const struct replacements *set, struct span from);
 /* Overwrites `text` with its replacement. False if it has none. */
-bool replacements_apply(const struct replacements *set, struct span text);
+bool replacements_apply(const struct replacements *set, struct mut_span text);
 void replacements_free(struct replacements *set);
 
 /* Valid when zeroed. */
@@ -30,11 +30,11 @@ struct aliases {
 };
 
 /* Renames the parts of `core` in place. False if all stay. */
-bool aliases_apply_to_core(const struct aliases *aliases, struct span core);
+bool aliases_apply_to_core(const struct aliases *aliases, struct mut_span core);
 /* What takes the place of a word in a text; empty if it stays. */
 struct span aliases_for_word(const struct aliases *aliases, struct span word);
 /* The same for every word of a text, in place. */
-void aliases_apply_to_words(const struct aliases *aliases, struct span text);
+void aliases_apply_to_words(const struct aliases *aliases, struct mut_span text);
 /* Whether the word is the "hip" of "gemm.hip", by which a path is known as a source file's. */
 bool is_source_suffix(struct span text, struct range word);
 void aliases_free(struct aliases *aliases);

@@ -24,18 +24,6 @@ struct assigner {
 	struct error *err;
 };
 
-static bool has(const struct table *table, struct span key)
-{
-	return table_find(table, key) != NOT_IN_TABLE;
-}
-
-static bool add(struct assigner *a, struct table *table, struct span key)
-{
-	size_t number;
-
-	return table_add(table, key, &number, a->err);
-}
-
 static bool cannot_rename(const struct assigner *a, struct span name, const char *why)
 {
 	if (a->rules->want_values)
@@ -59,7 +47,7 @@ static bool judge_part(struct assigner *a, struct span part, enum likeness *like
 		return false;
 	*likeness_ret = PART_IS_REAL;
 	vec_each(r, &a->ranges) {
-		if (!has(&a->map->aliases, span_range(part, *r)))
+		if (!table_has(&a->map->aliases, span_range(part, *r)))
 			return true;
 		letters += r->to - r->from;
 	}
@@ -76,15 +64,15 @@ static bool gather_parts_like(struct assigner *a, enum likeness wanted)
 			return false;
 		if (likeness != wanted)
 			continue;
-		if (!add(a, &a->parts, *part))
+		if (!table_insert(&a->parts, *part, a->err))
 			return false;
 		vec_each(r, &a->ranges) {
 			struct span identifier = span_range(*part, *r);
-			bool hosts = r->to == part->len && has(&a->names->hosts, *part);
+			bool hosts = r->to == part->len && table_has(&a->names->hosts, *part);
 
-			if (!add(a, &a->identifiers, identifier))
+			if (!table_insert(&a->identifiers, identifier, a->err))
 				return false;
-			if (hosts && !add(a, &a->hosts, identifier))
+			if (hosts && !table_insert(&a->hosts, identifier, a->err))
 				return false;
 		}
 	}
@@ -101,8 +89,8 @@ static bool gather(struct assigner *a)
 	vec_each(key, &a->names->arguments.keys) {
 		struct span kernel = span_string(*key), word = span_from(*key, kernel.len + 1);
 
-		if (has(&a->parts, kernel) && alias_is_possible(word) &&
-		    !add(a, &a->identifiers, word))
+		if (table_has(&a->parts, kernel) && alias_is_possible(word) &&
+		    !table_insert(&a->identifiers, word, a->err))
 			return false;
 	}
 	return true;
@@ -114,7 +102,7 @@ static bool render(struct assigner *a, struct span part)
 	a->rendered.len = 0;
 	if (!buf_append(&a->rendered, part, a->err))
 		return false;
-	if (!has(&a->parts, part))
+	if (!table_has(&a->parts, part))
 		return true;
 	if (!part_identifiers(part, &a->ranges, a->err))
 		return false;
@@ -131,10 +119,10 @@ static bool render(struct assigner *a, struct span part)
 static bool shared_ending(struct assigner *a, struct span identifier, struct span *ending_ret)
 {
 	*ending_ret = (struct span){ 0 };
-	if (!has(&a->hosts, identifier) && !has(&a->names->tails, identifier))
+	if (!table_has(&a->hosts, identifier) && !table_has(&a->names->tails, identifier))
 		return true;
 	for (size_t from = 1; from < identifier.len; from++) {
-		if (!has(&a->names->tails, span_from(identifier, from)))
+		if (!table_has(&a->names->tails, span_from(identifier, from)))
 			continue;
 		if (!render(a, span_from(identifier, from)))
 			return false;
@@ -146,14 +134,15 @@ static bool shared_ending(struct assigner *a, struct span identifier, struct spa
 
 static bool is_free(const struct assigner *a, struct span alias, uint32_t attempt)
 {
-	if (map_find_stem(a->map, alias) != NOT_IN_TABLE || has(&a->selection->parts.table, alias))
+	if (map_find_stem(a->map, alias) != NOT_IN_TABLE ||
+	    table_has(&a->selection->parts.table, alias))
 		return false;
 	if (word_is_reserved(alias))
 		return false;
 	/* Letters run out, but one that is not a whole name is never met alone. */
 	if (alias.len < SHORTEST_WORD && attempt >= UNMISTAKABLE_ATTEMPTS)
 		return true;
-	return !has(&a->identifiers, alias) && !has(&a->map->identifiers, alias);
+	return !table_has(&a->identifiers, alias) && !table_has(&a->map->identifiers, alias);
 }
 
 static bool choose(struct assigner *a, struct span identifier)
@@ -166,8 +155,8 @@ static bool choose(struct assigner *a, struct span identifier)
 		struct span alias = buf_span(&a->alias);
 		bool denied = false;
 
-		if (!activity_continue(a->err) ||
-		    !alias_candidate(a->map->key, identifier, ending, attempt, alias.data, a->err))
+		if (!activity_continue(a->err) || !alias_candidate(a->map->key, identifier, ending,
+								   attempt, a->alias.data, a->err))
 			return false;
 		if (!alias_suits(identifier, alias) || !is_free(a, alias, attempt))
 			continue;
@@ -187,11 +176,11 @@ static bool choose(struct assigner *a, struct span identifier)
 
 static bool assign_identifier(struct assigner *a, struct span identifier)
 {
-	if (!has(&a->map->identifiers, identifier) && !choose(a, identifier))
+	if (!table_has(&a->map->identifiers, identifier) && !choose(a, identifier))
 		return false;
 
 	struct span alias = map_alias_of(a->map, identifier);
-	if (alias.len >= SHORTEST_WORD && has(&a->identifiers, alias))
+	if (alias.len >= SHORTEST_WORD && table_has(&a->identifiers, alias))
 		return cannot_rename(a, identifier, TAKEN);
 	if (!alias_suits(identifier, alias))
 		return cannot_rename(a, identifier, "the map's alias for it would change replay");
@@ -219,10 +208,10 @@ static bool assign_part(struct assigner *a, struct span part)
 
 	if (!activity_continue(a->err) || !render(a, part))
 		return false;
-	if (has(&all->table, buf_span(&a->rendered)))
+	if (table_has(&all->table, buf_span(&a->rendered)))
 		return cannot_rename(a, part, TAKEN);
-	if (is_kernel && part.len > NEVER_SHORTENED && !has(&a->identifiers, part) &&
-	    !add(a, &a->map->kernels, part))
+	if (is_kernel && part.len > NEVER_SHORTENED && !table_has(&a->identifiers, part) &&
+	    !table_insert(&a->map->kernels, part, a->err))
 		return false;
 	return replacements_add(&a->aliases->parts, part, buf_span(&a->rendered), a->err);
 }
@@ -232,7 +221,8 @@ static bool assign_record(struct assigner *a, struct span record, struct span wh
 	a->rendered.len = 0;
 	if (!buf_append(&a->rendered, whole, a->err))
 		return false;
-	aliases_apply_to_core(a->aliases, symbol_core(buf_span(&a->rendered)));
+	aliases_apply_to_core(a->aliases,
+			      mut_part(buf_mut(&a->rendered), symbol_core(buf_span(&a->rendered))));
 
 	struct span alias = span_cut(buf_span(&a->rendered), 0, record.len);
 	if (span_equal(alias, record))

@@ -32,8 +32,8 @@ static bool add(const struct dictionary *d, struct terms *terms, struct span rea
 
 static bool add_kernel(struct dictionary *d, struct span kernel, struct error *err)
 {
-	struct span renamed = { .data = (uint8_t *)arena_copy(&d->text, kernel, err),
-				.len = kernel.len };
+	struct mut_span renamed = { .data = (uint8_t *)arena_copy(&d->text, kernel, err),
+				    .len = kernel.len };
 
 	if (!renamed.data || !part_identifiers(kernel, &d->identifiers, err))
 		return false;
@@ -43,7 +43,7 @@ static bool add_kernel(struct dictionary *d, struct span kernel, struct error *e
 		if (alias.len)
 			memcpy(renamed.data + r->from, alias.data, alias.len);
 	}
-	return add(d, &d->names, kernel, renamed, err);
+	return add(d, &d->names, kernel, mut_view(renamed), err);
 }
 
 bool dictionary_open(const struct map *map, bool outgoing, struct dictionary *dictionary_ret,

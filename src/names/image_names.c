@@ -65,9 +65,9 @@ bool image_refuse(const struct image_renaming *image, const char *place, struct 
 }
 
 /* A coverage record's symbol spells the hash of its function's name, without leading zeros. */
-static void rename_coverage_record(const struct image_renaming *image, struct span name)
+static void rename_coverage_record(const struct image_renaming *image, struct mut_span name)
 {
-	struct span digits = span_from(name, strlen(RECORD_PREFIX));
+	struct mut_span digits = mut_from(name, strlen(RECORD_PREFIX));
 	uint8_t old[sizeof(uint64_t)];
 	uint64_t hash = 0;
 	size_t len = 0;
@@ -77,8 +77,7 @@ static void rename_coverage_record(const struct image_renaming *image, struct sp
 		hash = hash << 4 | (uint64_t)hex_value(digits.data[len]);
 	put_le(old, sizeof old, hash);
 
-	struct span new =
-		replacements_find(&image->hashes, (struct span){ .data = old, .len = sizeof old });
+	struct span new = replacements_find(&image->hashes, SPAN_OF_OBJECT(old));
 	char text[2 * sizeof old + 1];
 	if (!new.len)
 		return;
@@ -86,30 +85,32 @@ static void rename_coverage_record(const struct image_renaming *image, struct sp
 	memcpy(digits.data, text + 2 * sizeof old - len, len);
 }
 
-static void rename_argument(const struct aliases *aliases, struct span kernel, struct span text)
+static void rename_argument(const struct aliases *aliases, struct span kernel, struct mut_span text)
 {
 	if (!replacements_find(&aliases->parts, word_first(symbol_core(kernel))).len)
 		return;
-	for (struct range word = { 0 }; word_next(text, &word);)
-		replacements_apply(&aliases->identifiers, span_range(text, word));
+	for (struct range word = { 0 }; word_next(mut_view(text), &word);)
+		replacements_apply(&aliases->identifiers, mut_range(text, word));
 }
 
 /* `text` is a copy of the name. */
 static void rename_copy(const struct image_renaming *image, const struct code_name *name,
-			struct span text)
+			struct mut_span text)
 {
 	const struct aliases *aliases = image->aliases;
+	struct mut_span core = mut_part(
+		text, (name->use == NAME_SECTION ? section_core : symbol_core)(mut_view(text)));
 
 	switch (name->use) {
 	case NAME_SECTION:
-		aliases_apply_to_core(aliases, section_core(text));
+		aliases_apply_to_core(aliases, core);
 		break;
 	case NAME_ARGUMENT:
 		rename_argument(aliases, name->kernel, text);
 		break;
 	case NAME_LABEL:
-		if (!aliases_apply_to_core(aliases, symbol_core(text)))
-			aliases_apply_to_words(aliases, symbol_core(text));
+		if (!aliases_apply_to_core(aliases, core))
+			aliases_apply_to_words(aliases, core);
 		break;
 	case NAME_WORDS:
 		aliases_apply_to_words(aliases, text);
@@ -118,10 +119,10 @@ static void rename_copy(const struct image_renaming *image, const struct code_na
 		aliases_apply_to_core(aliases, text);
 		break;
 	default:
-		if (span_starts(text, RECORD_PREFIX))
+		if (span_starts(name->text, RECORD_PREFIX))
 			rename_coverage_record(image, text);
 		else
-			aliases_apply_to_core(aliases, symbol_core(text));
+			aliases_apply_to_core(aliases, core);
 	}
 }
 
@@ -139,9 +140,9 @@ static bool plan_name(const struct image_renaming *image, const struct code_name
 	if (!buf_append(&plan->texts, name->text, image->d->err))
 		return false;
 
-	struct span copy = span_from(buf_span(&plan->texts), w.text_at);
+	struct mut_span copy = mut_from(buf_mut(&plan->texts), w.text_at);
 	rename_copy(image, name, copy);
-	w.changes = !span_equal(copy, name->text);
+	w.changes = !span_equal(mut_view(copy), name->text);
 	if (!w.changes || name->use == NAME_FIXED)
 		plan->texts.len = w.text_at;
 	if (name->use != NAME_FIXED)

@@ -1,7 +1,7 @@
 #include "names/image_renaming.h"
 
 #include "base/crypto.h"
-#include "code/coverage.h"
+#include "code/encode.h"
 #include "names/name_parts.h"
 #include "names/string_words.h"
 
@@ -10,6 +10,7 @@ struct string_walk {
 	unsigned depth; /* the images within this one have their own turn */
 	bool keeps_debug;
 	struct buf copy;
+	struct code_memory memory;
 };
 
 struct span coverage_function(struct span name)
@@ -50,8 +51,9 @@ static bool rename_coverage_name(struct string_walk *w, const struct region *reg
 		return false;
 
 	struct span copy = buf_span(&w->copy), function = coverage_function(copy);
-	aliases_apply_to_words(image->aliases, span_cut(copy, 0, copy.len - function.len));
-	aliases_apply_to_core(image->aliases, symbol_core(function));
+	aliases_apply_to_words(image->aliases,
+			       mut_cut(buf_mut(&w->copy), 0, copy.len - function.len));
+	aliases_apply_to_core(image->aliases, mut_part(buf_mut(&w->copy), symbol_core(function)));
 	if (span_equal(copy, region->bytes))
 		return true;
 	return note_hash(image, region->bytes, copy) &&
@@ -101,9 +103,14 @@ static bool descend(void *context, const struct code_part *part)
 
 static bool ascend(void *context, const struct code_part *part)
 {
-	(void)part;
-	((struct string_walk *)context)->depth--;
-	return true;
+	struct string_walk *w = context;
+	const struct image_renaming *image = w->image;
+	const struct detector *d = image->d;
+
+	if (--w->depth || image->use != USED_AS_CODE)
+		return true;
+	return code_encode(part, d->limits, &w->memory.codec, &image->found->required, d->err) ||
+	       detect_misfit(d, part, image->found);
 }
 
 bool rename_strings(struct image_renaming *image, bool *keeps_debug_ret)
@@ -112,11 +119,11 @@ bool rename_strings(struct image_renaming *image, bool *keeps_debug_ret)
 	struct code_visitor visitor = {
 		.prepare = descend, .region = take_region, .leave = ascend, .context = &w
 	};
-	struct code_memory memory = { 0 };
-	bool ok = code_walk(image->part->bytes, &visitor, image->d->limits, &memory, image->d->err);
+	bool ok =
+		code_walk(image->part->bytes, &visitor, image->d->limits, &w.memory, image->d->err);
 
 	*keeps_debug_ret = w.keeps_debug;
-	code_memory_free(&memory);
+	code_memory_free(&w.memory);
 	buf_free(&w.copy);
 	return ok;
 }

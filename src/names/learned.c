@@ -29,17 +29,16 @@ static bool learn_sharing(struct names *names, const struct code_name *name, str
 	if (!name->table.len)
 		return true;
 
-	size_t start = name->text.data - name->table.data, from = start, number;
+	size_t start = name->text.data - name->table.data, from = start;
 	struct span tail = word_first(name->text);
 
 	while (from && start - from < LONGEST_HOST && is_word_byte(name->table.data[from - 1]))
 		from--;
 	if (from == start || tail.data != name->text.data)
 		return true;
-	return table_add(&names->tails, tail, &number, err) &&
-	       table_add(&names->hosts,
-			 symbol_core(span_cut(name->table, from, start - from + tail.len)), &number,
-			 err);
+	return table_insert(&names->tails, tail, err) &&
+	       table_insert(&names->hosts,
+			    symbol_core(span_cut(name->table, from, start - from + tail.len)), err);
 }
 
 static bool learn_argument(struct names *names, const struct code_name *name, struct error *err)
@@ -47,14 +46,13 @@ static bool learn_argument(struct names *names, const struct code_name *name, st
 	struct span kernel = symbol_core(name->kernel);
 	struct buf *key = &names->scratch;
 	uint8_t nul = 0;
-	size_t number;
 
 	for (struct range word = { 0 }; word_next(name->text, &word);) {
 		key->len = 0;
 		if (!buf_append(key, word_first(kernel), err) ||
 		    !buf_append(key, (struct span){ .data = &nul, .len = 1 }, err) ||
 		    !buf_append(key, span_range(name->text, word), err) ||
-		    !table_add(&names->arguments, buf_span(key), &number, err))
+		    !table_insert(&names->arguments, buf_span(key), err))
 			return false;
 	}
 	return true;
@@ -80,9 +78,7 @@ bool names_learn(struct names *names, const struct code_name *name, struct error
 
 bool names_learn_record(struct names *names, struct span name, struct error *err)
 {
-	size_t number;
-
-	return table_add(&names->records, name, &number, err);
+	return table_insert(&names->records, name, err);
 }
 
 void names_free(struct names *names)

@@ -39,18 +39,18 @@ static bool note_path(void *context, struct path path)
 			  notes->err);
 }
 
-bool log_mask_line(struct log_mask *mask, const struct limits *limits, struct span line,
+bool log_mask_line(struct log_mask *mask, const struct limits *limits, struct mut_span line,
 		   struct error *err)
 {
 	struct path_notes notes = { .paths = &mask->paths, .err = err };
 
 	mask->paths.len = 0;
-	if (!paths_in_text(line, note_path, &notes) ||
+	if (!paths_in_text(mut_view(line), note_path, &notes) ||
 	    !patterns_search(&mask->identifiers, &mask->matcher, limits,
-			     (struct haystack){ .bytes = line }, &mask->hits, err))
+			     (struct haystack){ .bytes = mut_view(line) }, &mask->hits, err))
 		return false;
 	vec_each(path, &mask->paths)
-		span_fill(span_range(line, *path), MASK);
+		mut_fill(mut_range(line, *path), MASK);
 	vec_each(hit, &mask->hits)
 		for (size_t at = hit->where.from; at < hit->where.to; at++)
 			if (is_alnum(line.data[at]))

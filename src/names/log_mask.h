@@ -14,7 +14,7 @@ struct log_mask {
 
 bool log_mask_open(struct log_mask *mask, struct error *err);
 /* In place. */
-bool log_mask_line(struct log_mask *mask, const struct limits *limits, struct span line,
+bool log_mask_line(struct log_mask *mask, const struct limits *limits, struct mut_span line,
 		   struct error *err);
 void log_mask_free(struct log_mask *mask);
 

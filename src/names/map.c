@@ -82,15 +82,13 @@ bool map_explains(const struct map *map, struct span before, struct span after)
 
 bool map_add_alias(struct map *map, struct span identifier, struct span alias, struct error *err)
 {
-	size_t number;
-
 	if (!alias.len || alias.len != identifier.len)
 		return fail(err, ST_CORRUPT, "an alias is not as long as its name");
 	if (map_alias_of(map, identifier).len || map_find_stem(map, alias) != NOT_IN_TABLE)
 		return fail(err, ST_CORRUPT, "a name has two aliases, or two aliases start alike");
-	return table_add(&map->identifiers, identifier, &number, err) &&
-	       table_add(&map->aliases, alias, &number, err) &&
-	       table_add(&map->stems, at_most(alias, ALIAS_STEM), &number, err);
+	return table_insert(&map->identifiers, identifier, err) &&
+	       table_insert(&map->aliases, alias, err) &&
+	       table_insert(&map->stems, at_most(alias, ALIAS_STEM), err);
 }
 
 static struct span file_pair(const char *new_hash, const char *old_hash,
@@ -104,16 +102,15 @@ static struct span file_pair(const char *new_hash, const char *old_hash,
 bool map_add_file(struct map *map, const char *new_hash, const char *old_hash, struct error *err)
 {
 	uint8_t room[2 * MAP_HASH_DIGITS];
-	size_t number;
 
-	return table_add(&map->files, file_pair(new_hash, old_hash, room), &number, err);
+	return table_insert(&map->files, file_pair(new_hash, old_hash, room), err);
 }
 
 bool map_has_file(const struct map *map, const char *new_hash, const char *old_hash)
 {
 	uint8_t room[2 * MAP_HASH_DIGITS];
 
-	return table_find(&map->files, file_pair(new_hash, old_hash, room)) != NOT_IN_TABLE;
+	return table_has(&map->files, file_pair(new_hash, old_hash, room));
 }
 
 void map_free(struct map *map)

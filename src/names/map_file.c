@@ -28,7 +28,7 @@ static bool read_text(int fd, struct buf *text_ret, struct error *err)
 			    label_size(MAP_BYTES_MOST).text);
 	if (!buf_reset(text_ret, status.st_size, err))
 		return false;
-	if (!io_read_at(fd, 0, buf_span(text_ret)))
+	if (!io_read_at(fd, 0, buf_mut(text_ret)))
 		return fail_errno(err, "cannot read the map");
 	return true;
 }

@@ -60,9 +60,9 @@ static bool parse_kernels(const json_t *kernels, struct map *map, struct error *
 	struct buf name = { 0 };
 	bool ok = json_is_array(kernels) ? true : damaged("kernels", err);
 
-	for (size_t i = 0, number; ok && i < json_array_size(kernels); i++)
+	for (size_t i = 0; ok && i < json_array_size(kernels); i++)
 		ok = decode_name(string_of(json_array_get(kernels, i)), "kernels", &name, err) &&
-		     table_add(&map->kernels, buf_span(&name), &number, err);
+		     table_insert(&map->kernels, buf_span(&name), err);
 	buf_free(&name);
 	return ok;
 }
@@ -182,7 +182,7 @@ bool map_format(const struct map *map, struct buf *text_ret, struct error *err)
 	char digits[2 * MAP_KEY_SIZE + 1];
 
 	memcpy(key, map->key, sizeof key);
-	hex_encode((struct span){ .data = key, .len = sizeof key }, digits);
+	hex_encode(SPAN_OF_OBJECT(key), digits);
 
 	bool ok = put(&w, HEAD(FORMAT_VERSION)) && put_string(&w, span_of(digits)) &&
 		  put(&w, ",\n  \"aliases\": {");

@@ -68,14 +68,14 @@ static struct span cut_from(const struct names *names, struct span record)
 static bool add_record(struct selector *s, const struct names *names, struct span record)
 {
 	bool may_be_cut = record.len == RECORD_NAME_CUT &&
-			  table_find(&names->cores.table, symbol_core(record)) == NOT_IN_TABLE;
+			  !table_has(&names->cores.table, symbol_core(record));
 	struct span whole = may_be_cut ? cut_from(names, record) : record;
 	struct span core = symbol_core(whole);
 	bool matched;
 
 	if (!add_core(s, core, USE_BIT(NAME_KERNEL), &matched))
 		return false;
-	if (matched && table_find(&names->cores.table, core) == NOT_IN_TABLE)
+	if (matched && !table_has(&names->cores.table, core))
 		s->selection->has_undefined_record = true;
 	return vec_push(&s->selection->whole_records, s->err, whole);
 }

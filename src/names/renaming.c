@@ -271,13 +271,12 @@ static bool add_to_map(void *context, struct map *map, struct error *err)
 	const struct saving *saving = context;
 	struct renaming *r = saving->renaming;
 	struct digest used = renaming_digest(r, true);
-	size_t number;
 
 	if (!assign(r, map, err))
 		return false;
 	*saving->holds_ret = digests_equal(used, renaming_digest(r, true));
 	vec_each(pair, &r->changed.files.keys)
-		if (*saving->holds_ret && !table_add(&map->files, *pair, &number, err))
+		if (*saving->holds_ret && !table_insert(&map->files, *pair, err))
 			return false;
 	return true;
 }

@@ -250,8 +250,7 @@ static bool is_in_literals(const struct table *literals, struct span identifier)
 		size_t at = first;
 
 		while (span_holds(identifier, at, INSTRUCTION_WORD) &&
-		       table_find(literals, span_cut(identifier, at, INSTRUCTION_WORD)) !=
-			       NOT_IN_TABLE)
+		       table_has(literals, span_cut(identifier, at, INSTRUCTION_WORD)))
 			at += INSTRUCTION_WORD;
 		if (at > first && !span_holds(identifier, at, INSTRUCTION_WORD))
 			return true;
@@ -265,12 +264,11 @@ bool words_find_in_literals(const struct image_renaming *image, const struct reg
 	struct table literals = { 0 };
 	bool ok = true;
 
-	for (size_t at = 0, number; ok && span_holds(code, at, INSTRUCTION_WORD);
-	     at += INSTRUCTION_WORD) {
+	for (size_t at = 0; ok && span_holds(code, at, INSTRUCTION_WORD); at += INSTRUCTION_WORD) {
 		struct span word = span_cut(code, at, INSTRUCTION_WORD);
 
 		if (word_first(word).len == word.len && is_moved_literal(code, at))
-			ok = table_add(&literals, word, &number, image->d->err);
+			ok = table_insert(&literals, word, image->d->err);
 	}
 	vec_each(identifier, &image->aliases->identifiers.from.keys)
 		if (ok && identifier->len >= UNMISTAKABLE_WORD &&

@@ -40,10 +40,11 @@ static struct span leading_word(struct span text)
 	return span_cut(text, 0, len);
 }
 
-static void overwrite(struct span text, size_t at, struct span with)
+/* `text` lies in the output. */
+static void overwrite(const struct translation *t, struct span text, size_t at, struct span with)
 {
-	if (with.len)
-		memcpy(text.data + at, with.data, min_size(with.len, text.len - at));
+	mut_put(mut_from(mut_part(buf_mut(t->out), text), at),
+		span_cut(with, 0, min_size(with.len, text.len - at)));
 }
 
 /* Where a name was cut: the other form of the identifier that starts with `start`. */
@@ -58,8 +59,10 @@ static struct span find_cut(const struct dictionary *d, struct span start, size_
 }
 
 /* Tools join names with underscores, as in "__device_stub__gemm" and "__profc_gemm". */
-static void translate_compound(const struct dictionary *d, struct span word)
+static void translate_compound(const struct translation *t, struct span word)
 {
+	const struct dictionary *d = t->dictionary;
+
 	for (size_t from = 0; word.len <= LONGEST_COMPOUND && from < word.len; from++) {
 		if (from && word.data[from - 1] != '_')
 			continue;
@@ -70,7 +73,7 @@ static void translate_compound(const struct dictionary *d, struct span word)
 			struct span other = dictionary_find(d, span_cut(word, from, to - from));
 			if (!other.len)
 				continue;
-			overwrite(word, from, other);
+			overwrite(t, word, from, other);
 			from = to;
 			break;
 		}
@@ -78,8 +81,10 @@ static void translate_compound(const struct dictionary *d, struct span word)
 }
 
 /* A piece of a mangled name does not parse, but its identifiers still follow their lengths. */
-static void translate_fragment(const struct dictionary *d, struct span word)
+static void translate_fragment(const struct translation *t, struct span word)
 {
+	const struct dictionary *d = t->dictionary;
+
 	for (size_t at = 0; at < word.len;) {
 		size_t len = 0, start = at;
 
@@ -92,7 +97,7 @@ static void translate_fragment(const struct dictionary *d, struct span word)
 			other = dictionary_find(d, span_cut(rest, 0, len));
 		else if (len && rest.len >= SHORTEST_WORD)
 			other = find_cut(d, rest, len);
-		overwrite(word, start, other);
+		overwrite(t, word, start, other);
 		at = other.len ? start + other.len : at + 1;
 	}
 }
@@ -104,13 +109,13 @@ static bool translate_within(struct translation *t, struct span word)
 	struct span name = span_from(word, span_find(word, span_of("_Z")));
 	size_t known = 0;
 
-	translate_compound(d, span_cut(word, 0, word.len - name.len));
+	translate_compound(t, span_cut(word, 0, word.len - name.len));
 	if (!name.len)
 		return true;
 	if (!part_identifiers(name, &d->identifiers, t->err))
 		return false;
 	if (d->identifiers.len && !d->identifiers.at[0].from) {
-		translate_fragment(d, name);
+		translate_fragment(t, name);
 		return true;
 	}
 	vec_each(r, &d->identifiers) {
@@ -126,9 +131,9 @@ static bool translate_within(struct translation *t, struct span word)
 		struct span identifier = span_range(name, *r),
 			    other = dictionary_find(d, identifier);
 
-		overwrite(identifier, 0, other);
+		overwrite(t, identifier, 0, other);
 		if (!other.len)
-			translate_compound(d, identifier);
+			translate_compound(t, identifier);
 	}
 	return true;
 }
@@ -164,7 +169,7 @@ static bool put_hashes(struct translation *t, struct terms found, size_t len)
 	/* A blob lies in a folder named after its first two digits. */
 	if (t->out->len >= 3 && last_out(t, 3).data[2] == '/' &&
 	    memcmp(last_out(t, 3).data, found.at->from.data, 2) == 0)
-		overwrite(last_out(t, 3), 0, span_cut(found.at->to, 0, 2));
+		overwrite(t, last_out(t, 3), 0, span_cut(found.at->to, 0, 2));
 	vec_each(term, &found) {
 		if (term != found.at && !buf_append(t->out, span_of("|"), t->err))
 			return false;

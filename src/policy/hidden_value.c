@@ -68,7 +68,7 @@ static bool look_up(struct digest_cache *cache, struct digest input[2], struct d
 	}
 	return activity_continue(err) &&
 	       scrypt_digest(bytes_of(&input[1], 1), bytes_of(&input[0], 1),
-			     bytes_of(digest_ret, 1), err) &&
+			     MUT_OF_ARRAY(digest_ret->bytes), err) &&
 	       vec_reserve(&cache->digests, cache->digests.len + 1, err) &&
 	       table_add(&cache->inputs, bytes_of(input, 2), &number, err) &&
 	       vec_push(&cache->digests, err, *digest_ret);

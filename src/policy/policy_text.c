@@ -35,24 +35,24 @@ static size_t string_length(struct span rest)
 }
 
 /* Line breaks stay, so that positions do. */
-static void blank(struct span text)
+static void blank(struct mut_span text)
 {
 	for (size_t i = 0; i < text.len; i++)
 		if (text.data[i] != '\n')
 			text.data[i] = ' ';
 }
 
-static void blank_extras(struct span text)
+static void blank_extras(struct mut_span text)
 {
 	uint8_t *comma = NULL, last = '[';
 
 	for (size_t at = 0, len; at < text.len; at += len) {
-		struct span rest = span_from(text, at);
+		struct span rest = span_from(mut_view(text), at);
 		size_t comment = comment_length(rest);
 		uint8_t c = rest.data[0];
 
 		len = c == '"' ? string_length(rest) : max_size(comment, 1);
-		blank(span_cut(rest, 0, comment));
+		blank(mut_cut(text, at, comment));
 		if (comment || is_one_of(c, " \t\r\n"))
 			continue;
 		/* The rest is no JSON, and searching it for more comments would take long. */
@@ -60,7 +60,7 @@ static void blank_extras(struct span text)
 			return;
 		if (comma && is_one_of(c, "]}"))
 			*comma = ' ';
-		comma = c == ',' && !is_one_of(last, "[{,") ? rest.data : NULL;
+		comma = c == ',' && !is_one_of(last, "[{,") ? text.data + at : NULL;
 		last = c;
 	}
 }
@@ -72,7 +72,7 @@ bool policy_text_validate(const char *path, struct policy_text *text, struct err
 
 	if (!buf_append(json, buf_span(&text->written), err))
 		return false;
-	blank_extras(buf_span(json));
+	blank_extras(buf_mut(json));
 
 	json_t *root = json_loadb(json->len ? (const char *)json->data : "", json->len,
 				  JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &problem);

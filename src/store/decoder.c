@@ -6,6 +6,7 @@
 #include "store/lz4_frames.h"
 
 #include <archive.h>
+#define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -26,8 +27,8 @@ static bool refill(struct decoder *d)
 	while (!d->input_ended && d->unread.len < PACKING_HEAD_SIZE) {
 		size_t got;
 
-		if (!d->source.read(d->source.context,
-				    span_from(buf_span(&d->input), d->unread.len), &got))
+		if (!d->source.read(d->source.context, mut_from(buf_mut(&d->input), d->unread.len),
+				    &got))
 			return false;
 		d->unread.len += got;
 		d->input_ended = !got;
@@ -164,7 +165,7 @@ static bool note_gzip_header(struct decoder *d)
 	return ok;
 }
 
-static bool step_gzip(struct decoder *d, struct span into, size_t *got_ret)
+static bool step_gzip(struct decoder *d, struct mut_span into, size_t *got_ret)
 {
 	z_stream *z = d->state;
 
@@ -206,7 +207,7 @@ static bool note_frame(struct decoder *d)
 				       span_from(frame, SKIPPABLE_FIXED_SIZE), d->err);
 }
 
-static bool step_zstd(struct decoder *d, struct span into, size_t *got_ret)
+static bool step_zstd(struct decoder *d, struct mut_span into, size_t *got_ret)
 {
 	ZSTD_inBuffer in = { .src = d->unread.data, .size = d->unread.len };
 	ZSTD_outBuffer out = { .dst = into.data, .size = into.len };
@@ -221,7 +222,7 @@ static bool step_zstd(struct decoder *d, struct span into, size_t *got_ret)
 	return consume(d, in.pos) && note_frame(d);
 }
 
-static bool step_lz4(struct decoder *d, struct span into, size_t *got_ret)
+static bool step_lz4(struct decoder *d, struct mut_span into, size_t *got_ret)
 {
 	struct lz4_step done;
 	struct error cause;
@@ -237,7 +238,7 @@ static bool step_lz4(struct decoder *d, struct span into, size_t *got_ret)
 	return consume(d, done.taken) && note_frame(d);
 }
 
-static bool step(struct decoder *d, struct span into, size_t *got_ret)
+static bool step(struct decoder *d, struct mut_span into, size_t *got_ret)
 {
 	/* Tape-style writers pad the last stream with zeros. In lz4 a length may start with some.
 	 */
@@ -250,7 +251,7 @@ static bool step(struct decoder *d, struct span into, size_t *got_ret)
 	return (d->packing == PACKING_GZIP ? step_gzip : step_zstd)(d, into, got_ret);
 }
 
-bool decoder_read(struct decoder *decoder, struct span into, size_t *got_ret)
+bool decoder_read(struct decoder *decoder, struct mut_span into, size_t *got_ret)
 {
 	struct decoder *d = decoder;
 

@@ -8,7 +8,7 @@
 
 struct byte_source {
 	/* *got_ret is 0 only at the end. A failure is described in the decoder's error. */
-	bool (*read)(void *context, struct span into, size_t *got_ret);
+	bool (*read)(void *context, struct mut_span into, size_t *got_ret);
 	void *context;
 };
 
@@ -32,7 +32,7 @@ struct decoder {
 bool decoder_open(struct decoder *decoder, struct byte_source source, struct texts *texts,
 		  struct error *err);
 /* *got_ret is 0 only at the end. */
-bool decoder_read(struct decoder *decoder, struct span into, size_t *got_ret);
+bool decoder_read(struct decoder *decoder, struct mut_span into, size_t *got_ret);
 void decoder_close(struct decoder *decoder);
 
 #endif

@@ -108,7 +108,7 @@ bool io_lacks_locks(int error)
 	       error == KERNEL_NOT_SUPPORTED;
 }
 
-bool io_read(int fd, struct span into, size_t *got_ret)
+bool io_read(int fd, struct mut_span into, size_t *got_ret)
 {
 	for (*got_ret = 0; *got_ret < into.len;) {
 		ssize_t got = ready(fd, POLLIN)
@@ -123,7 +123,7 @@ bool io_read(int fd, struct span into, size_t *got_ret)
 	return true;
 }
 
-bool io_read_at(int fd, uint64_t offset, struct span into)
+bool io_read_at(int fd, uint64_t offset, struct mut_span into)
 {
 	for (size_t done = 0; done < into.len;) {
 		ssize_t got = pread(fd, into.data + done, into.len - done, (off_t)(offset + done));
@@ -240,11 +240,13 @@ int io_open_nameless(int dir)
 	return fd;
 }
 
-bool io_peek(const char *path, struct span *head)
+bool io_peek(const char *path, struct mut_span room, struct span *head_ret)
 {
 	int fd = io_open(AT_FDCWD, path, O_RDONLY | O_NONBLOCK);
-	bool ok = fd >= 0 && io_read(fd, *head, &head->len);
 
+	*head_ret = (struct span){ .data = room.data };
+
+	bool ok = fd >= 0 && io_read(fd, room, &head_ret->len);
 	io_drop(&fd);
 	return ok;
 }
@@ -256,8 +258,7 @@ bool io_load(const char *path, size_t most, struct buf *content_ret, struct erro
 	uint8_t chunk[4096];
 
 	for (size_t got = sizeof chunk; ok && got == sizeof chunk;) {
-		ok = (io_read(fd, (struct span){ chunk, sizeof chunk }, &got) ||
-		      fail_errno(err, "%s", path)) &&
+		ok = (io_read(fd, MUT_OF_ARRAY(chunk), &got) || fail_errno(err, "%s", path)) &&
 		     buf_append(content_ret, (struct span){ chunk, got }, err) &&
 		     (content_ret->len <= most ||
 		      fail(err, ST_REFUSED, "%s: longer than %zu bytes", path, most));

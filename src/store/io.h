@@ -34,9 +34,9 @@ bool io_lost_its_reader(int fd);
 bool io_lacks_locks(int error);
 
 /* Fills `into` unless the input ends first. */
-bool io_read(int fd, struct span into, size_t *got_ret);
+bool io_read(int fd, struct mut_span into, size_t *got_ret);
 /* Fails with ENODATA if the file is shorter. */
-bool io_read_at(int fd, uint64_t offset, struct span into);
+bool io_read_at(int fd, uint64_t offset, struct mut_span into);
 bool io_write(int fd, struct span bytes);
 /* Long runs of zeros are left as holes, so the range must be unwritten, and the caller sets the
  * file's length. */
@@ -53,8 +53,8 @@ bool io_rename_new(int from_dir, const char *from, int to_dir, const char *to);
 /* A private file with no name, which therefore does not outlive the process. */
 int io_open_nameless(int dir);
 
-/* Reads the start of a regular file, and shortens `head` if there is less. */
-bool io_peek(const char *path, struct span *head);
+/* Reads the start of a regular file into `room`. */
+bool io_peek(const char *path, struct mut_span room, struct span *head_ret);
 /* Reads a small file that the user named; "-" is standard input. */
 bool io_load(const char *path, size_t most, struct buf *content_ret, struct error *err);
 

@@ -127,17 +127,14 @@ static bool starts_new_round(const struct round *round, const struct step *befor
 {
 	return replaces_log(step) != replaces_log(before) ||
 	       (step->type == STEP_DELETE) != (before->type == STEP_DELETE) ||
-	       table_find(&round->added, path_parent(step->path)) != NOT_IN_TABLE;
+	       table_has(&round->added, path_parent(step->path));
 }
 
 static bool take_step(const struct step *step, const struct workdir *work, struct round *round,
 		      struct error *err)
 {
-	size_t number;
-
-	if (!table_add(&round->folders, path_parent(step->path), &number, err) ||
-	    (step->type == STEP_ADD &&
-	     !table_add(&round->added, span_of(step->path), &number, err)))
+	if (!table_insert(&round->folders, path_parent(step->path), err) ||
+	    (step->type == STEP_ADD && !table_insert(&round->added, span_of(step->path), err)))
 		return false;
 
 	int folder = io_open_parent(work->parent, step->path);

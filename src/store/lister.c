@@ -27,7 +27,7 @@ static la_ssize_t on_read(struct archive *archive, void *context, const void **b
 {
 	const struct lister *l = context;
 	uint64_t start = l->stream->position;
-	struct span block;
+	struct mut_span block;
 
 	(void)archive;
 	if (!stream_next(l->stream, &block))
@@ -126,7 +126,7 @@ static bool extract(struct lister *l, struct entry *entry)
 	entry->place = job->spool_end;
 	job->spool_end += align_up(entry->size, 4 * KIB);
 	while ((result = archive_read_data_block(l->archive, &data, &len, &offset)) == ARCHIVE_OK) {
-		struct span block = { .data = (uint8_t *)(uintptr_t)data, .len = len };
+		struct span block = { .data = data, .len = len };
 
 		if (!span_holds((struct span){ .len = entry->size }, offset, len) ||
 		    (size_t)offset < end)

@@ -28,7 +28,7 @@ struct lz4_frames *lz4_frames_open(struct error *err)
 	return NULL;
 }
 
-static bool step_frame(struct lz4_frames *f, struct span input, struct span into,
+static bool step_frame(struct lz4_frames *f, struct span input, struct mut_span into,
 		       struct lz4_step *step, struct error *err)
 {
 	size_t result =
@@ -64,7 +64,7 @@ static size_t wanted_length(const struct lz4_frames *f)
 	return WORD + (len <= LZ4_COMPRESSBOUND(LEGACY_BLOCK_SIZE) ? len : 0);
 }
 
-static bool use_held(struct lz4_frames *f, struct span into, struct error *err)
+static bool use_held(struct lz4_frames *f, struct mut_span into, struct error *err)
 {
 	struct span held = buf_span(&f->held);
 
@@ -76,7 +76,7 @@ static bool use_held(struct lz4_frames *f, struct span into, struct error *err)
 	       step_frame(f, held, into, &(struct lz4_step){ 0 }, err);
 }
 
-bool lz4_frames_step(struct lz4_frames *frames, struct span input, struct span into,
+bool lz4_frames_step(struct lz4_frames *frames, struct span input, struct mut_span into,
 		     struct lz4_step *step_ret, struct error *err)
 {
 	struct lz4_frames *f = frames;

@@ -34,12 +34,12 @@ static bool is_blank(const struct reader *reader, bool *blank_ret, struct error 
 
 	*blank_ret = true;
 	for (uint64_t at = 0; !reader->is_blank && *blank_ret && at < reader->size;) {
-		struct span piece = { .data = bytes,
-				      .len = min_size(sizeof bytes, reader->size - at) };
+		struct mut_span piece = { .data = bytes,
+					  .len = min_size(sizeof bytes, reader->size - at) };
 
 		if (!reader_read(reader, at, piece, err))
 			return false;
-		for (size_t i = span_zeros(piece); i < piece.len; i++)
+		for (size_t i = span_zeros(mut_view(piece)); i < piece.len; i++)
 			filled += bytes[i] != 0;
 		*blank_ret = filled <= reader->size / BLANK_RATIO;
 		at += piece.len;
@@ -51,7 +51,8 @@ static bool is_blank(const struct reader *reader, bool *blank_ret, struct error 
 static bool take_digest(const struct sink *sink, struct ordered_item *file, struct error *err)
 {
 	uint8_t bytes[START_SIZE];
-	struct span start = { .data = bytes, .len = min_size(sizeof bytes, item_size(file->item)) };
+	struct mut_span start = { .data = bytes,
+				  .len = min_size(sizeof bytes, item_size(file->item)) };
 	struct reader reader;
 	bool blank = false;
 

@@ -81,12 +81,12 @@ static bool compress_and_put(struct packer *p, struct span bytes)
 static la_ssize_t on_write(struct archive *archive, void *context, const void *data, size_t len)
 {
 	struct packer *p = context;
-	struct span bytes = { .data = (uint8_t *)(uintptr_t)data, .len = len };
+	struct span bytes = { .data = data, .len = len };
 	uint8_t header[TAR_BLOCK];
 
 	if (archive == p->archive && p->in_header && len == TAR_BLOCK) {
 		bytes.data = memcpy(header, data, len);
-		tar_drop_owner(bytes);
+		tar_drop_owner(MUT_OF_ARRAY(header));
 	}
 	if (!p->stopped && !(archive == p->archive ? compress_and_put(p, bytes) : put(p, bytes)))
 		p->stopped = true;

@@ -6,7 +6,7 @@ static bool load(const struct reader *file, uint64_t at, size_t most, struct buf
 		 struct error *err)
 {
 	return buf_reset(into, min_size(file->size - at, most), err) &&
-	       reader_read(file, at, buf_span(into), err);
+	       reader_read(file, at, buf_mut(into), err);
 }
 
 /* A zip's end says how long its directory is, and where that starts as the zip counts. */

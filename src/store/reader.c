@@ -80,11 +80,12 @@ bool reader_open(const struct tree *tree, const struct entry *entry, struct read
 	return reader_ret->fd >= 0 || unreadable(reader_ret, err);
 }
 
-bool reader_read(const struct reader *reader, uint64_t offset, struct span into, struct error *err)
+bool reader_read(const struct reader *reader, uint64_t offset, struct mut_span into,
+		 struct error *err)
 {
 	assert(offset + into.len <= reader->size);
 	if (reader->is_blank)
-		span_fill(into, 0);
+		mut_fill(into, 0);
 	return activity_continue(err) &&
 	       (reader->is_blank || io_read_at(reader->fd, reader->base + offset, into) ||
 		unreadable(reader, err));
@@ -114,7 +115,7 @@ bool reader_stream(const struct reader *reader, size_t overlap, chunk_fn *each, 
 		uint64_t from = done ? done - overlap : 0;
 
 		ok = buf_reset(&chunk, min_size(reader->size, done + step) - from, err) &&
-		     reader_read(reader, from, buf_span(&chunk), err) &&
+		     reader_read(reader, from, buf_mut(&chunk), err) &&
 		     each(context, buf_span(&chunk), from, err);
 	}
 	buf_free(&chunk);
@@ -150,11 +151,11 @@ bool readers_differ(const struct reader *a, const struct reader *b, uint64_t *of
 
 	*offset_ret = a->size == b->size ? UINT64_MAX : common;
 	for (uint64_t at = 0; ok && at < common; at += step) {
-		struct span x = span_cut(buf_span(&both), 0, min_size(step, common - at));
-		struct span y = span_cut(buf_span(&both), step, x.len);
+		struct mut_span x = mut_cut(buf_mut(&both), 0, min_size(step, common - at));
+		struct mut_span y = mut_cut(buf_mut(&both), step, x.len);
 
 		ok = reader_read(a, at, x, err) && reader_read(b, at, y, err);
-		if (!ok || span_equal(x, y))
+		if (!ok || span_equal(mut_view(x), mut_view(y)))
 			continue;
 		for (*offset_ret = at; *x.data++ == *y.data++;)
 			++*offset_ret;
@@ -172,7 +173,7 @@ bool tree_load(const struct tree *tree, const struct entry *entry, size_t most,
 	if (!buf_reset(content_ret, min_size(entry->size, most), err))
 		return tree_blame(tree, entry, err);
 	return reader_open(tree, entry, &reader, err) &&
-	       reader_close(&reader, reader_read(&reader, 0, buf_span(content_ret), err), err);
+	       reader_close(&reader, reader_read(&reader, 0, buf_mut(content_ret), err), err);
 }
 
 bool tree_stream(const struct tree *tree, const struct entry *entry, size_t overlap, chunk_fn *each,

@@ -26,7 +26,8 @@ struct staged_name staged_name(uint64_t id);
 /* After a failure there is nothing to close. */
 bool reader_open(const struct tree *tree, const struct entry *entry, struct reader *reader_ret,
 		 struct error *err);
-bool reader_read(const struct reader *reader, uint64_t offset, struct span into, struct error *err);
+bool reader_read(const struct reader *reader, uint64_t offset, struct mut_span into,
+		 struct error *err);
 /* Pass the outcome so far as `ok`. Fails too if the file changed while it was open. */
 bool reader_close(struct reader *reader, bool ok, struct error *err);
 /* Puts the file's name before the error's text, and returns false. */

@@ -83,12 +83,12 @@ bool side_file_open(struct side_file *file, const char *path, mode_t mode, struc
 static bool copy_draft(int from, int to)
 {
 	uint8_t bytes[COPY_CHUNK];
-	struct span chunk = { .data = bytes, .len = sizeof bytes };
+	struct mut_span chunk = { .data = bytes, .len = sizeof bytes };
 
 	if (lseek(from, 0, SEEK_SET) != 0)
 		return false;
 	while (chunk.len == sizeof bytes)
-		if (!io_read(from, chunk, &chunk.len) || !io_write(to, chunk))
+		if (!io_read(from, chunk, &chunk.len) || !io_write(to, mut_view(chunk)))
 			return false;
 	return true;
 }

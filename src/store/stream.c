@@ -23,7 +23,7 @@ bool unpacking_spool_failed(const struct unpacking *job)
 }
 
 static bool read_held(const struct unpacking *job, enum holder holder, uint64_t offset,
-		      struct span into)
+		      struct mut_span into)
 {
 	if (io_read_at(tree_holder_fd(job->tree, holder), offset, into))
 		return activity_continue(job->err);
@@ -31,17 +31,17 @@ static bool read_held(const struct unpacking *job, enum holder holder, uint64_t 
 				: fail_errno(job->err, "cannot read");
 }
 
-static bool read_pipe(void *context, struct span into, size_t *got_ret)
+static bool read_pipe(void *context, struct mut_span into, size_t *got_ret)
 {
 	const struct unpacking *job = ((struct stream *)context)->job;
 
 	if (!io_read(job->tree->input_fd, into, got_ret))
 		return activity_continue(job->err) && fail_errno(job->err, "cannot read");
 	activity_advance(*got_ret);
-	return sha256_tap(&job->tree->input_hash, span_cut(into, 0, *got_ret), job->err);
+	return sha256_tap(&job->tree->input_hash, span_cut(mut_view(into), 0, *got_ret), job->err);
 }
 
-static bool read_entry(void *context, struct span into, size_t *got_ret)
+static bool read_entry(void *context, struct mut_span into, size_t *got_ret)
 {
 	struct stream *s = context;
 	uint64_t offset = s->source->place + s->source_read;
@@ -52,7 +52,7 @@ static bool read_entry(void *context, struct span into, size_t *got_ret)
 	return read_held(s->job, s->source->holder, offset, into);
 }
 
-static bool read_layer(void *decoder, struct span into, size_t *got_ret)
+static bool read_layer(void *decoder, struct mut_span into, size_t *got_ret)
 {
 	return decoder_read(decoder, into, got_ret);
 }
@@ -108,7 +108,7 @@ bool stream_open(struct unpacking *job, const struct entry *source, uint64_t lea
 	return buf_reset(&s->block, IO_CHUNK, job->err);
 }
 
-static bool spool_block(struct stream *s, struct span *block)
+static bool spool_block(struct stream *s, struct mut_span *block)
 {
 	struct unpacking *job = s->job;
 
@@ -117,18 +117,18 @@ static bool spool_block(struct stream *s, struct span *block)
 	    !limit_check(job->rules->limits, LIMIT_UNPACKED_SIZE, job->stream_end, job->err))
 		return false;
 	job->stream_end += block->len;
-	if (!io_write_sparse(job->tree->stream_fd, s->base + s->len, *block))
+	if (!io_write_sparse(job->tree->stream_fd, s->base + s->len, mut_view(*block)))
 		return unpacking_spool_failed(job);
 	s->len += block->len;
 	return activity_continue(job->err);
 }
 
-bool stream_next(struct stream *stream, struct span *block_ret)
+bool stream_next(struct stream *stream, struct mut_span *block_ret)
 {
 	struct stream *s = stream;
 	bool ok;
 
-	*block_ret = buf_span(&s->block);
+	*block_ret = buf_mut(&s->block);
 	if (s->spooling) {
 		ok = spool_block(s, block_ret);
 	} else {
@@ -142,7 +142,7 @@ bool stream_next(struct stream *stream, struct span *block_ret)
 
 bool stream_finish(struct stream *stream)
 {
-	struct span block = { .len = 1 };
+	struct mut_span block = { .len = 1 };
 
 	if (!stream->spooling)
 		return true;
@@ -158,7 +158,7 @@ bool stream_load(const struct stream *stream, uint64_t offset, size_t len, struc
 {
 	assert(!stream->spooling && offset + len <= stream->len);
 	return buf_reset(into, len, stream->job->err) &&
-	       read_held(stream->job, stream->holder, stream->base + offset, buf_span(into));
+	       read_held(stream->job, stream->holder, stream->base + offset, buf_mut(into));
 }
 
 bool stream_note_text(const struct stream *stream, enum text_type type, struct range range)

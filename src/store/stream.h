@@ -36,7 +36,7 @@ struct stream {
 bool stream_open(struct unpacking *job, const struct entry *source, uint64_t lead, unsigned depth,
 		 struct stream *stream_ret);
 /* Reads on from `position`. The block is empty at the end. */
-bool stream_next(struct stream *stream, struct span *block_ret);
+bool stream_next(struct stream *stream, struct mut_span *block_ret);
 /* Spools the rest, and so proves the compressed streams whole. */
 bool stream_finish(struct stream *stream);
 /* Of a finished stream. The range lies within it. */

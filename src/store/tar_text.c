@@ -86,7 +86,7 @@ static bool is_structural(struct span key)
 }
 
 /* libarchive writes an attribute's value in base64. */
-static struct span decode_base64(struct span text)
+static struct span decode_base64(struct mut_span text)
 {
 	static const char digits[] =
 		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -103,11 +103,12 @@ static struct span decode_base64(struct span text)
 			text.data[len++] = (uint8_t)(bits >> held);
 		}
 	}
-	return span_cut(text, 0, len);
+	return span_cut(mut_view(text), 0, len);
 }
 
-static bool note_record(const struct stream *tar, struct span record)
+static bool note_record(const struct stream *tar, struct mut_span bytes)
 {
+	struct span record = mut_view(bytes);
 	struct span key = span_cut(record, 0, span_find_byte(record, '='));
 	struct span value = span_from(record, min_size(key.len + 1, record.len));
 
@@ -120,20 +121,21 @@ static bool note_record(const struct stream *tar, struct span record)
 	if (!note(tar, TEXT_ATTRIBUTE, key) || !note(tar, TEXT_ATTRIBUTE, value))
 		return false;
 	return !span_starts(key, "LIBARCHIVE.xattr.") ||
-	       note(tar, TEXT_ATTRIBUTE, decode_base64(value));
+	       note(tar, TEXT_ATTRIBUTE, decode_base64(mut_part(bytes, value)));
 }
 
 /* Each is "<length> <key>=<value>\n". */
-static bool note_records(const struct stream *tar, struct span rest)
+static bool note_records(const struct stream *tar, struct mut_span records)
 {
-	for (;;) {
+	for (struct span rest = mut_view(records);;) {
 		size_t digits = span_find_byte(rest, ' ');
 		uint64_t len;
 
 		if (!parse_decimal(span_cut(rest, 0, digits), &len) || len > rest.len ||
 		    len < digits + 2)
 			return note(tar, TEXT_ATTRIBUTE, rest);
-		if (!note_record(tar, span_cut(rest, digits + 1, len - digits - 2)))
+		if (!note_record(tar,
+				 mut_part(records, span_cut(rest, digits + 1, len - digits - 2))))
 			return false;
 		rest = span_from(rest, len);
 	}
@@ -150,12 +152,13 @@ static size_t stated_size(struct span header)
 }
 
 /* The data of a header that only describes the next one. `body` is padded to whole blocks. */
-static bool note_extension(const struct stream *tar, uint8_t type, struct span body, size_t size)
+static bool note_extension(const struct stream *tar, uint8_t type, struct mut_span body,
+			   size_t size)
 {
 	if (is_one_of(type, "LK"))
-		return note_rest(tar, body);
-	return note(tar, TEXT_HEADER_BYTES, span_from(body, size)) &&
-	       note_records(tar, span_cut(body, 0, size));
+		return note_rest(tar, mut_view(body));
+	return note(tar, TEXT_HEADER_BYTES, span_from(mut_view(body), size)) &&
+	       note_records(tar, mut_cut(body, 0, size));
 }
 
 bool tar_note_text(const struct stream *tar, struct range between)
@@ -177,21 +180,22 @@ bool tar_note_text(const struct stream *tar, struct range between)
 		if (!is_one_of(type, "xXgLKA"))
 			break; /* the member's own header; only a map of its holes may follow */
 		ok = stream_load(tar, at, padded, &bytes) &&
-		     note_extension(tar, type, buf_span(&bytes), size);
+		     note_extension(tar, type, buf_mut(&bytes), size);
 		at += padded;
 	}
 	buf_free(&bytes);
 	return ok;
 }
 
-void tar_drop_owner(struct span block)
+void tar_drop_owner(struct mut_span block)
 {
 	unsigned sum = 0;
 
-	if (!span_is(span_string(block), "././@LongLink") || !is_one_of(block.data[TYPE_AT], "LK"))
+	if (!span_is(span_string(mut_view(block)), "././@LongLink") ||
+	    !is_one_of(block.data[TYPE_AT], "LK"))
 		return;
-	span_fill(span_cut(block, OWNER_AT, 2 * OWNER_SIZE), 0);
-	span_fill(span_cut(block, SUM_AT, SUM_SIZE), ' ');
+	mut_fill(mut_cut(block, OWNER_AT, 2 * OWNER_SIZE), 0);
+	mut_fill(mut_cut(block, SUM_AT, SUM_SIZE), ' ');
 	for (size_t i = 0; i < block.len; i++)
 		sum += block.data[i];
 	snprintf((char *)block.data + SUM_AT, SUM_SIZE, "%06o", sum & 0777777);

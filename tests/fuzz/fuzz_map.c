@@ -54,8 +54,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (map_parse(json, &map, &err)) {
 		require_round_trip(&map);
 		translate(&map, false, text);
-		require(log_mask_line(&mask, &test_policy(POLICY_DEFAULT)->rules.limits, text,
-				      &err));
+		require(log_mask_line(&mask, &test_policy(POLICY_DEFAULT)->rules.limits,
+				      mut_part(buf_mut(&input), text), &err));
 		translate(&map, true, text);
 	}
 	map_free(&map);

@@ -18,7 +18,7 @@ static bool mask_path(void *context, struct path path)
 	require(path.whole.to <= s->bytes.len && (s->may_prove || !path.proven));
 	for (size_t at = path.secret.from; at < path.secret.to; at++)
 		require(s->bytes.data[at] >= ' ');
-	mask_text(span_range(buf_span(&s->masked), path.secret));
+	mask_text(mut_range(buf_mut(&s->masked), path.secret));
 	require(is_masked(span_range(buf_span(&s->masked), path.secret)));
 	s->done = path.whole.to;
 	return true;

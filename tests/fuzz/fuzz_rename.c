@@ -5,8 +5,9 @@
 #include "properties.h"
 
 /* Aliases are sound only if the text of an identifier has no say in how a name parses. */
-static void require_same_parse(struct span name)
+static void require_same_parse(struct mut_span bytes)
 {
+	struct span name = mut_view(bytes);
 	struct ranges before = { 0 }, after = { 0 };
 	struct error err;
 	bool parsed;
@@ -14,7 +15,7 @@ static void require_same_parse(struct span name)
 	require(mangled_identifiers(name, &before, &parsed, &err));
 	if (parsed) {
 		vec_each(identifier, &before)
-			span_fill(span_range(name, *identifier), 'E');
+			mut_fill(mut_range(bytes, *identifier), 'E');
 		require(mangled_identifiers(name, &after, &parsed, &err));
 		require(parsed && after.len == before.len);
 		require(!after.len || !memcmp(before.at, after.at, after.len * sizeof *after.at));
@@ -78,7 +79,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			require(!alias.len ||
 				span_has(alias, "sp3") == span_has(buf_span(&file), "sp3"));
 		}
-		require_same_parse(buf_span(&file));
+		require_same_parse(buf_mut(&file));
 	} else if (renaming_learn_code(renaming, &scratch.walk, buf_span(&file), &err) &&
 		   renaming_settle(renaming, &err)) {
 		require_nothing_left(renaming, &scratch, &file);

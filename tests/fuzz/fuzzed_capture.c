@@ -53,9 +53,9 @@ static void make_folder(void)
 	put(MANIFEST_NAME, span_of("{\"pid\": 700, \"event_count\": 9, \"blob_count\": 4,\n"
 				   "\"gcn_arch_name\": \"gfx942\", \"uuid\": "
 				   "\"37643431633965306233356638613236\"}"));
-	put(BLOB("a1"), (struct span){ table, sizeof table });
+	put(BLOB("a1"), SPAN_OF_OBJECT(table));
 	put_le(table + 32, 8, 0x7f0040000010);
-	put(BLOB("a2"), (struct span){ table, sizeof table });
+	put(BLOB("a2"), SPAN_OF_OBJECT(table));
 	put_fixture(BLOB("a3"), "fixtures/code/ccob2.hipfb");
 	put_fixture("code_objects/" HASH_OF("a4") ".hsaco", "fixtures/code/stripped.hsaco");
 }

@@ -93,7 +93,7 @@ bool compare_accepts(struct span original, struct span scrubbed, const struct po
 {
 	struct buf old = exact_copy(original.data, original.len);
 	struct buf new = exact_copy(scrubbed.data, scrubbed.len);
-	bool same = compare_code_bytes(&policy->rules, buf_span(&old), buf_span(&new), err);
+	bool same = compare_code_bytes(&policy->rules, buf_span(&old), buf_mut(&new), err);
 
 	buf_free(&old);
 	buf_free(&new);

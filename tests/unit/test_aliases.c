@@ -14,7 +14,7 @@ START_TEST(an_alias_follows_from_the_key_and_the_identifier)
 	struct error err;
 
 	ck_assert(alias_candidate(zero_key, BYTES("gemm_forward"), BYTES(""), 0, alias, &err));
-	assert_span_is(((struct span){ alias, sizeof alias }), "z8CBTWxxxxxx");
+	assert_span_is((SPAN_OF_OBJECT(alias)), "z8CBTWxxxxxx");
 }
 
 START_TEST(an_alias_that_suits_has_sp3_just_where_its_identifier_does)

@@ -121,7 +121,7 @@ START_TEST(an_operand_is_rewritten_only_if_it_fits)
 		ck_assert(bitstream_encode(&b, span_of(records[_i].fits), 0, &edits, &err));
 		ck_assert(!records[_i].does_not ||
 			  !bitstream_encode(&b, span_of(records[_i].does_not), 0, &edits, &err));
-		edits_apply(&edits, stream, 0);
+		edits_apply(&edits, mut_part(MUT_OF_ARRAY(bytes), stream), 0);
 		edits_free(&edits);
 		ck_assert(bitstream_next(&b, &err) && b.event == BIT_LEAVE);
 		bitstream_free(&b);
@@ -140,7 +140,7 @@ START_TEST(an_edit_spares_its_neighbours_bits_and_keeps_to_the_bytes_at_hand)
 	edits.list.at[1].spared_last = 0xc0;
 	ck_assert(edits_fill(&edits, 103, 50, '-', &err));
 	ck_assert(edits_fill(&edits, 0, 100, '!', &err));
-	edits_apply(&edits, (struct span){ .data = bytes, .len = sizeof bytes }, 100);
+	edits_apply(&edits, MUT_OF_ARRAY(bytes), 100);
 	ck_assert_mem_eq(bytes, expected, sizeof bytes);
 	edits_free(&edits);
 }

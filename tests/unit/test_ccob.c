@@ -33,7 +33,7 @@ START_TEST(a_hash_that_would_spell_the_magic_is_avoided)
 	uint64_t hash;
 
 	ck_assert(md5_prefix(BYTES(SPELLS_MAGIC), &hash, &err));
-	ck_assert(span_has((struct span){ .data = (uint8_t *)&hash, .len = sizeof hash }, "CCOB"));
+	ck_assert(span_has(SPAN_OF_OBJECT(hash), "CCOB"));
 	ck_assert(ccob_pack(&codec, &like, BYTES(SPELLS_MAGIC),
 			    (struct ccob_fit){ .room = SIZE_MAX }, &packed, &err));
 	ck_assert(!span_has(span_from(buf_span(&packed), 1), "CCOB"));

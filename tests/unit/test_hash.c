@@ -23,8 +23,8 @@ START_TEST(known_answers)
 	assert_hash(BYTES(""), "cbf29ce48422232500000100000001b3");
 	assert_hash(BYTES("a"), "af63dc4c8601ec8c61c4bcf88623f95a");
 	assert_hash(BYTES("foobar"), "85944171f73967e835d21c5005f057e8");
-	assert_hash((struct span){ counting, sizeof counting }, "4242dc5249c33625042cd2895c50ddb3");
-	assert_hash((struct span){ zeros, sizeof zeros }, "a96777069d6223257392e1ade94001b3");
+	assert_hash(SPAN_OF_OBJECT(counting), "4242dc5249c33625042cd2895c50ddb3");
+	assert_hash(SPAN_OF_OBJECT(zeros), "a96777069d6223257392e1ade94001b3");
 }
 
 START_TEST(skipping_zeros_gives_the_bytewise_hash)

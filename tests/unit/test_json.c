@@ -89,7 +89,7 @@ START_TEST(nesting_has_a_limit)
 
 	memset(brackets, '[', sizeof brackets);
 	struct buf within = spell_tokens((struct span){ brackets, JSON_DEPTH_MAX });
-	struct buf past = spell_tokens((struct span){ brackets, sizeof brackets });
+	struct buf past = spell_tokens(SPAN_OF_OBJECT(brackets));
 	ck_assert(span_ends(buf_span(&within), "cut"));
 	ck_assert(span_ends(buf_span(&past), "nested too deeply"));
 	buf_free(&within);
@@ -104,7 +104,7 @@ START_TEST(jansson_reads_what_is_quoted)
 
 	for (size_t i = 0; i < sizeof ascii; i++)
 		ascii[i] = (uint8_t)i;
-	ck_assert(json_quote(&quoted, (struct span){ ascii, sizeof ascii }, &err));
+	ck_assert(json_quote(&quoted, SPAN_OF_OBJECT(ascii), &err));
 
 	json_t *read =
 		json_loadb((char *)quoted.data, quoted.len, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);

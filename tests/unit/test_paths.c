@@ -204,9 +204,9 @@ static void draw(struct picture *p, const char *row, const char *marks)
 static bool mark(void *context, struct path path)
 {
 	struct picture *p = context;
-	struct span masked = { .data = p->masked, .len = p->bytes.len };
+	struct mut_span masked = { .data = p->masked, .len = p->bytes.len };
 
-	mask_text(span_range(masked, path.secret));
+	mask_text(mut_range(masked, path.secret));
 	for (size_t at = path.secret.from; at < path.secret.to; at++)
 		if (p->masked[at] == MASK)
 			p->marked[at] = !path.proven ? '#' : path.source ? MASK : 'o';
@@ -250,7 +250,7 @@ static void assert_marked(struct picture *p, const char *expected)
 
 	for (size_t at = 0; at < marked.len; at++)
 		if (!marked.data[at])
-			marked.data[at] = '@';
+			p->marked[at] = '@';
 	assert_span_is(marked, expected);
 }
 

@@ -164,7 +164,7 @@ START_TEST(a_long_repetition_outgrows_the_jit_stack_and_still_matches)
 	static uint8_t run[20000];
 
 	memset(run, 'a', sizeof run);
-	assert_hit("(a|b)+", (struct span){ run, sizeof run }, 0, (struct span){ run, sizeof run });
+	assert_hit("(a|b)+", SPAN_OF_OBJECT(run), 0, SPAN_OF_OBJECT(run));
 }
 
 START_TEST(bad_and_costly_patterns_are_refused)
@@ -233,8 +233,8 @@ START_TEST(a_hit_is_found_at_every_place_and_alignment)
 			struct haystack h = { .bytes = { .data = room + (len + at) % 64,
 							 .len = len } };
 
-			span_fill(h.bytes, ' ');
-			memcpy(h.bytes.data + at, "a@falcon", 8);
+			mut_fill(mut_part(MUT_OF_ARRAY(room), h.bytes), ' ');
+			memcpy(mut_part(MUT_OF_ARRAY(room), h.bytes).data + at, "a@falcon", 8);
 			all &= patterns_search(&set, &matcher, &limits, h, &hits, &err) &&
 			       hits.len == COUNT_OF(anywhere);
 		}
@@ -251,7 +251,7 @@ START_TEST(a_hit_is_found_across_the_pieces_of_a_large_span)
 	struct error err;
 
 	ck_assert(buf_reset(&text, 16 * MIB + 100, &err));
-	span_fill(buf_span(&text), ' ');
+	mut_fill(buf_mut(&text), ' ');
 	memcpy(text.data + 16 * MIB - 3, "falcon", 6);
 	assert_hit("falcon", buf_span(&text), 0, BYTES("falcon"));
 	assert_hit("[a-z]{3}", buf_span(&text), 0, BYTES("fal"));

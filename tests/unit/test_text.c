@@ -14,7 +14,7 @@ START_TEST(hex_goes_both_ways)
 	char text[7];
 
 	ck_assert(hex_decode(BYTES("00aFf9"), bytes));
-	hex_encode((struct span){ bytes, sizeof bytes }, text);
+	hex_encode(SPAN_OF_OBJECT(bytes), text);
 	ck_assert_str_eq(text, "00aff9");
 	ck_assert(!hex_decode(BYTES("0g"), bytes) && !hex_decode(BYTES("@0"), bytes));
 }

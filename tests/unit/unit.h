@@ -7,7 +7,7 @@
 #include <check.h>
 
 /* A view of a string literal that may hold NULs, without the last one. */
-#define BYTES(literal) ((struct span){ (uint8_t *)(uintptr_t)(literal), sizeof(literal) - 1 })
+#define BYTES(literal) ((struct span){ (const uint8_t *)(literal), sizeof(literal) - 1 })
 /* Runs the test once for each row, with the row's index in _i. */
 #define add_table_test(tests, test, rows) tcase_add_loop_test(tests, test, 0, COUNT_OF(rows))
 

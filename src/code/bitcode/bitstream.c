@@ -357,7 +357,7 @@ static bool rewrite_operand(struct bitstream *b, struct bit_field field, size_t 
 	return !value && from < b->at;
 }
 
-static bool rewrite_record(struct bitstream *b, struct span text, struct span copy,
+static bool rewrite_record(struct bitstream *b, struct span text, struct mut_span copy,
 			   struct error *err)
 {
 	size_t end = b->at;
@@ -375,7 +375,7 @@ bool bitstream_encode(struct bitstream *b, struct span text, size_t base, struct
 	struct range stored = { .from = b->record_at / 8, .to = (b->at + 7) / 8 };
 	struct buf copy = { 0 };
 	bool ok = buf_append(&copy, span_range(b->bytes, stored), err) &&
-		  rewrite_record(b, text, buf_span(&copy), err) &&
+		  rewrite_record(b, text, buf_mut(&copy), err) &&
 		  edits_put(edits, base + stored.from, buf_span(&copy), err);
 
 	/* Its first and last byte may hold bits of the records beside it. */

@@ -15,7 +15,7 @@ struct reader {
 	struct bitcode bitcode;
 	struct bitstream b;
 	size_t stream_at; /* in the file */
-	struct buf text, edited;
+	struct buf text;
 	struct stores stores;
 };
 
@@ -108,12 +108,10 @@ static bool read_record(struct reader *r)
 	if (!activity_continue(reading->err) || !bitcode_text(b, &r->text, reading->err))
 		return false;
 
-	struct decoded text =
-		reading_decode(reading, buf_span(&r->text), r->stream_at + b->record_at / 8, true);
-	if (!read_text(r, &text) || !reading_edited(reading, &text, &r->edited))
-		return false;
-	return !r->edited.len || bitstream_encode(b, buf_span(&r->edited), r->stream_at,
-						  reading->edits, reading->err);
+	struct decoded text;
+	return reading_decode_editable(reading, buf_span(&r->text), r->stream_at + b->record_at / 8,
+				       (struct encoded_text){ .place = b->record_at }, &text) &&
+	       read_text(r, &text);
 }
 
 static bool read_stores(struct reader *r)
@@ -285,8 +283,8 @@ static bool read_host_array(struct reader *r)
 {
 	uint8_t zeros[CODE_HEAD_SIZE] = { 0 };
 
-	return buf_append(&r->text, (struct span){ zeros, sizeof zeros }, r->reading->err) &&
-	       embedded_read(r->reading, buf_span(&r->text));
+	return buf_append(&r->text, SPAN_OF_OBJECT(zeros), r->reading->err) &&
+	       embedded_read(r->reading, buf_span(&r->text), true);
 }
 
 /* As link-time optimisation makes of a host program. Its GPU code is in its arrays. */
@@ -307,7 +305,7 @@ static bool read_host_module(struct reader *r)
 		bool is_code =
 			bitcode_constant_at(&r->bitcode, r->b.record_at).use == CONSTANT_CODE &&
 			!span_is_zero(code.bytes);
-		if (!(is_code ? reading_member(r->reading, code) : read_host_array(r)))
+		if (!(is_code ? reading_decoded_member(r->reading, code) : read_host_array(r)))
 			return false;
 	} while (r->b.event != BIT_DONE);
 	return true;
@@ -322,8 +320,7 @@ static bool read_module(struct reader *r)
 	if (!reading_begin(reading) || !describe(reading, &r->bitcode))
 		return false;
 	r->stream_at = (size_t)(r->bitcode.stream.data - reading->part.bytes.data);
-	return !(reading_wants_regions(reading) || reading->edits || r->bitcode.embeds_code) ||
-	       read_contents(r);
+	return !(reading_wants_regions(reading) || r->bitcode.embeds_code) || read_contents(r);
 }
 
 bool bitcode_read(struct reading *reading)
@@ -334,7 +331,6 @@ bool bitcode_read(struct reading *reading)
 	bitcode_free(&r.bitcode);
 	bitstream_free(&r.b);
 	buf_free(&r.text);
-	buf_free(&r.edited);
 	stores_free(&r.stores);
 	return ok;
 }

@@ -78,7 +78,7 @@ static bool learn_constant(struct stores *s, const struct bitstream *b, struct e
 
 static bool learn_store(struct stores *s, const struct bitstream *b, struct error *err)
 {
-	static uint8_t nul;
+	static const uint8_t nul;
 	uint32_t address = (uint32_t)bitstream_operand(b, 0);
 	/* An address that is defined later is followed by its type. */
 	uint32_t back = (uint32_t)bitstream_operand(b, address && address <= s->values.len ? 1 : 2);

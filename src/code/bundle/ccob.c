@@ -66,7 +66,7 @@ static size_t hash_offset(unsigned version)
 }
 
 static void write_header(const struct ccob *like, struct span plain, uint64_t hash,
-			 struct span packed)
+			 struct mut_span packed)
 {
 	unsigned version = like->version;
 
@@ -123,11 +123,11 @@ static bool pack_once(struct codec *codec, const struct ccob *like, struct span 
 		if (!vec_grow(&packed_ret->data, &packed_ret->cap, fit.room, 1, err))
 			return false;
 		packed_ret->len = fit.room;
-		stream_pad(method, span_from(buf_span(packed_ret), len));
+		stream_pad(method, mut_from(buf_mut(packed_ret), len));
 	}
 	if (!md5_prefix(plain, &hash, err))
 		return false;
-	write_header(like, plain, hash, buf_span(packed_ret));
+	write_header(like, plain, hash, buf_mut(packed_ret));
 	return true;
 }
 
@@ -138,7 +138,7 @@ static bool pack_longer(struct codec *codec, const struct ccob *like, struct buf
 	uint8_t zeros[PAYLOAD_STEP] = { 0 };
 
 	for (int round = 0; round < MOST_STEPS; round++) {
-		if (!buf_append(plain, (struct span){ .data = zeros, .len = sizeof zeros }, err) ||
+		if (!buf_append(plain, SPAN_OF_OBJECT(zeros), err) ||
 		    !pack_once(codec, like, buf_span(plain), fit, packed_ret, err))
 			return false;
 		if (!header_spells_magic(buf_span(packed_ret)))

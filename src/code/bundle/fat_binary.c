@@ -53,7 +53,8 @@ static bool read_payload(struct reading *r)
 	const struct bundle_place *place = r->part.bundle;
 	const struct ccob *ccob = place->ccob;
 	struct span frames = span_cut(ccob->stream.bytes, 0, ccob->stream.len);
-	struct code_part payload = { .bytes = place->payload,
+	struct code_part payload = { .bytes = mut_view(place->payload),
+				     .copy = place->payload,
 				     .container = names[ccob->version - 1][ccob->stream.method] };
 
 	if (!reading_member(r, payload))
@@ -91,7 +92,7 @@ static bool read_compressed(struct reading *r, struct bundle_place *place)
 		struct reading inner = reading_of_bundle(r, place, ccob_len(&ccob));
 
 		place->ccob = &ccob;
-		place->payload = buf_span(payload);
+		place->payload = buf_mut(payload);
 		inner.held += payload->len;
 		ok = reading_run(&inner, read_payload);
 		place->ccob = NULL;
@@ -110,8 +111,7 @@ bool bundles_read_data(struct reading *r, const struct region *data)
 
 	bool ok = ccob_parse(data->bytes, &ccob, r->err) && unpack(r, &ccob, &payload);
 	if (ok) {
-		struct decoded text =
-			reading_decode(r, buf_span(&payload), region_stored_at(data), false);
+		struct decoded text = reading_decode(r, buf_span(&payload), region_stored_at(data));
 		struct region region = region_of_decoded(&text);
 
 		region.symbol = data->symbol;

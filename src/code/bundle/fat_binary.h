@@ -13,7 +13,7 @@ struct bundle_place {
 	bool is_last; /* that room ends the fat binary */
 	/* If it is compressed: */
 	const struct ccob *ccob;
-	struct span payload;
+	struct mut_span payload;
 	/* If it is plain: */
 	struct bundle_entries entries;
 	struct members members;

@@ -72,7 +72,7 @@ static int by_start(const void *a, const void *b)
 
 /* Moves the members that stay towards the table. `offsets_ret` has an item for each member, and the
  * bundle's new length as its last. */
-static void move_members(struct span bundle, const struct members *members, size_t table_len,
+static void move_members(struct mut_span bundle, const struct members *members, size_t table_len,
 			 size_t *offsets_ret)
 {
 	size_t end = table_len;
@@ -86,11 +86,11 @@ static void move_members(struct span bundle, const struct members *members, size
 		offsets_ret[i] = align_up(end, min_size(from & -from, MOST_ALIGNMENT));
 		if (member->skipped)
 			continue;
-		span_fill(span_cut(bundle, end, offsets_ret[i] - end), 0);
+		mut_fill(mut_cut(bundle, end, offsets_ret[i] - end), 0);
 		memmove(bundle.data + offsets_ret[i], bundle.data + from, len);
 		end = offsets_ret[i] + len;
 	}
-	span_fill(span_from(bundle, end), 0);
+	mut_fill(mut_from(bundle, end), 0);
 	offsets_ret[members->list.len] = end;
 }
 
@@ -117,7 +117,7 @@ static bool copy_table(struct span bundle, const struct bundle_entries *entries,
 }
 
 /* An empty entry, as the host's is, goes with whatever follows it. */
-static void set_offsets(struct span table, const struct members *members, const size_t *offsets)
+static void set_offsets(struct mut_span table, const struct members *members, const size_t *offsets)
 {
 	for (size_t at = HEADER_SIZE; at < table.len;
 	     at += SMALLEST_ENTRY + le64(table.data + at + 16)) {
@@ -128,16 +128,16 @@ static void set_offsets(struct span table, const struct members *members, const 
 	}
 }
 
-bool bundle_compact(struct span bundle, const struct bundle_entries *entries,
+bool bundle_compact(struct mut_span bundle, const struct bundle_entries *entries,
 		    const struct members *members, size_t *len_ret, struct error *err)
 {
 	size_t *offsets = alloc_array(members->list.len + 1, sizeof *offsets, err);
 	struct buf table = { 0 };
-	bool ok = offsets && copy_table(bundle, entries, &table, err);
+	bool ok = offsets && copy_table(mut_view(bundle), entries, &table, err);
 
 	if (ok) {
 		move_members(bundle, members, table.len, offsets);
-		set_offsets(buf_span(&table), members, offsets);
+		set_offsets(buf_mut(&table), members, offsets);
 		memcpy(bundle.data, table.data, table.len);
 		*len_ret = offsets[members->list.len];
 	}

@@ -23,7 +23,7 @@ bool bundle_members(const struct bundle_entries *entries, struct members *member
 		    struct error *err);
 /* Rewrites the bundle without its skipped entries, with zeros after it. The others keep their order
  * and their alignment. */
-bool bundle_compact(struct span bundle, const struct bundle_entries *entries,
+bool bundle_compact(struct mut_span bundle, const struct bundle_entries *entries,
 		    const struct members *members, size_t *len_ret, struct error *err);
 
 #endif

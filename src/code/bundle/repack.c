@@ -9,7 +9,8 @@ bool fat_binary_may_shrink(const struct code_part *part)
 	return !parent || (parent->bundle && parent->bundle->ccob);
 }
 
-static bool repack_plain(const struct code_part *bundle, struct repacked *result, struct error *err)
+static bool repack_plain(const struct code_part *bundle, struct mut_span bytes,
+			 struct repacked *result, struct error *err)
 {
 	const struct bundle_place *place = bundle->bundle;
 	bool any_skipped = false;
@@ -19,7 +20,7 @@ static bool repack_plain(const struct code_part *bundle, struct repacked *result
 		any_skipped |= entry->skipped;
 	if (!any_skipped)
 		return true;
-	if (!bundle_compact(bundle->bytes, &place->entries, &place->members, &len, err))
+	if (!bundle_compact(bytes, &place->entries, &place->members, &len, err))
 		return false;
 	if (place->is_last && fat_binary_may_shrink(bundle->parent))
 		result->fat_binary_len = place->at + len;
@@ -37,19 +38,21 @@ bool bundle_repack(const struct code_part *bundle, const struct repack_request *
 				.fill_room = !ends_file && place->is_last &&
 					     place->room == bundle->bytes.len,
 				.much_zeroed = request->much_zeroed };
+	struct mut_span bytes = mut_part(request->fat_binary, bundle->bytes);
 
 	*result_ret = (struct repacked){ .fat_binary_len = fat_binary->bytes.len };
 	if (!place->ccob)
-		return repack_plain(bundle, result_ret, err);
-	if (!ccob_pack(codec, place->ccob, span_cut(place->payload, 0, request->payload_len), fit,
-		       packed, err))
+		return repack_plain(bundle, bytes, result_ret, err);
+	if (!ccob_pack(codec, place->ccob,
+		       span_cut(mut_view(place->payload), 0, request->payload_len), fit, packed,
+		       err))
 		return false;
 	if (ends_file) {
 		result_ret->fat_binary_len = place->at;
 		result_ret->new_tail = true;
 		return true;
 	}
-	span_fill(bundle->bytes, 0);
-	memcpy(fat_binary->bytes.data + place->at, packed->data, packed->len);
+	mut_fill(bytes, 0);
+	mut_put(mut_from(request->fat_binary, place->at), buf_span(packed));
 	return true;
 }

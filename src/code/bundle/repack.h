@@ -5,8 +5,9 @@
 
 #include "code/bundle/fat_binary.h"
 
-/* These concern a compressed bundle. */
 struct repack_request {
+	struct mut_span fat_binary; /* that holds the bundle */
+	/* If the bundle is compressed: */
 	size_t payload_len; /* what is left of it */
 	bool much_zeroed;
 };

@@ -82,7 +82,7 @@ static bool read_sections(struct elf *elf, uint64_t offset, uint64_t count, stru
 	if (!vec_reserve(&elf->sections, count, err))
 		return false;
 	for (size_t i = 0; i < count; i++) {
-		uint8_t *h = elf->bytes.data + offset + i * ELF_SECTION_HEADER_SIZE;
+		const uint8_t *h = elf->bytes.data + offset + i * ELF_SECTION_HEADER_SIZE;
 		struct elf_section s = { .name = "",
 					 .type = le32(h + 4),
 					 .flags = le64(h + 8),

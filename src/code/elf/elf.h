@@ -16,7 +16,7 @@ struct elf_section {
 	uint64_t flags, address, align, entry_size;
 	struct range claimed; /* clipped to the file; for SHT_NOBITS, where the bytes would be */
 	struct span bytes;    /* empty for SHT_NOBITS */
-	uint8_t *header;
+	const uint8_t *header;
 	bool overlaps; /* shares bytes with another section, or with a table of the file */
 };
 

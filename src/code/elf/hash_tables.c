@@ -38,16 +38,16 @@ static uint32_t gnu_hash(struct span name)
 }
 
 /* Each rewrites a copy of the table, and is false if that cannot hold the symbols. */
-static bool rebuild_sysv(const struct symbols *symbols, struct span table)
+static bool rebuild_sysv(const struct symbols *symbols, struct mut_span table)
 {
-	struct cursor c = { .rest = table };
+	struct cursor c = { .rest = mut_view(table) };
 	uint64_t bucket_count = cursor_le(&c, 4), chain_count = cursor_le(&c, 4);
-	struct span buckets = cursor_take(&c, 4 * bucket_count);
-	struct span chains = cursor_take(&c, 4 * chain_count);
+	struct mut_span buckets = mut_part(table, cursor_take(&c, 4 * bucket_count));
+	struct mut_span chains = mut_part(table, cursor_take(&c, 4 * chain_count));
 
 	if (c.overrun || !bucket_count || chain_count < symbols->count)
 		return false;
-	span_fill(span_from(table, SYSV_HEADER_SIZE), 0);
+	mut_fill(mut_from(table, SYSV_HEADER_SIZE), 0);
 	for (size_t i = 1; i < symbols->count; i++) {
 		uint8_t *bucket =
 			buckets.data + 4 * (sysv_hash(name_of(symbols, i)) % bucket_count);
@@ -60,20 +60,21 @@ static bool rebuild_sysv(const struct symbols *symbols, struct span table)
 
 /* The symbols of one bucket must be neighbours in .dynsym, to whose order relocations refer. With
  * a single bucket any order will do, and a lookup still compares only hashes on its way. */
-static bool rebuild_gnu(const struct symbols *symbols, struct span table)
+static bool rebuild_gnu(const struct symbols *symbols, struct mut_span table)
 {
-	struct cursor c = { .rest = table };
+	struct cursor c = { .rest = mut_view(table) };
 
 	cursor_take(&c, 4);
 
 	uint64_t first = cursor_le(&c, 4), words = cursor_le(&c, 4), shift = cursor_le(&c, 4);
 	size_t hashed = symbols->count - min_size(first, symbols->count);
-	struct span filter = cursor_take(&c, 8 * words), bucket = cursor_take(&c, 4);
-	struct span chain = cursor_take(&c, 4 * hashed);
+	struct mut_span filter = mut_part(table, cursor_take(&c, 8 * words));
+	struct mut_span bucket = mut_part(table, cursor_take(&c, 4));
+	struct mut_span chain = mut_part(table, cursor_take(&c, 4 * hashed));
 
 	if (c.overrun || !first || !words || shift > 31)
 		return false;
-	span_fill(span_from(table, GNU_HEADER_SIZE), 0);
+	mut_fill(mut_from(table, GNU_HEADER_SIZE), 0);
 	put_le(table.data, 4, 1);
 	put_le(bucket.data, 4, hashed ? first : 0);
 	for (size_t i = 0; i < hashed; i++) {
@@ -115,14 +116,14 @@ static bool follow(const struct elf *elf, const struct elf_section *table, struc
 	struct symbols symbols = { .entries = entries->bytes,
 				   .strings = buf_span(&scratch->strings),
 				   .count = entries->bytes.len / ELF_SYMBOL_SIZE };
-	struct span rebuilt = buf_span(&scratch->table);
+	struct mut_span rebuilt = buf_mut(&scratch->table);
 
-	edits_apply(&renames, symbols.strings, strings->claimed.from);
+	edits_apply(&renames, buf_mut(&scratch->strings), strings->claimed.from);
 	if (span_equal(symbols.strings, strings->bytes))
 		return true;
 	if (!(table->type == SHT_HASH ? rebuild_sysv : rebuild_gnu)(&symbols, rebuilt))
 		return fail(err, ST_CORRUPT, "a hash table is damaged");
-	return edits_put(edits, table->claimed.from, rebuilt, err);
+	return edits_put(edits, table->claimed.from, mut_view(rebuilt), err);
 }
 
 bool elf_hash_tables_follow(struct span image, const struct limits *limits, struct edits *edits,

@@ -149,7 +149,7 @@ static bool read_section(struct elf_reader *e, const struct elf_section *s)
 	}
 	if (elf_embeds_code(s))
 		return read_member(e, s, "ELF section");
-	if (!wants_regions && !r->edits)
+	if (!wants_regions)
 		return true;
 	if (elf_is_data_named(s, COVERAGE_FILES_SECTION))
 		return coverage_read_section(r, &e->coverage, &region, COVERAGE_FILES);
@@ -164,19 +164,6 @@ static bool read_sections(struct elf_reader *e, bool notes)
 		if (!s->bytes.len || (s->type == SHT_NOTE) != notes)
 			continue;
 		if (!activity_continue(e->reading->err) || !read_section(e, s))
-			return false;
-	}
-	return true;
-}
-
-static bool read_coverage_hashes(struct elf_reader *e)
-{
-	vec_each(s, &e->elf.sections) {
-		if (!e->reading->edits || !coverage_holds_hashes(s))
-			continue;
-
-		struct region region = elf_section_region(&e->elf, s);
-		if (!region.fixed && !coverage_read_hashes(e->reading, &e->coverage, &region))
 			return false;
 	}
 	return true;
@@ -245,7 +232,7 @@ static bool read_image(struct elf_reader *e)
 	struct reading *r = e->reading;
 
 	return find_file_names(e) && reading_begin(r) && describe(e) && read_sections(e, true) &&
-	       read_sections(e, false) && read_coverage_hashes(e) && elf_read_gaps(r, &e->elf);
+	       read_sections(e, false) && elf_read_gaps(r, &e->elf);
 }
 
 static bool read_host_program(struct elf_reader *e)
@@ -264,7 +251,7 @@ static bool read_host_program(struct elf_reader *e)
 		bool is_read;
 
 		end = min_size(ranges_around(&declared, at, &is_read).to, bytes.len);
-		ok = is_read || embedded_read(e->reading, span_cut(bytes, at, end - at));
+		ok = is_read || embedded_read(e->reading, span_cut(bytes, at, end - at), false);
 	}
 	free(declared.at);
 	return ok;
@@ -280,7 +267,6 @@ bool elf_read(struct reading *r)
 		  (is_host_program ? read_host_program(&e) : read_image(&e));
 
 	free(e.file_names.at);
-	coverage_free(&e.coverage);
 	elf_map_free(&e.map);
 	elf_layout_free(&e.layout);
 	elf_free(&e.elf);

@@ -48,7 +48,7 @@ static bool read_packed(struct reading *r, const struct elf_section *section,
 	bool ok = unpack(r, section, &plain);
 
 	if (ok) {
-		struct decoded decoded = reading_decode(r, buf_span(&plain), stored->offset, false);
+		struct decoded decoded = reading_decode(r, buf_span(&plain), stored->offset);
 		struct region content = *stored;
 
 		content.bytes = decoded.text;
@@ -74,8 +74,7 @@ static bool retype(const struct elf *elf, const struct elf_section *section, str
 	put_le(type_and_flags, 4, SHT_NOBITS);
 	put_le(type_and_flags + 4, 8, section->flags & ~stale);
 	return edits_put(edits, section->header + SECTION_TYPE_AT - elf->bytes.data,
-			 (struct span){ .data = type_and_flags, .len = sizeof type_and_flags },
-			 err);
+			 SPAN_OF_OBJECT(type_and_flags), err);
 }
 
 bool elf_read_removable(struct reading *r, const struct elf *elf, const struct elf_section *section,

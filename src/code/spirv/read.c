@@ -4,14 +4,11 @@
 #include "code/reading.h"
 
 #define IN_NAME "it is in a kernel name or an instruction that the compiler reads"
-#define MASK 'x'
 
 struct reader {
 	struct reading *reading;
 	struct spirv module;
 	struct spirv_array array;
-	struct buf edited;
-	uint32_t constant_of[256]; /* those defined so far: an array may not refer forward */
 };
 
 bool spirv_probe(struct span head)
@@ -75,46 +72,14 @@ static bool read_text(struct reader *r, struct spirv_op op)
 	       reading_region(r->reading, &region);
 }
 
-/* The module has a constant only for each byte that it uses, and none can be added. A path always
- * brings a separator along, which hides a folder as well as the usual mask does. */
-static uint32_t constant_for(const struct reader *r, uint8_t byte, bool is_text)
-{
-	for (const char *other = "/\\."; is_text && byte == MASK && *other; other++)
-		if (!r->constant_of[byte] && r->constant_of[(uint8_t)*other])
-			return r->constant_of[(uint8_t)*other];
-	return r->constant_of[byte];
-}
-
-static bool store_array(struct reader *r, bool is_text)
-{
-	struct reading *reading = r->reading;
-
-	for (size_t i = 0; i < r->edited.len; i++) {
-		uint32_t constant = constant_for(r, r->edited.data[i], is_text);
-		uint8_t word[4];
-
-		if (r->edited.data[i] == r->array.text.data[i])
-			continue;
-		if (!constant)
-			return fail(reading->err, ST_CORRUPT,
-				    "a string's encoding has no room for its mask");
-		put_le(word, sizeof word, constant);
-		if (!edits_put(reading->edits,
-			       (size_t)(r->array.places.at[i] - reading->part.bytes.data),
-			       (struct span){ .data = word, .len = sizeof word }, reading->err))
-			return false;
-	}
-	return true;
-}
-
-static bool read_array(struct reader *r, struct spirv_op op, size_t offset)
+static bool read_array(struct reader *r, struct spirv_op op, size_t at)
 {
 	enum constant_use use = spirv_id(&r->module, spirv_word(op, 2)).use;
-	struct decoded text = reading_decode(r->reading, buf_span(&r->array.text), offset, true);
+	struct decoded text;
 
-	return constant_read(r->reading, &text, use, (struct span){ 0 }) &&
-	       reading_edited(r->reading, &text, &r->edited) &&
-	       store_array(r, constant_is_text(use));
+	return reading_decode_editable(r->reading, buf_span(&r->array.text), SPIRV_HEADER_SIZE + at,
+				       (struct encoded_text){ .place = at }, &text) &&
+	       constant_read(r->reading, &text, use, (struct span){ 0 });
 }
 
 static bool is_linkage(struct spirv_op op)
@@ -133,16 +98,12 @@ static struct span exported_variable(const struct spirv *module, struct spirv_op
 
 static bool read_other(struct reader *r, struct spirv_op op)
 {
-	bool is_constant = op.code == OP_CONSTANT || op.code == OP_CONSTANT_NULL;
-	bool has_ids_only =
-		is_constant || op.code == OP_CONSTANT_COMPOSITE || op.code == OP_EXT_INST;
+	bool has_ids_only = op.code == OP_CONSTANT || op.code == OP_CONSTANT_NULL ||
+			    op.code == OP_CONSTANT_COMPOSITE || op.code == OP_EXT_INST;
 	struct region region =
 		reading_at(r->reading, op.bytes, has_ids_only ? REGION_NUMBERS : REGION_TEXT);
-	struct spirv_id result = spirv_id(&r->module, spirv_word(op, 2));
 	struct span variable = exported_variable(&r->module, op);
 
-	if (is_constant && result.roles & ROLE_BYTE)
-		r->constant_of[result.byte] = spirv_word(op, 2);
 	if (op.code == OP_ENTRY_POINT &&
 	    !reading_symbol(r->reading, SYMBOL_KERNEL, span_string(spirv_tail(op, 3))))
 		return false;
@@ -158,14 +119,14 @@ static bool read_other(struct reader *r, struct spirv_op op)
 static bool read_declaration(struct reader *r, size_t *at)
 {
 	struct spirv_op op = spirv_op_at(&r->module, *at);
-	size_t offset = SPIRV_HEADER_SIZE + *at;
+	size_t start = *at;
 
 	if (!activity_continue(r->reading->err) ||
 	    !spirv_read_array(&r->module, *at, &r->array, r->reading->err))
 		return false;
 	*at = r->array.text.len ? r->array.end : *at + op.bytes.len;
 	if (r->array.text.len)
-		return read_array(r, op, offset);
+		return read_array(r, op, start);
 	return spirv_text_index(op.code) ? read_text(r, op) : read_other(r, op);
 }
 
@@ -205,7 +166,6 @@ bool spirv_read(struct reading *reading)
 		  reading_begin(reading) && read_module(&r);
 
 	spirv_array_free(&r.array);
-	buf_free(&r.edited);
 	free(r.module.ids);
 	return ok;
 }

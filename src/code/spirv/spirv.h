@@ -88,7 +88,7 @@ bool spirv_stored_words(const struct spirv *module, struct buf *text_ret, struct
 
 /* A constant array of bytes: one id per element, in one instruction or continued over several. */
 struct spirv_array {
-	VEC(uint8_t *) places;
+	VEC(const uint8_t *) places;
 	struct buf text;
 	size_t end; /* in `words` */
 };

@@ -27,7 +27,7 @@ bool spirv_stored_words(const struct spirv *module, struct buf *text_ret, struct
 		if (op.code != OP_STORE)
 			continue;
 		put_le(bytes, sizeof bytes, id < module->bound ? words[id] : 0);
-		ok = buf_append(text_ret, (struct span){ .data = bytes, .len = sizeof bytes }, err);
+		ok = buf_append(text_ret, SPAN_OF_OBJECT(bytes), err);
 	}
 	free(words);
 	return ok;

@@ -23,12 +23,13 @@ static bool explain_record(struct checker *c, const struct bitcode *survey,
 	return true;
 }
 
-static bool write_back(struct checker *c, struct bitstream *b, struct span text)
+static bool write_back(struct checker *c, struct bitstream *b, struct mut_span stream,
+		       struct span text)
 {
 	struct edits edits = { 0 };
 	bool ok = bitstream_encode(b, text, 0, &edits, c->err);
 
-	edits_apply(&edits, b->bytes, 0);
+	edits_apply(&edits, stream, 0);
 	edits_free(&edits);
 	return ok;
 }
@@ -41,7 +42,7 @@ static bool compare_records(struct checker *c, const struct bitcode *survey, str
 	bool ok;
 
 	bitstream_start(&old, stream.old);
-	bitstream_start(&new, stream.new);
+	bitstream_start(&new, mut_view(stream.new));
 	while ((ok = bitstream_next(&old, c->err) && bitstream_next(&new, c->err)) &&
 	       old.event != BIT_DONE) {
 		if (old.at != new.at || old.ops.len != new.ops.len || old.event != new.event)
@@ -52,7 +53,7 @@ static bool compare_records(struct checker *c, const struct bitcode *survey, str
 		ok = bitcode_text(&old, &old_text, c->err) &&
 		     bitcode_text(&new, &new_text, c->err) &&
 		     explain_record(c, survey, &old, pair_of(&old_text, &new_text)) &&
-		     write_back(c, &new, buf_span(&new_text));
+		     write_back(c, &new, stream.new, buf_span(&new_text));
 		if (!ok)
 			break;
 	}

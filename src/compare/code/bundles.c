@@ -53,7 +53,8 @@ static bool header_is_exact(struct checker *c, const struct ccob *old, const str
 /* A payload gains zeros where its size or MD5 would spell the bundle's magic number. */
 static struct pair without_padding(struct pair plain)
 {
-	if (plain.new.len > plain.old.len && span_is_zero(span_from(plain.new, plain.old.len)))
+	if (plain.new.len > plain.old.len &&
+	    span_is_zero(span_from(mut_view(plain.new), plain.old.len)))
 		plain.new.len = plain.old.len;
 	return plain;
 }
@@ -65,7 +66,8 @@ static bool compare_payloads(struct checker *c, struct pair p, struct ccob *old,
 	bool ok = stream_unpack(&c->codec, &old->stream, limits, &old_plain, c->err) &&
 		  stream_unpack(&c->codec, &new->stream, limits, &new_plain, c->err);
 
-	if (ok && !span_equal(span_cut(p.old, 0, ccob_len(old)), span_cut(p.new, 0, ccob_len(new))))
+	if (ok && !span_equal(span_cut(p.old, 0, ccob_len(old)),
+			      span_cut(mut_view(p.new), 0, ccob_len(new))))
 		ok = header_is_exact(c, old, new, buf_span(&new_plain)) &&
 		     compare_code(c, without_padding(pair_of(&old_plain, &new_plain)));
 	buf_free(&old_plain);
@@ -80,9 +82,9 @@ static bool compare_compressed(struct checker *c, struct pair *p)
 	uint64_t most = c->rules->limits.most[LIMIT_BUNDLE_SIZE];
 	struct ccob old, new;
 
-	if (!ccob_probe(p->new))
+	if (!ccob_probe(mut_view(p->new)))
 		return fail(c->err, ST_CORRUPT, "a compressed bundle is missing");
-	if (!ccob_parse(p->old, &old, c->err) || !ccob_parse(p->new, &new, c->err))
+	if (!ccob_parse(p->old, &old, c->err) || !ccob_parse(mut_view(p->new), &new, c->err))
 		return false;
 
 	uint64_t reserved = payloads_begin(c, min_size(old.stream.claimed, most) +
@@ -91,7 +93,7 @@ static bool compare_compressed(struct checker *c, struct pair *p)
 	payloads_end(c, reserved);
 	if (ok)
 		*p = (struct pair){ .old = span_from(p->old, ccob_len(&old)),
-				    .new = span_from(p->new, ccob_len(&new)) };
+				    .new = mut_from(p->new, ccob_len(&new)) };
 	return ok;
 }
 
@@ -128,12 +130,12 @@ static struct bundle_table first_entry(struct span bundle)
 
 static bool compare_kept_entries(struct checker *c, struct pair p)
 {
-	struct bundle_table old = first_entry(p.old), new = first_entry(p.new);
+	struct bundle_table old = first_entry(p.old), new = first_entry(mut_view(p.new));
 
 	for (size_t number = 1; old.has_entry; number++, next_entry(&old)) {
 		if (new.has_entry && span_equal(old.id, new.id)) {
-			if (!compare_code(c,
-					  (struct pair){ .old = old.content, .new = new.content }))
+			if (!compare_code(c, (struct pair){ .old = old.content,
+							    .new = mut_part(p.new, new.content) }))
 				return fail_in(c->err, "entry %zu", number);
 			next_entry(&new);
 		} else if (entry_fits(old.id, c->gpus)) {
@@ -162,14 +164,14 @@ static bool compare_cut(struct checker *c, struct pair *p)
 {
 	struct members old = { 0 }, new = { 0 };
 	bool ok = bundle_parse(p->old, &c->rules->limits, &old, c->err) &&
-		  bundle_parse(p->new, &c->rules->limits, &new, c->err);
+		  bundle_parse(mut_view(p->new), &c->rules->limits, &new, c->err);
 
-	if (ok && !has_only_zeros_between(p->new, &new))
+	if (ok && !has_only_zeros_between(mut_view(p->new), &new))
 		ok = fail(c->err, ST_CORRUPT, "a bundle has new bytes between its entries");
 	ok = ok && compare_kept_entries(c, *p);
 	if (ok)
 		*p = (struct pair){ .old = span_from(p->old, old.len),
-				    .new = span_from(p->new, new.len) };
+				    .new = mut_from(p->new, new.len) };
 	free(old.list.at);
 	free(new.list.at);
 	return ok;
@@ -179,8 +181,8 @@ static bool compare_plain(struct checker *c, struct pair *p)
 {
 	size_t len;
 
-	if (span_starts(p->new, BUNDLE_MAGIC) && span_holds(p->old, COUNT_AT, 8) &&
-	    span_holds(p->new, COUNT_AT, 8) &&
+	if (span_starts(mut_view(p->new), BUNDLE_MAGIC) && span_holds(p->old, COUNT_AT, 8) &&
+	    span_holds(mut_view(p->new), COUNT_AT, 8) &&
 	    le64(p->new.data + COUNT_AT) < le64(p->old.data + COUNT_AT))
 		return compare_cut(c, p);
 	if (!compare_members(c, *p, bundle_parse, &len))
@@ -193,9 +195,9 @@ static bool compare_plain(struct checker *c, struct pair *p)
 static bool compare_gaps(struct checker *c, struct pair *p)
 {
 	struct span old = span_cut(p->old, 0, bundles_find(p->old));
-	struct span new = span_cut(p->new, 0, bundles_find(p->new));
+	struct span new = span_cut(mut_view(p->new), 0, bundles_find(mut_view(p->new)));
 
-	*p = (struct pair){ .old = span_from(p->old, old.len), .new = span_from(p->new, new.len) };
+	*p = (struct pair){ .old = span_from(p->old, old.len), .new = mut_from(p->new, new.len) };
 	if (span_equal(span_from(old, span_zeros(old)), span_from(new, span_zeros(new))))
 		return true;
 	note_removal(c, by_default(KIND_LEFTOVER));

@@ -16,8 +16,8 @@ static bool note_rehash(struct checker *c, struct pair p, struct rehashes *rehas
 
 	if (!rehashes)
 		return true;
-	return md5_prefix(p.new, &rehash.from, c->err) && md5_prefix(p.old, &rehash.to, c->err) &&
-	       vec_push(rehashes, c->err, rehash);
+	return md5_prefix(mut_view(p.new), &rehash.from, c->err) &&
+	       md5_prefix(p.old, &rehash.to, c->err) && vec_push(rehashes, c->err, rehash);
 }
 
 static bool only_differs_by(struct pair p, const char *bytes)
@@ -68,7 +68,7 @@ bool compare_name_table(struct checker *c, struct pair p, const struct name_tabl
 
 	if (pair_equal(p))
 		return true;
-	new.content = content.new;
+	new.content = mut_view(content.new);
 
 	bool ok = coverage_unpack(&c->codec, old, &c->rules->limits, &old_plain, c->err) &&
 		  coverage_unpack(&c->codec, &new, &c->rules->limits, &new_plain, c->err) &&
@@ -144,7 +144,7 @@ static size_t count_trailing(struct span text, uint8_t byte)
 /* The digits become zeros, and what stands before them stays. */
 static bool is_masked_checksum(struct pair p)
 {
-	size_t digits = count_trailing(p.new, '0');
+	size_t digits = count_trailing(mut_view(p.new), '0');
 
 	return digits >= SHORTEST_CHECKSUM && pair_equal(pair_cut(p, 0, p.old.len - digits));
 }
@@ -163,7 +163,8 @@ static bool is_masked_name(struct span text)
 
 bool explain_debug_string(struct checker *c, struct pair p, enum kind kind)
 {
-	if (is_all_mask(p.new) || is_masked_checksum(p) || is_masked_name(p.new))
+	if (is_all_mask(mut_view(p.new)) || is_masked_checksum(p) ||
+	    is_masked_name(mut_view(p.new)))
 		explain(c, p, by_default(kind));
 	return explain_string(c, p);
 }
@@ -174,7 +175,7 @@ static bool explain_hex(struct checker *c, struct pair digits)
 	bool ok = buf_reset(&old, digits.old.len / 2, c->err) &&
 		  buf_reset(&new, digits.old.len / 2, c->err);
 
-	if (ok && hex_decode(digits.old, old.data) && hex_decode(digits.new, new.data) &&
+	if (ok && hex_decode(digits.old, old.data) && hex_decode(mut_view(digits.new), new.data) &&
 	    !pair_equal(pair_of(&old, &new))) {
 		ok = explain_string(c, pair_of(&old, &new));
 		if (pair_equal(pair_of(&old, &new)))

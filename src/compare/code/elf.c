@@ -50,7 +50,7 @@ static void explain_removal(struct elf_pair *e, const struct elf_section *s, enu
 	uint64_t cleared = s->flags ^ le64(header.new.data + SECTION_FLAGS_AT);
 	uint64_t stale = SHF_COMPRESSED | (e->elf.relocatable ? SHF_MERGE | SHF_STRINGS : 0);
 
-	if (!span_is_zero(content.new)) {
+	if (!span_is_zero(mut_view(content.new))) {
 		if (kind == KIND_COMMAND_LINE)
 			explain_command_line(e->c, content, removal);
 		return;
@@ -186,9 +186,9 @@ static bool explain_gaps(struct elf_pair *e)
 	return true;
 }
 
-static void turn_hashes_back(const struct rehashes *rehashes, struct span records)
+static void turn_hashes_back(const struct rehashes *rehashes, struct mut_span records)
 {
-	for (size_t at = 0; rehashes->len && span_holds(records, at, 8); at += 4) {
+	for (size_t at = 0; rehashes->len && span_holds(mut_view(records), at, 8); at += 4) {
 		const struct rehash *found = rehashes_find(rehashes, le64(records.data + at));
 
 		if (found)

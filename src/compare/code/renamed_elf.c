@@ -20,7 +20,8 @@ static struct pair without_ending(struct pair name)
 {
 	size_t ending = strlen(DESCRIPTOR_ENDING);
 
-	if (span_ends(name.old, DESCRIPTOR_ENDING) && span_ends(name.new, DESCRIPTOR_ENDING))
+	if (span_ends(name.old, DESCRIPTOR_ENDING) &&
+	    span_ends(mut_view(name.new), DESCRIPTOR_ENDING))
 		return pair_cut(name, 0, name.old.len - ending);
 	return name;
 }
@@ -54,7 +55,7 @@ static bool check_symbol(struct renaming *r, const struct elf_section *symbols, 
 	if (is_imported && !pair_equal(name))
 		return fail(r->c->err, ST_CORRUPT, "an undefined symbol is renamed");
 	if (!table_add(&r->old, name.old, &old_number, r->c->err) ||
-	    !table_add(&r->new, name.new, &new_number, r->c->err))
+	    !table_add(&r->new, mut_view(name.new), &new_number, r->c->err))
 		return false;
 	return old_number == new_number ||
 	       fail(r->c->err, ST_CORRUPT, "symbols that had one name have two, or two have one");
@@ -92,14 +93,15 @@ static bool check_note(struct renaming *r, struct pair note)
 
 		struct pair symbol = without_ending(string_after(note, end, symbol_key));
 		size_t number = table_find(&r->old, symbol.old);
-		bool agrees = number == NOT_IN_TABLE || number == table_find(&r->new, symbol.new);
+		bool agrees = number == NOT_IN_TABLE ||
+			      number == table_find(&r->new, mut_view(symbol.new));
 		struct span entry = span_cut(note.old, 0, end);
 		while ((at += span_find(span_from(entry, at), span_of(name_key))) < end) {
 			struct pair name = string_after(note, at++, name_key);
 
 			/* An argument that is named like its kernel has its alias too. */
 			if (span_equal(name.old, symbol.old))
-				agrees &= span_equal(name.new, symbol.new);
+				agrees &= span_equal(mut_view(name.new), mut_view(symbol.new));
 		}
 		if (!agrees)
 			return fail(r->c->err, ST_CORRUPT,
@@ -165,11 +167,13 @@ static bool check_hash_table(struct renaming *r, const struct elf_section *s)
 
 	for (size_t i = 1; i < symbols->bytes.len / ELF_SYMBOL_SIZE; i++) {
 		struct pair name = symbol_name(r, symbols, i);
-		bool is_lost = s->type == SHT_HASH
-				       ? !sysv_hash_finds(table.new, name.new, i) &&
-						 sysv_hash_finds(table.old, name.old, i)
-				       : !gnu_hash_finds(table.new, name.new, i, &new_chain) &&
-						 gnu_hash_finds(table.old, name.old, i, &old_chain);
+		bool is_lost =
+			s->type == SHT_HASH
+				? !sysv_hash_finds(mut_view(table.new), mut_view(name.new), i) &&
+					  sysv_hash_finds(table.old, name.old, i)
+				: !gnu_hash_finds(mut_view(table.new), mut_view(name.new), i,
+						  &new_chain) &&
+					  gnu_hash_finds(table.old, name.old, i, &old_chain);
 
 		if (is_lost)
 			return fail(r->c->err, ST_CORRUPT,

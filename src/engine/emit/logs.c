@@ -27,7 +27,8 @@ struct replacement {
 struct piece_writer {
 	struct log_writer *log;
 	uint64_t written_to;
-	struct span kept; /* the records of the batch at hand that stay, closed up */
+	struct mut_span batch;
+	size_t kept; /* the records of the batch that stay are closed up in so many bytes */
 	struct replacement recent[RECENT_REFERENCES]; /* launches name a few files over and over */
 };
 
@@ -37,7 +38,7 @@ static size_t first_edit_from(const struct edits *edits, uint64_t offset)
 }
 
 /* The edits are in the order of their records. None that starts before `from` reaches `bytes`. */
-static void apply_edits(const struct edits *edits, struct span bytes, uint64_t offset,
+static void apply_edits(const struct edits *edits, struct mut_span bytes, uint64_t offset,
 			uint64_t from)
 {
 	if (!edits)
@@ -79,7 +80,7 @@ static struct replacement replacement_for(const struct log_writer *w, const stru
 	return r;
 }
 
-static void replace_hash(struct piece_writer *p, struct span bytes, const struct field *field)
+static void replace_hash(struct piece_writer *p, struct mut_span bytes, const struct field *field)
 {
 	struct hash hash = hash_at(bytes.data + field->at);
 	struct replacement *r = &p->recent[(hash.lo ^ hash.lo >> 32) % RECENT_REFERENCES];
@@ -106,37 +107,36 @@ static bool is_compared_copy(const struct record *record)
 static void replace_references(struct piece_writer *p, const struct record *record)
 {
 	const struct log_index *log = p->log->log;
+	struct mut_span bytes = mut_part(p->batch, record->bytes);
 	bool was_compared = is_compared_copy(record);
 
 	for (size_t at = 0; p->log->has_strays &&
 			    (at = hash_net_next_stray(&log->net, record, at)) < record->bytes.len;
 	     at += HASH_SIZE)
-		replace_hash(p, record->bytes,
-			     &(struct field){ .at = (uint32_t)at, .use = USE_UNKNOWN });
+		replace_hash(p, bytes, &(struct field){ .at = (uint32_t)at, .use = USE_UNKNOWN });
 	vec_each(field, &record->fields)
 		if (field_is_hash(field))
-			replace_hash(p, record->bytes, field);
+			replace_hash(p, bytes, field);
 	if (was_compared && !is_compared_copy(record))
-		record_make_wait(&log->events.numbering, record);
+		record_make_wait(&log->events.numbering, record, bytes);
 }
 
 static bool keep_record(void *context, const struct record *record, struct error *err)
 {
 	struct piece_writer *p = context;
-	uint8_t *end = p->kept.data + p->kept.len;
 
 	(void)err;
 	if (!record_stays(p->log->log, record->bytes, record->offset))
 		return true;
 	replace_references(p, record);
-	record_put_aliases(p->log->staging->plan->renaming, record);
-	if (record->bytes.data != end)
-		memmove(end, record->bytes.data, record->bytes.len);
-	p->kept.len += record->bytes.len;
+	record_put_aliases(p->log->staging->plan->renaming, record, p->batch);
+	if (record->bytes.data != p->batch.data + p->kept)
+		mut_put(mut_from(p->batch, p->kept), record->bytes);
+	p->kept += record->bytes.len;
 	return true;
 }
 
-static bool write_batch(void *context, struct span batch, uint64_t offset, struct error *err)
+static bool write_batch(void *context, struct mut_span batch, uint64_t offset, struct error *err)
 {
 	struct piece_writer *p = context;
 	struct record_visitor visitor = { .each = keep_record,
@@ -144,11 +144,13 @@ static bool write_batch(void *context, struct span batch, uint64_t offset, struc
 					  .omits_arguments = true };
 
 	apply_edits(p->log->edits, batch, offset, offset);
-	p->kept = span_cut(batch, 0, 0);
-	if (!records_decode(&p->log->log->events, batch, offset, visitor, err))
+	p->batch = batch;
+	p->kept = 0;
+	if (!records_decode(&p->log->log->events, mut_view(batch), offset, visitor, err))
 		return false;
-	p->written_to += p->kept.len;
-	return writer_write(&p->log->writer, p->kept, p->written_to - p->kept.len, err);
+	p->written_to += p->kept;
+	return writer_write(&p->log->writer, span_cut(mut_view(batch), 0, p->kept),
+			    p->written_to - p->kept, err);
 }
 
 static bool write_piece(struct task task, struct error *err)
@@ -163,11 +165,11 @@ static bool write_piece(struct task task, struct error *err)
 }
 
 /* Returns how much of the chunk is done; a hash may start in the rest, and end in the next. */
-static size_t replace_in_tail(struct piece_writer *p, struct span chunk, bool is_last)
+static size_t replace_in_tail(struct piece_writer *p, struct mut_span chunk, bool is_last)
 {
 	size_t done = is_last ? chunk.len : chunk.len - HASH_SIZE;
 
-	for (size_t at = 0; (at = hash_net_find(&p->log->log->net, chunk, at)) < done;
+	for (size_t at = 0; (at = hash_net_find(&p->log->log->net, mut_view(chunk), at)) < done;
 	     at += HASH_SIZE) {
 		replace_hash(p, chunk, &(struct field){ .at = (uint32_t)at, .use = USE_IN_TAIL });
 		done = max_size(done, at + HASH_SIZE);
@@ -184,15 +186,15 @@ static bool copy_range(struct log_writer *w, const struct reader *reader, struct
 
 	for (uint64_t at = range.from; ok && at < range.to;) {
 		ok = buf_reset(&buffer, min_size(IO_CHUNK, range.to - at), err) &&
-		     reader_read(reader, at, buf_span(&buffer), err);
+		     reader_read(reader, at, buf_mut(&buffer), err);
 		if (!ok)
 			break;
 
-		struct span chunk = buf_span(&buffer);
+		struct mut_span chunk = buf_mut(&buffer);
 		apply_edits(w->edits, chunk, at,
 			    max_size(range.from + LONGEST_TAIL_EDIT, at) - LONGEST_TAIL_EDIT);
 		chunk.len = replace_in_tail(&p, chunk, at + chunk.len == range.to);
-		ok = writer_write(&w->writer, chunk, at, err);
+		ok = writer_write(&w->writer, mut_view(chunk), at, err);
 		at += chunk.len;
 	}
 	buf_free(&buffer);
@@ -215,7 +217,7 @@ static bool write_ends(struct log_writer *w, struct error *err)
 
 	if (gets_new_trailer(log)) {
 		trailer_make(log->cut.last + 1, log->records, trailer);
-		if (!writer_write(&w->writer, (struct span){ trailer, sizeof trailer },
+		if (!writer_write(&w->writer, SPAN_OF_OBJECT(trailer),
 				  w->writer.size - sizeof trailer, err))
 			return false;
 	}

@@ -71,7 +71,7 @@ static bool sign_process(struct signer *s, struct error *err)
 					     item_listed_path(s, &s->items->at[i]), err);
 	ok = ok && ed25519_sign(s->staging->request.key->seed, buf_span(&list), signature, err) &&
 	     put_item(s, SIGNED_LIST_NAME, buf_span(&list), err) &&
-	     put_item(s, SIGNATURE_NAME, (struct span){ signature, sizeof signature }, err);
+	     put_item(s, SIGNATURE_NAME, SPAN_OF_OBJECT(signature), err);
 	free(s->digests);
 	buf_free(&list);
 	return ok;

@@ -9,21 +9,24 @@ struct pointer_copy {
 	const struct ranges *allocations;
 	struct writer writer;
 	struct hash hash;
+	struct buf chunk;
 };
 
 static bool copy_pointers(void *context, struct span chunk, uint64_t offset, struct error *err)
 {
 	struct pointer_copy *copy = context;
 
-	for (size_t at = 0; at < chunk.len;) {
-		size_t pointer = next_pointer(copy->allocations, chunk, at);
+	if (!buf_reset(&copy->chunk, chunk.len, err))
+		return false;
 
-		span_fill(span_cut(chunk, at, pointer - at), 0);
-		at = pointer + POINTER_SIZE;
-	}
-	copy->hash = hash_continue(copy->hash, chunk);
+	struct mut_span zeros = buf_mut(&copy->chunk);
+	mut_fill(zeros, 0);
+	for (size_t at = 0; (at = next_pointer(copy->allocations, chunk, at)) < chunk.len;
+	     at += POINTER_SIZE)
+		mut_put(mut_from(zeros, at), span_cut(chunk, at, POINTER_SIZE));
+	copy->hash = hash_continue(copy->hash, mut_view(zeros));
 	activity_advance(chunk.len);
-	return writer_write(&copy->writer, chunk, offset, err);
+	return writer_write(&copy->writer, mut_view(zeros), offset, err);
 }
 
 static bool stage_pointers(struct task task, struct error *err)
@@ -46,6 +49,7 @@ static bool stage_pointers(struct task task, struct error *err)
 		return false;
 
 	bool ok = tree_stream(&index->capture->tree, entry, 0, copy_pointers, &copy, err);
+	buf_free(&copy.chunk);
 	output->exists = true;
 	output->name = copy.hash;
 	return writer_close(&copy.writer, ok, err);
@@ -63,8 +67,7 @@ static bool stage_hole(struct staging *staging, struct holes *holes, size_t file
 	struct staged_file staged;
 	size_t number;
 
-	if (!table_add(&holes->lengths, (struct span){ (uint8_t *)&size, sizeof size }, &number,
-		       err))
+	if (!table_add(&holes->lengths, SPAN_OF_OBJECT(size), &number, err))
 		return false;
 	if (number == holes->files.len &&
 	    !(stash_put_blank(&staging->sink->stash, size, &staged, err) &&

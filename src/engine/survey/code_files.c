@@ -22,7 +22,7 @@ static struct digest treatment_of(const struct code_run *run, const struct queue
 	if (renaming_has_patterns(s->renaming))
 		digest = renaming_digest(s->renaming,
 					 s->selection->files[q->file].uses & USES_OF_DATA);
-	digest_add(&digest, (struct span){ (uint8_t *)facts, sizeof facts });
+	digest_add(&digest, SPAN_OF_OBJECT(facts));
 	return digest;
 }
 

@@ -27,7 +27,7 @@ static bool search_text(const struct subject *s, struct decider *decider,
 				? REMEDY_NONE
 				: REMEDY_SAFE;
 	}
-	return decide(decider, (struct span){ 0 }, 0);
+	return decide(decider, (struct mut_span){ 0 }, 0);
 }
 
 bool survey_container(const struct subject *s, struct findings *found_ret, struct error *err)

@@ -9,7 +9,7 @@ struct decider decider_start(const struct policy *policy, struct matcher *matche
 				 .edits = edits };
 }
 
-bool decide(struct decider *decider, struct span copy, uint64_t offset)
+bool decide(struct decider *decider, struct mut_span copy, uint64_t offset)
 {
 	size_t before = decider->edits->list.len;
 

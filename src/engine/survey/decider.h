@@ -16,7 +16,7 @@ struct decider decider_start(const struct policy *policy, struct matcher *matche
 			     struct findings *found, struct edits *edits, struct error *err);
 /* Decides the detections so far, and clears them. The edits that they lead to are also applied to
  * `copy`, which lies at `offset`, so that what is searched next is what would be published. */
-bool decide(struct decider *decider, struct span copy, uint64_t offset);
+bool decide(struct decider *decider, struct mut_span copy, uint64_t offset);
 void decider_free(struct decider *decider);
 
 /* One matcher for each thread. NULL on error. */

@@ -12,25 +12,28 @@ struct manifest_search {
 	const struct subject *s;
 	size_t file;
 	struct file_facts *facts;
+	struct table *unknown_keys;
 	struct manifest manifest;
 	struct decider decider;
 	struct edits edits; /* of the token at hand */
 	struct splices *splices;
 	struct ranges reported; /* the tokens in which a hit stays */
 	struct buf text;
+	struct buf masked; /* a copy of the text at hand, with the edits decided so far */
 	struct error *err;
 };
 
-static bool search_text(struct manifest_search *m, const struct region *text, bool for_patterns)
+static bool search_text(struct manifest_search *m, const struct region *text, struct mut_span bytes,
+			bool for_patterns)
 {
 	struct decider *decider = &m->decider;
 
 	return detect_known_values(&decider->detector, &m->s->index->identifiers, text,
 				   &decider->detections) &&
-	       decide(decider, text->bytes, text->offset) &&
+	       decide(decider, bytes, text->offset) &&
 	       detect_paths(&decider->detector, text, &decider->detections) &&
 	       (!for_patterns || detect_patterns(&decider->detector, text, &decider->detections)) &&
-	       decide(decider, text->bytes, text->offset);
+	       decide(decider, bytes, text->offset);
 }
 
 static bool search_identifier(struct manifest_search *m, const struct token *token,
@@ -45,7 +48,7 @@ static bool search_identifier(struct manifest_search *m, const struct token *tok
 			    &decider->detections) ||
 	    !edits_fill(&decider->detections.edits, identifier.offset, identifier.size, 0,
 			m->err) ||
-	    !decide(decider, text->bytes, text->offset))
+	    !decide(decider, (struct mut_span){ 0 }, 0))
 		return false;
 	return !m->edits.list.len || splices_add(m->splices, token->where, span_of("\"\""), m->err);
 }
@@ -70,32 +73,40 @@ static bool search_token(struct manifest_search *m, const struct token *token)
 		return !token_names_hardware(token) || search_identifier(m, token, &text);
 	if (token->meaning != MEANING_TEXT && token->meaning != MEANING_UNKNOWN_KEY)
 		text.fixed = READ_BY_REPLAY;
-	if (!search_text(m, &text, true))
+	m->masked.len = 0;
+	if (!buf_append(&m->masked, token->text, m->err))
+		return false;
+	text.bytes = buf_span(&m->masked);
+	if (!search_text(m, &text, buf_mut(&m->masked), true))
+		return false;
+	if (token->meaning == MEANING_UNKNOWN_KEY &&
+	    !table_insert(m->unknown_keys, text.bytes, m->err))
 		return false;
 	if (has_staying_match(m->decider.found, before) &&
 	    !vec_push(&m->reported, m->err, token->where))
 		return false;
 	m->text.len = 0;
 	return !m->edits.list.len ||
-	       (json_quote(&m->text, token->text, m->err) &&
+	       (json_quote(&m->text, text.bytes, m->err) &&
 		splices_add(m->splices, token->where, buf_span(&m->text), m->err));
 }
 
 /* A pattern can also span several tokens, or lie behind a syntax error. */
 static bool search_rest(struct manifest_search *m)
 {
-	struct span source = buf_span(&m->manifest.source);
-	struct region unparsed = { .bytes = span_from(source, m->manifest.parsed),
+	struct mut_span source = buf_mut(&m->manifest.source),
+			rest = mut_from(source, m->manifest.parsed);
+	struct region unparsed = { .bytes = mut_view(rest),
 				   .offset = m->manifest.parsed,
 				   .role = REGION_TEXT,
 				   .host = true,
 				   .fixed = "it is behind a syntax error" };
 
-	/* Lest their hits count twice. */
+	/* These tokens are blanked, so that their hits are not found a second time. */
 	vec_each(token, &m->reported)
-		span_fill(span_range(source, *token), ' ');
-	if (!search_text(m, &unparsed, false) ||
-	    !splices_apply(m->splices, source, &m->text, m->err))
+		mut_fill(mut_range(source, *token), ' ');
+	if (!search_text(m, &unparsed, rest, false) ||
+	    !splices_apply(m->splices, mut_view(source), &m->text, m->err))
 		return false;
 
 	struct region whole = { .bytes = buf_span(&m->text),
@@ -103,19 +114,7 @@ static bool search_rest(struct manifest_search *m)
 				.was_masked = true,
 				.fixed = READ_BY_REPLAY };
 	return detect_patterns(&m->decider.detector, &whole, &m->decider.detections) &&
-	       decide(&m->decider, whole.bytes, 0);
-}
-
-static bool note_unknown_keys(const struct manifest *manifest, struct table *keys,
-			      struct error *err)
-{
-	size_t number;
-
-	vec_each(token, &manifest->tokens)
-		if (token->meaning == MEANING_UNKNOWN_KEY &&
-		    !table_add(keys, token->text, &number, err))
-			return false;
-	return true;
+	       decide(&m->decider, buf_mut(&m->text), 0);
 }
 
 static bool drop_rows(struct manifest_search *m)
@@ -159,17 +158,19 @@ bool survey_manifest(const struct subject *s, size_t file, struct file_facts *fa
 {
 	const struct tree *tree = &s->index->capture->tree;
 	const struct entry *entry = index_entry(s->index, file);
-	struct manifest_search m = { .s = s, .file = file, .facts = facts, .err = err };
+	struct manifest_search m = {
+		.s = s, .file = file, .facts = facts, .unknown_keys = unknown_keys, .err = err
+	};
 	struct matcher matcher = { 0 };
 	bool ok = manifest_load(tree, entry, &s->job->policy->rules.limits, &m.manifest, err) &&
-		  (search_manifest(&m, &matcher) || tree_blame(tree, entry, err)) &&
-		  (facts->goes || note_unknown_keys(&m.manifest, unknown_keys, err));
+		  (search_manifest(&m, &matcher) || tree_blame(tree, entry, err));
 
 	manifest_free(&m.manifest);
 	decider_free(&m.decider);
 	edits_free(&m.edits);
 	free(m.reported.at);
 	buf_free(&m.text);
+	buf_free(&m.masked);
 	matcher_free(&matcher);
 	return ok;
 }

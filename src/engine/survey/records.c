@@ -27,6 +27,8 @@ struct piece_search {
 	const struct log_search *search;
 	const struct log_index *log;
 	struct decider decider;
+	struct mut_span batch; /* or window of a tail; it gets the edits as they are decided */
+	struct buf window;
 	struct record record;
 	struct range listed; /* findings that start elsewhere belong to another window of a tail */
 };
@@ -43,7 +45,7 @@ static bool decide_listed(struct piece_search *p, uint64_t offset)
 	vec_each(detection, &p->decider.detections.list)
 		detection->unlisted |=
 			detection->offset < p->listed.from || detection->offset >= p->listed.to;
-	return decide(&p->decider, p->record.bytes, offset);
+	return decide(&p->decider, mut_part(p->batch, p->record.bytes), offset);
 }
 
 static bool search_record(struct piece_search *p, uint64_t offset)
@@ -64,7 +66,7 @@ static bool put_aliases(void *context, const struct record *record, struct error
 	const struct piece_search *p = context;
 
 	(void)err;
-	record_put_aliases(p->search->s->renaming, record);
+	record_put_aliases(p->search->s->renaming, record, p->batch);
 	return true;
 }
 
@@ -89,14 +91,16 @@ static bool is_suspect(struct piece_search *p, struct span batch, struct range r
 	       field_is_private(call_fields(call)) || (next->may_match && may_have_hits(d, bytes));
 }
 
-static bool search_batch(void *context, struct span batch, uint64_t offset, struct error *err)
+static bool search_batch(void *context, struct mut_span records, uint64_t offset, struct error *err)
 {
 	struct piece_search *p = context;
 	const struct detector *d = &p->decider.detector;
 	struct record_visitor aliases = { .each = put_aliases,
 					  .context = p,
 					  .omits_arguments = true };
+	struct span batch = mut_view(records);
 
+	p->batch = records;
 	if (renaming_has_patterns(p->search->s->renaming) &&
 	    !records_decode(&p->log->events, batch, offset, aliases, err))
 		return false;
@@ -127,14 +131,18 @@ static bool search_window(void *context, struct span window, uint64_t offset, st
 
 	p->listed = (struct range){ offset ? from + SEARCH_OVERLAP / 2 : from,
 				    is_last ? to : to - SEARCH_OVERLAP / 2 };
-	p->record.bytes = window;
+	p->window.len = 0;
+	if (!buf_append(&p->window, window, err))
+		return false;
+	p->batch = buf_mut(&p->window);
+	p->record.bytes = window = buf_span(&p->window);
 	p->record.fields.len = 0;
 	/* A torn record still has the fields that its length covers. */
 	if (!offset && events->tail == TAIL_TORN && window.len >= RECORD_HEADER_SIZE &&
 	    !record_parse(&events->numbering, window, &p->record, err))
 		return false;
 	p->record.understood = false;
-	record_put_aliases(p->search->s->renaming, &p->record);
+	record_put_aliases(p->search->s->renaming, &p->record, p->batch);
 	return search_record(p, from);
 }
 
@@ -168,6 +176,7 @@ static bool search_piece(struct task task, struct error *err)
 
 	decider_free(&p.decider);
 	record_free(&p.record);
+	buf_free(&p.window);
 	return ok;
 }
 

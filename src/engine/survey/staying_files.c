@@ -43,7 +43,7 @@ static bool flush(struct file_search *f)
 		return true;
 
 	struct findings *found = findings_at(&f->search->facts[f->file].found, f->err);
-	return found && decide(&f->decider, (struct span){ 0 }, 0) &&
+	return found && decide(&f->decider, (struct mut_span){ 0 }, 0) &&
 	       findings_absorb(found, &f->found, HITS_LOCATED, f->err);
 }
 
