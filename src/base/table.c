@@ -66,6 +66,14 @@ bool table_add(struct table *table, struct span key, size_t *number_ret, struct 
 	return true;
 }
 
+bool table_insert_all(struct table *table, const struct table *from, struct error *err)
+{
+	vec_each(key, &from->keys)
+		if (!table_insert(table, *key, err))
+			return false;
+	return true;
+}
+
 void table_free(struct table *table)
 {
 	free(table->keys.at);

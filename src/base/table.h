@@ -18,6 +18,7 @@ struct table {
 size_t table_find(const struct table *table, struct span key);
 /* A new key gets the number that keys.len had before. */
 bool table_add(struct table *table, struct span key, size_t *number_ret, struct error *err);
+bool table_insert_all(struct table *table, const struct table *from, struct error *err);
 void table_free(struct table *table);
 
 /* For a table that is only a set. */

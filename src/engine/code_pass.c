@@ -123,6 +123,8 @@ static bool take_symbol(void *context, enum symbol_type type, struct span name)
 {
 	struct pass *p = context;
 
+	if (!definitions_add(&p->outcome->found.defined, name, type == SYMBOL_VARIABLE, p->err))
+		return false;
 	if (type != SYMBOL_KERNEL || innermost(p)->image == NO_IMAGE)
 		return true;
 	return image_add_kernel(&p->detector, name, innermost(p)->image, &p->outcome->found);
@@ -174,6 +176,7 @@ static bool leave(void *context, const struct code_part *part)
 	struct pass *p = context;
 	struct level *level = innermost(p), *outer = level - 1;
 
+	p->outcome->found.defined.is_unreadable |= part->format == CODE_UNKNOWN;
 	if (!decide_and_edit(p, part))
 		return false;
 	if (level->changed && p->request->edit) {
@@ -202,6 +205,7 @@ static bool wants_entry(void *context, struct span id)
 
 static bool finish_file(struct pass *p, struct buf *file)
 {
+	definitions_sort(&p->outcome->found.defined);
 	p->outcome->changed = p->levels.at[0].changed;
 	file->len = p->levels.at[0].len;
 	return !p->new_tail || buf_append(file, buf_span(&p->scratch->packed), p->err);

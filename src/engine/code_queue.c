@@ -132,22 +132,22 @@ static bool share_bytes(const struct entry *a, const struct entry *b)
 }
 
 /* Chains to `first` the later files of its group that hold its bytes. */
-static bool find_twins(const struct tree *tree, struct queued_code *first,
-		       const struct queued_code *end, struct span content, struct error *err)
+static bool find_equal_files(const struct tree *tree, struct queued_code *first,
+			     const struct queued_code *end, struct span content, struct error *err)
 {
 	struct queued_code *last = first;
 
 	for (struct queued_code *q = first + 1; q < end; q++) {
 		struct comparison comparison = { .content = content, .same = true };
 
-		if (q->is_twin)
+		if (q->is_repeat)
 			continue;
 		if (!share_bytes(first->entry, q->entry) &&
 		    !tree_stream(tree, q->entry, 0, compare_chunk, &comparison, err))
 			return false;
-		q->is_twin = comparison.same;
-		if (q->is_twin) {
-			last->next_twin = q;
+		q->is_repeat = comparison.same;
+		if (q->is_repeat) {
+			last->next_equal = q;
 			last = q;
 		}
 	}
@@ -192,10 +192,10 @@ static bool do_group(struct task task, struct error *err)
 
 	for (struct queued_code *q = run->queue->at + group.from; q < end; q++) {
 		activity_advance(q->entry->size);
-		if (q->is_twin)
+		if (q->is_repeat)
 			continue;
 		if (!load_within(run, worker, q, q->cost, err) ||
-		    !find_twins(run->work->tree, q, end, buf_span(&worker->bytes), err) ||
+		    !find_equal_files(run->work->tree, q, end, buf_span(&worker->bytes), err) ||
 		    !take_turn(run, task.worker, q, err))
 			return false;
 	}

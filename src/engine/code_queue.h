@@ -13,9 +13,9 @@ struct queued_code {
 			   */
 	/* Set by the queue: */
 	const struct entry *entry;
-	uint64_t cost; /* the memory that its head lets expect; 0 if it is passed over */
-	bool is_twin;  /* an earlier one holds the same bytes */
-	const struct queued_code *next_twin;
+	uint64_t cost;  /* the memory that its head lets expect; 0 if it is passed over */
+	bool is_repeat; /* an earlier one holds the same bytes */
+	const struct queued_code *next_equal;
 };
 
 struct code_queue {

@@ -166,15 +166,15 @@ static void note_uses(struct index *index, size_t number)
 				 reference);
 	}
 	vec_each(object, &process->stores[STORE_CODE_OBJECTS]) {
-		size_t twin = process_find(process, STORE_BLOBS, object->hash);
+		size_t blob = process_find(process, STORE_BLOBS, object->hash);
 
-		if (twin != NO_FILE)
-			index->files[twin].has_twin = true;
+		if (blob != NO_FILE)
+			index->files[blob].is_also_code_object = true;
 	}
 }
 
 bool index_take(const struct capture *capture, const struct policy *policy, unsigned threads,
-		struct index *index_ret, struct error *err)
+		const struct log_reader *also, struct index *index_ret, struct error *err)
 {
 	struct index *index = index_ret;
 	struct surveying surveying = { .index = index, .policy = policy };
@@ -189,7 +189,7 @@ bool index_take(const struct capture *capture, const struct policy *policy, unsi
 	if (!learn_manifests(index, &policy->rules.limits, err) ||
 	    !choose_processes(index, &policy->cut, err) ||
 	    !workers_run(threads, processes, frame_log, NULL, &surveying, err) ||
-	    !index_logs(index, threads, err))
+	    !index_logs(index, threads, also, err))
 		return false;
 	for (size_t i = 0; i < processes; i++)
 		note_uses(index, i);

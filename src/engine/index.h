@@ -1,5 +1,4 @@
-/* The start of a survey: what a capture consists of, and every reference from a record to a file.
- */
+/* The start of a survey: the processes, and every reference from a record to a file. */
 #ifndef ENGINE_INDEX_H
 #define ENGINE_INDEX_H
 
@@ -68,9 +67,9 @@ struct process_index {
 };
 
 struct file_index {
-	use_set uses;     /* by records that stay */
-	use_set cut_uses; /* by records behind the cut */
-	bool has_twin;    /* a blob whose hash also names a code object */
+	use_set uses;             /* by records that stay */
+	use_set cut_uses;         /* by records behind the cut */
+	bool is_also_code_object; /* a blob whose hash also names a code object */
 };
 
 struct index {
@@ -81,10 +80,13 @@ struct index {
 	struct arena text;
 };
 
-/* Reads the manifests and the logs. The policy says only which records count. `capture`
- * outlives the index, which needs index_free either way. */
+struct log_reader;
+
+/* Reads the manifests and the logs. The policy says only which records count. `also`, which may be
+ * NULL, reads the records in the same pass, when the identifiers are known. `capture` outlives
+ * the index, which needs index_free either way. */
 bool index_take(const struct capture *capture, const struct policy *policy, unsigned threads,
-		struct index *index_ret, struct error *err);
+		const struct log_reader *also, struct index *index_ret, struct error *err);
 void index_free(struct index *index);
 
 /* Whether a record of the log, which starts at `offset`, stays. */

@@ -1,7 +1,5 @@
 #include "engine/log_index.h"
 
-#include "base/activity.h"
-#include "base/workers.h"
 #include "capture/allocations.h"
 
 /* Each distinct thing that the records of a piece mention is counted under a key: a byte for its
@@ -30,27 +28,13 @@ struct piece_index {
 	struct ranges allocations;
 	uint64_t records, bytes, argument_bytes, name_bytes;
 	uint64_t last_launch;
-	size_t last_kernel; /* a number in the names, or NOT_IN_TABLE */
+	size_t last_kernel; /* 1 + a number in the names, or 0 */
 };
 
 struct indexing {
 	struct index *index;
-	struct log_pieces pieces;
-	struct piece_index *results; /* one for each piece */
+	struct mentions all[SUBJECT_COUNT]; /* of the log whose pieces are being gathered */
 };
-
-bool log_pieces_add(struct log_pieces *pieces, const struct index *index, size_t process,
-		    struct error *err)
-{
-	const struct log_index *log = &index->processes[process].log;
-
-	for (size_t piece = 0; piece < log->events.piece_count + log->tail_stays; piece++)
-		if (!vec_push(pieces, err,
-			      (struct log_piece){ .process = process, .piece = piece }))
-			return false;
-	pieces->bytes += log->events.whole_len;
-	return true;
-}
 
 static bool mention(struct mentions *m, struct span key, struct mention seen, size_t *number_ret,
 		    struct error *err)
@@ -107,7 +91,7 @@ static bool mention_name(struct piece_index *p, const struct record *record,
 		return false;
 	if (field->use == USE_LAUNCH && sequence >= p->last_launch) {
 		p->last_launch = sequence;
-		p->last_kernel = number;
+		p->last_kernel = number + 1;
 	}
 	return true;
 }
@@ -178,35 +162,52 @@ static bool index_tail_chunk(void *context, struct span chunk, uint64_t offset, 
 	return true;
 }
 
-static bool index_piece(struct task task, struct error *err)
+static struct piece_index *index_of_piece(const struct indexing *indexing,
+					  const struct log_piece *piece)
 {
-	const struct indexing *indexing = task.context;
-	struct log_piece piece = indexing->pieces.at[task.index];
-	const struct log_index *log = &indexing->index->processes[piece.process].log;
-	/* On the stack meanwhile, where it shares no cache line with another thread's. */
-	struct piece_index p = { .log = log, .last_kernel = NOT_IN_TABLE };
-	struct record_visitor visitor = { .each = index_record,
-					  .context = &p,
-					  .omits_arguments = true };
-	struct reader tail;
-	bool ok;
+	struct piece_index *p = piece->state;
 
-	if (piece_is_tail(log, piece.piece))
-		ok = tail_open(&log->events, &tail, err) &&
-		     reader_close(&tail,
-				  reader_stream(&tail, HASH_SIZE - 1, index_tail_chunk, &p, err),
-				  err);
-	else
-		ok = piece_decode(&log->events, piece.piece, visitor, err);
-	buf_free(&p.key);
-	indexing->results[task.index] = p;
-	return ok;
+	p->log = &indexing->index->processes[piece->process].log;
+	return p;
 }
 
-static void mentions_free(struct mentions *m)
+static bool index_batch(void *context, const struct log_piece *piece, struct mut_span batch,
+			uint64_t offset, struct error *err)
 {
-	table_free(&m->keys);
-	free(m->list.at);
+	struct piece_index *p = index_of_piece(context, piece);
+	struct record_visitor visitor = { .each = index_record,
+					  .context = p,
+					  .omits_arguments = true };
+
+	return records_decode(&p->log->events, mut_view(batch), offset, visitor, err);
+}
+
+static bool index_tail(void *context, const struct log_piece *piece, struct error *err)
+{
+	struct piece_index *p = index_of_piece(context, piece);
+	struct reader tail;
+
+	return tail_open(&p->log->events, &tail, err) &&
+	       reader_close(&tail, reader_stream(&tail, HASH_SIZE - 1, index_tail_chunk, p, err),
+			    err);
+}
+
+static void mentions_free(struct mentions mentions[SUBJECT_COUNT])
+{
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+		table_free(&mentions[subject].keys);
+		free(mentions[subject].list.at);
+		mentions[subject] = (struct mentions){ 0 };
+	}
+}
+
+static void piece_index_free(void *state)
+{
+	struct piece_index *p = state;
+
+	mentions_free(p->mentions);
+	buf_free(&p->key);
+	free(p->allocations.at);
 }
 
 static struct lookup lookup_of(struct span key, struct mention seen)
@@ -218,9 +219,11 @@ static struct lookup lookup_of(struct span key, struct mention seen)
 				.offset = seen.first.from };
 }
 
-static bool add_piece(struct log_index *log, size_t piece, const struct piece_index *p,
+static bool add_piece(struct log_index *log, const struct log_piece *piece,
 		      struct mentions all[SUBJECT_COUNT], struct error *err)
 {
+	const struct piece_index *p = piece->state;
+
 	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
 		const struct mentions *m = &p->mentions[subject];
 
@@ -228,7 +231,7 @@ static bool add_piece(struct log_index *log, size_t piece, const struct piece_in
 			if (!mention(&all[subject], m->keys.keys.at[i], m->list.at[i], &number,
 				     err))
 				return false;
-			if (subject != SUBJECT_NAME || i != p->last_kernel ||
+			if (subject != SUBJECT_NAME || i + 1 != p->last_kernel ||
 			    p->last_launch < log->last_launch)
 				continue;
 			log->last_launch = p->last_launch;
@@ -239,8 +242,8 @@ static bool add_piece(struct log_index *log, size_t piece, const struct piece_in
 	vec_each(range, &p->allocations)
 		if (!ranges_add(&log->allocations, range->from, range->to - range->from, err))
 			return false;
-	if (!piece_is_tail(log, piece))
-		log->piece_bytes[piece] = p->bytes;
+	if (!piece->is_tail)
+		log->piece_bytes[piece->number] = p->bytes;
 	log->records += p->records;
 	log->argument_bytes += p->argument_bytes;
 	log->name_bytes += p->name_bytes;
@@ -310,45 +313,36 @@ static bool finish_log(struct log_index *log, const struct mentions all[SUBJECT_
 	return true;
 }
 
-/* Adds up the pieces of one log, from *next on. */
-static bool join_pieces(const struct indexing *indexing, size_t *next, struct error *err)
+static bool gather_piece(void *context, const struct log_piece *piece, struct error *err)
 {
-	const struct log_piece *pieces = indexing->pieces.at;
-	size_t process = pieces[*next].process;
-	struct log_index *log = &indexing->index->processes[process].log;
-	struct mentions all[SUBJECT_COUNT] = { 0 };
-	bool ok = true;
+	struct indexing *indexing = context;
+	struct log_index *log = &indexing->index->processes[piece->process].log;
+	struct mentions *all = indexing->all;
 
-	for (; ok && *next < indexing->pieces.len && pieces[*next].process == process; ++*next)
-		ok = add_piece(log, pieces[*next].piece, &indexing->results[*next], all, err);
-	ok = ok && finish_log(log, all, err);
-	log->names = all[SUBJECT_NAME].keys.text;
-	all[SUBJECT_NAME].keys.text = (struct arena){ 0 };
-	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++)
-		mentions_free(&all[subject]);
-	return ok || tree_blame(log->events.tree, log->events.process->events, err);
+	if (!add_piece(log, piece, all, err) || (piece->is_last && !finish_log(log, all, err)))
+		return tree_blame(log->events.tree, log->events.process->events, err);
+	if (piece->is_last) {
+		log->names = all[SUBJECT_NAME].keys.text;
+		all[SUBJECT_NAME].keys.text = (struct arena){ 0 };
+		mentions_free(all);
+	}
+	return true;
 }
 
-bool index_logs(struct index *index, unsigned threads, struct error *err)
+bool index_logs(struct index *index, unsigned threads, const struct log_reader *also,
+		struct error *err)
 {
 	struct indexing indexing = { .index = index };
-	bool ok = true;
+	struct log_reader reader = { .context = &indexing,
+				     .state_size = sizeof(struct piece_index),
+				     .batch = index_batch,
+				     .tail = index_tail,
+				     .gather = gather_piece,
+				     .free_state = piece_index_free,
+				     .next = also };
+	bool ok = logs_read(index, threads, &reader, err);
 
-	for (size_t i = 0; ok && i < index->capture->processes.len; i++)
-		ok = log_pieces_add(&indexing.pieces, index, i, err);
-	activity_begin("reading events", indexing.pieces.bytes);
-	ok = ok &&
-	     (indexing.results = alloc_array(indexing.pieces.len, sizeof *indexing.results, err)) &&
-	     workers_run(threads, indexing.pieces.len, index_piece, NULL, &indexing, err);
-	for (size_t next = 0; ok && next < indexing.pieces.len;)
-		ok = join_pieces(&indexing, &next, err);
-	for (size_t i = 0; indexing.results && i < indexing.pieces.len; i++) {
-		for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++)
-			mentions_free(&indexing.results[i].mentions[subject]);
-		free(indexing.results[i].allocations.at);
-	}
-	free(indexing.results);
-	free(indexing.pieces.at);
+	mentions_free(indexing.all);
 	return ok;
 }
 

@@ -108,6 +108,7 @@ void findings_free(struct findings *found)
 	free(found->list.at);
 	free(found->choices.at);
 	free(found->images.at);
+	free(found->defined.names.at);
 	free(found->folders.at);
 	table_free(&found->folder_table);
 	arena_free(&found->text);

@@ -5,6 +5,7 @@
 #include "base/digest.h"
 #include "base/table.h"
 #include "findings/choice.h"
+#include "findings/definitions.h"
 
 #define NO_IMAGE UINT32_MAX
 
@@ -53,6 +54,7 @@ struct findings {
 	VEC(struct finding) list;
 	VEC(struct choice) choices;
 	VEC(struct image) images;
+	struct defined_names defined;
 	uint64_t host_bytes;       /* of a host program, less its GPU code; they are not read */
 	struct strings folders;    /* build folders, gathered only on request */
 	struct table folder_table; /* holds their text */

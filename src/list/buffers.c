@@ -51,7 +51,7 @@ static bool note_image(const struct code_file *file, const struct walked_image *
 	const struct buffer_search *s = file->visit->context;
 
 	(void)err;
-	for (const struct queued_code *q = file->turn->first; q; q = q->next_twin)
+	for (const struct queued_code *q = file->turn->first; q; q = q->next_equal)
 		s->files[q->file].is_code |= walked->image.for_gpu;
 	return true;
 }

@@ -22,7 +22,7 @@ static bool take_turn(struct code_turn *turn, struct error *err)
 		.may_be_data = true,
 	};
 
-	for (const struct queued_code *q = turn->first; q; q = q->next_twin)
+	for (const struct queued_code *q = turn->first; q; q = q->next_equal)
 		file.may_be_data &= q->may_be_data;
 	return v->visit->each(&file, err);
 }
@@ -43,7 +43,7 @@ static bool run_queue(struct visiting *v, struct code_queue *queue, struct error
 bool is_named_as_code(const struct index *index, size_t file)
 {
 	return index_place(index, file).store == STORE_CODE_OBJECTS ||
-	       index->files[file].uses & USES_OF_CODE || index->files[file].has_twin;
+	       index->files[file].uses & USES_OF_CODE || index->files[file].is_also_code_object;
 }
 
 bool visit_stored_code(const struct index *index, const struct code_visit *visit, struct error *err)
@@ -122,7 +122,7 @@ void census_take_owners(struct census *census, const struct index *index,
 			const struct code_file *file)
 {
 	census_choose_owner(census, NO_PROCESS);
-	for (const struct queued_code *q = file->turn->first; q; q = q->next_twin)
+	for (const struct queued_code *q = file->turn->first; q; q = q->next_equal)
 		census_add_owner(census, index_place(index, q->file).process);
 }
 

@@ -29,7 +29,7 @@ static bool inspect_file(const struct code_file *file, struct error *err)
 
 	s->files[turn->first->file].found = outcome.found;
 	s->files[turn->first->file].may_be_data = file->may_be_data;
-	for (const struct queued_code *q = turn->first; q; q = q->next_twin)
+	for (const struct queued_code *q = turn->first; q; q = q->next_equal)
 		s->files[q->file].first = turn->first->file + 1;
 	return ok;
 }

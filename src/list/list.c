@@ -100,7 +100,7 @@ bool list_open(const struct job *job, struct capture *capture_ret, struct index 
 
 	*index_ret = (struct index){ 0 };
 	return open_input(&reading, capture_ret, &recovered, err) &&
-	       index_take(capture_ret, &uncut, job->resources.threads, index_ret, err);
+	       index_take(capture_ret, &uncut, job->resources.threads, NULL, index_ret, err);
 }
 
 /* Host code is not read, so an empty list would say that a host program holds nothing. */

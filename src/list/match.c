@@ -73,7 +73,7 @@ static bool add_offers(struct match_search *s, const struct code_file *file, siz
 {
 	const struct key *keys = s->keys.at;
 
-	for (const struct queued_code *q = file->turn->first; q; q = q->next_twin) {
+	for (const struct queued_code *q = file->turn->first; q; q = q->next_equal) {
 		struct offer offer = { .basis = keys[first].basis,
 				       .content = content,
 				       .path = path_of(file, q->entry, s->text, err) };

@@ -204,7 +204,7 @@ static bool assign_identifiers(struct assigner *a)
 static bool assign_part(struct assigner *a, struct span part)
 {
 	const struct used_texts *all = &a->selection->parts;
-	bool is_kernel = all->uses.at[table_find(&all->table, part)] & USE_BIT(NAME_KERNEL);
+	bool is_kernel = all->uses.at[table_find(&all->table, part)] & NAME_USE_BIT(NAME_KERNEL);
 
 	if (!activity_continue(a->err) || !render(a, part))
 		return false;

@@ -1,5 +1,6 @@
 #include "names/learned.h"
 
+#include "names/image_renaming.h"
 #include "names/name_parts.h"
 
 /* A longer word gets no alias that suits its tail, which is then reported. */
@@ -58,7 +59,7 @@ static bool learn_argument(struct names *names, const struct code_name *name, st
 	return true;
 }
 
-bool names_learn(struct names *names, const struct code_name *name, struct error *err)
+static bool learn_name(struct names *names, const struct code_name *name, struct error *err)
 {
 	if (!learn_sharing(names, name, err))
 		return false;
@@ -71,14 +72,60 @@ bool names_learn(struct names *names, const struct code_name *name, struct error
 	case NAME_ARGUMENT:
 		return learn_argument(names, name, err);
 	default:
-		return used_texts_add(&names->cores, symbol_core(name->text), USE_BIT(name->use),
-				      err);
+		return used_texts_add(&names->cores, symbol_core(name->text),
+				      NAME_USE_BIT(name->use), err);
 	}
 }
 
-bool names_learn_record(struct names *names, struct span name, struct error *err)
+struct lesson {
+	struct names *names;
+	struct error *err;
+};
+
+static bool learn_region(void *context, const struct region *region)
 {
-	return table_insert(&names->records, name, err);
+	const struct lesson *l = context;
+	struct code_name name = { .text = coverage_function(region->bytes), .use = NAME_LOCAL };
+
+	return !is_coverage_name(region) || learn_name(l->names, &name, l->err);
+}
+
+/* Functions that were inlined or never used are named only in the coverage tables. */
+static bool learn_coverage(struct names *names, struct span image, const struct limits *limits,
+			   struct error *err)
+{
+	struct code_visitor visitor = { .region = learn_region,
+					.context = &(struct lesson){ names, err } };
+	struct code_memory memory = { 0 };
+	bool ok = code_walk(image, &visitor, limits, &memory, err);
+
+	code_memory_free(&memory);
+	return ok;
+}
+
+bool names_learn_part(struct names *names, const struct code_part *part,
+		      const struct limits *limits, struct error *err)
+{
+	struct code_names found = { 0 };
+	bool parses = code_names_read(part, limits, &found, err),
+	     ok = parses || err->status == ST_CORRUPT;
+
+	vec_each(name, &found.list)
+		ok = ok && (!parses || learn_name(names, name, err));
+	ok = ok && (!found.has_coverage || learn_coverage(names, part->bytes, limits, err));
+	code_names_free(&found);
+	return ok;
+}
+
+bool names_merge(struct names *names, const struct names *from, struct error *err)
+{
+	for (size_t i = 0; i < from->cores.uses.len; i++)
+		if (!used_texts_add(&names->cores, from->cores.table.keys.at[i],
+				    from->cores.uses.at[i], err))
+			return false;
+	return table_insert_all(&names->arguments, &from->arguments, err) &&
+	       table_insert_all(&names->hosts, &from->hosts, err) &&
+	       table_insert_all(&names->tails, &from->tails, err);
 }
 
 void names_free(struct names *names)
@@ -90,4 +137,11 @@ void names_free(struct names *names)
 	table_free(&names->tails);
 	buf_free(&names->scratch);
 	*names = (struct names){ 0 };
+}
+
+void names_delete(struct names *names)
+{
+	if (names)
+		names_free(names);
+	free(names);
 }

@@ -1,16 +1,13 @@
-/* Every name that a job has seen, and what it was seen as. */
+/* The names of a code file or of a whole job, and what each was seen as. */
 #ifndef NAMES_LEARNED_H
 #define NAMES_LEARNED_H
 
 #include "base/table.h"
 #include "code/code_names.h"
 
-#define USE_BIT(use) (1u << (use))
+#define NAME_USE_BIT(use) (1u << (use))
 
-/* Where __hipRegisterVar cuts a name. */
-#define RECORD_NAME_CUT 255
-
-/* Distinct texts, each with a set of USE_BITs. Valid when zeroed. */
+/* Distinct texts, each with a set of NAME_USE_BITs. Valid when zeroed. */
 struct used_texts {
 	struct table table;
 	VEC(unsigned) uses;
@@ -18,7 +15,7 @@ struct used_texts {
 
 /* Valid when zeroed. Its numbers depend on the order of learning; nothing made from it may. */
 struct names {
-	struct used_texts cores; /* see policy/name_parts.h */
+	struct used_texts cores; /* see names/name_parts.h */
 	struct table records;    /* whole names */
 	struct table arguments; /* a kernel's first part, a NUL, and a word of an argument's name */
 	/* Where a string table lets a name start inside another's word: that word, and its end. */
@@ -29,8 +26,13 @@ struct names {
 bool used_texts_add(struct used_texts *texts, struct span text, unsigned uses, struct error *err);
 void used_texts_free(struct used_texts *texts);
 
-bool names_learn(struct names *names, const struct code_name *name, struct error *err);
-bool names_learn_record(struct names *names, struct span name, struct error *err);
+/* Call it before the walk reads the part. Code that does not parse teaches nothing, and is no
+ * error. */
+bool names_learn_part(struct names *names, const struct code_part *part,
+		      const struct limits *limits, struct error *err);
+bool names_merge(struct names *names, const struct names *from, struct error *err);
 void names_free(struct names *names);
+/* For one that was allocated. Accepts NULL. */
+void names_delete(struct names *names);
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/demangle.h"
 #include "names/name_parts.h"
 
-/* Beside the USE_BITs of a part. */
+/* Beside the NAME_USE_BITs of a part. */
 #define MATCHED (1u << 31)
 
 struct selector {
@@ -73,7 +73,7 @@ static bool add_record(struct selector *s, const struct names *names, struct spa
 	struct span core = symbol_core(whole);
 	bool matched;
 
-	if (!add_core(s, core, USE_BIT(NAME_KERNEL), &matched))
+	if (!add_core(s, core, NAME_USE_BIT(NAME_KERNEL), &matched))
 		return false;
 	if (matched && !table_has(&names->cores.table, core))
 		s->selection->has_undefined_record = true;
@@ -85,8 +85,8 @@ static bool is_chosen(unsigned uses)
 {
 	if (!(uses & MATCHED))
 		return false;
-	return uses & (USE_BIT(NAME_KERNEL) | USE_BIT(NAME_EXPORTED)) ||
-	       !(uses & USE_BIT(NAME_IMPORTED));
+	return uses & (NAME_USE_BIT(NAME_KERNEL) | NAME_USE_BIT(NAME_EXPORTED)) ||
+	       !(uses & NAME_USE_BIT(NAME_IMPORTED));
 }
 
 bool names_select(const struct names *names, const struct policy *policy,

@@ -4,9 +4,6 @@
 #include "names/image_renaming.h"
 #include "names/map_file.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
-
 #define UNREADABLE_NAMES "the names in it cannot be read safely, so it cannot be renamed"
 #define IN_DEBUG_INFO "the debug info that is kept holds the names that --rename is to hide"
 #define IN_COUNTERS \
@@ -17,9 +14,8 @@ struct renaming {
 	const struct policy *policy;
 	bool settled;
 	uint8_t key[MAP_KEY_SIZE]; /* of the map, or for a new one */
-	pthread_mutex_t lock;      /* over `names` */
 	struct names names;
-	atomic_bool met_unreadable_code;
+	bool met_unreadable_code;
 	struct name_selection selection;
 	struct aliases aliases;
 	struct map changed; /* only its files */
@@ -85,9 +81,7 @@ bool renaming_open(const struct policy *policy, struct renaming **renaming_ret, 
 	struct renaming *r = alloc_array(1, sizeof *r, err);
 	if (!r)
 		return false;
-	*r = (struct renaming){ .policy = policy,
-				.lock = PTHREAD_MUTEX_INITIALIZER,
-				.hook = { .detect = detect, .context = r } };
+	*r = (struct renaming){ .policy = policy, .hook = { .detect = detect, .context = r } };
 	*renaming_ret = r;
 	return true;
 }
@@ -96,7 +90,6 @@ void renaming_close(struct renaming *r)
 {
 	if (!r)
 		return;
-	pthread_mutex_destroy(&r->lock);
 	names_free(&r->names);
 	name_selection_free(&r->selection);
 	aliases_free(&r->aliases);
@@ -114,79 +107,21 @@ const struct image_hook *renaming_hook(const struct renaming *r)
 	return renaming_has_patterns(r) ? &r->hook : NULL;
 }
 
-struct lesson {
-	struct renaming *renaming;
-	bool has_coverage;
-	struct error *err;
-};
-
-static bool learn(struct lesson *l, const struct code_name *names, size_t count)
+bool renaming_is_learning(const struct renaming *r)
 {
-	bool ok = true;
-
-	pthread_mutex_lock(&l->renaming->lock);
-	for (size_t i = 0; ok && i < count; i++)
-		ok = names_learn(&l->renaming->names, &names[i], l->err);
-	pthread_mutex_unlock(&l->renaming->lock);
-	return ok;
+	return renaming_has_patterns(r) && !r->settled;
 }
 
-static bool learn_part(void *context, const struct code_part *part)
-{
-	struct lesson *l = context;
-	struct code_names names = { 0 };
-	bool ok;
-
-	if (code_names_read(part, &l->renaming->policy->rules.limits, &names, l->err))
-		ok = learn(l, names.list.at, names.list.len);
-	else
-		ok = l->err->status == ST_CORRUPT;
-	l->has_coverage |= names.has_coverage;
-	code_names_free(&names);
-	return ok;
-}
-
-static bool note_unreadable(void *context, const struct code_part *part)
-{
-	if (part->format == CODE_UNKNOWN)
-		((struct lesson *)context)->renaming->met_unreadable_code = true;
-	return true;
-}
-
-static bool learn_region(void *context, const struct region *region)
-{
-	struct code_name name = { .text = coverage_function(region->bytes), .use = NAME_LOCAL };
-
-	return is_coverage_name(region) ? learn(context, &name, 1) : true;
-}
-
-bool renaming_learn_code(struct renaming *r, struct code_memory *memory, struct span file,
+bool renaming_learn_code(struct renaming *r, const struct names *names, bool is_unreadable,
 			 struct error *err)
 {
-	const struct limits *limits = &r->policy->rules.limits;
-	struct lesson l = { .renaming = r, .err = err };
-	struct code_visitor visitor = { .prepare = learn_part,
-					.leave = note_unreadable,
-					.context = &l };
-
-	if (r->settled)
-		return true;
-	if (!code_walk(file, &visitor, limits, memory, err))
-		return false;
-	/* Functions that were inlined or never used are named only in these tables. */
-	visitor = (struct code_visitor){ .region = learn_region, .context = &l };
-	return l.has_coverage ? code_walk(file, &visitor, limits, memory, err) : true;
+	r->met_unreadable_code |= is_unreadable;
+	return names_merge(&r->names, names, err);
 }
 
 bool renaming_learn_record(struct renaming *r, struct span name, struct error *err)
 {
-	if (r->settled)
-		return true;
-	pthread_mutex_lock(&r->lock);
-
-	bool ok = names_learn_record(&r->names, name, err);
-	pthread_mutex_unlock(&r->lock);
-	return ok;
+	return table_insert(&r->names.records, name, err);
 }
 
 static bool assign(struct renaming *r, struct map *map, struct error *err)
@@ -275,10 +210,7 @@ static bool add_to_map(void *context, struct map *map, struct error *err)
 	if (!assign(r, map, err))
 		return false;
 	*saving->holds_ret = digests_equal(used, renaming_digest(r, true));
-	vec_each(pair, &r->changed.files.keys)
-		if (*saving->holds_ret && !table_insert(&map->files, *pair, err))
-			return false;
-	return true;
+	return !*saving->holds_ret || table_insert_all(&map->files, &r->changed.files, err);
 }
 
 bool renaming_save(struct renaming *r, bool *holds_ret, struct error *err)

@@ -4,6 +4,7 @@
 #define NAMES_RENAMING_H
 
 #include "detect/image_hook.h"
+#include "names/learned.h"
 #include "policy/policy.h"
 
 struct renaming;
@@ -15,12 +16,12 @@ void renaming_close(struct renaming *renaming);
 /* False for NULL, and for a map alone: then nothing needs to be learned. */
 bool renaming_has_patterns(const struct renaming *renaming);
 
-/* Any thread may teach it, in any order. Code that does not parse teaches nothing, and is no error
- * here. After renaming_settle both do nothing. */
-bool renaming_learn_code(struct renaming *renaming, struct code_memory *memory, struct span file,
+/* Whether it has patterns, and is not settled yet. Only then may it be taught, in any order. */
+bool renaming_is_learning(const struct renaming *renaming);
+/* The names of one code file, and whether a part of that was unreadable. */
+bool renaming_learn_code(struct renaming *renaming, const struct names *names, bool is_unreadable,
 			 struct error *err);
-/* A kernel's or variable's name in a record, without a NUL. It takes a lock, so pass on each
- * distinct name rather than each record. */
+/* A kernel's or variable's name in a record, without a NUL. */
 bool renaming_learn_record(struct renaming *renaming, struct span name, struct error *err);
 /* Chooses the aliases. It only reads the map. Later calls do nothing. */
 bool renaming_settle(struct renaming *renaming, struct error *err);

@@ -62,6 +62,30 @@ static void require_nothing_left(const struct renaming *renaming, struct code_sc
 	findings_free(&second.found);
 }
 
+struct lesson {
+	struct names names;
+	struct error *err;
+};
+
+static bool learn_part(void *context, const struct code_part *part)
+{
+	struct lesson *l = context;
+
+	return names_learn_part(&l->names, part, &rename_all()->rules.limits, l->err);
+}
+
+static bool learn(struct renaming *renaming, struct code_memory *memory, struct span file,
+		  struct error *err)
+{
+	struct lesson l = { .err = err };
+	struct code_visitor visitor = { .prepare = learn_part, .context = &l };
+	bool ok = code_walk(file, &visitor, &rename_all()->rules.limits, memory, err) &&
+		  renaming_learn_code(renaming, &l.names, false, err);
+
+	names_free(&l.names);
+	return ok;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static struct code_scratch scratch;
@@ -80,7 +104,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 				span_has(alias, "sp3") == span_has(buf_span(&file), "sp3"));
 		}
 		require_same_parse(buf_mut(&file));
-	} else if (renaming_learn_code(renaming, &scratch.walk, buf_span(&file), &err) &&
+	} else if (learn(renaming, &scratch.walk, buf_span(&file), &err) &&
 		   renaming_settle(renaming, &err)) {
 		require_nothing_left(renaming, &scratch, &file);
 	}

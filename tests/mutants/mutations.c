@@ -120,15 +120,11 @@ WRAP(target_fits, bool, (struct span entry, const struct strings *gpus))
 	       __real_target_fits(entry, gpus);
 }
 
-WRAP(needs_find, bool,
-     (const struct selection *draft, struct resources resources, struct need **needs_ret,
-      struct error *err))
+WRAP(definitions_add, bool,
+     (struct defined_names * defined, struct span name, bool is_variable, struct error *err))
 {
-	if (!__real_needs_find(draft, resources, needs_ret, err))
-		return false;
-	if (is("a variable's code left out"))
-		memset(*needs_ret, 0, index_file_count(draft->index) * sizeof **needs_ret);
-	return true;
+	return (is_variable && is("a variable's code left out")) ||
+	       __real_definitions_add(defined, name, is_variable, err);
 }
 
 WRAP(first_place_to_end, bool,

@@ -3,7 +3,7 @@
 #include "engine/emit/steps.h"
 
 /* The names of one store of one process. */
-struct names {
+struct store_names {
 	const struct staging *staging;
 	const struct process *process;
 	enum store store;
@@ -31,7 +31,8 @@ static bool same_bytes(const struct sink *sink, const struct item *a, const stru
 }
 
 /* Takes the name that `output` has, or merges with its holder, if that can be. */
-static bool try_name(struct names *names, struct output *output, bool *named_ret, struct error *err)
+static bool try_name(struct store_names *names, struct output *output, bool *named_ret,
+		     struct error *err)
 {
 	const struct plan *plan = names->staging->plan;
 	const struct sink *sink = names->staging->sink;
@@ -69,20 +70,26 @@ static bool try_name(struct names *names, struct output *output, bool *named_ret
 	       vec_push(&names->holders, err, output);
 }
 
-static bool name_output(struct names *names, struct output *output, struct error *err)
+/* If other bytes have its hash for a name, it takes the next free number. */
+static bool name_output(struct store_names *names, struct output *output, struct error *err)
 {
-	for (bool named = !output->exists; !named; output->name.hi += !named)
+	bool named = !output->exists;
+
+	while (!named) {
 		if (!try_name(names, output, &named, err))
 			return false;
+		if (!named)
+			output->name.hi++;
+	}
 	return true;
 }
 
 static bool name_store(struct staging *staging, size_t number, enum store store, struct error *err)
 {
 	const struct plan *plan = staging->plan;
-	struct names names = { .staging = staging,
-			       .process = &plan->index->capture->processes.at[number],
-			       .store = store };
+	struct store_names names = { .staging = staging,
+				     .process = &plan->index->capture->processes.at[number],
+				     .store = store };
 	size_t copied = 0;
 	bool ok = true;
 

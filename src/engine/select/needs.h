@@ -1,18 +1,20 @@
-/* Replay finds some kernels, and all variables, by name in whatever code is loaded. This finds the
- * files that it needs for that. */
+/* Replay finds some kernels, and all variables, by name in whatever code is loaded. This decides
+ * which of a selection's candidates it needs for that.
+ *
+ * `defined` has an item for each of the tree's entries. A file that was not read defines nothing.
+ */
 #ifndef ENGINE_SELECT_NEEDS_H
 #define ENGINE_SELECT_NEEDS_H
 
 #include "engine/select/selection.h"
 
-struct need {
-	bool is_certain;
-	enum doubt doubt;
-};
-
-/* `draft` marks as absent all that records alone would let go. *needs_ret has an item for each of
- * the tree's entries, says which of those must stay, and needs freeing either way. */
-bool needs_find(const struct selection *draft, struct resources resources, struct need **needs_ret,
-		struct error *err);
+/* Whether the process has candidates, and records that look names up. */
+bool needs_definitions(const struct selection *selection, size_t process);
+/* Whether the files that stay anyway leave one of those names to the candidates. */
+bool needs_candidates(const struct selection *selection, const struct defined_names *defined,
+		      size_t process, bool *needs_ret, struct error *err);
+/* Makes each candidate present or absent for good. */
+bool selection_settle(struct selection *selection, const struct defined_names *defined,
+		      struct error *err);
 
 #endif

@@ -1,7 +1,6 @@
 #include "engine/select/selection.h"
 
 #include "engine/select/launched_gpus.h"
-#include "engine/select/needs.h"
 
 static use_set withheld_uses(const struct selection *selection, size_t file)
 {
@@ -57,7 +56,6 @@ bool selection_make(const struct index *index, const struct job *job,
 		    struct selection *selection_ret, struct error *err)
 {
 	struct selection *selection = selection_ret;
-	struct need *needs = NULL;
 
 	*selection = (struct selection){ .index = index, .policy = job->policy };
 	selection->files = alloc_array(index_file_count(index), sizeof *selection->files, err);
@@ -69,20 +67,10 @@ bool selection_make(const struct index *index, const struct job *job,
 		file->withheld = withheld_uses(selection, i);
 		file->uses = index->files[i].uses & (use_set)~file->withheld;
 		file->absence = (uint8_t)absence_by_records(selection, i);
+		file->is_candidate = file->absence && file->absence != ABSENCE_OTHER_PROCESS &&
+				     selection_is_loaded(selection, i);
 	}
-
-	bool ok = needs_find(selection, job->resources, &needs, err);
-	for (size_t i = 0; ok && i < index_file_count(index); i++) {
-		struct selected_file *file = &selection->files[i];
-
-		if (needs[i].is_certain || needs[i].doubt)
-			file->absence = ABSENCE_NONE;
-		file->doubt = needs[i].is_certain ? DOUBT_NONE : (uint8_t)needs[i].doubt;
-		if (file->absence)
-			file->uses = 0;
-	}
-	free(needs);
-	return ok;
+	return true;
 }
 
 const struct strings *selection_gpus(const struct selection *selection, size_t file)
@@ -106,13 +94,13 @@ bool selection_may_be_code(const struct selection *selection, size_t file)
 	const struct selected_file *selected = &selection->files[file];
 	enum role role = index_place(selection->index, file).role;
 
-	if (role != ROLE_STORED || selected->absence)
+	if (role != ROLE_STORED || (selected->absence && !selected->is_candidate))
 		return role == ROLE_CODE_FILE;
 	if (selected->uses & USES_OF_CODE)
 		return true;
 	/* Buffers are not read for code, unless something hints at it or the user asks. */
 	if (selected->uses & USES_OF_DATA)
-		return selection->index->files[file].has_twin ||
+		return selection->index->files[file].is_also_code_object ||
 		       selected->uses & USE_BIT(USE_IN_TAIL) ||
 		       selection->policy->buffers == BUFFERS_SCAN;
 	return !selected->withheld;

@@ -21,6 +21,9 @@ struct selected_file {
 	use_set uses;     /* those that need its own bytes */
 	use_set withheld; /* those that get zeros, or nothing */
 	uint8_t absence, doubt;
+	/* No record needs it, but replay loads it and may find a name in it. It is absent unless
+	 * selection_settle finds such a name, and until then it is read as if it stayed. */
+	bool is_candidate;
 };
 
 struct selection {
@@ -32,7 +35,8 @@ struct selection {
 	struct arena text;
 };
 
-/* `selection_ret` needs selection_free either way. */
+/* Goes by the records alone; needs.h does the rest. `selection_ret` needs selection_free either
+ * way. */
 bool selection_make(const struct index *index, const struct job *job,
 		    struct selection *selection_ret, struct error *err);
 void selection_free(struct selection *selection);
@@ -42,6 +46,15 @@ const struct strings *selection_gpus(const struct selection *selection, size_t f
 
 /* Whether the file is wanted, and is to be read as code if it looks like code. */
 bool selection_may_be_code(const struct selection *selection, size_t file);
+
+/* Every file in code_objects/ is loaded, and a blob if it is registered. */
+static inline bool selection_is_loaded(const struct selection *selection, size_t file)
+{
+	struct place place = index_place(selection->index, file);
+
+	return place.role == ROLE_STORED && (place.store == STORE_CODE_OBJECTS ||
+					     selection->files[file].uses & USE_BIT(USE_FAT_BINARY));
+}
 
 /* Whether only its content can tell that a stored file is code. */
 static inline bool selection_may_be_data(const struct selection *selection, size_t file)

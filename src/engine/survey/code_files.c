@@ -39,8 +39,8 @@ static bool share(struct code_run *run, const struct queued_code *first,
 	if (code->changes && run->stash &&
 	    !stash_put(run->stash, outcome->result, &code->staged, err))
 		return false;
-	for (const struct queued_code *twin = first->next_twin; twin; twin = twin->next_twin)
-		run->code[twin->file] = *code;
+	for (const struct queued_code *equal = first->next_equal; equal; equal = equal->next_equal)
+		run->code[equal->file] = *code;
 	code->is_first = true;
 	return true;
 }

@@ -1,30 +1,17 @@
 /* Searches the records. Nearly all are launches that hold nothing, so each batch is searched as a
  * whole first, and only the records that a search points to are parsed. */
-#include "base/activity.h"
-#include "base/workers.h"
 #include "detect/hits.h"
 #include "detect/path_syntax.h"
 #include "detect/record.h"
-#include "engine/log_index.h"
 #include "engine/record_names.h"
 #include "engine/survey/decider.h"
 #include "engine/survey/steps.h"
 #include "findings/finding_copy.h"
 
-struct piece_result {
+struct piece_search {
+	const struct subject *s;
 	struct findings found;
 	struct edits edits;
-};
-
-struct log_search {
-	const struct subject *s;
-	struct log_pieces pieces;
-	struct piece_result *results;
-	struct matcher *matchers;
-};
-
-struct piece_search {
-	const struct log_search *search;
 	const struct log_index *log;
 	struct decider decider;
 	struct mut_span batch; /* or window of a tail; it gets the edits as they are decided */
@@ -53,7 +40,7 @@ static bool search_record(struct piece_search *p, uint64_t offset)
 	struct placed_record placed = { .record = &p->record, .offset = offset };
 	struct decider *decider = &p->decider;
 
-	return detect_record_fields(&decider->detector, &p->search->s->index->identifiers, placed,
+	return detect_record_fields(&decider->detector, &p->s->index->identifiers, placed,
 				    &decider->detections) &&
 	       decide_listed(p, offset) &&
 	       detect_record_text(&decider->detector, placed, &decider->detections) &&
@@ -66,13 +53,13 @@ static bool put_aliases(void *context, const struct record *record, struct error
 	const struct piece_search *p = context;
 
 	(void)err;
-	record_put_aliases(p->search->s->renaming, record, p->batch);
+	record_put_aliases(p->s->renaming, record, p->batch);
 	return true;
 }
 
 static size_t next_identifier(const struct piece_search *p, struct span batch, size_t from)
 {
-	return needles_find(&p->search->s->index->identifiers, batch, &from) ? from : batch.len;
+	return needles_find(&p->s->index->identifiers, batch, &from) ? from : batch.len;
 }
 
 static bool is_suspect(struct piece_search *p, struct span batch, struct range record,
@@ -91,9 +78,25 @@ static bool is_suspect(struct piece_search *p, struct span batch, struct range r
 	       field_is_private(call_fields(call)) || (next->may_match && may_have_hits(d, bytes));
 }
 
-static bool search_batch(void *context, struct mut_span records, uint64_t offset, struct error *err)
+static struct piece_search *search_of_piece(const struct record_search *search,
+					    const struct log_piece *piece, struct error *err)
 {
-	struct piece_search *p = context;
+	struct piece_search *p = piece->state;
+
+	if (!p->s) {
+		p->s = search->s;
+		p->log = &p->s->index->processes[piece->process].log;
+		p->decider = decider_start(p->s->job->policy, &search->matchers[piece->worker],
+					   &p->found, &p->edits, err);
+		p->listed.to = SIZE_MAX;
+	}
+	return p;
+}
+
+static bool search_batch(void *context, const struct log_piece *piece, struct mut_span records,
+			 uint64_t offset, struct error *err)
+{
+	struct piece_search *p = search_of_piece(context, piece, err);
 	const struct detector *d = &p->decider.detector;
 	struct record_visitor aliases = { .each = put_aliases,
 					  .context = p,
@@ -101,7 +104,7 @@ static bool search_batch(void *context, struct mut_span records, uint64_t offset
 	struct span batch = mut_view(records);
 
 	p->batch = records;
-	if (renaming_has_patterns(p->search->s->renaming) &&
+	if (renaming_has_patterns(p->s->renaming) &&
 	    !records_decode(&p->log->events, batch, offset, aliases, err))
 		return false;
 
@@ -142,12 +145,13 @@ static bool search_window(void *context, struct span window, uint64_t offset, st
 	    !record_parse(&events->numbering, window, &p->record, err))
 		return false;
 	p->record.understood = false;
-	record_put_aliases(p->search->s->renaming, &p->record, p->batch);
+	record_put_aliases(p->s->renaming, &p->record, p->batch);
 	return search_record(p, from);
 }
 
-static bool search_tail(struct piece_search *p, struct error *err)
+static bool search_tail(void *context, const struct log_piece *piece, struct error *err)
 {
+	struct piece_search *p = search_of_piece(context, piece, err);
 	struct reader tail;
 
 	if (!tail_open(&p->log->events, &tail, err))
@@ -158,64 +162,41 @@ static bool search_tail(struct piece_search *p, struct error *err)
 	return reader_close(&tail, ok, err);
 }
 
-static bool search_piece(struct task task, struct error *err)
+static bool gather_piece(void *context, const struct log_piece *piece, struct error *err)
 {
-	const struct log_search *search = task.context;
-	struct log_piece piece = search->pieces.at[task.index];
-	struct piece_result *result = &search->results[task.index];
-	struct piece_search p = {
-		.search = search,
-		.log = &search->s->index->processes[piece.process].log,
-		.decider = decider_start(search->s->job->policy, &search->matchers[task.worker],
-					 &result->found, &result->edits, err),
-		.listed = { 0, SIZE_MAX },
-	};
-	bool ok = piece_is_tail(p.log, piece.piece)
-			  ? search_tail(&p, err)
-			  : records_stream(&p.log->events, piece.piece, search_batch, &p, err);
-
-	decider_free(&p.decider);
-	record_free(&p.record);
-	buf_free(&p.window);
-	return ok;
-}
-
-static bool add_result(struct file_facts *facts, struct piece_result *result, struct error *err)
-{
-	struct edits **edits = &facts->edits;
+	const struct record_search *search = context;
+	const struct index *index = search->s->index;
+	struct file_facts *facts = &search->files[index_file(
+		index, index->capture->processes.at[piece->process].events)];
+	struct piece_search *p = piece->state;
 	struct findings *found = findings_at(&facts->found, err);
 
-	if (!found || !findings_absorb(found, &result->found, FINDINGS_LOCATED, err))
+	if (!found || !findings_absorb(found, &p->found, FINDINGS_LOCATED, err))
 		return false;
-	if (!result->edits.list.len)
+	if (!p->edits.list.len)
 		return true;
-	if (!*edits)
-		*edits = alloc_array(1, sizeof **edits, err);
-	return *edits && edits_append(*edits, &result->edits, err);
+	if (!facts->edits)
+		facts->edits = alloc_array(1, sizeof *facts->edits, err);
+	return facts->edits && edits_append(facts->edits, &p->edits, err);
 }
 
-bool search_records(const struct subject *s, struct file_facts *files, struct error *err)
+static void piece_search_free(void *state)
 {
-	unsigned threads = s->job->resources.threads;
-	struct log_search search = { .s = s };
-	bool ok = true;
+	struct piece_search *p = state;
 
-	for (size_t i = 0; ok && i < s->index->capture->processes.len; i++)
-		ok = log_pieces_add(&search.pieces, s->index, i, err);
-	activity_begin("searching events", search.pieces.bytes);
-	ok = ok && (search.matchers = matchers_make(threads, err)) &&
-	     (search.results = alloc_array(search.pieces.len, sizeof *search.results, err)) &&
-	     workers_run(threads, search.pieces.len, search_piece, NULL, &search, err);
-	for (size_t i = 0; search.results && i < search.pieces.len; i++) {
-		const struct entry *log =
-			s->index->capture->processes.at[search.pieces.at[i].process].events;
+	findings_free(&p->found);
+	edits_free(&p->edits);
+	decider_free(&p->decider);
+	record_free(&p->record);
+	buf_free(&p->window);
+}
 
-		ok = ok && add_result(&files[index_file(s->index, log)], &search.results[i], err);
-		findings_free(&search.results[i].found);
-		edits_free(&search.results[i].edits);
-	}
-	matchers_free(search.matchers, threads);
-	free(search.results);
-	free(search.pieces.at);
-	return ok;
+struct log_reader record_search_reader(struct record_search *search)
+{
+	return (struct log_reader){ .context = search,
+				    .state_size = sizeof(struct piece_search),
+				    .batch = search_batch,
+				    .tail = search_tail,
+				    .gather = gather_piece,
+				    .free_state = piece_search_free };
 }

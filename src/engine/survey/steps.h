@@ -3,6 +3,7 @@
 #ifndef ENGINE_SURVEY_STEPS_H
 #define ENGINE_SURVEY_STEPS_H
 
+#include "engine/log_pass.h"
 #include "engine/survey/survey.h"
 
 /* Long files are searched in pieces that overlap by this much, so no match up to half of it is
@@ -18,6 +19,10 @@ struct subject {
 	const struct survey *earlier; /* as in the request */
 };
 
+/* Settles the selection and then the aliases. `renaming` may be NULL. */
+bool settle_by_symbols(struct selection *selection, struct renaming *renaming,
+		       struct resources resources, struct error *err);
+
 /* These take one file, and add to its facts. */
 bool survey_manifest(const struct subject *s, size_t file, struct file_facts *facts,
 		     struct table *unknown_keys, struct error *err);
@@ -25,8 +30,15 @@ bool survey_log(const struct subject *s, size_t file, struct file_facts *facts, 
 bool survey_other_file(const struct subject *s, size_t file, struct file_facts *facts,
 		       struct error *err);
 
+/* Its reader adds to the facts of the logs. It needs the aliases, and no selection. */
+struct record_search {
+	const struct subject *s;
+	struct matcher *matchers; /* one for each thread */
+	struct file_facts *files;
+};
+struct log_reader record_search_reader(struct record_search *search);
+
 /* These share the files among threads. Each array has an item for each of the tree's entries. */
-bool search_records(const struct subject *s, struct file_facts *files, struct error *err);
 bool survey_code(const struct subject *s, struct stash *stash, struct code_facts *code_ret,
 		 struct error *err);
 bool survey_buffers(const struct subject *s, const struct code_facts *code,

@@ -1,5 +1,6 @@
 #include "engine/resolve.h"
-#include "engine/survey/learn_names.h"
+#include "engine/select/needs.h"
+#include "engine/survey/decider.h"
 #include "engine/survey/steps.h"
 
 bool add_finding(const struct subject *s, struct file_facts *facts, struct finding finding,
@@ -30,7 +31,8 @@ size_t same_file_earlier(const struct selection *selection, const struct survey 
 	size_t old = index_file(&earlier->index, origin);
 	bool is_same = selection->files[file].uses == earlier->selection.files[old].uses &&
 		       strcmp(origin->path, index_entry(index, file)->path) == 0 &&
-		       (!index->files[file].has_twin || earlier->index.files[old].has_twin);
+		       (!index->files[file].is_also_code_object ||
+			earlier->index.files[old].is_also_code_object);
 	return is_same ? old : NO_FILE;
 }
 
@@ -80,46 +82,81 @@ static bool gather_folders(struct survey *survey, struct error *err)
 	return true;
 }
 
-static bool search(struct survey *survey, const struct survey_request *request, struct error *err)
+/* Candidates included, the search has read each code file and knows what it defines. */
+static bool settle_by_search(struct survey *survey, struct error *err)
 {
-	const struct capture *capture = survey->index.capture;
-	const struct subject s = { .job = survey->job,
-				   .index = &survey->index,
-				   .selection = &survey->selection,
-				   .renaming = survey->renaming,
-				   .earlier = request->earlier };
-	bool ok = search_records(&s, survey->files, err);
+	size_t count = index_file_count(&survey->index);
+	struct defined_names *defined = alloc_array(count, sizeof *defined, err);
 
-	for (size_t i = 0; ok && i < capture->tree.entries.len; i++)
-		ok = survey_file(&s, i, survey, err);
-	ok = ok && survey_code(&s, request->stash, survey->code, err) &&
-	     survey_buffers(&s, survey->code, survey->buffers, err) &&
-	     survey_container(&s, &survey->container, err) && gather_folders(survey, err);
-	for (size_t i = 0; ok && i < capture->processes.len; i++)
-		ok = signature_holds(survey, &capture->processes.at[i], &survey->is_signed[i], err);
-	return ok && search_staying_files(survey, request->earlier, survey->files,
-					  &survey->buffers_read, err);
+	for (size_t i = 0; defined && i < count; i++)
+		if (survey->code[i].found)
+			defined[i] = survey->code[i].found->defined;
+
+	bool ok = defined && selection_settle(&survey->selection, defined, err);
+	free(defined);
+	return ok;
+}
+
+/* A staged result holds no code that is to go, and its aliases are known. So its code is searched
+ * at once, and not read for its symbols first. */
+static bool read_code(const struct subject *s, const struct survey_request *request,
+		      struct survey *survey, struct error *err)
+{
+	if (!selection_make(&survey->index, s->job, &survey->selection, err))
+		return false;
+	if (request->earlier)
+		return survey_code(s, NULL, survey->code, err) && settle_by_search(survey, err);
+	return settle_by_symbols(&survey->selection, request->renaming, s->job->resources, err) &&
+	       survey_code(s, request->stash, survey->code, err);
+}
+
+/* The logs are searched while they are indexed, unless that must wait for the aliases. */
+static bool read_logs_and_code(const struct subject *s, const struct capture *capture,
+			       const struct survey_request *request, struct survey *survey,
+			       struct error *err)
+{
+	unsigned threads = s->job->resources.threads;
+	struct record_search search = { .s = s,
+					.matchers = matchers_make(threads, err),
+					.files = survey->files };
+	struct log_reader reader = record_search_reader(&search);
+	bool waits = renaming_is_learning(s->renaming);
+	bool ok = search.matchers &&
+		  index_take(capture, s->job->policy, threads, waits ? NULL : &reader,
+			     &survey->index, err) &&
+		  read_code(s, request, survey, err) &&
+		  (!waits || logs_read(&survey->index, threads, &reader, err));
+
+	matchers_free(search.matchers, threads);
+	return ok;
 }
 
 bool survey_take(const struct capture *capture, const struct survey_request *request,
 		 struct survey *survey_ret, struct error *err)
 {
-	const struct job *job = request->job;
 	struct survey *survey = survey_ret;
 	size_t files = capture->tree.entries.len;
+	const struct subject s = { .job = request->job,
+				   .index = &survey->index,
+				   .selection = &survey->selection,
+				   .renaming = request->renaming,
+				   .earlier = request->earlier };
 
-	*survey = (struct survey){ .job = job, .renaming = request->renaming };
-	if (!index_take(capture, job->policy, job->resources.threads, &survey->index, err) ||
-	    !selection_make(&survey->index, job, &survey->selection, err))
-		return false;
-	if (!request->earlier &&
-	    !learn_names(&survey->selection, job->resources, request->renaming, err))
-		return false;
-	return (survey->files = alloc_array(files, sizeof *survey->files, err)) &&
-	       (survey->code = alloc_array(files, sizeof *survey->code, err)) &&
-	       (survey->buffers = alloc_array(files, sizeof *survey->buffers, err)) &&
-	       (survey->is_signed = alloc_array(capture->processes.len, sizeof(bool), err)) &&
-	       search(survey, request, err);
+	*survey = (struct survey){ .job = s.job, .renaming = s.renaming, .index.capture = capture };
+
+	bool ok = (survey->files = alloc_array(files, sizeof *survey->files, err)) &&
+		  (survey->code = alloc_array(files, sizeof *survey->code, err)) &&
+		  (survey->buffers = alloc_array(files, sizeof *survey->buffers, err)) &&
+		  (survey->is_signed = alloc_array(capture->processes.len, sizeof(bool), err)) &&
+		  read_logs_and_code(&s, capture, request, survey, err);
+	for (size_t i = 0; ok && i < files; i++)
+		ok = survey_file(&s, i, survey, err);
+	ok = ok && survey_buffers(&s, survey->code, survey->buffers, err) &&
+	     survey_container(&s, &survey->container, err) && gather_folders(survey, err);
+	for (size_t i = 0; ok && i < capture->processes.len; i++)
+		ok = signature_holds(survey, &capture->processes.at[i], &survey->is_signed[i], err);
+	return ok && search_staying_files(survey, request->earlier, survey->files,
+					  &survey->buffers_read, err);
 }
 
 void survey_free(struct survey *survey)
