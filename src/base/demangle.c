@@ -42,7 +42,7 @@ static bool fits_stack(struct span name)
 	       templates * references <= TEMPLATES_TIMES_REFERENCES_MOST;
 }
 
-struct output {
+struct demangled_text {
 	struct buf *text;
 	jmp_buf too_long;
 };
@@ -51,7 +51,7 @@ struct output {
  * out of it loses nothing. */
 static void add_piece(const char *piece, size_t len, void *context)
 {
-	struct output *out = context;
+	struct demangled_text *out = context;
 
 	if (len > DEMANGLE_TEXT_MOST - out->text->len)
 		longjmp(out->too_long, 1);
@@ -61,7 +61,7 @@ static void add_piece(const char *piece, size_t len, void *context)
 
 static bool try_demangling(struct span name, struct buf *text)
 {
-	struct output out = { .text = text };
+	struct demangled_text out = { .text = text };
 	char terminated[DEMANGLE_NAME_MOST + 1];
 
 	memcpy(terminated, name.data, name.len);

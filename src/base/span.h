@@ -209,6 +209,16 @@ static inline uint64_t cursor_le(struct cursor *c, size_t width)
 	return value;
 }
 
+static inline uint64_t cursor_be(struct cursor *c, size_t width)
+{
+	struct span bytes = cursor_take(c, width);
+	uint64_t value = 0;
+
+	for (size_t i = 0; i < bytes.len; i++)
+		value = value << 8 | bytes.data[i];
+	return value;
+}
+
 uint64_t cursor_uleb(struct cursor *c);
 
 #endif

@@ -20,8 +20,9 @@ struct bounds {
 	struct range range;
 	enum bounds_kind kind;
 	bool addressed_inside; /* the program takes an address within the object, past its start */
-	/* How many bytes before an address are also constants in the code that takes it. A loop
-	 * whose first turn was peeled off has them so, and points at the rest of its string. */
+	/* How many of the bytes before the address are also constants in the code that takes it.
+	 * When the compiler peels the first turns off a loop over a string, it puts those
+	 * characters into instructions, and takes the address of the rest. */
 	size_t peeled;
 };
 

@@ -6,7 +6,6 @@
 #include "code/bundle/members.h"
 #include "code/code_names.h"
 #include "code/elf/elf.h"
-#include "code/elf/read.h"
 #include "code/encode.h"
 #include "code/reading.h"
 #include "code/spirv/spirv.h"

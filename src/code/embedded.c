@@ -102,7 +102,8 @@ static uint64_t bundle_length(struct span head)
 	return len;
 }
 
-/* Version 1 does not state it. What follows the stream then shows as a leftover. */
+/* Version 1 does not state its length, so this takes more than enough. The excess is reported as a
+ * leftover. */
 static uint64_t ccob_length(struct span head, uint64_t room)
 {
 	struct error ignored;

@@ -76,8 +76,7 @@ struct region {
 	const char *looked_up;        /* why only paths may change, or NULL */
 	const char *why;              /* what a report says of it as a whole; may be NULL */
 	const struct region_map *map; /* may be NULL */
-	/* What goes with its removal as a whole, such as a section header's new type; may be NULL.
-	 */
+	/* Edits that come with its removal, such as a section's new type; may be NULL. */
 	const struct edits *with;
 };
 

@@ -4,10 +4,9 @@
 
 #include "store/tree.h"
 
-/* Adds an entry, NAME@OFFSET, for each piece of code in such a file of a container or single file.
- */
+/* Adds an entry, NAME@OFFSET, to the tree for each piece of code inside such a file. */
 bool carve_code(struct tree *tree, const struct limits *limits, struct error *err);
-/* Whether the file, which starts like neither, has code or an archive further in. */
+/* For a file that starts like neither code nor an archive: whether it has either further in. */
 bool file_hides_code(const char *path, bool *hides_ret, struct error *err);
 
 #endif

@@ -20,7 +20,7 @@ struct pass {
 	struct code_scratch *scratch;
 	struct code_outcome *outcome;
 	struct detector detector;
-	VEC(struct level) levels; /* the first stands for the file's caller */
+	VEC(struct level) levels; /* the first is no part: it stands for the whole file */
 	struct edits edits;
 	bool new_tail; /* scratch->packed follows what is left of the file */
 	struct error *err;
@@ -74,7 +74,7 @@ static bool prepare(void *context, const struct code_part *part)
 	return !p->request->hook || run_hook(p, p->request->hook, part);
 }
 
-/* Zeroing the id takes along the pattern hits in it. */
+/* The id of an entry that goes is zeroed, so that a pattern hit in the id counts as removed. */
 static bool detect_unused(struct pass *p, const struct code_part *bundle)
 {
 	struct detections *found = &innermost(p)->detections;
@@ -182,7 +182,7 @@ static bool leave(void *context, const struct code_part *part)
 	if (level->changed && p->request->edit) {
 		if (part->bundle && !repack(p, part))
 			return false;
-		/* The part lies in a copy, so what holds the original has to store it. */
+		/* The part was decoded from its parent, which must now encode the edited bytes. */
 		if (part->decoded && !edits_put(&outer->detections.required, part->decoded->offset,
 						part->bytes, p->err))
 			return false;

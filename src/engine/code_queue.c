@@ -13,16 +13,17 @@ struct worker {
 	uint64_t reserved;
 };
 
-struct run {
+struct queue_run {
 	struct code_queue *queue;
 	const struct code_work *work;
-	struct ranges groups; /* of files that may be equal; the costliest first, so that no thread
-				 ends alone */
+	/* Of files that may be equal. The costliest come first, so that the threads end together.
+	 */
+	struct ranges groups;
 	struct worker *workers;
 	struct budget *budget;
 };
 
-/* The file, its payloads, and room to pack one again. It is never 0. */
+/* Memory for the file, its unpacked bundles, and one of those packed again. It is never 0. */
 static uint64_t cost_of(const struct queued_code *q, uint64_t unpacked)
 {
 	return 1 + 2 * q->entry->size + unpacked;
@@ -30,7 +31,7 @@ static uint64_t cost_of(const struct queued_code *q, uint64_t unpacked)
 
 static bool peek(struct task task, struct error *err)
 {
-	const struct run *run = task.context;
+	const struct queue_run *run = task.context;
 	const struct code_work *work = run->work;
 	struct queued_code *q = &run->queue->at[task.index];
 	struct buf head = { 0 };
@@ -65,7 +66,7 @@ static int by_likeness_and_place(const void *first, const void *second)
 	return order ? order : order_of(a->file, b->file);
 }
 
-static bool form_groups(struct run *run, struct error *err)
+static bool form_groups(struct queue_run *run, struct error *err)
 {
 	const struct queued_code *q = run->queue->at;
 	uint64_t total_size = 0;
@@ -84,7 +85,7 @@ static bool form_groups(struct run *run, struct error *err)
 	return true;
 }
 
-static void release(struct run *run, struct worker *worker)
+static void release(struct queue_run *run, struct worker *worker)
 {
 	code_scratch_free(&worker->scratch);
 	buf_free(&worker->bytes);
@@ -94,13 +95,13 @@ static void release(struct run *run, struct worker *worker)
 
 static void retire(struct task task)
 {
-	struct run *run = task.context;
+	struct queue_run *run = task.context;
 
 	release(run, &run->workers[task.worker]);
 }
 
 /* A thread holds nothing while it waits, so that no two wait for each other. */
-static bool load_within(struct run *run, struct worker *worker, const struct queued_code *q,
+static bool load_within(struct queue_run *run, struct worker *worker, const struct queued_code *q,
 			uint64_t cost, struct error *err)
 {
 	if (cost > worker->reserved || budget_is_wanted(run->budget)) {
@@ -111,14 +112,14 @@ static bool load_within(struct run *run, struct worker *worker, const struct que
 	return tree_load(run->work->tree, q->entry, SIZE_MAX, &worker->bytes, err);
 }
 
-struct comparison {
+struct file_comparison {
 	struct span content;
 	bool same;
 };
 
 static bool compare_chunk(void *context, struct span chunk, uint64_t offset, struct error *err)
 {
-	struct comparison *c = context;
+	struct file_comparison *c = context;
 
 	(void)err;
 	c->same &= span_equal(chunk, span_cut(c->content, offset, chunk.len));
@@ -138,7 +139,7 @@ static bool find_equal_files(const struct tree *tree, struct queued_code *first,
 	struct queued_code *last = first;
 
 	for (struct queued_code *q = first + 1; q < end; q++) {
-		struct comparison comparison = { .content = content, .same = true };
+		struct file_comparison comparison = { .content = content, .same = true };
 
 		if (q->is_repeat)
 			continue;
@@ -154,8 +155,8 @@ static bool find_equal_files(const struct tree *tree, struct queued_code *first,
 	return true;
 }
 
-/* The head of a file does not tell of the bundles behind its first, so a turn may need more. */
-static bool take_turn(struct run *run, unsigned number, const struct queued_code *q,
+/* The cost counts only a file's first bundle, so the turn is repeated if a later one needs more. */
+static bool take_turn(struct queue_run *run, unsigned number, const struct queued_code *q,
 		      struct error *err)
 {
 	struct worker *worker = &run->workers[number];
@@ -185,7 +186,7 @@ static bool take_turn(struct run *run, unsigned number, const struct queued_code
 
 static bool do_group(struct task task, struct error *err)
 {
-	struct run *run = task.context;
+	struct queue_run *run = task.context;
 	struct worker *worker = &run->workers[task.worker];
 	struct range group = run->groups.at[task.index];
 	const struct queued_code *end = run->queue->at + group.to;
@@ -205,9 +206,9 @@ static bool do_group(struct task task, struct error *err)
 bool code_queue_run(struct code_queue *queue, const struct code_work *work, struct error *err)
 {
 	struct budget own = BUDGET_OF(work->resources.memory);
-	struct run run = { .queue = queue,
-			   .work = work,
-			   .budget = work->resources.budget ? work->resources.budget : &own };
+	struct queue_run run = { .queue = queue,
+				 .work = work,
+				 .budget = work->resources.budget ? work->resources.budget : &own };
 	unsigned threads = work->resources.threads;
 	bool ok = workers_run(threads, queue->len, peek, NULL, &run, err) &&
 		  form_groups(&run, err) &&

@@ -9,11 +9,10 @@
 struct queued_code {
 	size_t file;
 	uint64_t class;   /* equal files of different classes are worked on separately */
-	bool may_be_data; /* no record calls it code, so it is passed over unless it looks the part
-			   */
+	bool may_be_data; /* no record calls it code, so it is read only if it starts like code */
 	/* Set by the queue: */
 	const struct entry *entry;
-	uint64_t cost;  /* the memory that its head lets expect; 0 if it is passed over */
+	uint64_t cost;  /* the memory that it needs, by its first bytes; 0 if it is passed over */
 	bool is_repeat; /* an earlier one holds the same bytes */
 	const struct queued_code *next_equal;
 };

@@ -17,8 +17,8 @@ struct job_run {
 
 #define JOB_RUN_EMPTY ((struct job_run){ .capture = CAPTURE_EMPTY })
 
-/* Findings are no failure. `run_ret` needs job_run_free either way. Several jobs may run at once.
- */
+/* Findings do not make it fail. `run_ret` needs job_run_free either way. Several jobs may run at
+ * the same time. */
 bool engine_run(const struct job *job, struct job_run *run_ret, struct error *err);
 void job_run_free(struct job_run *run);
 

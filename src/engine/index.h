@@ -44,7 +44,7 @@ struct log_cut {
 struct log_index {
 	struct events events; /* the whole file; zeroed if there is none or the process goes */
 	struct log_cut cut;
-	bool tail_stays; /* there is one, and neither the rules nor the cut take it away */
+	bool tail_stays; /* the log has a tail, and neither the rules nor the cut drop it */
 	struct hash_net net;
 	VEC(struct reference) references;       /* by hash, then use and type */
 	VEC(struct lookup) lookups;             /* by offset */
@@ -53,7 +53,7 @@ struct log_index {
 	uint64_t records, argument_bytes, name_bytes;
 	uint64_t piece_bytes[EVENTS_PIECES_MOST];
 	uint64_t missing_files;  /* references to files that the capture lacks */
-	bool lacks_contents;     /* it looks like a metadata-only capture */
+	bool lacks_contents;     /* it looks like a capture that HRR wrote without file contents */
 	struct span last_kernel; /* of the launch with the highest sequence number; may be empty */
 	uint64_t last_launch;    /* that number */
 	struct arena names;
@@ -110,14 +110,14 @@ static inline uint64_t log_length_before(const struct log_index *log, size_t pie
 	return len;
 }
 
-/* A metadata-only capture has a flag, and one reserved value in both halves of each hash. Which
- * flag and which value is not known. */
+/* A metadata-only capture has a flag, and one reserved value in both halves of each hash. HRR's
+ * source does not show which flag and which value, so any will do. */
 static inline bool reference_lacks_content(const struct log_index *log, const struct reference *r)
 {
 	return log->events.has_unknown_flag && r->file == NO_FILE && r->hash.lo == r->hash.hi;
 }
 
-/* What the bytes after the last whole record are, if there are any. */
+/* The finding for the log's tail: the bytes after its last whole record. */
 struct finding tail_finding(const struct events *events);
 
 /* NULL if no record holds that hash for that use. */

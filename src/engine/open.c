@@ -83,8 +83,8 @@ static bool list_and_classify(const struct job *job, struct capture *capture, st
 		return false;
 	if (tree->type == TREE_PACKED && !layout_find_root(tree, err))
 		return false;
-	/* `check` must judge a half-finished capture as it is; a copy should come out as it will
-	 * be. */
+	/* After an interrupted in-place run, `check` judges the files as they lie. A copy is made
+	 * of the files as they will be once that run is finished. */
 	if (job_edits(job) && !changes_folder(job, tree) && !journals_preview(tree, err))
 		return false;
 	return layout_read(capture, err);

@@ -5,8 +5,8 @@
 
 struct decision {
 	enum action action;
-	struct acceptance *acceptance; /* that fits, in force or lapsed */
-	bool covered;                  /* it goes with another detection's edit */
+	struct acceptance *acceptance; /* the one that fits the finding, even if it has expired */
+	bool covered;                  /* another detection's edit overwrites it */
 };
 
 struct resolver {
@@ -126,7 +126,8 @@ static bool is_covered(const struct resolver *r, const struct detection *detecti
 			       .to = detection->offset + detection->size };
 	bool inside;
 
-	/* Such a hit stays after all, so it needs its acceptance. */
+	/* No edit is made in code that is also a buffer, so a hit there needs its own acceptance.
+	 */
 	if (kind_is_secret_word(detection->kind) && r->detections->are_in_buffer && r->accepting)
 		return false;
 	if (kind_is_secret_word(detection->kind) && detection->remedy == REMEDY_NONE)
@@ -184,7 +185,8 @@ static bool decide_all(struct resolver *r)
 	       decide_round(r, ROUND_REST, &undecided);
 }
 
-/* The values that would stay without any acceptance are part of an image's fingerprints. */
+/* Finds the acceptances by fingerprint. A fingerprint covers the values that a scrub without any
+ * acceptance leaves in the image, so those are summed first. */
 static void find_fingerprints(struct resolver *r, struct image *image)
 {
 	const struct acceptances *acceptances = &r->policy->acceptances;
@@ -295,9 +297,8 @@ bool resolve_detections(const struct policy *policy, struct matcher *matcher,
 			struct detections *detections, uint32_t image, struct findings *found,
 			struct edits *edits, struct error *err)
 {
-	vec_each(folder, &detections->folders.keys)
-		if (!findings_add_folder(found, *folder, err))
-			return false;
+	if (!table_insert_all(&found->folders, &detections->folders, err))
+		return false;
 	vec_each(choice, &detections->choices) {
 		choice->image = image;
 		if (!findings_add_choice(found, *choice, err))

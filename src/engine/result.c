@@ -76,14 +76,6 @@ static bool add_files(const struct review *review, struct result *result, struct
 		       (struct result_file){ .name = CONTAINER_NAME, .found = &survey->container });
 }
 
-static bool copy_strings(const struct strings *from, struct strings *to, struct error *err)
-{
-	vec_each(text, from)
-		if (!vec_push(to, err, *text))
-			return false;
-	return true;
-}
-
 static bool copy_keys(const struct table *from, struct strings *to, struct error *err)
 {
 	vec_each(key, &from->keys)
@@ -121,7 +113,7 @@ bool result_describe(const struct review *review, struct result *result, struct 
 	tally_input(survey, &result->tally);
 	if (job->policy->rules.want_values &&
 	    !(copy_keys(&survey->unknown_keys, &result->unknown_keys, err) &&
-	      copy_strings(&survey->folders, &result->folders, err)))
+	      copy_keys(&survey->folders, &result->folders, err)))
 		return false;
 	if (!add_processes(survey, result, err) || !add_files(review, result, err))
 		return false;

@@ -84,17 +84,6 @@ struct finding choice_entry(const struct choice *choice)
 				 .action = (uint8_t)kind_table[kind].removal };
 }
 
-bool findings_add_folder(struct findings *found, struct span folder, struct error *err)
-{
-	struct table *table = &found->folder_table;
-	size_t known = table->keys.len, number;
-
-	if (!table_add(table, folder, &number, err))
-		return false;
-	return number < known ||
-	       vec_push(&found->folders, err, (const char *)table->keys.at[number].data);
-}
-
 bool findings_unclean(const struct findings *found)
 {
 	vec_each(finding, &found->list)
@@ -109,8 +98,7 @@ void findings_free(struct findings *found)
 	free(found->choices.at);
 	free(found->images.at);
 	free(found->defined.names.at);
-	free(found->folders.at);
-	table_free(&found->folder_table);
+	table_free(&found->folders);
 	arena_free(&found->text);
 	*found = (struct findings){ 0 };
 }

@@ -28,7 +28,7 @@ struct finding {
 	 * pattern's hit, it is that of the string that holds it. */
 	struct digest value_digest;
 	uint32_t value_len;  /* 0 if it has no value, or several */
-	uint32_t acceptance; /* 1 + the index of the one that fits, in force or lapsed, or 0 */
+	uint32_t acceptance; /* 1 + the index of the one that fits, even if expired, or 0 */
 	uint32_t pattern;    /* 1 + the index of the pattern that hit, or 0 */
 	uint32_t image;
 	uint32_t count; /* above 1 where like findings were folded into one */
@@ -55,9 +55,8 @@ struct findings {
 	VEC(struct choice) choices;
 	VEC(struct image) images;
 	struct defined_names defined;
-	uint64_t host_bytes;       /* of a host program, less its GPU code; they are not read */
-	struct strings folders;    /* build folders, gathered only on request */
-	struct table folder_table; /* holds their text */
+	uint64_t host_bytes;  /* of a host program, less its GPU code; they are not read */
+	struct table folders; /* build folders, gathered only on request */
 	struct arena text;
 };
 
@@ -81,8 +80,6 @@ bool findings_add_choice(struct findings *found, struct choice choice, struct er
 struct finding choice_entry(const struct choice *choice);
 /* Replaces *text, unless it is NULL, by a copy that lasts as long as `found`. */
 bool findings_keep_text(struct findings *found, const char **text, struct error *err);
-/* Copies it, unless it is there already. */
-bool findings_add_folder(struct findings *found, struct span folder, struct error *err);
 /* Whether anything would be edited or would stop a scrub. */
 bool findings_unclean(const struct findings *found);
 void findings_free(struct findings *found);

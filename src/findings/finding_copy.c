@@ -20,8 +20,7 @@ bool findings_absorb(struct findings *found, struct findings *from, size_t locat
 
 	vec_each(finding, &from->list)
 		ok = ok && findings_add_copy(found, *finding, located, err);
-	vec_each(folder, &from->folders)
-		ok = ok && findings_add_folder(found, span_of(*folder), err);
+	ok = ok && table_insert_all(&found->folders, &from->folders, err);
 	findings_free(from);
 	return ok;
 }

@@ -79,7 +79,8 @@ static bool gather_parts_like(struct assigner *a, enum likeness wanted)
 	return true;
 }
 
-/* A scrubbed capture has only aliases. So beside real names, a doubtful one is real too. */
+/* A capture that was renamed before holds only aliases. So if there are real names, a short name
+ * that merely equals an alias is taken as real too. */
 static bool gather(struct assigner *a)
 {
 	if (!gather_parts_like(a, PART_IS_REAL))
@@ -139,7 +140,8 @@ static bool is_free(const struct assigner *a, struct span alias, uint32_t attemp
 		return false;
 	if (word_is_reserved(alias))
 		return false;
-	/* Letters run out, but one that is not a whole name is never met alone. */
+	/* When short aliases run out, one may equal a part of another name: only whole names are
+	 * looked up. */
 	if (alias.len < SHORTEST_WORD && attempt >= UNMISTAKABLE_ATTEMPTS)
 		return true;
 	return !table_has(&a->identifiers, alias) && !table_has(&a->map->identifiers, alias);

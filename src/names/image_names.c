@@ -26,7 +26,7 @@ struct wanted {
 	bool changes;
 };
 
-struct plan {
+struct new_names {
 	VEC(struct wanted) list;
 	struct buf texts;
 };
@@ -126,14 +126,14 @@ static void rename_copy(const struct image_renaming *image, const struct code_na
 	}
 }
 
-static struct span text_of(const struct plan *plan, const struct wanted *w)
+static struct span text_of(const struct new_names *plan, const struct wanted *w)
 {
 	return w->changes ? span_cut(buf_span(&plan->texts), w->text_at, w->name->text.len)
 			  : w->name->text;
 }
 
 static bool plan_name(const struct image_renaming *image, const struct code_name *name,
-		      struct plan *plan)
+		      struct new_names *plan)
 {
 	struct wanted w = { .name = name, .text_at = plan->texts.len };
 
@@ -160,7 +160,8 @@ static int by_address(const void *a, const void *b)
 }
 
 /* Where two names overlap, they must want the same bytes. `earlier` does not start later. */
-static bool agree(const struct plan *plan, const struct wanted *earlier, const struct wanted *later)
+static bool agree(const struct new_names *plan, const struct wanted *earlier,
+		  const struct wanted *later)
 {
 	size_t skipped = later->name->text.data - earlier->name->text.data;
 
@@ -177,7 +178,7 @@ static const uint8_t *end_of(const struct wanted *w)
 	return w->name->text.data + w->name->text.len;
 }
 
-static bool check_sharing(const struct image_renaming *image, const struct plan *plan)
+static bool check_sharing(const struct image_renaming *image, const struct new_names *plan)
 {
 	const struct wanted *furthest = plan->list.at;
 
@@ -193,7 +194,7 @@ static bool check_sharing(const struct image_renaming *image, const struct plan 
 }
 
 /* A record gets the alias, so code that keeps the real name is no longer found. */
-static bool check_lookups(const struct image_renaming *image, const struct plan *plan)
+static bool check_lookups(const struct image_renaming *image, const struct new_names *plan)
 {
 	vec_each(w, &plan->list) {
 		struct span name = w->name->text;
@@ -219,7 +220,7 @@ static bool add_table(const struct image_renaming *image, const struct wanted *f
 	return image_add_choice(image, &region, table, name);
 }
 
-static bool add_edits(const struct image_renaming *image, const struct plan *plan)
+static bool add_edits(const struct image_renaming *image, const struct new_names *plan)
 {
 	const struct wanted *first = NULL, *last = NULL;
 
@@ -241,7 +242,7 @@ static bool add_edits(const struct image_renaming *image, const struct plan *pla
 	return !first || add_table(image, first, last);
 }
 
-static bool carry_out(const struct image_renaming *image, struct plan *plan)
+static bool carry_out(const struct image_renaming *image, struct new_names *plan)
 {
 	struct edits *edits = &image->found->required;
 	size_t first = edits->list.len;
@@ -259,7 +260,7 @@ static bool carry_out(const struct image_renaming *image, struct plan *plan)
 
 bool rename_names(const struct image_renaming *image, bool *any_ret)
 {
-	struct plan plan = { 0 };
+	struct new_names plan = { 0 };
 	bool ok = true;
 
 	vec_each(name, &image->names->list)

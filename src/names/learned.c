@@ -3,7 +3,8 @@
 #include "names/image_renaming.h"
 #include "names/name_parts.h"
 
-/* A longer word gets no alias that suits its tail, which is then reported. */
+/* How far back the start of a name is searched that has another name as its end. Past that, the
+ * two get aliases that disagree, which is reported. */
 #define LONGEST_HOST (4 * KIB)
 
 bool used_texts_add(struct used_texts *texts, struct span text, unsigned uses, struct error *err)

@@ -18,7 +18,8 @@ struct names {
 	struct used_texts cores; /* see names/name_parts.h */
 	struct table records;    /* whole names */
 	struct table arguments; /* a kernel's first part, a NUL, and a word of an argument's name */
-	/* Where a string table lets a name start inside another's word: that word, and its end. */
+	/* A string table may store "gemm" as the end of "fused_gemm". The longer word is then a
+	 * host, and the shorter a tail. */
 	struct table hosts, tails;
 	struct buf scratch;
 };

@@ -8,27 +8,27 @@
 #define DIGITS "0123456789"
 #define SEQUENCE_DIGITS DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-struct parser {
+struct name_parser {
 	struct span name;
 	size_t at;
 	unsigned depth;
 	struct ranges *identifiers; /* has room for all */
 };
 
-typedef bool production(struct parser *p);
+typedef bool production(struct name_parser *p);
 static production encoding, name, type, expression, template_argument, parameter_declaration;
 
-static unsigned peek(const struct parser *p, size_t ahead)
+static unsigned peek(const struct name_parser *p, size_t ahead)
 {
 	return span_holds(p->name, p->at + ahead, 1) ? p->name.data[p->at + ahead] : 0;
 }
 
-static bool next_is(const struct parser *p, const char *text)
+static bool next_is(const struct name_parser *p, const char *text)
 {
 	return span_starts(span_from(p->name, p->at), text);
 }
 
-static bool take(struct parser *p, const char *text)
+static bool take(struct name_parser *p, const char *text)
 {
 	if (!next_is(p, text))
 		return false;
@@ -36,7 +36,7 @@ static bool take(struct parser *p, const char *text)
 	return true;
 }
 
-static bool take_one_of(struct parser *p, const char *set)
+static bool take_one_of(struct name_parser *p, const char *set)
 {
 	if (!is_one_of(peek(p, 0), set))
 		return false;
@@ -45,7 +45,7 @@ static bool take_one_of(struct parser *p, const char *set)
 }
 
 /* Two letters, the second from a set. */
-static bool take_code(struct parser *p, char first, const char *seconds)
+static bool take_code(struct name_parser *p, char first, const char *seconds)
 {
 	if (peek(p, 0) != (unsigned)first || !is_one_of(peek(p, 1), seconds))
 		return false;
@@ -54,7 +54,7 @@ static bool take_code(struct parser *p, char first, const char *seconds)
 }
 
 /* Any number of bytes from `set`, then `end`. */
-static bool take_run(struct parser *p, const char *set, const char *end)
+static bool take_run(struct name_parser *p, const char *set, const char *end)
 {
 	while (take_one_of(p, set))
 		continue;
@@ -62,7 +62,7 @@ static bool take_run(struct parser *p, const char *set, const char *end)
 }
 
 /* Every cycle in the grammar passes through here. */
-static bool descend(struct parser *p, production *part)
+static bool descend(struct name_parser *p, production *part)
 {
 	if (p->depth == DEPTH_MAX)
 		return false;
@@ -73,14 +73,14 @@ static bool descend(struct parser *p, production *part)
 	return ok;
 }
 
-static bool twice(struct parser *p, production *part)
+static bool twice(struct name_parser *p, production *part)
 {
 	if (!descend(p, part))
 		return false;
 	return descend(p, part);
 }
 
-static bool list_until(struct parser *p, production *item, const char *end)
+static bool list_until(struct name_parser *p, production *item, const char *end)
 {
 	while (!take(p, end))
 		if (!descend(p, item))
@@ -88,7 +88,7 @@ static bool list_until(struct parser *p, production *item, const char *end)
 	return true;
 }
 
-static bool counted_text(struct parser *p, struct range *text_ret)
+static bool counted_text(struct name_parser *p, struct range *text_ret)
 {
 	size_t len = 0;
 
@@ -103,7 +103,7 @@ static bool counted_text(struct parser *p, struct range *text_ret)
 	return true;
 }
 
-static bool identifier(struct parser *p)
+static bool identifier(struct name_parser *p)
 {
 	struct range text;
 
@@ -113,25 +113,25 @@ static bool identifier(struct parser *p)
 	return true;
 }
 
-static bool optional_arguments(struct parser *p)
+static bool optional_arguments(struct name_parser *p)
 {
 	return take(p, "I") ? list_until(p, template_argument, "E") : true;
 }
 
 /* A word of the compiler's, such as the type __bf16 or the address space AS1. */
-static bool vendor_word(struct parser *p)
+static bool vendor_word(struct name_parser *p)
 {
 	struct range text;
 
 	return counted_text(p, &text) && optional_arguments(p);
 }
 
-static bool simple_id(struct parser *p)
+static bool simple_id(struct name_parser *p)
 {
 	return identifier(p) && optional_arguments(p);
 }
 
-static bool substitution(struct parser *p)
+static bool substitution(struct name_parser *p)
 {
 	if (take_code(p, 'S', "tabsiod"))
 		return true;
@@ -139,21 +139,21 @@ static bool substitution(struct parser *p)
 }
 
 /* Each of `count` numbers may be negative or absent, and ends in an underscore. */
-static bool numbers(struct parser *p, unsigned count)
+static bool numbers(struct name_parser *p, unsigned count)
 {
 	while (count && take_run(p, DIGITS "n", "_"))
 		count--;
 	return !count;
 }
 
-static bool template_parameter(struct parser *p)
+static bool template_parameter(struct name_parser *p)
 {
 	if (take(p, "TL"))
 		return numbers(p, 2);
 	return take(p, "T") && take_run(p, DIGITS, "_");
 }
 
-static bool operator_name(struct parser *p)
+static bool operator_name(struct name_parser *p)
 {
 	if (take(p, "cv"))
 		return descend(p, type);
@@ -167,20 +167,20 @@ static bool operator_name(struct parser *p)
 	return true;
 }
 
-static bool is_parameter_declaration(const struct parser *p)
+static bool is_parameter_declaration(const struct name_parser *p)
 {
 	return peek(p, 0) == 'T' && is_one_of(peek(p, 1), "yknpt");
 }
 
 /* Parameter lists of functions and lambdas also hold declarations and constraints. */
-static bool signature_item(struct parser *p)
+static bool signature_item(struct name_parser *p)
 {
 	if (take(p, "Q"))
 		return expression(p);
 	return is_parameter_declaration(p) ? parameter_declaration(p) : type(p);
 }
 
-static bool parameter_declaration(struct parser *p)
+static bool parameter_declaration(struct name_parser *p)
 {
 	if (take(p, "Tk"))
 		return descend(p, name);
@@ -193,7 +193,7 @@ static bool parameter_declaration(struct parser *p)
 	return take(p, "Ty");
 }
 
-static bool untagged_name(struct parser *p)
+static bool untagged_name(struct name_parser *p)
 {
 	if (is_digit(peek(p, 0)))
 		return identifier(p);
@@ -210,7 +210,7 @@ static bool untagged_name(struct parser *p)
 	return operator_name(p);
 }
 
-static bool unqualified_name(struct parser *p)
+static bool unqualified_name(struct name_parser *p)
 {
 	while (take(p, "WP") || take(p, "W")) /* modules */
 		if (!identifier(p))
@@ -225,7 +225,7 @@ static bool unqualified_name(struct parser *p)
 	return true;
 }
 
-static bool nested_part(struct parser *p)
+static bool nested_part(struct name_parser *p)
 {
 	if (take(p, "M"))
 		return true;
@@ -244,7 +244,7 @@ static bool nested_part(struct parser *p)
 }
 
 /* What follows the function in a local name. */
-static bool local_entity(struct parser *p)
+static bool local_entity(struct name_parser *p)
 {
 	if (peek(p, 0) == 'd' && is_one_of(peek(p, 1), DIGITS "_"))
 		return take(p, "d") && take_run(p, DIGITS, "_") && descend(p, name);
@@ -256,7 +256,7 @@ static bool local_entity(struct parser *p)
 	return true;
 }
 
-static bool name(struct parser *p)
+static bool name(struct name_parser *p)
 {
 	if (take(p, "N"))
 		return take_run(p, "rVKROH", "") && list_until(p, nested_part, "E");
@@ -267,7 +267,7 @@ static bool name(struct parser *p)
 	return substitution(p) && optional_arguments(p);
 }
 
-static bool function_part(struct parser *p)
+static bool function_part(struct name_parser *p)
 {
 	if (is_one_of(peek(p, 0), "RO") && peek(p, 1) == 'E')
 		return take_one_of(p, "RO");
@@ -275,14 +275,14 @@ static bool function_part(struct parser *p)
 }
 
 /* Of an array, a vector or a _BitInt. */
-static bool dimension(struct parser *p)
+static bool dimension(struct name_parser *p)
 {
 	if (is_one_of(peek(p, 0), DIGITS "_"))
 		return take_run(p, DIGITS, "_");
 	return descend(p, expression) && take(p, "_");
 }
 
-static bool type_after_d(struct parser *p)
+static bool type_after_d(struct name_parser *p)
 {
 	if (take_one_of(p, "defhisuacn"))
 		return true;
@@ -305,7 +305,7 @@ static bool type_after_d(struct parser *p)
 	return take(p, "v") && dimension(p) && descend(p, type);
 }
 
-static bool type(struct parser *p)
+static bool type(struct name_parser *p)
 {
 	take_run(p, "rVKPROCG", "");
 	if (take_one_of(p, "vwbcahstijlmxynofdegz"))
@@ -330,14 +330,14 @@ static bool type(struct parser *p)
 }
 
 /* After the L. */
-static bool literal(struct parser *p)
+static bool literal(struct name_parser *p)
 {
 	if (take(p, "_Z"))
 		return descend(p, encoding) && take(p, "E");
 	return descend(p, type) && take_run(p, DIGITS "abcdefn_", "E");
 }
 
-static bool template_argument(struct parser *p)
+static bool template_argument(struct name_parser *p)
 {
 	if (take(p, "X"))
 		return expression(p) && take(p, "E");
@@ -346,7 +346,7 @@ static bool template_argument(struct parser *p)
 	return take(p, "L") ? literal(p) : signature_item(p);
 }
 
-static bool base_name(struct parser *p)
+static bool base_name(struct name_parser *p)
 {
 	if (take(p, "dn"))
 		return descend(p, type);
@@ -357,7 +357,7 @@ static bool base_name(struct parser *p)
 }
 
 /* After "sr". */
-static bool scoped_name(struct parser *p)
+static bool scoped_name(struct name_parser *p)
 {
 	if (take(p, "N"))
 		return list_until(p, nested_part, "E") && base_name(p);
@@ -366,7 +366,7 @@ static bool scoped_name(struct parser *p)
 	return descend(p, type) && optional_arguments(p) && base_name(p);
 }
 
-static bool requirement(struct parser *p)
+static bool requirement(struct name_parser *p)
 {
 	if (take(p, "T"))
 		return type(p);
@@ -377,7 +377,7 @@ static bool requirement(struct parser *p)
 }
 
 /* One operand of an expression, by its letter in the table below. */
-static bool operand(struct parser *p, char shape)
+static bool operand(struct name_parser *p, char shape)
 {
 	switch (shape) {
 	case 'e':
@@ -434,7 +434,7 @@ static const struct {
 	{ .codes = "rQ", .operands = "PR" },
 };
 
-static bool operation(struct parser *p)
+static bool operation(struct name_parser *p)
 {
 	const char code[] = { (char)peek(p, 0), (char)peek(p, 1), 0 };
 
@@ -452,7 +452,7 @@ static bool operation(struct parser *p)
 	return false;
 }
 
-static bool expression(struct parser *p)
+static bool expression(struct name_parser *p)
 {
 	struct range word;
 
@@ -473,7 +473,7 @@ static bool expression(struct parser *p)
 	return operation(p);
 }
 
-static bool call_offset(struct parser *p)
+static bool call_offset(struct name_parser *p)
 {
 	if (take(p, "v"))
 		return numbers(p, 2);
@@ -481,7 +481,7 @@ static bool call_offset(struct parser *p)
 }
 
 /* Tables, thunks and guards. */
-static bool special_name(struct parser *p)
+static bool special_name(struct name_parser *p)
 {
 	if (take_code(p, 'T', "VTIS"))
 		return type(p);
@@ -500,7 +500,7 @@ static bool special_name(struct parser *p)
 	return take(p, "T") && call_offset(p) && descend(p, encoding);
 }
 
-static bool encoding(struct parser *p)
+static bool encoding(struct name_parser *p)
 {
 	if (is_one_of(peek(p, 0), "TG"))
 		return special_name(p);
@@ -517,7 +517,7 @@ static bool encoding(struct parser *p)
 bool mangled_identifiers(struct span text, struct ranges *identifiers, bool *parsed_ret,
 			 struct error *err)
 {
-	struct parser p = { .name = text, .identifiers = identifiers };
+	struct name_parser p = { .name = text, .identifiers = identifiers };
 
 	identifiers->len = 0;
 	*parsed_ret = false;

@@ -12,9 +12,8 @@ bool map_read_or_start(const char *path, struct map *map_ret, struct error *err)
 /* Adds to a map; it must take nothing away. */
 typedef bool map_extender(void *context, struct map *map, struct error *err);
 
-/* Reads the map, lets `extend` add to it, and writes it durably if it grew. Every other thread and
- * process that does so waits meanwhile. `map` starts with nothing but the key that a new file gets.
- */
+/* Reads the map, lets `extend` add to it, and writes it durably if it grew. Other threads and
+ * processes wait meanwhile. `map` starts with nothing but the key that a new file gets. */
 bool map_extend(const char *path, map_extender *extend, void *context, struct map *map,
 		struct error *err);
 

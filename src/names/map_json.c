@@ -127,17 +127,17 @@ bool map_parse(struct span text, struct map *map_ret, struct error *err)
 }
 
 /* Names and hashes hold no byte that JSON would escape, so writing needs no library. */
-struct writer {
+struct map_writer {
 	struct buf *text;
 	struct error *err;
 };
 
-static bool put(struct writer *w, const char *text)
+static bool put(struct map_writer *w, const char *text)
 {
 	return buf_append(w->text, span_of(text), w->err);
 }
 
-static bool put_string(struct writer *w, struct span name)
+static bool put_string(struct map_writer *w, struct span name)
 {
 	bool ok = put(w, "\"");
 
@@ -158,12 +158,12 @@ static bool put_string(struct writer *w, struct span name)
 	return ok && put(w, "\"");
 }
 
-static bool start_item(struct writer *w, size_t index)
+static bool start_item(struct map_writer *w, size_t index)
 {
 	return put(w, index ? ",\n    " : "\n    ");
 }
 
-static bool put_file(struct writer *w, struct span pair)
+static bool put_file(struct map_writer *w, struct span pair)
 {
 	return put(w, "{\"new\": ") && put_string(w, span_cut(pair, 0, MAP_HASH_DIGITS)) &&
 	       put(w, ", \"old\": ") && put_string(w, span_from(pair, MAP_HASH_DIGITS)) &&
@@ -177,7 +177,7 @@ static bool put_file(struct writer *w, struct span pair)
 
 bool map_format(const struct map *map, struct buf *text_ret, struct error *err)
 {
-	struct writer w = { .text = text_ret, .err = err };
+	struct map_writer w = { .text = text_ret, .err = err };
 	uint8_t key[MAP_KEY_SIZE];
 	char digits[2 * MAP_KEY_SIZE + 1];
 

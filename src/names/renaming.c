@@ -199,8 +199,7 @@ struct saving {
 	bool *holds_ret;
 };
 
-/* Another run may have made or extended the map since it was read, so the aliases are chosen again.
- */
+/* Another run may have changed the map since it was read, so the aliases are chosen again. */
 static bool add_to_map(void *context, struct map *map, struct error *err)
 {
 	const struct saving *saving = context;

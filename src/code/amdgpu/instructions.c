@@ -7,7 +7,7 @@
 #define GET_PC_GFX8 0xbe801c00u  /* and gfx9 */
 #define GET_PC_GFX10 0xbe801f00u /* and gfx6, gfx7 */
 #define GET_PC_GFX11 0xbe804700u /* and later */
-#define GET_PC_TO_CALL 0x200u    /* s_swappc_b64 is two operations on, in each */
+#define GET_PC_TO_CALL 0x200u    /* the opcode of s_swappc_b64 is 2 higher, on every GPU */
 #define ADD_U32 0x80000000u
 #define ADD_U64 0xa9800000u /* gfx12.5 */
 

@@ -11,12 +11,9 @@ static struct span index_strings(struct span member_name, struct span index)
 	struct cursor c = { .rest = index };
 
 	if (span_starts(member_name, "/")) {
-		struct span digits = cursor_take(&c, span_starts(member_name, "/SYM64/") ? 8 : 4);
-		uint64_t count = 0;
+		size_t width = span_starts(member_name, "/SYM64/") ? 8 : 4;
 
-		for (size_t i = 0; i < digits.len; i++)
-			count = count << 8 | digits.data[i];
-		cursor_take(&c, min_size(count, index.len) * digits.len);
+		cursor_take(&c, min_size(cursor_be(&c, width), index.len) * width);
 	} else {
 		size_t width = span_starts(member_name, "__.SYMDEF_64") ? 8 : 4;
 

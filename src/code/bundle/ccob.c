@@ -78,7 +78,8 @@ static void write_header(const struct ccob *like, struct span plain, uint64_t ha
 	put_le(packed.data + hash_offset(version), HASH_SIZE, hash);
 }
 
-/* The stream never does, but the header's numbers can, also with the stream's first bytes. */
+/* stream_pack keeps the magic out of the stream. The header's numbers can still spell it, alone or
+ * with the stream's first bytes. */
 static bool header_spells_magic(struct span packed)
 {
 	size_t end = hash_offset(le16(packed.data + 4)) + HASH_SIZE + strlen(CCOB_MAGIC) - 1;

@@ -31,7 +31,7 @@ uint64_t bundles_claimed_size(struct span head)
 	return ccob_probe(head) && ccob_parse(head, &ccob, &ignored) ? ccob.stream.claimed : 0;
 }
 
-/* Both kinds of bundle are parts of their own, which are known to parse before they are begun. */
+/* A bundle, plain or compressed, is a part of its own. Call this once it is known to parse. */
 static struct reading reading_of_bundle(const struct reading *r, struct bundle_place *place,
 					size_t len)
 {

@@ -6,7 +6,7 @@
 #define ENTRY_SIZE 40
 #define NEWEST_VERSION 2
 
-struct parser {
+struct offload_parser {
 	struct span bytes;
 	const struct limits *limits;
 	struct members *members;
@@ -20,7 +20,7 @@ bool offload_binary_probe(struct span head)
 }
 
 /* Offsets come out within `binary`. An entry that only carries strings has no image. */
-static bool parse_images(struct parser *p, struct span binary, struct members *images)
+static bool parse_images(struct offload_parser *p, struct span binary, struct members *images)
 {
 	/* The last field is the entry's size in version 1, and a count of entries in version 2. */
 	uint64_t first = le64(binary.data + 16),
@@ -46,7 +46,8 @@ static bool parse_images(struct parser *p, struct span binary, struct members *i
 }
 
 /* All that is no image counts as the table. */
-static bool add_members(struct parser *p, size_t base, size_t len, const struct members *images)
+static bool add_members(struct offload_parser *p, size_t base, size_t len,
+			const struct members *images)
 {
 	size_t at = 0;
 
@@ -62,7 +63,7 @@ static bool add_members(struct parser *p, size_t base, size_t len, const struct 
 	return members_add(p->members, base + at, len - at, MEMBER_TABLE, p->err);
 }
 
-static bool parse_one(struct parser *p, size_t at)
+static bool parse_one(struct offload_parser *p, size_t at)
 {
 	struct span binary = span_from(p->bytes, at);
 
@@ -85,7 +86,9 @@ static bool parse_one(struct parser *p, size_t at)
 bool offload_binary_parse(struct span bytes, const struct limits *limits,
 			  struct members *members_ret, struct error *err)
 {
-	struct parser p = { .bytes = bytes, .limits = limits, .members = members_ret, .err = err };
+	struct offload_parser p = {
+		.bytes = bytes, .limits = limits, .members = members_ret, .err = err
+	};
 
 	while (members_ret->len < bytes.len) {
 		if (!parse_one(&p, members_ret->len))

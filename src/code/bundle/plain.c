@@ -116,7 +116,7 @@ static bool copy_table(struct span bundle, const struct bundle_entries *entries,
 	return true;
 }
 
-/* An empty entry, as the host's is, goes with whatever follows it. */
+/* An empty entry, such as the host's, gets the offset of the entry that follows it. */
 static void set_offsets(struct mut_span table, const struct members *members, const size_t *offsets)
 {
 	for (size_t at = HEADER_SIZE; at < table.len;

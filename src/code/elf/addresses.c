@@ -18,7 +18,7 @@ struct symbol_place {
 	size_t at;
 };
 
-struct finder {
+struct address_finder {
 	const struct elf *elf;
 	struct error *err;
 	struct elf_addresses *found;
@@ -46,7 +46,8 @@ static size_t count_peeled(struct span file, const struct elf_section *section, 
 	return count;
 }
 
-static bool add_offset(struct finder *f, const struct elf_section *section, size_t at, size_t user)
+static bool add_offset(struct address_finder *f, const struct elf_section *section, size_t at,
+		       size_t user)
 {
 	if (!section || !is_data(section) || at - section->claimed.from >= section->bytes.len)
 		return true;
@@ -65,7 +66,7 @@ static int by_last_address(const void *a, const void *b)
 	return order_of(s->address + s->bytes.len - 1, t->address + t->bytes.len - 1);
 }
 
-static bool add_address(struct finder *f, uint64_t address, size_t user)
+static bool add_address(struct address_finder *f, uint64_t address, size_t user)
 {
 	struct elf_section wanted = { .address = address, .bytes.len = 1 };
 	const struct elf_section *key = &wanted;
@@ -80,7 +81,7 @@ static bool add_address(struct finder *f, uint64_t address, size_t user)
 
 static bool add_label(void *context, const struct elf_symbol *symbol)
 {
-	struct finder *f = context;
+	struct address_finder *f = context;
 
 	return symbol->type == STT_SECTION ||
 	       add_offset(f, symbol->section, symbol->extent.from, 0);
@@ -88,14 +89,14 @@ static bool add_label(void *context, const struct elf_symbol *symbol)
 
 static bool add_to_symbols(void *context, const struct elf_symbol *symbol)
 {
-	struct finder *f = context;
+	struct address_finder *f = context;
 	struct symbol_place place = { .section = symbol->extent.from ? symbol->section : NULL,
 				      .at = symbol->extent.from };
 
 	return vec_push(&f->symbols, f->err, place);
 }
 
-static bool add_near_symbol(struct finder *f, size_t number, uint64_t addend, size_t user)
+static bool add_near_symbol(struct address_finder *f, size_t number, uint64_t addend, size_t user)
 {
 	if (number - 1 >= f->symbols.len)
 		return true;
@@ -105,8 +106,8 @@ static bool add_near_symbol(struct finder *f, size_t number, uint64_t addend, si
 }
 
 /* The addend also makes up for the distance from the program counter to the literal. */
-static bool add_relocated_use(struct finder *f, const struct elf_section *code, size_t literal_at,
-			      size_t symbol, uint64_t addend)
+static bool add_relocated_use(struct address_finder *f, const struct elf_section *code,
+			      size_t literal_at, size_t symbol, uint64_t addend)
 {
 	struct address_use use;
 
@@ -122,7 +123,8 @@ static bool add_relocated_use(struct finder *f, const struct elf_section *code, 
 	return true;
 }
 
-static bool add_relocation(struct finder *f, const struct elf_section *target, const uint8_t *entry)
+static bool add_relocation(struct address_finder *f, const struct elf_section *target,
+			   const uint8_t *entry)
 {
 	uint32_t type = le32(entry + 8), symbol = le32(entry + 12);
 	uint64_t addend = le64(entry + 16);
@@ -134,7 +136,7 @@ static bool add_relocation(struct finder *f, const struct elf_section *target, c
 	return type != R_AMDGPU_ABS64 || add_near_symbol(f, symbol, addend, 0);
 }
 
-static bool add_relocations(struct finder *f, const struct elf_section *table)
+static bool add_relocations(struct address_finder *f, const struct elf_section *table)
 {
 	const struct elf *elf = f->elf;
 	const struct elf_section *target = NULL;
@@ -149,7 +151,7 @@ static bool add_relocations(struct finder *f, const struct elf_section *table)
 	return true;
 }
 
-static bool add_linked_uses(struct finder *f, const struct elf_section *code)
+static bool add_linked_uses(struct address_finder *f, const struct elf_section *code)
 {
 	struct address_use use;
 
@@ -160,7 +162,7 @@ static bool add_linked_uses(struct finder *f, const struct elf_section *code)
 	return true;
 }
 
-static bool add_from_program(struct finder *f)
+static bool add_from_program(struct address_finder *f)
 {
 	const struct elf *elf = f->elf;
 
@@ -192,7 +194,7 @@ static int by_place(const void *a, const void *b)
 bool elf_find_addresses(const struct elf *elf, struct elf_addresses *addresses_ret,
 			struct error *err)
 {
-	struct finder f = { .elf = elf, .err = err, .found = addresses_ret };
+	struct address_finder f = { .elf = elf, .err = err, .found = addresses_ret };
 	bool ok = elf_each_symbol(elf, SHT_SYMTAB, add_label, &f, err) &&
 		  elf_each_symbol(elf, SHT_DYNSYM, add_label, &f, err) &&
 		  (!elf_is_for_gpu(elf->bytes) || add_from_program(&f));

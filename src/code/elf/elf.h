@@ -30,6 +30,9 @@ struct elf {
 	struct ranges executable; /* covered by an executable segment */
 };
 
+struct reading;
+
+bool elf_read(struct reading *r);
 bool elf_probe(struct span head);
 bool elf_is_for_gpu(struct span head);
 /* `elf_ret` starts zeroed, and needs elf_free even after a failure. */

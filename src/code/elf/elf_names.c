@@ -9,8 +9,7 @@ struct string_table {
 	struct span bytes;
 	bool *named; /* for each offset, whether a name starts there */
 	const char *place;
-	size_t budget; /* names may share bytes, but not so much that reading takes quadratic time
-			*/
+	size_t budget; /* of name bytes; names that overlap could else take quadratic time */
 	struct code_names *names;
 	struct error *err;
 };

@@ -2,7 +2,7 @@
 
 #include "code/elf/symbols.h"
 
-/* How far into a string a finding can be and still be put down to the string's user. */
+/* A finding up to this far into a string is reported with the function that uses the string. */
 #define LONGEST_USED_STRING (4 * KIB)
 
 /* What clang, flang and Triton call their string literals. */

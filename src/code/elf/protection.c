@@ -48,7 +48,8 @@ static bool build(struct elf_map *map)
 
 		if ((s->type == SHT_RELA || s->type == SHT_REL) && !map_relocations(map, s))
 			return false;
-		/* Its first bytes are enough: an edit of a file name starts before them. */
+		/* The start of the name is enough: an edit of a file name that overlaps it starts
+		 * earlier. */
 		if (!ranges_add(&map->names, name_at, strnlen(s->name, 256), map->err))
 			return false;
 	}

@@ -1,6 +1,7 @@
 #include "code/elf/read_notes.h"
 
 #include "base/text.h"
+#include "code/elf/msgpack.h"
 #include "code/elf/sections.h"
 
 #define NT_AMDGPU_METADATA_V3 32
@@ -18,35 +19,6 @@ struct note_reader {
 	size_t done; /* bytes of the section yielded so far */
 	bool prints;
 };
-
-static size_t big_endian(struct span bytes)
-{
-	size_t value = 0;
-
-	for (size_t i = 0; i < bytes.len; i++)
-		value = value << 8 | bytes.data[i];
-	return value;
-}
-
-static struct span msgpack_string(struct cursor *c)
-{
-	uint64_t tag = cursor_le(c, 1);
-
-	if (tag - 0xa0 < 32)
-		return cursor_take(c, tag - 0xa0);
-	if (tag - 0xd9 < 3)
-		return cursor_take(c, big_endian(cursor_take(c, (size_t)1 << (tag - 0xd9))));
-	return cursor_take(c, SIZE_MAX);
-}
-
-static size_t msgpack_array(struct cursor *c)
-{
-	uint64_t tag = cursor_le(c, 1);
-
-	if (tag - 0x90 < 16)
-		return tag - 0x90;
-	return big_endian(cursor_take(c, tag - 0xdc < 2 ? (size_t)2 << (tag - 0xdc) : SIZE_MAX));
-}
 
 static struct cursor after_key(struct span document, const char *key)
 {
@@ -98,13 +70,13 @@ static bool read_formats(struct note_reader *n, struct span document)
 {
 	struct cursor c = after_key(document, PRINTF_KEY);
 
-	for (size_t left = msgpack_array(&c); left; left--) {
-		struct span entry = msgpack_string(&c);
+	for (uint64_t left = msgpack_next(&c).count; left; left--) {
+		struct msgpack_item entry = msgpack_next(&c);
 
-		if (c.overrun)
+		if (c.overrun || entry.type != MSGPACK_STRING)
 			break;
 
-		struct region format = printf_format(n, entry);
+		struct region format = printf_format(n, entry.text);
 		n->prints = true;
 		if (!skip_to(n, format.bytes, true) || !reading_region(n->reading, &format))
 			return false;
@@ -122,7 +94,7 @@ static struct span target_of(struct span document)
 	if (c.overrun)
 		c = after_key(document, TARGET_KEY);
 
-	struct span target = msgpack_string(&c);
+	struct span target = msgpack_next(&c).text;
 	return span_from(target, min_size(span_find(target, span_of("-gfx")) + 1, target.len));
 }
 

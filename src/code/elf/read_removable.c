@@ -5,7 +5,8 @@
 #define COMPRESSION_ZSTD 2
 #define SECTION_TYPE_AT 4
 
-/* A build section that is SHT_NOBITS already. What is still where it was is of its kind. */
+/* A section of build information that is SHT_NOBITS already. Bytes that are left in its old place
+ * count as findings of its kind. */
 struct stripped_section {
 	struct range range;
 	enum kind kind;
@@ -35,7 +36,7 @@ static bool unpack(struct reading *r, const struct elf_section *section, struct 
 		stream.claimed = cursor_le(&c, 8);
 		cursor_take(&c, 8);
 	} else {
-		stream.claimed = __builtin_bswap64(cursor_le(&c, 8));
+		stream.claimed = cursor_be(&c, 8);
 	}
 	stream.bytes = c.rest;
 	return stream_unpack(&r->memory->codec, &stream, r->limits, plain_ret, r->err);

@@ -141,7 +141,7 @@ bool elf_is_build_info(const struct elf *elf, const struct elf_section *section,
 		if (section->flags & SHF_ALLOC)
 			return false;
 	}
-	/* The loader may need a table, and the names must outlive any edit. */
+	/* A table of symbols or strings stays whatever its name, since the loader may need it. */
 	return !elf_is_table(section) && elf_name_is_build_info(section->name, kind_ret);
 }
 

@@ -7,7 +7,7 @@
 #include "engine/plan/plan.h"
 #include "store/sink.h"
 
-/* A new content. */
+/* The new bytes of one file. */
 struct output {
 	bool exists;
 	bool is_merged; /* another stored file holds the same bytes, under the same name */

@@ -28,7 +28,8 @@ static bool add_item(struct staging *staging, size_t file, const struct output *
 	return item.path && vec_push(&staging->items, err, item);
 }
 
-/* Only the shards that hold something: an empty one would tell how an old hash began. */
+/* A shard is a folder of blobs, named after the first two digits of their hashes. Only those that
+ * hold a file are listed, since an empty one would tell how an old hash began. */
 static bool add_shards(struct staging *staging, struct error *err)
 {
 	const struct index *index = staging->plan->index;

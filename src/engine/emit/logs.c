@@ -90,13 +90,14 @@ static void replace_hash(struct piece_writer *p, struct mut_span bytes, const st
 	if (hash_order(r->old, hash) || r->use != field->use || r->type != field->type)
 		*r = replacement_for(p->log, field, hash);
 	hash_put(bytes.data + field->at, r->new);
-	/* A size of 0 has a meaning of its own. */
+	/* A size of 0 tells the replayer which store to look in, so it stays 0. */
 	if (r->size && field->size_at && le64(bytes.data + field->size_at))
 		put_le(bytes.data + field->size_at, 8, r->size);
 }
 
-/* Without a hash, replay leaves such a download out, and with it the wait for its stream. One that
- * never had a hash may lie inside a stream capture, where a wait would fail. */
+/* Whether it is a download that has the hash of its expected bytes. If that hash is cleared, replay
+ * skips the download and no longer waits for its stream, so the record is turned into a wait. One
+ * that never had a hash is left alone: it may lie inside a stream capture, where a wait fails. */
 static bool is_compared_copy(const struct record *record)
 {
 	return record->understood && record->call && record->call->shape == SHAPE_COPY &&
@@ -201,7 +202,7 @@ static bool copy_range(struct log_writer *w, const struct reader *reader, struct
 	return ok;
 }
 
-/* A writer that had to drop a record leaves the trailer out on purpose, so a cut adds none. */
+/* HRR omits the trailer to mark a log as incomplete, so a cut adds none where there was none. */
 static bool gets_new_trailer(const struct log_index *log)
 {
 	return log->cut.drops_records && log->events.has_trailer;

@@ -3,8 +3,8 @@
 #include "capture/manifest.h"
 #include "engine/emit/steps.h"
 
-/* The writer counts blobs and code objects; `--repair` counts blobs alone. A count that fits
- * neither is stale or includes missing files, and rises no higher than what is there. */
+/* HRR's writer counts blobs and code objects, and its `--repair` counts blobs alone. The new count
+ * is made as the old one was. One that fits neither way is stale or includes missing files. */
 static uint64_t new_blob_count(const struct staging *staging, size_t process, uint64_t count)
 {
 	const struct process *p = &staging->plan->index->capture->processes.at[process];

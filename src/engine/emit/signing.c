@@ -32,7 +32,7 @@ static bool digest_item(struct task task, struct error *err)
 	       reader_close(&reader, signing_digest(&reader, s->digests[task.index], err), err);
 }
 
-/* Stands in for any earlier file of that name, unless that is the same already. */
+/* Puts a file into the result. It replaces one of the same name, unless that has the same bytes. */
 static bool put_item(const struct signer *s, const char *name, struct span content,
 		     struct error *err)
 {

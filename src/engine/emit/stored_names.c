@@ -30,7 +30,8 @@ static bool same_bytes(const struct sink *sink, const struct item *a, const stru
 	return reader_close(&first, ok, err);
 }
 
-/* Takes the name that `output` has, or merges with its holder, if that can be. */
+/* Tries output->name. It works if the name is free, or if a file with the same bytes has it: the
+ * two are then merged. */
 static bool try_name(struct store_names *names, struct output *output, bool *named_ret,
 		     struct error *err)
 {
@@ -56,7 +57,7 @@ static bool try_name(struct store_names *names, struct output *output, bool *nam
 		struct item holder = { .origin = index_entry(plan->index, old) };
 		bool stays = plan->files[old].fate == FILE_COPIED;
 
-		/* In place, records use an old name until they are swapped. */
+		/* In place, the old log refers to the old file until the new log replaces it. */
 		if (!stays && sink->in_place)
 			return true;
 		if (!same_bytes(sink, &holder, &ours, named_ret, err))

@@ -1,5 +1,4 @@
-/* Makes what stands in for withheld inputs: files of the same length that hold only the pointers.
- */
+/* Makes the stand-ins of withheld inputs: equally long files of zeros and device pointers. */
 #include "base/activity.h"
 #include "base/workers.h"
 #include "capture/allocations.h"
@@ -55,7 +54,7 @@ static bool stage_pointers(struct task task, struct error *err)
 	return writer_close(&copy.writer, ok, err);
 }
 
-/* One hole of each length serves all inputs that hold no pointer. */
+/* Inputs that hold no pointer share one file of zeros for each length. */
 struct holes {
 	struct table lengths;
 	VEC(struct staged_file) files;

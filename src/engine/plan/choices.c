@@ -34,7 +34,7 @@ static bool list_stored_file(const struct survey *survey, size_t i, struct plann
 			  err);
 }
 
-/* A download's hash goes without saying if its file does. */
+/* Whether a hash is cleared while no file goes. A file that goes has a choice of its own. */
 static bool loses_only_hash(const struct plan *plan, const struct reference *reference,
 			    enum reference_fate fate)
 {

@@ -5,7 +5,7 @@
 #include "engine/plan/plan.h"
 #include "engine/survey/survey.h"
 
-/* Both need the fates. This adds to the consequences what the policy gives up outside code. */
+/* Both need the fates. plan_choices adds all choices outside code to the files' consequences. */
 bool plan_choices(const struct survey *survey, struct plan *plan, struct error *err);
 enum verdict plan_verdict(const struct survey *survey, const struct plan *plan);
 

@@ -31,7 +31,7 @@ struct planned_file {
 	enum reference_fate *reference_fates; /* of a log: one for each in its index */
 	const struct staged_file *code;       /* what rewritten code becomes */
 	struct hash code_hash;
-	/* The choices, and the findings that only the fates bring about. */
+	/* The choices, and the findings that follow from the fates, such as a stale signature. */
 	struct findings *consequences;
 };
 

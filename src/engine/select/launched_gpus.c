@@ -5,14 +5,15 @@
 #include "code/code.h"
 #include "code/elf/target.h"
 
-/* A set of devices is a bit mask. This bit stands for all that have none, and is never known. */
+/* A set of devices is a bit mask. This bit stands for all higher devices too, so their GPUs
+ * count as unknown. */
 #define LAST_DEVICE 63
 
 struct devices {
 	const struct events *events;
 	struct table threads;
 	VEC(uint64_t) current; /* each thread's device, as a set */
-	uint64_t with_code;    /* that load code or look something up in it */
+	uint64_t with_code;    /* the devices that load code or look something up in it */
 	uint64_t *launched_on; /* by entry of the tree */
 };
 

@@ -1,8 +1,7 @@
 /* Replay finds some kernels, and all variables, by name in whatever code is loaded. This decides
  * which of a selection's candidates it needs for that.
  *
- * `defined` has an item for each of the tree's entries. A file that was not read defines nothing.
- */
+ * `defined` has an item for each of the tree's entries, which is empty if the file was not read. */
 #ifndef ENGINE_SELECT_NEEDS_H
 #define ENGINE_SELECT_NEEDS_H
 

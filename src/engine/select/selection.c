@@ -33,8 +33,8 @@ static enum absence absence_by_records(const struct selection *selection, size_t
 								      : ABSENCE_NONE;
 }
 
-/* Only a scrub goes by launches. To `check`, a killed process's code for other GPUs is no finding,
- * so that what release 0.2.0 wrote still passes. */
+/* A killed process has no manifest, so a scrub learns its GPUs from its launches. `check` does not:
+ * release 0.2.0 kept the code for other GPUs in such a process, and its results must still pass. */
 static bool learn_gpus(struct selection *selection, const struct job *job, struct error *err)
 {
 	const struct index *index = selection->index;

@@ -55,7 +55,8 @@ static bool judge_buffer(const struct policy *policy, struct code_turn *turn,
 	return ok;
 }
 
-/* Unreadable code can only be left out with its whole file, and the only file not at all. */
+/* Unreadable code can only be left out with its whole file. If that file is the whole input, it
+ * cannot be left out, and its findings count as unchecked. */
 static bool goes_as_unreadable(const struct subject *s, struct findings *found)
 {
 	bool is_in_capture = s->index->capture->form == FORM_CAPTURE, goes = false;
@@ -70,7 +71,8 @@ static bool goes_as_unreadable(const struct subject *s, struct findings *found)
 	return goes;
 }
 
-/* A search came across it. Whoever names a library of objects or bitcode has all of it judged. */
+/* Whether `check` came across the file in a package or a search. Only its GPU code is then of
+ * interest. If the user names a library of objects or bitcode, all of it is judged. */
 static bool is_incidental(const struct subject *s)
 {
 	enum form form = s->index->capture->form;

@@ -1,5 +1,5 @@
-/* The text of a tar or zip itself. A scrub writes none of its input's, so there every finding has a
- * remedy; the name of its own top folder is found when the result is verified. */
+/* The text of a tar or zip itself. A scrub copies none of it, so it removes every finding there.
+ * The name of the result's own top folder is searched when the result is verified. */
 #include "detect/hits.h"
 #include "detect/identifiers.h"
 #include "detect/region_paths.h"

@@ -5,7 +5,7 @@
 
 #define REGIONS_MAGIC "HRRR"
 #define REGIONS_VERSION 1
-/* Addresses and sizes have zeros on top, so no two of them spell this much. */
+/* The upper bytes of addresses and sizes are zeros, so they never spell this many letters. */
 #define SHORTEST_REGION_TEXT 12
 #define NOTICE_MOST MIB
 
@@ -120,7 +120,7 @@ static bool holds_private_text(const struct subject *s, struct span text, bool *
 	return ok;
 }
 
-/* HRR writes fixed terms. If someone has added to them, it is their file now. */
+/* HRR's NOTICE.txt is a fixed text. One with private text added counts as a foreign file. */
 static bool survey_notice(const struct subject *s, size_t file, struct file_facts *facts,
 			  struct error *err)
 {

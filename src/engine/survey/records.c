@@ -17,7 +17,8 @@ struct piece_search {
 	struct mut_span batch; /* or window of a tail; it gets the edits as they are decided */
 	struct buf window;
 	struct record record;
-	struct range listed; /* findings that start elsewhere belong to another window of a tail */
+	struct range
+		listed; /* a finding that starts outside it is listed by the next or last window */
 };
 
 /* The next place in a batch at which each search has seen something. */

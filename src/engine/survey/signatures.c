@@ -1,8 +1,8 @@
 /* Whether a process's signed list still fits its files. */
 #include "engine/survey/steps.h"
 
-/* Buffers are taken on trust: they never change, so their digests give nothing away. A file that is
- * about to change makes the list stale anyway, and is not read. */
+/* Buffers are not read: a scrub never changes them, so their digests give nothing away. A file that
+ * is about to change makes the list stale anyway, and is not read. */
 static bool matches_line(const struct survey *survey, size_t file, const uint8_t *stated,
 			 bool *matches_ret, struct error *err)
 {

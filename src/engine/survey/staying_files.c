@@ -179,8 +179,8 @@ static bool add_needles(struct staying_search *search, struct error *err)
 		    !needles_add(&search->needles, (struct span){ needle->bytes, needle->len },
 				 needle->form, needle->tag, err))
 			return false;
-	vec_each(folder, &survey->folders) {
-		struct span start = span_of(*folder);
+	vec_each(folder, &survey->folders.keys) {
+		struct span start = span_string(*folder);
 
 		for (size_t at = path_root(start), depth = 0; at < start.len; at++)
 			if (is_separator(start.data[at]) && ++depth == FOLDER_DEPTH)
@@ -192,7 +192,8 @@ static bool add_needles(struct staying_search *search, struct error *err)
 	return true;
 }
 
-/* Without patterns it can be short, and then the pieces are small enough to stay in the cache. */
+/* Without patterns the overlap can be short, and then the pieces are small enough to stay in the
+ * cache. */
 static size_t overlap_for(const struct staying_search *search)
 {
 	size_t overlap = search->survey->job->policy->rules.patterns.len ? SEARCH_OVERLAP : 0;

@@ -74,11 +74,10 @@ static bool gather_folders(struct survey *survey, struct error *err)
 						   survey->files[i].found };
 
 		for (size_t k = 0; k < COUNT_OF(parts); k++)
-			for (size_t n = 0; parts[k] && n < parts[k]->folders.len; n++)
-				if (!vec_push(&survey->folders, err, parts[k]->folders.at[n]))
-					return false;
+			if (parts[k] &&
+			    !table_insert_all(&survey->folders, &parts[k]->folders, err))
+				return false;
 	}
-	strings_sort_unique(&survey->folders);
 	return true;
 }
 
@@ -177,7 +176,7 @@ void survey_free(struct survey *survey)
 	free(survey->code);
 	free(survey->buffers);
 	free(survey->is_signed);
-	free(survey->folders.at);
+	table_free(&survey->folders);
 	table_free(&survey->unknown_keys);
 	findings_free(&survey->container);
 	selection_free(&survey->selection);

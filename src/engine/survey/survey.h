@@ -52,7 +52,7 @@ struct survey {
 	struct file_facts *files;
 	bool *is_signed;           /* by process: its signature holds for its files as they are */
 	struct findings container; /* in the text of a tar or zip itself */
-	struct strings folders;    /* build folders, if the rules want them */
+	struct table folders;      /* build folders, if the rules want them */
 	struct table unknown_keys; /* in manifests */
 	bool buffers_read;
 };

@@ -10,7 +10,7 @@ struct content {
 	const struct ranges *allocations;
 	uint64_t pointers;
 	bool has_data;         /* a byte that is neither zero nor part of a pointer */
-	bool has_sure_pointer; /* one that cannot be a pair of token ids */
+	bool has_sure_pointer; /* a pointer that cannot be a pair of small numbers by chance */
 };
 
 static bool read_chunk(void *context, struct span chunk, uint64_t offset, struct error *err)

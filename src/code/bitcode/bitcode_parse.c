@@ -1,5 +1,4 @@
-/* The first pass over bitcode: proves that it parses to its end, and learns what its strings are.
- */
+/* The first pass over bitcode: proves that all of it parses, and learns what its strings are. */
 #include "code/bitcode/bitcode.h"
 
 #include "base/activity.h"
@@ -10,16 +9,16 @@ enum { CALL_SPIR_KERNEL = 76, CALL_AMDGPU_KERNEL = 91 };
 enum { SYMBOL_TABLE_PRODUCER = 4, SYMBOL_TABLE_SOURCE_NAME = 52 };
 
 /* Records name strings by their place in a table that comes after them. */
-struct reference {
+struct name_reference {
 	uint64_t offset, size;
 	enum table_string_role role;
 	bool defines_variable;
 };
 
-struct survey {
+struct bitcode_parser {
 	struct bitcode *bitcode;
 	struct bitstream b;
-	VEC(struct reference) pending;
+	VEC(struct name_reference) pending;
 	struct variables variables;
 	size_t budget; /* of bytes that names may cover, since they can overlap */
 	struct error *err;
@@ -69,7 +68,7 @@ static bool defines_variable(const struct bitstream *b)
 	       linkage != LINKAGE_APPENDING && linkage != LINKAGE_PRIVATE;
 }
 
-static bool learn_symbol(struct survey *s)
+static bool learn_symbol(struct bitcode_parser *s)
 {
 	const struct bitstream *b = &s->b;
 
@@ -77,23 +76,23 @@ static bool learn_symbol(struct survey *s)
 		return fail(s->err, ST_CORRUPT, "a bitcode symbol has no name");
 	return vec_push(
 		&s->pending, s->err,
-		(struct reference){ .offset = b->ops.at[0],
-				    .size = b->ops.at[1],
-				    .role = defines_kernel(b) ? STRING_KERNEL : STRING_SYMBOL,
-				    .defines_variable = defines_variable(b) });
+		(struct name_reference){ .offset = b->ops.at[0],
+					 .size = b->ops.at[1],
+					 .role = defines_kernel(b) ? STRING_KERNEL : STRING_SYMBOL,
+					 .defines_variable = defines_variable(b) });
 }
 
-static bool learn_symbol_table(struct survey *s, struct span table, size_t at,
+static bool learn_symbol_table(struct bitcode_parser *s, struct span table, size_t at,
 			       enum table_string_role role)
 {
 	return !span_holds(table, at, 8) ||
 	       vec_push(&s->pending, s->err,
-			(struct reference){ .offset = le32(table.data + at),
-					    .size = le32(table.data + at + 4),
-					    .role = role });
+			(struct name_reference){ .offset = le32(table.data + at),
+						 .size = le32(table.data + at + 4),
+						 .role = role });
 }
 
-static bool learn_string_table(struct survey *s, struct span table)
+static bool learn_string_table(struct bitcode_parser *s, struct span table)
 {
 	vec_each(r, &s->pending) {
 		if (!span_holds(table, r->offset, r->size) || r->size > s->budget)
@@ -111,7 +110,7 @@ static bool learn_string_table(struct survey *s, struct span table)
 	return vec_push(&s->bitcode->string_tables, s->err, table);
 }
 
-static bool learn_record(struct survey *s)
+static bool learn_record(struct bitcode_parser *s)
 {
 	const struct bitstream *b = &s->b;
 
@@ -184,7 +183,7 @@ struct bitcode_constant bitcode_constant_at(const struct bitcode *bitcode, size_
 	return index < list->len && list->at[index].record_at == record_at ? list->at[index] : key;
 }
 
-static bool learn_stream(struct survey *s)
+static bool learn_stream(struct bitcode_parser *s)
 {
 	struct bitstream *b = &s->b;
 	size_t modules = 0;
@@ -205,7 +204,7 @@ static bool learn_stream(struct survey *s)
 
 bool bitcode_survey(struct span file, struct bitcode *bitcode_ret, struct error *err)
 {
-	struct survey s = { .bitcode = bitcode_ret, .budget = 16 * file.len, .err = err };
+	struct bitcode_parser s = { .bitcode = bitcode_ret, .budget = 16 * file.len, .err = err };
 
 	if (!bitstream_locate(file, &bitcode_ret->stream, err))
 		return false;

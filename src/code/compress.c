@@ -1,5 +1,5 @@
-#include "base/activity.h"
 #include "code/compress.h"
+#include "base/activity.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -7,19 +7,19 @@
 
 /* What ending a block early can cost, with room to spare. */
 #define FLUSH_COST 64
-/* So much is packed between two looks for a signal, but at once at the quick levels. */
+/* At the thorough levels, so much is packed between two checks for a signal. */
 #define STEP (256 * KIB)
 #define MOST_AT_ONCE (256 * MIB)
 #define SPLIT_WAYS 16
 #define MOST_ROUNDS 32
 
 /* The plain bytes are packed piece by piece, and each piece ends a block of the stream. */
-struct piece {
+struct stream_piece {
 	size_t plain_end, packed_end;
 };
 
-struct pieces {
-	struct piece *at;
+struct stream_pieces {
+	struct stream_piece *at;
 	size_t len, cap;
 };
 
@@ -35,7 +35,7 @@ static bool is_thorough(enum effort effort)
 }
 
 static bool pack_zstd_in_steps(ZSTD_CCtx *packer, struct span plain, struct mut_span out,
-			       struct pieces *pieces, struct error *err)
+			       struct stream_pieces *pieces, struct error *err)
 {
 	ZSTD_inBuffer from = { .src = plain.data };
 	ZSTD_outBuffer to = { .dst = out.data, .size = out.len };
@@ -61,7 +61,7 @@ static bool pack_zstd_in_steps(ZSTD_CCtx *packer, struct span plain, struct mut_
 }
 
 static bool pack_zstd(struct codec *codec, enum effort effort, struct span plain,
-		      struct mut_span out, struct pieces *pieces, struct error *err)
+		      struct mut_span out, struct stream_pieces *pieces, struct error *err)
 {
 	/* EFFORT_USUAL is what clang-offload-bundler does. */
 	static const int levels[] = {
@@ -100,7 +100,7 @@ static bool deflate_piece(z_stream *z, size_t plain_end, size_t room, int flush,
 }
 
 static bool pack_zlib(enum effort effort, struct span plain, struct mut_span out,
-		      struct pieces *pieces, struct error *err)
+		      struct stream_pieces *pieces, struct error *err)
 {
 	z_stream z = { .next_in = plain.data, .next_out = out.data };
 	bool ok = true;
@@ -119,7 +119,7 @@ static bool pack_zlib(enum effort effort, struct span plain, struct mut_span out
 
 /* Cuts through each magic in the piece, since bytes that do not compress are stored as they are.
  * Without one, the stream spells it by chance, and any cuts will change that. */
-static bool split(struct span plain, size_t from, size_t to, struct pieces *pieces,
+static bool split(struct span plain, size_t from, size_t to, struct stream_pieces *pieces,
 		  struct error *err)
 {
 	struct span magic = span_of(CCOB_MAGIC), piece = span_cut(plain, 0, to);
@@ -127,23 +127,24 @@ static bool split(struct span plain, size_t from, size_t to, struct pieces *piec
 
 	for (size_t at = from; (at += span_find(span_from(piece, at), magic)) < to;) {
 		at += magic.len / 2;
-		if (!vec_push(pieces, err, (struct piece){ .plain_end = at }))
+		if (!vec_push(pieces, err, (struct stream_piece){ .plain_end = at }))
 			return false;
 	}
 	if (pieces->len > before)
 		return true;
 	for (size_t at = from + step; at < to; at += step)
-		if (!vec_push(pieces, err, (struct piece){ .plain_end = at }))
+		if (!vec_push(pieces, err, (struct stream_piece){ .plain_end = at }))
 			return false;
 	return true;
 }
 
 /* Splits each piece in whose part of the stream a magic starts or ends. */
-static bool refine(struct span plain, struct span packed, struct pieces *pieces, struct error *err)
+static bool refine(struct span plain, struct span packed, struct stream_pieces *pieces,
+		   struct error *err)
 {
 	size_t reach = strlen(CCOB_MAGIC) - 1;
-	struct pieces finer = { 0 };
-	struct piece last = { 0 };
+	struct stream_pieces finer = { 0 };
+	struct stream_piece last = { 0 };
 	bool ok = true;
 
 	for (size_t i = 0; ok && i < pieces->len; last = pieces->at[i++]) {
@@ -160,7 +161,7 @@ static bool refine(struct span plain, struct span packed, struct pieces *pieces,
 }
 
 static bool pack_pieces(struct codec *codec, enum method method, enum effort effort,
-			struct span plain, size_t header, struct pieces *pieces,
+			struct span plain, size_t header, struct stream_pieces *pieces,
 			struct buf *packed_ret, struct error *err)
 {
 	size_t bound = max_size(ZSTD_compressBound(plain.len), compressBound(plain.len));
@@ -179,7 +180,7 @@ static bool pack_pieces(struct codec *codec, enum method method, enum effort eff
 }
 
 static bool pack_without_magic(struct codec *codec, enum method method, enum effort effort,
-			       struct span plain, size_t header, struct pieces *pieces,
+			       struct span plain, size_t header, struct stream_pieces *pieces,
 			       struct buf *packed_ret, struct error *err)
 {
 	for (int round = 0; round < MOST_ROUNDS; round++) {
@@ -198,9 +199,9 @@ static bool pack_without_magic(struct codec *codec, enum method method, enum eff
 bool stream_pack(struct codec *codec, enum method method, enum effort effort, struct span plain,
 		 size_t header, struct buf *packed_ret, struct error *err)
 {
-	struct pieces pieces = { 0 };
+	struct stream_pieces pieces = { 0 };
 	bool ok =
-		vec_push(&pieces, err, (struct piece){ .plain_end = plain.len }) &&
+		vec_push(&pieces, err, (struct stream_piece){ .plain_end = plain.len }) &&
 		pack_without_magic(codec, method, effort, plain, header, &pieces, packed_ret, err);
 
 	free(pieces.at);

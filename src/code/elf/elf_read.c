@@ -1,5 +1,4 @@
-#include "code/elf/read.h"
-
+/* Accounts for every byte of an ELF file. */
 #include "base/activity.h"
 #include "code/coverage_read.h"
 #include "code/elf/layout.h"
@@ -21,7 +20,7 @@ struct elf_reader {
 };
 
 /* Where a region lies, for the answers of its map. */
-struct place {
+struct region_place {
 	struct elf_reader *reader;
 	const struct elf_section *section;
 	size_t offset;
@@ -29,7 +28,7 @@ struct place {
 
 static bool bounds_at(void *context, size_t at, struct bounds *bounds_ret)
 {
-	const struct place *p = context;
+	const struct region_place *p = context;
 
 	if (!elf_layout_bounds(&p->reader->layout, p->section, p->offset + at, bounds_ret))
 		return false;
@@ -40,7 +39,7 @@ static bool bounds_at(void *context, size_t at, struct bounds *bounds_ret)
 
 static bool protects(void *context, struct range r, const char **why_ret)
 {
-	const struct place *p = context;
+	const struct region_place *p = context;
 	struct range in_file = { .from = p->offset + r.from, .to = p->offset + r.to };
 
 	return elf_map_protects(&p->reader->map, p->section, in_file, why_ret);
@@ -48,7 +47,7 @@ static bool protects(void *context, struct range r, const char **why_ret)
 
 static bool variable_at(void *context, struct range r, bool *is_ret)
 {
-	const struct place *p = context;
+	const struct region_place *p = context;
 	struct range in_file = { .from = p->offset + r.from, .to = p->offset + r.to };
 
 	return elf_map_has_variable(&p->reader->map, in_file, is_ret);
@@ -56,7 +55,7 @@ static bool variable_at(void *context, struct range r, bool *is_ret)
 
 static bool symbol_at(void *context, size_t at, struct span *name_ret)
 {
-	const struct place *p = context;
+	const struct region_place *p = context;
 
 	if (p->section->type == SHT_STRTAB) {
 		*name_ret = elf_name_around(p->section->bytes,
@@ -69,7 +68,7 @@ static bool symbol_at(void *context, size_t at, struct span *name_ret)
 static bool yield_with_map(struct elf_reader *e, const struct elf_section *section,
 			   struct region region)
 {
-	struct place place = { .reader = e, .section = section, .offset = region.offset };
+	struct region_place place = { .reader = e, .section = section, .offset = region.offset };
 	struct region_map map = { .bounds = region.role == REGION_DATA ? bounds_at : NULL,
 				  .protects = region.fixed ? NULL : protects,
 				  .variable = variable_at,

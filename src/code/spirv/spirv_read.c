@@ -5,7 +5,7 @@
 
 #define IN_NAME "it is in a kernel name or an instruction that the compiler reads"
 
-struct reader {
+struct spirv_reader {
 	struct reading *reading;
 	struct spirv module;
 	struct spirv_array array;
@@ -47,7 +47,7 @@ static enum kind debug_text_kind(struct spirv_op op, unsigned roles)
 								       : KIND_DEBUG_INFO;
 }
 
-static bool read_text(struct reader *r, struct spirv_op op)
+static bool read_text(struct spirv_reader *r, struct spirv_op op)
 {
 	struct span tail = spirv_tail(op, spirv_text_index(op.code)), text = span_string(tail);
 	struct region region = reading_at(r->reading, text, REGION_TEXT);
@@ -72,7 +72,7 @@ static bool read_text(struct reader *r, struct spirv_op op)
 	       reading_region(r->reading, &region);
 }
 
-static bool read_array(struct reader *r, struct spirv_op op, size_t at)
+static bool read_array(struct spirv_reader *r, struct spirv_op op, size_t at)
 {
 	enum constant_use use = spirv_id(&r->module, spirv_word(op, 2)).use;
 	struct decoded text;
@@ -96,7 +96,7 @@ static struct span exported_variable(const struct spirv *module, struct spirv_op
 	return exports ? span_string(spirv_tail(op, 3)) : (struct span){ 0 };
 }
 
-static bool read_other(struct reader *r, struct spirv_op op)
+static bool read_other(struct spirv_reader *r, struct spirv_op op)
 {
 	bool has_ids_only = op.code == OP_CONSTANT || op.code == OP_CONSTANT_NULL ||
 			    op.code == OP_CONSTANT_COMPOSITE || op.code == OP_EXT_INST;
@@ -116,7 +116,7 @@ static bool read_other(struct reader *r, struct spirv_op op)
 }
 
 /* Steps *at past what it read. */
-static bool read_declaration(struct reader *r, size_t *at)
+static bool read_declaration(struct spirv_reader *r, size_t *at)
 {
 	struct spirv_op op = spirv_op_at(&r->module, *at);
 	size_t start = *at;
@@ -130,7 +130,7 @@ static bool read_declaration(struct reader *r, size_t *at)
 	return spirv_text_index(op.code) ? read_text(r, op) : read_other(r, op);
 }
 
-static bool read_stores(struct reader *r)
+static bool read_stores(struct spirv_reader *r)
 {
 	struct buf text = { 0 };
 	bool ok = spirv_stored_words(&r->module, &text, r->reading->err) &&
@@ -141,7 +141,7 @@ static bool read_stores(struct reader *r)
 	return ok;
 }
 
-static bool read_module(struct reader *r)
+static bool read_module(struct spirv_reader *r)
 {
 	struct region functions = reading_at(
 		r->reading, span_from(r->module.words, r->module.functions_at), REGION_NUMBERS);
@@ -161,7 +161,7 @@ static bool read_module(struct reader *r)
 
 bool spirv_read(struct reading *reading)
 {
-	struct reader r = { .reading = reading };
+	struct spirv_reader r = { .reading = reading };
 	bool ok = spirv_survey(reading->part.bytes, &r.module, reading->err) &&
 		  reading_begin(reading) && read_module(&r);
 

@@ -10,7 +10,7 @@
 #define IN_RECORD "it is in a bitcode record that the compiler reads"
 #define IN_METADATA "it is in a name or metadata that the compiler reads"
 
-struct reader {
+struct bitcode_reader {
 	struct reading *reading;
 	struct bitcode bitcode;
 	struct bitstream b;
@@ -61,7 +61,7 @@ static bool holds_numbers(const struct bitstream *b)
 	return b->block == BLOCK_MODULE && (bitcode_is_symbol(b) || b->code == MODULE_HASH);
 }
 
-static bool read_text(struct reader *r, const struct decoded *text)
+static bool read_text(struct bitcode_reader *r, const struct decoded *text)
 {
 	const struct bitstream *b = &r->b;
 	struct region region = region_of_decoded(text);
@@ -89,7 +89,7 @@ static bool read_text(struct reader *r, const struct decoded *text)
 	return reading_region(r->reading, &region);
 }
 
-static bool read_record(struct reader *r)
+static bool read_record(struct bitcode_reader *r)
 {
 	struct reading *reading = r->reading;
 	struct bitstream *b = &r->b;
@@ -114,7 +114,7 @@ static bool read_record(struct reader *r)
 	       read_text(r, &text);
 }
 
-static bool read_stores(struct reader *r)
+static bool read_stores(struct bitcode_reader *r)
 {
 	if (!stores_learn(&r->stores, &r->b, r->reading->err))
 		return false;
@@ -128,7 +128,7 @@ static bool read_stores(struct reader *r)
 	return constant_read_characters(r->reading, &r->stores.characters, offset);
 }
 
-static bool read_records(struct reader *r)
+static bool read_records(struct bitcode_reader *r)
 {
 	bitstream_start(&r->b, r->bitcode.stream);
 	do {
@@ -243,7 +243,7 @@ static bool read_string_table(struct reading *reading, const struct bitcode *bit
 	return read_names(reading, span_from(table, done));
 }
 
-static bool read_contents(struct reader *r)
+static bool read_contents(struct bitcode_reader *r)
 {
 	struct reading *reading = r->reading;
 	struct span file = reading->part.bytes;
@@ -279,7 +279,7 @@ static bool is_for_cpu(struct span triple)
 }
 
 /* Clang stores the zeros at an array's end apart, and an ELF file ends in some. */
-static bool read_host_array(struct reader *r)
+static bool read_host_array(struct bitcode_reader *r)
 {
 	uint8_t zeros[CODE_HEAD_SIZE] = { 0 };
 
@@ -288,7 +288,7 @@ static bool read_host_array(struct reader *r)
 }
 
 /* As link-time optimisation makes of a host program. Its GPU code is in its arrays. */
-static bool read_host_module(struct reader *r)
+static bool read_host_module(struct bitcode_reader *r)
 {
 	struct error *err = r->reading->err;
 
@@ -311,7 +311,7 @@ static bool read_host_module(struct reader *r)
 	return true;
 }
 
-static bool read_module(struct reader *r)
+static bool read_module(struct bitcode_reader *r)
 {
 	struct reading *reading = r->reading;
 
@@ -325,7 +325,7 @@ static bool read_module(struct reader *r)
 
 bool bitcode_read(struct reading *reading)
 {
-	struct reader r = { .reading = reading };
+	struct bitcode_reader r = { .reading = reading };
 	bool ok = bitcode_survey(reading->part.bytes, &r.bitcode, reading->err) && read_module(&r);
 
 	bitcode_free(&r.bitcode);
