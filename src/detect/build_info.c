@@ -1,8 +1,6 @@
 #include "detect/build_info.h"
 
 #include "base/text.h"
-#include "detect/paths.h"
-#include "detect/switches.h"
 
 #define SHORTEST_FOLDER 4
 
@@ -14,6 +12,7 @@ static bool is_printable(struct span text)
 	return true;
 }
 
+/* Notes the build folders that DWARF's strings and line tables name. */
 static bool gather_folders(const struct detector *d, const struct region *region,
 			   struct detections *found)
 {
@@ -25,11 +24,8 @@ static bool gather_folders(const struct detector *d, const struct region *region
 		struct span text = span_string(span_from(region->bytes, at));
 
 		at += text.len;
-		if (text.len < SHORTEST_FOLDER || !path_root(text) || !is_printable(text))
-			continue;
-		if (has_source_suffix(text))
-			text.len = path_folders(text).to;
-		if (!detections_add_folder(d, text, found))
+		if (text.len >= SHORTEST_FOLDER && is_printable(text) &&
+		    !detections_add_debug_path(d, text, found))
 			return false;
 	}
 	return true;
@@ -64,7 +60,8 @@ bool detect_build_info(const struct detector *d, const struct region *region,
 		hex_encode(span_cut(value, 0, min_size(value.len, BUILD_ID_SHOWN)), hex);
 		value = span_of(hex);
 	}
-	/* What a compressed section holds follows the section as it is stored. */
+	/* The decoded content of a compressed section is decided with the section's stored
+	 * bytes. */
 	if (region->decoded)
 		detection.part_of = found->last_build_info;
 	else
@@ -88,29 +85,4 @@ bool detect_padding(const struct detector *d, const struct region *region, struc
 
 	detection.is_sample = !span_is_zero(span_from(rest.bytes, text.len));
 	return add_zeros(d, &rest, detection, text, found);
-}
-
-bool detect_arguments(const struct detector *d, const struct region *region,
-		      struct detections *found)
-{
-	struct detection detection =
-		detection_in(region, KIND_COMMAND_LINE, (struct range){ .to = region->bytes.len });
-	bool reported = false;
-
-	detection.remedy = REMEDY_SAFE;
-	detection.why = "its paths, macros and free text";
-	for (size_t at = 0; at < region->bytes.len; at++) {
-		struct span word = span_string(span_from(region->bytes, at));
-
-		if (word.len && !is_plain_switch(word)) {
-			if (!reported &&
-			    !detections_add(d, region, detection, region->bytes, found))
-				return false;
-			reported = true;
-			if (!edits_fill(&found->edits, region->offset + at, word.len, 0, d->err))
-				return false;
-		}
-		at += word.len;
-	}
-	return true;
 }

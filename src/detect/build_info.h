@@ -1,4 +1,4 @@
-/* What is removed by writing zeros over it. */
+/* Detectors of what is removed by writing zeros over it, one for each role of a region. */
 #ifndef DETECT_BUILD_INFO_H
 #define DETECT_BUILD_INFO_H
 

@@ -6,6 +6,7 @@
 /* How the SPIR-V translator carries a file's checksum. */
 #define CHECKSUM_PREFIX "//__CSK_"
 #define SHORTEST_CHECKSUM 32
+/* A debug name's mask ends in a dot and a serial number, of this many bytes at most. */
 #define LONGEST_TAIL 8
 
 struct span checksum_in(struct span text)
@@ -27,15 +28,6 @@ static size_t leading(struct span text, uint8_t byte)
 	return len;
 }
 
-static bool note_folder(const struct detector *d, struct span text, struct detections *found)
-{
-	if (!d->want_folders || !path_root(text) || span_has(text, "\n"))
-		return true;
-	if (has_source_suffix(text))
-		text.len = path_folders(text).to;
-	return detections_add_folder(d, text, found);
-}
-
 bool detect_debug_string(const struct detector *d, const struct region *region,
 			 struct detections *found)
 {
@@ -47,7 +39,8 @@ bool detect_debug_string(const struct detector *d, const struct region *region,
 
 	if (leading(secret.bytes, fill) == secret.bytes.len)
 		return true;
-	if (region->kind == KIND_DEBUG_INFO && !checksum.len && !note_folder(d, text, found))
+	if (region->kind == KIND_DEBUG_INFO && !checksum.len && !span_has(text, "\n") &&
+	    !detections_add_debug_path(d, text, found))
 		return false;
 	detection.remedy = REMEDY_SAFE;
 	return detections_add(d, region, detection, text, found) &&

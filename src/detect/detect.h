@@ -19,27 +19,28 @@ struct detector {
 struct detection {
 	enum kind kind;
 	enum remedy remedy;
-	uint64_t offset, size; /* as edits count */
+	uint64_t offset, size; /* counted like the offsets of edits */
 	const char *why;       /* a literal; may be NULL */
 	uint32_t pattern;      /* 1 + the index of the pattern that hit, or 0 */
-	bool is_sample; /* its value is only a part of what was found, so no acceptance goes by it
-			 */
-	size_t part_of; /* 1 + the index of an earlier detection that it is decided and reported
-			   with */
-	bool unlisted;  /* another window of the same bytes reports it, so this is only its edits */
+	/* The value is only a part of what was found, so no acceptance can match it. */
+	bool is_sample;
+	/* 1 + the index of an earlier detection that decides and reports this one too, or 0. */
+	size_t part_of;
+	/* An overlapping window of the file reports it, so only its edits count here. */
+	bool unlisted;
 
 	/* Set by detections_add: */
 	uint64_t reported_at;
 	const char *section, *symbol;
 	struct range value; /* in `values` */
-	/* Of a pattern's hit, the string or name that holds it: its text in `values`, and its
-	 * offset as edits count. */
+	/* For a pattern's hit, the string or name that holds it: its text in `values`, and its
+	 * offset, counted like `offset`. */
 	struct range within;
 	uint64_t within_offset;
 	size_t first_edit; /* its edits end where those of the next detection start */
 };
 
-/* Those of one image, record or file, which are decided together. Valid when zeroed. */
+/* The detections of one image, record or file, which are decided together. Valid when zeroed. */
 struct detections {
 	VEC(struct detection) list;
 	struct edits edits;
@@ -48,21 +49,21 @@ struct detections {
 	struct buf values;
 	struct table folders; /* build folders, if they are wanted */
 	struct arena text;
-	struct pattern_hits hits;                 /* of the last search */
-	bool are_in_buffer;                       /* so no edit will be made, whatever is decided */
-	size_t debug_names;                       /* met so far */
-	size_t debug_names_left;                  /* too short for a mask of their own */
+	struct pattern_hits hits; /* of the last search */
+	bool are_in_buffer;       /* replay uses the bytes as data, so none is edited */
+	size_t debug_names;       /* met so far */
+	size_t debug_names_left;  /* too short for a mask of their own */
 	size_t first_debug_name, last_build_info; /* 1 + the index of their detections, or 0 */
 };
 
-/* Everything that the region's role calls for: its contents, then the patterns. */
+/* Runs detect_contents and then detect_patterns. */
 bool detect_region(const struct detector *d, const struct region *region, struct detections *found);
-/* The first half of that; hits.h has the second. */
+/* Runs the detectors that the region's role calls for, without the user's patterns. */
 bool detect_contents(const struct detector *d, const struct region *region,
 		     struct detections *found);
 
-/* Turns the ST_CORRUPT error at hand, that an edited part does not fit its old place, into an
- * `unreadable` detection. Any other error stays one. */
+/* Call this when an edited part does not fit its old place. It turns the ST_CORRUPT error in d->err
+ * into an `unreadable` detection, and fails on any other error. */
 bool detect_misfit(const struct detector *d, const struct code_part *part,
 		   struct detections *found);
 
@@ -82,13 +83,16 @@ bool detections_add_mask(const struct detector *d, const struct region *region,
 /* Notes a build folder, if those are wanted. */
 bool detections_add_folder(const struct detector *d, struct span folder, struct detections *found);
 
+/* The same for a string of debug information, if it is a folder or a source file with a root. */
+bool detections_add_debug_path(const struct detector *d, struct span text,
+			       struct detections *found);
 /* What a report may call a section. NULL on error. */
 const char *section_text(struct section_label section, bool want_values, struct arena *text,
 			 struct error *err);
 /* Sets *why_ret to why the bytes `r` must not change, or to NULL. */
 bool region_protects(const struct region *region, struct range r, const char **why_ret);
 
-/* Empties them and keeps their memory. */
+/* Empties the lists and keeps their memory. */
 void detections_clear(struct detections *found);
 void detections_free(struct detections *found);
 

@@ -3,7 +3,7 @@
 #include "detect/paths.h"
 
 #define LONGEST_LABEL 200
-/* Of a whole section, only the start is ever shown. */
+/* A report shows only the start of a large value, such as a whole section. */
 #define LONGEST_VALUE (64 * KIB)
 
 const char *section_text(struct section_label section, bool want_values, struct arena *text,
@@ -17,6 +17,7 @@ const char *section_text(struct section_label section, bool want_values, struct 
 			    section.number);
 }
 
+/* Gives the detection the offset, section and symbol that a report shows. */
 static bool locate(const struct detector *d, const struct region *region,
 		   struct detection *detection, struct arena *text)
 {
@@ -147,6 +148,15 @@ bool detections_add_folder(const struct detector *d, struct span folder, struct 
 		return true;
 	folder = span_string(span_cut(folder, 0, min_size(folder.len, VALUE_SHOWN)));
 	return table_insert(&found->folders, folder, d->err);
+}
+
+bool detections_add_debug_path(const struct detector *d, struct span text, struct detections *found)
+{
+	if (!d->want_folders || !path_root(text))
+		return true;
+	if (has_source_suffix(text))
+		text.len = path_folders(text).to;
+	return detections_add_folder(d, text, found);
 }
 
 void detections_clear(struct detections *found)

@@ -1,7 +1,9 @@
-#include "detect/hex_names.h"
+/* Flang names the symbol of a short string constant after its content, in hex: _QQclX2F746D70.
+ * Older versions have a dot for the X. */
 
 #include "base/text.h"
 #include "detect/paths.h"
+#include "detect/region_paths.h"
 
 #define LONGEST_SPELLED 256
 

@@ -1,15 +1,17 @@
 #include "detect/hits.h"
 
 #include "base/activity.h"
-#include "base/text.h"
+#include "base/demangle.h"
+#include "base/word.h"
 #include "detect/debug_strings.h"
-#include "detect/demangled.h"
 #include "detect/paths.h"
 #include "detect/region_paths.h"
 
-/* How much of a string counts, on either side of a hit. Policy files store digests of the result: a
- * change here breaks their acceptances. */
+/* How far the string around a hit reaches, on either side. Policy files store digests of that
+ * string, so a change here breaks their acceptances. */
 #define STRING_REACH 256
+#define RETURN_TYPE "void "
+#define REMEMBERED_MOST (4 * MIB)
 
 static bool cuts_conversion(struct span bytes, struct range r)
 {
@@ -40,7 +42,7 @@ bool why_not_maskable(const struct region *region, struct range r, const char **
 	return true;
 }
 
-/* In a note's metadata, the bytes past ASCII stand between the names. */
+/* In a note's MessagePack, bytes past ASCII are type codes between the names, and so no text. */
 static bool is_text_byte(const struct region *region, size_t at)
 {
 	unsigned c = region->bytes.data[at];
@@ -109,7 +111,8 @@ bool detections_add_hit(const struct detector *d, const struct region *region,
 	       add_string(d, region, hit.where, found);
 }
 
-/* Whether a scrub could have put a mask at `r`, though it would not mask a hit there. */
+/* Whether a scrub could have masked `r` for another reason, such as a path, although it would not
+ * mask a pattern's hit there. */
 static bool takes_other_masks(const struct detector *d, const struct region *region, struct range r,
 			      bool *takes_ret)
 {
@@ -146,7 +149,7 @@ static bool add_hit(const struct detector *d, const struct region *region, struc
 	if (!why_not_maskable(region, hit.where, &why))
 		return false;
 
-	/* What an earlier scrub masked stays masked, whatever the pattern. */
+	/* A hit on an earlier scrub's mask is no finding, whatever the pattern. */
 	bool is_mask = is_masked(value) && (redact || span_has(value, "x"));
 	if (is_mask && why && !takes_other_masks(d, region, hit.where, &is_mask))
 		return false;
@@ -169,6 +172,58 @@ static bool add_hit(const struct detector *d, const struct region *region, struc
 	       add_string(d, region, hit.where, found);
 }
 
+/* Steps *name to the next text, from name->to on, that may be a mangled name. */
+static bool mangled_next(struct span bytes, struct range *name)
+{
+	name->from = name->to + span_find(span_from(bytes, name->to), span_of("_Z"));
+	name->to = name->from + word_first(span_from(bytes, name->from)).len;
+	return name->from < bytes.len;
+}
+
+/* `list` prints a kernel without its return type, so that form follows as a string of its own. */
+static bool add_signature(struct buf *text, struct error *err)
+{
+	struct span whole = buf_span(text);
+	struct buf both = { 0 };
+
+	if (!span_starts(whole, RETURN_TYPE))
+		return true;
+
+	bool ok = buf_append(&both, (struct span){ whole.data, whole.len + 1 }, err) &&
+		  buf_append(&both, span_from(whole, strlen(RETURN_TYPE)), err);
+	buf_free(text);
+	*text = both;
+	return ok;
+}
+
+/* A log repeats a few names many times, so a name without a hit is demangled only once. */
+static bool remember_harmless(struct matcher *matcher, struct span name, struct error *err)
+{
+	matcher->harmless_bytes += name.len;
+	if (matcher->harmless_bytes > REMEMBERED_MOST) {
+		table_free(&matcher->harmless_names);
+		matcher->harmless_bytes = name.len;
+	}
+	return table_insert(&matcher->harmless_names, name, err);
+}
+
+/* Replaces the content of `hits` with the hits in the demangled name, which is then in `text`. */
+static bool demangled_search(const struct detector *d, struct span name, struct buf *text,
+			     struct pattern_hits *hits)
+{
+	hits->len = 0;
+	if (name.len > DEMANGLE_NAME_MOST || table_has(&d->matcher->harmless_names, name))
+		return true;
+	if (!activity_continue(d->err) || !demangle(name, text, d->err))
+		return false;
+	if (!span_equal(buf_span(text), name) &&
+	    !(add_signature(text, d->err) &&
+	      patterns_search(d->patterns, d->matcher, d->limits,
+			      (struct haystack){ .bytes = buf_span(text) }, hits, d->err)))
+		return false;
+	return hits->len || remember_harmless(d->matcher, name, d->err);
+}
+
 static int hit_order(const void *left, const void *right)
 {
 	const struct pattern_hit *a = left, *b = right;
@@ -177,7 +232,7 @@ static int hit_order(const void *left, const void *right)
 					: order_of(a->where.from, b->where.from);
 }
 
-/* Whether the pattern has hit the name as it is stored. */
+/* Whether the same pattern has already hit the name in its mangled form. */
 static bool has_plain_hit(const struct pattern_hits *plain, struct pattern_hit name)
 {
 	size_t next = vec_first_from(plain, &name, hit_order);

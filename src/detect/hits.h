@@ -5,7 +5,7 @@
 #include "detect/detect.h"
 
 /* Searches the region's bytes, and each C++ name in it as it reads when demangled. A hit in bytes
- * that another detection's edit changes goes with that edit, in whichever order they are found. */
+ * that another detection's edit changes is removed by that edit, whichever is found first. */
 bool detect_patterns(const struct detector *d, const struct region *region,
 		     struct detections *found);
 /* A quick test. If it is false, detect_patterns finds nothing in any part of `bytes`. */

@@ -5,7 +5,7 @@
 #include "base/needles.h"
 #include "detect/detect.h"
 
-/* Each is masked, unless the region is fixed. */
+/* Adds a detection for each copy, with a mask unless the region is fixed. */
 bool detect_known_values(const struct detector *d, const struct needles *values,
 			 const struct region *region, struct detections *found);
 

@@ -8,7 +8,7 @@
 enum code_use { USED_AS_CODE, USED_AS_DATA, USED_AS_BOTH };
 
 /* Called on each image and container before it is read. The edits that it adds to found->required
- * are applied at once, even if the request is only to look, so the detectors see the result. */
+ * are applied at once, in memory and even by `check`, so that the detectors see the new names. */
 struct image_hook {
 	bool (*detect)(void *context, const struct detector *d, const struct code_part *part,
 		       enum code_use use, struct detections *found);

@@ -1,4 +1,4 @@
-/* Overwrites text, and leaves its printf conversions working. */
+/* Masks: text is overwritten with MASK, but its printf conversions stay and keep working. */
 #ifndef DETECT_MASK_H
 #define DETECT_MASK_H
 

@@ -1,11 +1,13 @@
-/* Tells the strings in loaded data from its numbers, by the bounds that a reader can prove. */
+/* Finds paths in loaded data, and tells its strings from its tables of numbers by the bounds that
+ * the format's reader can prove. Where a program's address points into a path, the path's "head" is
+ * the part before that address, and its "tail" is the rest. */
 #include "base/text.h"
 #include "detect/path_evidence.h"
 #include "detect/path_syntax.h"
 
-/* A table rarely ends in what reads this much like a name: five lowercase letters. */
+/* The evidence of five lowercase letters. A table rarely ends in bytes with this much. */
 #define WORD_BITS 10
-/* Between these lengths, it rarely ends in what reads like folders. */
+/* A table also rarely ends in bytes that read like folders and have a length between these. */
 #define SHORTEST_HEAD 3
 #define LONGEST_HEAD 48
 /* Looking no further than this for a string's ends keeps many hits in one long string cheap. */
@@ -21,19 +23,19 @@ struct data_search {
 };
 
 /* A run of text that ends as a string does, and what a path in it needs to count as proven. */
-struct string {
+struct candidate_string {
 	const struct data_search *search;
 	struct range range;
 	size_t certain_from; /* the bytes before this may be a table's */
 	bool is_literal;
-	bool needs_root;     /* nothing shows that it starts no later */
-	bool needs_evidence; /* numbers follow, so it may be their start */
+	bool needs_root;     /* its real start may be later, so only a root proves it */
+	bool needs_evidence; /* numbers follow, and the text may be the first of them */
 	bool may_be_chance;  /* it may lie anywhere in a table */
 };
 
 static bool offer_from_string(void *context, struct path path)
 {
-	const struct string *string = context;
+	const struct candidate_string *string = context;
 	const struct data_search *s = string->search;
 	struct span text = span_range(s->bytes, path.whole);
 	bool convincing = path_evidence(s->bytes, path.whole) >= CONVINCING_BITS;
@@ -55,7 +57,7 @@ static bool search_numbers(const struct data_search *s, size_t from, size_t to)
 				     s->context);
 }
 
-static bool search_string(struct string string)
+static bool search_string(struct candidate_string string)
 {
 	const struct data_search *s = string.search;
 	struct span text = span_range(s->bytes, string.range);
@@ -78,7 +80,8 @@ static bool search_literal(const struct data_search *s, struct bounds bounds, st
 
 	if (!starts || !ends)
 		return search_numbers(s, run.from, run.to);
-	return search_string((struct string){ .search = s, .range = run, .is_literal = true });
+	return search_string(
+		(struct candidate_string){ .search = s, .range = run, .is_literal = true });
 }
 
 /* An object is a string if nothing but text and zeros is in it. */
@@ -86,10 +89,11 @@ static bool search_object(const struct data_search *s, struct bounds bounds, str
 {
 	if (run.from != bounds.range.from || !is_zero_between(s, run.to, bounds.range.to))
 		return search_numbers(s, run.from, run.to);
-	return search_string((struct string){ .search = s,
-					      .range = run,
-					      .needs_root = bounds.addressed_inside,
-					      .needs_evidence = bounds.range.to - run.to > 1 });
+	return search_string(
+		(struct candidate_string){ .search = s,
+					   .range = run,
+					   .needs_root = bounds.addressed_inside,
+					   .needs_evidence = bounds.range.to - run.to > 1 });
 }
 
 static struct span leading_path(struct span text)
@@ -102,7 +106,8 @@ static struct span leading_path(struct span text)
 	return span_cut(text, 0, len);
 }
 
-/* Names alone, with a separator at their end or two between them. */
+/* Whether `head` has only names and separators, and either ends in its only separator or has
+ * two. */
 static bool reads_as_folders(struct span head)
 {
 	if (head.len < SHORTEST_HEAD || head.len > LONGEST_HEAD ||
@@ -123,7 +128,7 @@ static bool may_be_head(struct span head, long bits, struct span tail)
 	       (path_root(head) || has_source_suffix(tail));
 }
 
-/* With a usual top folder, or with a mask. */
+/* Whether the path starts with a usual top folder or with a mask, so that it has no head. */
 static bool starts_for_certain(struct span path)
 {
 	struct span folders = span_range(path, path_folders(path));
@@ -132,11 +137,11 @@ static bool starts_for_certain(struct span path)
 	       (folders.len > 1 && span_starts(folders, "x") && is_masked(folders));
 }
 
-/* A string whose last address is `string->range.from` may begin earlier in the run: a linker lets
- * strings share their tails, and code can point at a file's base name. But the bytes before may as
- * well be a table. Only a usual top folder settles that; anything else that reads as the path's
- * start puts the path in doubt. */
-static bool find_head(struct string *string, size_t floor)
+/* Extends the string back over its head, down to `floor` at most. It starts at the last address in
+ * the run, but may begin earlier: a linker lets strings share their tails, and code can point at a
+ * file's base name. The bytes before may as well be a table. A head is proven only if it starts
+ * with a usual top folder; any other that reads as a path's start puts the path in doubt. */
+static bool find_head(struct candidate_string *string, size_t floor)
 {
 	const struct data_search *s = string->search;
 	size_t cut = string->range.from, certain = NONE, doubtful = NONE;
@@ -179,7 +184,8 @@ static bool follows_string(const struct data_search *s, struct bounds bounds, si
 	return !last.from || (!before.data[last.from - 1] && last.to - last.from >= SHORTEST_PATH);
 }
 
-/* Whether the bytes `head`, before an address, are too few for a table and belong to no other. */
+/* Whether the bytes `head` are too few to be a table, and are not the end of a longer one: they
+ * start at a bound, or right after a string. */
 static bool stands_alone(const struct data_search *s, struct bounds bounds, struct range head)
 {
 	if (head.to - head.from >= SHORTEST_HEAD || head.from < bounds.range.from)
@@ -187,7 +193,7 @@ static bool stands_alone(const struct data_search *s, struct bounds bounds, stru
 	return head.from == bounds.range.from || follows_string(s, bounds, head.from);
 }
 
-/* Whether `tail` is still searched as what it is, once it starts as `whole` does. */
+/* Whether the path in `tail` is still found if the string is extended to `whole`. */
 static bool may_extend(struct span whole, struct span tail)
 {
 	if (path_root(whole))
@@ -195,10 +201,11 @@ static bool may_extend(struct span whole, struct span tail)
 	return is_utf8(whole) && (!path_root(tail) || has_source_suffix(leading_path(tail)));
 }
 
-/* A loop over a string may have its first character as a constant, and point at the second. But a
- * table can end in what some constant nearby is too. So the character is proven only if it starts
+/* A compiler may peel the first turn off a loop over a string: the code then has the first
+ * character as a constant, and points at the second. This extends the string over that character. A
+ * table's last byte can also equal a nearby constant, so the character is proven only if it starts
  * its section or follows an object, where no table can hold it. */
-static bool find_peeled_head(struct string *string, struct bounds last, size_t floor)
+static bool find_peeled_head(struct candidate_string *string, struct bounds last, size_t floor)
 {
 	const struct data_search *s = string->search;
 	size_t cut = string->range.from;
@@ -228,7 +235,7 @@ static bool search_addressed(const struct data_search *s, struct bounds last, st
 {
 	bool ends = run.to < s->bytes.len && !s->bytes.data[run.to];
 	bool has_start = last.range.from >= run.from;
-	struct string string = {
+	struct candidate_string string = {
 		.search = s,
 		.range = { .from = max_size(last.range.from, run.from), .to = run.to },
 		.needs_root = last.kind == BOUNDS_EDGE || !has_start,
@@ -249,17 +256,18 @@ static bool is_message(const struct data_search *s, struct bounds bounds, struct
 	       part.to == bounds.range.to && s->bytes.data[part.to - 1] == '\n';
 }
 
-/* `part` is what a run has within bounds that say where it ends. */
+/* `part` is the part of a run that lies within `bounds`, whose end is known. */
 static bool search_bounded(const struct data_search *s, struct bounds bounds, struct range part)
 {
 	if (bounds.kind == BOUNDS_LITERALS)
 		return search_literal(s, bounds, part);
 	if (!is_message(s, bounds, part))
 		return search_object(s, bounds, part);
-	return search_string((struct string){
+	return search_string((struct candidate_string){
 		.search = s, .range = part, .needs_root = true, .needs_evidence = true });
 }
 
+/* Splits a run at the bounds inside it, and searches each part by the rule for its bounds. */
 static bool search_run(const struct data_search *s, struct range run)
 {
 	size_t unsized_from = run.from;

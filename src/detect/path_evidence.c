@@ -3,9 +3,11 @@
 #include "base/text.h"
 #include "detect/path_syntax.h"
 
-/* Numbers are taken to be so kind to text that each byte is one of only 128 values. */
+/* The model gives each byte of a number one of only 128 values, which overstates the chance of
+ * text. */
 #define BYTE_BITS 7
-/* What it costs that there is a choice of each. */
+/* A match with any entry of a list is likelier than with a given one, so the list's size, in bits,
+ * is subtracted. */
 #define TOP_FOLDER_CHOICE_BITS 5
 #define SUFFIX_CHOICE_BITS 6
 #define DRIVE_CHOICE_BITS 7
@@ -14,8 +16,8 @@
 #define SHORTEST_AMONG_NUMBERS 8
 #define SHORTEST_ALPHABET 8
 
-/* Over the 128 values, the sum of 2 to the power of these stays under 128. That is what makes n
- * bits a chance of at most 2^-n. */
+/* The sum of 2^bits over the 128 values stays under 128. That is what makes n bits a chance of at
+ * most 2^-n. */
 static int character_bits(unsigned c)
 {
 	if (c >= 'a' && c <= 'z')
@@ -27,7 +29,8 @@ static int character_bits(unsigned c)
 	return is_digit(c) || c == '.' || c == '_' || c == '-' || c >= 0x80 ? 0 : -5;
 }
 
-/* Tables count up, and numbers and instructions repeat at their width. */
+/* A byte that counts up from the one before, as in a table, or that repeats at the width of a
+ * number or an instruction, is no evidence. */
 static int byte_bits(struct span bytes, size_t at)
 {
 	unsigned c = bytes.data[at];
@@ -49,7 +52,8 @@ long name_evidence(struct span bytes, struct range r)
 	return bits;
 }
 
-/* Sets *len_ret to the length of the start that the bits are for. */
+/* The evidence of the usual top folder or drive that the path starts with. *len_ret is its
+ * length. */
 static long start_bits(struct span path, size_t *len_ret)
 {
 	*len_ret = usual_top_folder(path);
@@ -164,7 +168,8 @@ struct number_search {
 	void *context;
 };
 
-/* How much of a relative path is more likely the end of the numbers before a rooted one. */
+/* How many bytes at a relative path's start are more likely the end of some numbers, with a rooted
+ * path after them. */
 static size_t leading_numbers(struct span bytes, struct path path)
 {
 	struct span text = span_range(bytes, path.whole);
@@ -178,7 +183,8 @@ static size_t leading_numbers(struct span bytes, struct path path)
 											  : 0;
 }
 
-/* In MessagePack, a '/' is the length of the name after it. */
+/* Whether the path is one name after a slash, and no whole string. In MessagePack, the byte '/' is
+ * often just the length of the name after it. */
 static bool is_loose_name(struct span bytes, struct range r)
 {
 	struct span path = span_range(bytes, r);

@@ -1,8 +1,7 @@
-#include "detect/path_start.h"
+/* Where the words of a message end, and a path starts. */
 
 #include "base/text.h"
-#include "detect/mask.h"
-#include "detect/path_names.h"
+#include "detect/path_syntax.h"
 
 #define LONGEST_ESCAPE 16
 #define NONE SIZE_MAX
@@ -13,7 +12,8 @@ static const char *const lead_ins[] = {
 	"ERROR ", "failed ", "Failed ", "FAILED ", "assert ", "! ",    ". ",    " - ",
 };
 
-/* Printf metadata spells a line break and a colon as these. */
+/* A root may follow one of these. The first two are a line break and a colon, as printf metadata
+ * spells them. */
 static const char *const root_lead_ins[] = { "\\n", "\\72", " -I", " -L", "file://", "file:///" };
 
 static bool is_hard_stop(unsigned c)
@@ -65,7 +65,7 @@ static bool follows_lead_in(struct span before)
 	return false;
 }
 
-/* `folders` may start with words that are none. Returns where they seem to end. */
+/* `folders` may start with the words of a message. Returns where those seem to end. */
 static size_t relative_start(struct span folders)
 {
 	size_t at = folders.len, open = 0;
@@ -84,7 +84,7 @@ static size_t relative_start(struct span folders)
 	return at;
 }
 
-/* A mask has lost its root, and stands where one did. */
+/* Whether a mask starts at `at`, where a root could. Masking a path overwrites its root too. */
 static bool is_masked_root(struct span text, size_t at, size_t separator)
 {
 	return text.data[at] == MASK && separator - at >= 2 &&

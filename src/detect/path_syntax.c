@@ -2,13 +2,12 @@
 
 #include "base/activity.h"
 #include "base/text.h"
-#include "detect/path_start.h"
 
 #define SHORTEST_LONE_FOLDER 8
 #define LONGEST_NAME 255
 #define NONE SIZE_MAX
 #define STANDARD_HEADERS "include/c++"
-/* What can be left of a number that is printable only in part. */
+/* A number just before a path can end in this many printable bytes. */
 #define NUMBER_TAIL (sizeof(float) - 1)
 
 static const char *const comparisons[] = { " < ", " > ", "<=", ">=", "==", "!=" };
@@ -26,7 +25,7 @@ static bool is_name_byte(unsigned c)
 	return is_plain_name_byte(c) || is_one_of(c, " (),@~#%&'[]=");
 }
 
-/* Whether a name that could end at `at` goes on, and is a folder's. */
+/* Whether a name that seems to end at `at` goes on to a slash, as the folder "lib.c.d/" does. */
 static bool goes_on_as_folder(struct span text, size_t at)
 {
 	size_t limit = min_size(text.len, at + LONGEST_NAME);
@@ -58,7 +57,8 @@ static size_t source_name_end(struct span text, size_t separator, bool any_suffi
 	}
 }
 
-/* Standard headers have no suffix. Nor need what hiprtc compiles, in comgr's temporary folder. */
+/* Whether any name in these folders is a source file's. Standard headers have no suffix, and the
+ * files that hiprtc compiles in comgr's temporary folder need none. */
 static bool holds_only_sources(struct span folders)
 {
 	if (span_ends(folders, STANDARD_HEADERS))
@@ -72,7 +72,7 @@ static bool holds_only_sources(struct span folders)
 			   "comgr-");
 }
 
-/* Returns the end of the absolute path at `at`, which is `at` itself if it is none. */
+/* Returns the end of the absolute path at `at`, or `at` itself if no path starts there. */
 static size_t other_path_end(struct span text, size_t at, bool ends_line)
 {
 	size_t root = path_root(span_from(text, at)), i = at + root, end = i, letters = 0;
@@ -128,7 +128,8 @@ static bool offer(const struct line_search *s, struct path path)
 	return s->each(s->context, path);
 }
 
-/* A mask that has kept its root hides what told a standard header from any other file. */
+/* Whether this may be a standard header whose folders are masked but for the root. Its name has no
+ * suffix, so it would otherwise count as another path. */
 static bool is_masked_header(struct span path)
 {
 	struct span folders = span_range(path, path_folders(path));

@@ -1,5 +1,5 @@
-/* Finds paths, with one function for each thing that may be known of the bytes. docs/paths.md
- * states the rule. */
+/* Finds paths. Which function to call depends on what is known of the bytes. docs/paths.md states
+ * the rules. */
 #ifndef DETECT_PATHS_H
 #define DETECT_PATHS_H
 
@@ -11,19 +11,26 @@ struct path {
 	struct range whole;
 	struct range secret; /* the root and folders of a source file; all of another path */
 	bool source;
-	bool proven; /* every byte of `secret` is of the path, and none is a number */
+	bool proven; /* all of `secret` is known to be path, and no table's numbers */
 };
 
 /* Each function below calls this on the paths that are not masked yet, left to right, and fails
  * if it does, or if a signal asks to stop. */
 typedef bool path_fn(void *context, struct path path);
 
+/* A path_fn that copies the first path to `context`, and ends the search by failing. */
+static inline bool keep_first_path(void *context, struct path path)
+{
+	*(struct path *)context = path;
+	return false;
+}
+
 /* Bytes that are known to be text. */
 bool paths_in_text(struct span text, path_fn *each, void *context);
 /* Bytes that may be numbers. No path in them is proven, and fewer than one in a terabyte is there
  * by chance. */
 bool paths_in_numbers(struct span bytes, path_fn *each, void *context);
-/* Data that mixes both. `bounds` is asked only about places that could hold a path. */
+/* Data that mixes text and numbers. `bounds` is asked only about places that could hold a path. */
 bool paths_in_data(struct span bytes, bounds_fn *bounds, void *bounds_context, path_fn *each,
 		   void *context);
 /* One whole object of unknown type. */

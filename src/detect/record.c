@@ -1,6 +1,5 @@
 #include "detect/record.h"
 
-#include "detect/device_properties.h"
 #include "detect/hits.h"
 #include "detect/mask.h"
 #include "detect/region_paths.h"
@@ -9,12 +8,15 @@
 #define IN_ARGUMENT "it is in a kernel's arguments"
 #define IN_NUMBERS "it is in a field that replay reads"
 #define BINARY_PCI_SIZE 12
+/* A device's limits are small numbers, so they never make this many printable bytes in a row. */
+#define SHORTEST_STACK_TEXT 8
 
 static bool is_path_field(enum field_type type)
 {
 	return type == FIELD_LABEL || type == FIELD_FILE_PATH;
 }
 
+/* Why the byte `at` must not change, or NULL if replay does not read it. */
 static const char *why_read(const struct record *record, size_t at)
 {
 	switch (record_field_at(record, at)) {
@@ -96,7 +98,7 @@ static bool detect_copies(const struct detector *d, const struct needles *identi
 		bool in_text = (is_path_field(type) || type == FIELD_DEVICE_NAME) &&
 			       record_field_at(record, where.to - 1) == type;
 
-		/* Three small numbers could as well be a grid size. */
+		/* The three numbers of a PCI address could as well be a grid size. */
 		if (type == FIELD_HARDWARE_ID || (type == FIELD_NONE && record->understood &&
 						  is_binary && needle->len == BINARY_PCI_SIZE))
 			continue;
@@ -115,8 +117,8 @@ static bool detect_copies(const struct detector *d, const struct needles *identi
 	return true;
 }
 
-static bool detect_handle(const struct detector *d, const struct region *field, enum kind kind,
-			  struct detections *found)
+static bool detect_zeroed_field(const struct detector *d, const struct region *field,
+				enum kind kind, struct detections *found)
 {
 	struct detection handle = detection_in(field, kind, (struct range){ 0, field->bytes.len });
 
@@ -126,6 +128,66 @@ static bool detect_handle(const struct detector *d, const struct region *field, 
 		edits_fill(&found->edits, handle.offset, handle.size, 0, d->err));
 }
 
+/* A program that fills in only part of a structure leaves stack bytes in the rest, and HRR copies
+ * all of it. So anything but zeros in the bytes `r` of a field, which nothing reads, is a leftover.
+ */
+static bool detect_stack_bytes(const struct detector *d, const struct region *field, struct range r,
+			       struct detections *found)
+{
+	r.from += span_zeros(span_range(field->bytes, r));
+
+	struct detection stale = detection_in(field, KIND_LEFTOVER, r);
+	stale.remedy = REMEDY_SAFE;
+	stale.why = "stack bytes in a structure that the program filled in only in part";
+	return r.from == r.to ||
+	       (detections_add(d, field, stale, span_string(span_range(field->bytes, r)), found) &&
+		edits_fill(&found->edits, stale.offset, stale.size, 0, d->err));
+}
+
+/* --redact may have masked any part of the name. */
+static bool starts_like(struct span name, const char *start)
+{
+	for (size_t i = 0; start[i]; i++)
+		if (i == name.len || (name.data[i] != (uint8_t)start[i] && name.data[i] != MASK))
+			return false;
+	return true;
+}
+
+/* How much of a name field is a GPU's name or architecture: 0 if it holds anything else. */
+static size_t device_name_length(struct span field)
+{
+	static const char *const starts[] = { "AMD ", "Radeon", "Instinct", "gfx" };
+	struct span name = span_string(field);
+
+	for (size_t i = 0; i < COUNT_OF(starts); i++)
+		if (starts_like(name, starts[i]))
+			return span_printable(name) == name.len ? name.len : 0;
+	return 0;
+}
+
+/* Text where the device properties have numbers. `properties` is their field in `record`. */
+static bool detect_text_among_limits(const struct detector *d, const struct record *record,
+				     const struct region *properties, struct detections *found)
+{
+	size_t base = (size_t)(properties->bytes.data - record->bytes.data);
+
+	for (size_t at = 0; at < properties->bytes.len; at++) {
+		struct range run = { at, at + span_printable(span_from(properties->bytes, at)) };
+
+		while (run.from < run.to &&
+		       record_field_at(record, base + run.from) != FIELD_UNREAD)
+			run.from++;
+		for (at = run.from;
+		     at < run.to && record_field_at(record, base + at) == FIELD_UNREAD;)
+			at++;
+		run.to = at;
+		if (run.to - run.from >= SHORTEST_STACK_TEXT &&
+		    !detect_stack_bytes(d, properties, run, found))
+			return false;
+	}
+	return true;
+}
+
 static bool detect_field(const struct detector *d, struct placed_record placed,
 			 const struct field *field, struct detections *found)
 {
@@ -133,9 +195,9 @@ static bool detect_field(const struct detector *d, struct placed_record placed,
 
 	switch (field->type) {
 	case FIELD_HARDWARE_ID:
-		return detect_handle(d, &region, KIND_HARDWARE_ID, found);
+		return detect_zeroed_field(d, &region, KIND_HARDWARE_ID, found);
 	case FIELD_IPC_HANDLE:
-		return detect_handle(d, &region, KIND_IPC_HANDLE, found);
+		return detect_zeroed_field(d, &region, KIND_IPC_HANDLE, found);
 	case FIELD_LABEL:
 	case FIELD_FILE_PATH:
 		return detect_stack_bytes(
@@ -157,7 +219,7 @@ static bool detect_field(const struct detector *d, struct placed_record placed,
 bool detect_record_fields(const struct detector *d, const struct needles *identifiers,
 			  struct placed_record placed, struct detections *found)
 {
-	/* Copies first, so that one among stack bytes ends as zeros too. */
+	/* Copies of identifiers come first, so that one among stack bytes ends as zeros too. */
 	if (!detect_copies(d, identifiers, placed, found))
 		return false;
 	vec_each(field, &placed.record->fields)
@@ -219,7 +281,8 @@ bool detect_record_text(const struct detector *d, struct placed_record placed,
 		searched.loaded = true;
 		searched.map = &known;
 	} else {
-		/* The tables say that it holds no text. If a writer puts a path there, it shows. */
+		/* The call table gives this record no text. Search its numbers all the same, so
+		 * that a path is reported if a newer writer puts one there. */
 		searched =
 			region_part(&whole, span_from(record->bytes, holds_only_numbers(record)
 									     ? RECORD_HEADER_SIZE

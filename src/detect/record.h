@@ -1,4 +1,4 @@
-/* What one record of events.bin should not hold. Hashes are left to the index. */
+/* Finds what one record of events.bin should not hold. engine/index.c deals with its hashes. */
 #ifndef DETECT_RECORD_H
 #define DETECT_RECORD_H
 
@@ -12,8 +12,8 @@ struct placed_record {
 	uint64_t offset;
 };
 
-/* GPU identifiers, IPC handles and stack bytes. Zeroing one ends the text before it, which may
- * then read as a path, so decide and apply these before looking for text. */
+/* Finds GPU identifiers, IPC handles and stack bytes. Zeroing them puts a NUL after the text before
+ * them, which may then read as a path. So apply these edits before detect_record_text. */
 bool detect_record_fields(const struct detector *d, const struct needles *identifiers,
 			  struct placed_record placed, struct detections *found);
 /* Paths and patterns. */

@@ -1,14 +1,13 @@
 #include "detect/region_paths.h"
 
 #include "base/activity.h"
-#include "detect/hex_names.h"
 #include "detect/instructions/path_search.h"
 #include "detect/instructions/stored_paths.h"
 
 #define HASHED_FORMAT \
 	"the instructions hold the MD5 of the printf format that it is in; " PRINTF_CURE
 
-struct search {
+struct region_search {
 	const struct detector *detector;
 	const struct region *region;
 	struct detections *found;
@@ -21,12 +20,12 @@ static enum kind kind_of(const struct region *region, bool is_source)
 	return is_source ? KIND_SOURCE_PATH : KIND_OTHER_PATH;
 }
 
-static bool add_folders_of(const struct search *s, struct span path)
+static bool add_folders_of(const struct region_search *s, struct span path)
 {
 	return detections_add_folder(s->detector, span_range(path, path_folders(path)), s->found);
 }
 
-static bool add_unremovable(const struct search *s, bool is_source, struct range where,
+static bool add_unremovable(const struct region_search *s, bool is_source, struct range where,
 			    struct span value, const char *why)
 {
 	struct detection seen = detection_in(s->region, kind_of(s->region, is_source), where);
@@ -37,14 +36,14 @@ static bool add_unremovable(const struct search *s, bool is_source, struct range
 
 static bool add_path(void *context, struct path path)
 {
-	const struct search *s = context;
+	const struct region_search *s = context;
 	const struct region *region = s->region;
 	struct span value = span_range(region->bytes, path.whole);
 	const char *protected_by;
 
 	if (!add_folders_of(s, value) || !region_protects(region, path.secret, &protected_by))
 		return false;
-	/* Where nothing can be masked, there are no bounds to doubt. */
+	/* These bytes cannot be masked anyway, so it does not matter whether the path is proven. */
 	if (protected_by)
 		return add_unremovable(s, path.source, path.whole, value, protected_by);
 
@@ -64,7 +63,7 @@ static bool add_path(void *context, struct path path)
 
 static bool add_literal_path(void *context, const struct literal_path *path)
 {
-	const struct search *s = context;
+	const struct region_search *s = context;
 
 	return add_unremovable(s, path->source, path->where, path->text,
 			       s->region->prints ? IN_PRINTF_LITERALS : COPIED_INTO_CODE);
@@ -75,7 +74,7 @@ static bool add_stored_path(void *context, const struct literal_path *path)
 	return add_unremovable(context, path->source, path->where, path->text, COPIED_INTO_CODE);
 }
 
-static bool search_stored(const struct search *s)
+static bool search_stored(const struct region_search *s)
 {
 	struct span text = s->region->bytes;
 	struct path path;
@@ -85,8 +84,9 @@ static bool search_stored(const struct search *s)
 			       COPIED_INTO_CODE);
 }
 
-/* The MD5 outlives the mask, and confirms a guess at the folders. */
-static bool add_hash_of_masked_format(const struct search *s)
+/* The MD5 of a printf format stays in the instructions after the format is masked, and would
+ * confirm a guess at the folders. */
+static bool add_hash_of_masked_format(const struct region_search *s)
 {
 	struct span format = s->region->bytes;
 
@@ -100,7 +100,7 @@ static bool has_bounds(const struct region *region)
 	return region->role == REGION_DATA && region->map && region->map->bounds;
 }
 
-static bool search_by_role(struct search *s)
+static bool search_by_role(struct region_search *s)
 {
 	const struct region *region = s->region;
 	struct span bytes = region->bytes;
@@ -130,8 +130,8 @@ static bool search_by_role(struct search *s)
 
 bool detect_paths(const struct detector *d, const struct region *region, struct detections *found)
 {
-	bool ok =
-		search_by_role(&(struct search){ .detector = d, .region = region, .found = found });
+	bool ok = search_by_role(
+		&(struct region_search){ .detector = d, .region = region, .found = found });
 
 	return activity_continue(d->err) && ok;
 }

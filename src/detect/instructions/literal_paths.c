@@ -12,7 +12,9 @@
 #define SHUFFLE 8
 /* Literals take all 256 values in each byte, which makes each byte of text one bit less likely. */
 #define EXTRA_BITS_PER_BYTE 1
+/* The evidence that a path needs in code with buffered printf, where text in literals is usual. */
 #define BITS_UNDER_PRINTF 12
+/* With this much, literals read like a few letters of a path, and the stores are searched too. */
 #define BITS_OF_NAMES 6
 
 /* The literals of text that lie close together. */
@@ -100,14 +102,13 @@ static bool starts_top_folder(struct span text, size_t at)
 	return false;
 }
 
-static bool stop_at_path(void *context, struct path path)
+static bool has_path(struct span text)
 {
-	(void)context;
-	(void)path;
-	return false;
+	return !paths_in_text(text, keep_first_path, &(struct path){ 0 });
 }
 
-/* The literals need not be in the order of the text, so single ones must give a path away. */
+/* The literals may be in another order than the text, so a suffix or a top folder in any of them is
+ * enough. */
 static bool holds_path(struct span text, bool *source_ret)
 {
 	bool rooted = false;
@@ -120,11 +121,10 @@ static bool holds_path(struct span text, bool *source_ret)
 	if (*source_ret || rooted)
 		return true;
 	for (size_t at = 0; at < text.len; at += INSTRUCTION_WORD)
-		if (path_root(span_from(text, at)) &&
-		    !paths_in_text(span_from(text, at), stop_at_path, NULL) &&
+		if (path_root(span_from(text, at)) && has_path(span_from(text, at)) &&
 		    !span_has(span_string(span_from(text, at)), " "))
 			return true;
-	return !paths_in_text(text, stop_at_path, NULL);
+	return has_path(text);
 }
 
 static long best_evidence(struct span text, long extra_per_byte)

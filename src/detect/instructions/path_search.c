@@ -10,7 +10,8 @@
 
 typedef uint8_t block __attribute__((vector_size(16)));
 
-/* Marks each separator, and each '/' as an operand. */
+/* Marks the leads in a block. A lead is a byte at which a closer look starts: a separator, or a '/'
+ * as an operand. */
 static block leads_in(const uint8_t *bytes)
 {
 	/* Elsewhere than in a word's low byte, this matches a separator again. */
@@ -28,7 +29,8 @@ static bool is_lead(struct span code, size_t at)
 	       (at % INSTRUCTION_WORD == 0 && code.data[at] == SLASH_OPERAND);
 }
 
-/* The start of the first block from `at` on that may hold a lead, or of what is left after all. */
+/* The start of the first block from `at` on that may hold a lead, or of the last few bytes of the
+ * code. */
 static size_t skip_blocks(struct span code, size_t at)
 {
 	for (; code.len - at >= 2 * sizeof(block); at += 2 * sizeof(block)) {
@@ -91,6 +93,6 @@ bool paths_in_instructions(const struct instruction_search *s)
 				return false;
 	if (!p.moves_separator && !p.literals.names)
 		return true;
-	/* Wider stores would only show a path in literals again. */
+	/* If literals held a path, wider stores would only report the same path again. */
 	return paths_in_stores(s->code, p.literals.path, s->in_stores, s->context);
 }

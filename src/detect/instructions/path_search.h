@@ -1,4 +1,5 @@
-/* The paths in instructions, which are most of a code object and so are passed over once. */
+/* Finds the paths in instructions. Those are most of a code object, so one pass serves all
+ * searches. */
 #ifndef DETECT_INSTRUCTIONS_PATH_SEARCH_H
 #define DETECT_INSTRUCTIONS_PATH_SEARCH_H
 
@@ -7,7 +8,7 @@
 struct instruction_search {
 	struct span code;
 	bool prints;      /* as for paths_in_literals */
-	path_fn *in_text; /* that lies among instructions, as an assembler can put it there */
+	path_fn *in_text; /* for plain text, which an assembler can put among instructions */
 	literal_path_fn *in_literals;
 	literal_path_fn *in_stores;
 	void *context;

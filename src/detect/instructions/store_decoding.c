@@ -9,8 +9,8 @@
 #define OFFSET_BITS 12
 
 struct operation {
-	uint8_t flat[NUMBERING_COUNT]; /* and buffer */
-	uint8_t ds[NUMBERING_COUNT];
+	uint8_t flat[OPCODE_SET_COUNT]; /* and buffer */
+	uint8_t ds[OPCODE_SET_COUNT];
 	uint8_t size;
 	bool from_high_half;
 };
@@ -32,19 +32,18 @@ static const struct operation operations[] = {
 	{ .flat = { 0x1f, 0x1e, 0x1d }, .ds = { 0xdf, 0xdf, 0xdf }, .size = 16 },
 };
 
-struct store store_at(struct span code, size_t at, enum numbering numbering)
+struct store_instruction store_at(struct span code, size_t at, enum opcode_set opcodes)
 {
 	uint32_t first = word_at(code, at, 0), second = word_at(code, at, 1);
-	struct store store = { .vgpr = bit_field(second, 8, 8),
-			       .offset = bit_field(first, 0, OFFSET_BITS) };
+	struct store_instruction store = { .vgpr = bit_field(second, 8, 8),
+					   .offset = bit_field(first, 0, OFFSET_BITS) };
 	unsigned number;
 
 	if (IS_DS(first)) {
-		number = bit_field(first, numbering == NUMBERING_GFX9 ? 17 : 18, 8);
+		number = bit_field(first, opcodes == OPCODES_GFX9 ? 17 : 18, 8);
 	} else if (IS_FLAT(first) || IS_BUFFER(first)) {
 		number = bit_field(first, 18, 7);
-	} else if (numbering == NUMBERING_GFX11 &&
-		   (IS_FLAT_GFX12(first) || IS_BUFFER_GFX12(first))) {
+	} else if (opcodes == OPCODES_GFX11 && (IS_FLAT_GFX12(first) || IS_BUFFER_GFX12(first))) {
 		number = bit_field(first, 14, 8);
 		store.vgpr = bit_field(second, IS_FLAT_GFX12(first) ? 23 : 0, 8);
 		store.offset = bit_field(word_at(code, at, 2), 8, OFFSET_BITS);
@@ -54,7 +53,7 @@ struct store store_at(struct span code, size_t at, enum numbering numbering)
 	for (size_t i = 0; i < COUNT_OF(operations); i++) {
 		const struct operation *operation = &operations[i];
 
-		if (number == (IS_DS(first) ? operation->ds : operation->flat)[numbering]) {
+		if (number == (IS_DS(first) ? operation->ds : operation->flat)[opcodes]) {
 			store.size = operation->size;
 			store.from_high_half = operation->from_high_half;
 		}

@@ -5,16 +5,16 @@
 
 #include "code/amdgpu/instructions.h"
 
-/* Which numbers the operations have. gfx12 has those of gfx11, in other encodings. */
-enum numbering { NUMBERING_GFX9, NUMBERING_GFX10, NUMBERING_GFX11, NUMBERING_COUNT };
+/* GPU families give stores different opcodes. gfx12 has those of gfx11, in other encodings. */
+enum opcode_set { OPCODES_GFX9, OPCODES_GFX10, OPCODES_GFX11, OPCODE_SET_COUNT };
 
-struct store {
-	unsigned vgpr;   /* the first that it writes */
+struct store_instruction {
+	unsigned vgpr;   /* the first register that it stores */
 	unsigned size;   /* in bytes; 0 if the instruction is no store */
 	unsigned offset; /* the low bits of what is added to the address */
 	bool from_high_half;
 };
 
-struct store store_at(struct span code, size_t at, enum numbering numbering);
+struct store_instruction store_at(struct span code, size_t at, enum opcode_set opcodes);
 
 #endif

@@ -5,7 +5,8 @@
 
 #define LONGEST_STORED_PATH 256
 #define LONGEST_SUFFIX 4
-/* So little code stores text with a separator that these keep to the rate of CONVINCING_BITS. */
+/* The evidence that a source file's path needs. Code so rarely stores text with a separator that
+ * false alarms are as rare as under CONVINCING_BITS; docs/paths.md has the counts. */
 #define BITS_AS_BYTES 24
 #define BITS_OTHERWISE 32
 
@@ -36,12 +37,6 @@ static struct range source_path_at(struct span text, size_t dot)
 	return (struct range){ 0 };
 }
 
-static bool keep_first(void *context, struct path path)
-{
-	*(struct path *)context = path;
-	return false;
-}
-
 static bool find_path(struct span text, long least_bits, struct path *path_ret)
 {
 	*path_ret = (struct path){ 0 };
@@ -55,7 +50,7 @@ static bool find_path(struct span text, long least_bits, struct path *path_ret)
 			return true;
 		}
 	}
-	return !paths_in_numbers(text, keep_first, path_ret) && path_ret->whole.to;
+	return !paths_in_numbers(text, keep_first_path, path_ret) && path_ret->whole.to;
 }
 
 bool find_stored_path(struct span text, struct path *path_ret)

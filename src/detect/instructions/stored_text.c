@@ -21,20 +21,20 @@ struct character {
 	uint8_t value;
 };
 
-struct run {
+struct character_run {
 	struct character at[LONGEST_TEXT];
 	size_t len;
 	bool as_bytes;
 };
 
-struct follower {
+struct constant_tracker {
 	stored_text_fn *each;
 	void *context;
 	uint32_t registers[REGISTER_COUNT]; /* 0 where no constant is known */
-	uint8_t last_moved;                 /* character, since the last call */
-	struct run bytes;
-	struct run stores; /* of any width */
-	struct run arguments;
+	uint8_t last_moved;                 /* last character moved since a call */
+	struct character_run bytes;
+	struct character_run stores; /* of any width */
+	struct character_run arguments;
 };
 
 static bool is_character(uint32_t value)
@@ -42,7 +42,8 @@ static bool is_character(uint32_t value)
 	return value >= ' ' && value <= UINT8_MAX;
 }
 
-static bool offer_in_order(const struct follower *f, const struct run *run, struct range where)
+static bool offer_in_order(const struct constant_tracker *f, const struct character_run *run,
+			   struct range where)
 {
 	uint8_t text[LONGEST_TEXT];
 	struct stored_text stored = { .where = where,
@@ -61,20 +62,21 @@ static int by_offset(const void *a, const void *b)
 	return x->offset != y->offset ? order_of(x->offset, y->offset) : order_of(x->at, y->at);
 }
 
-static bool offer(const struct follower *f, const struct run *run)
+static bool offer(const struct constant_tracker *f, const struct character_run *run)
 {
 	if (run->len < SHORTEST_TEXT)
 		return true;
 
 	struct range where = { .from = run->at[0].at,
 			       .to = run->at[run->len - 1].at + INSTRUCTION_WORD };
-	struct run sorted = *run;
+	struct character_run sorted = *run;
 
 	vec_sort(&sorted, by_offset);
 	return offer_in_order(f, run, where) && offer_in_order(f, &sorted, where);
 }
 
-static bool add(const struct follower *f, struct run *run, struct character character)
+static bool add(const struct constant_tracker *f, struct character_run *run,
+		struct character character)
 {
 	bool is_apart = run->len && character.at - run->at[run->len - 1].at > LONGEST_GAP;
 
@@ -90,7 +92,7 @@ static bool add(const struct follower *f, struct run *run, struct character char
 	return true;
 }
 
-static void follow_move(struct follower *f, struct move move)
+static void follow_move(struct constant_tracker *f, struct move move)
 {
 	uint32_t value = move.is_constant ? move.source : f->registers[move.source];
 	uint32_t *target = &f->registers[move.target];
@@ -106,7 +108,7 @@ static void follow_move(struct follower *f, struct move move)
 }
 
 /* A register may hold one character, or several whose stores were merged. */
-static bool add_characters(struct follower *f, struct character first, uint32_t value)
+static bool add_characters(struct constant_tracker *f, struct character first, uint32_t value)
 {
 	for (uint32_t rest = value; rest; rest >>= 8)
 		if (!is_character(rest & UINT8_MAX))
@@ -119,7 +121,7 @@ static bool add_characters(struct follower *f, struct character first, uint32_t 
 	return true;
 }
 
-static bool follow_store(struct follower *f, size_t at, struct store store)
+static bool follow_store(struct constant_tracker *f, size_t at, struct store_instruction store)
 {
 	for (unsigned done = 0, source = FIRST_VECTOR_REGISTER + store.vgpr;
 	     done < store.size && source < REGISTER_COUNT; done += sizeof(uint32_t), source++) {
@@ -139,7 +141,7 @@ static bool follow_store(struct follower *f, size_t at, struct store store)
 	return true;
 }
 
-static bool follow_call(struct follower *f, size_t at)
+static bool follow_call(struct constant_tracker *f, size_t at)
 {
 	struct character character = { .at = at, .value = f->last_moved };
 
@@ -147,14 +149,14 @@ static bool follow_call(struct follower *f, size_t at)
 	return !character.value || add(f, &f->arguments, character);
 }
 
-static bool follow(struct follower *f, struct span code, enum numbering numbering)
+static bool follow(struct constant_tracker *f, struct span code, enum opcode_set opcodes)
 {
 	for (size_t at = 0; span_holds(code, at, INSTRUCTION_WORD); at += INSTRUCTION_WORD) {
 		struct moves moves = moves_at(code, at);
 
 		for (size_t i = 0; i < moves.len; i++)
 			follow_move(f, moves.at[i]);
-		if (activity_interrupted() || !follow_store(f, at, store_at(code, at, numbering)))
+		if (activity_interrupted() || !follow_store(f, at, store_at(code, at, opcodes)))
 			return false;
 		if (is_call(word_at(code, at, 0)) && !follow_call(f, at))
 			return false;
@@ -164,10 +166,12 @@ static bool follow(struct follower *f, struct span code, enum numbering numberin
 
 bool each_stored_text(struct span code, stored_text_fn *each, void *context)
 {
-	for (enum numbering numbering = 0; numbering < NUMBERING_COUNT; numbering++) {
-		struct follower f = { .each = each, .context = context, .bytes.as_bytes = true };
+	for (enum opcode_set opcodes = 0; opcodes < OPCODE_SET_COUNT; opcodes++) {
+		struct constant_tracker f = { .each = each,
+					      .context = context,
+					      .bytes.as_bytes = true };
 
-		if (!follow(&f, code, numbering))
+		if (!follow(&f, code, opcodes))
 			return false;
 	}
 	return true;

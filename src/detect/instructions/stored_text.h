@@ -15,7 +15,8 @@ struct stored_text {
 typedef bool stored_text_fn(void *context, const struct stored_text *stored);
 
 /* GPU families number their stores differently, and a scheduler may reorder them. So `each` gets
- * one place in several readings. Fails if `each` does, or if a signal asks to stop. */
+ * the same place several times: for each family, in the order of the code and of the offsets. Fails
+ * if `each` does, or if a signal asks to stop. */
 bool each_stored_text(struct span code, stored_text_fn *each, void *context);
 
 #endif
