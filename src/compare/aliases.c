@@ -1,6 +1,8 @@
-#include "compare/aliases.h"
+/* Names differ by the pairs of the map, and by nothing else. */
+#include "compare/explain_text.h"
 
-/* How much of the two is that pair of the map, if all that there is of them fits it; else 0. */
+/* If the old bytes start with the map's identifier `number` and the new ones with its alias,
+ * returns their length, or as much of it as `p` holds. Otherwise 0. */
 static size_t length_of_pair(const struct map *map, size_t number, struct pair p)
 {
 	struct span identifier = map->identifiers.keys.at[number];
@@ -13,7 +15,8 @@ static size_t length_of_pair(const struct map *map, size_t number, struct pair p
 	return len;
 }
 
-/* Of the longest identifier that the old bytes start with, whose alias the new start with. */
+/* The length of the longest identifier that the old bytes start with and whose alias the new bytes
+ * start with, or 0. */
 static size_t renamed_length(const struct map *map, struct pair p)
 {
 	size_t len = 0;

@@ -6,27 +6,16 @@
 #define WORD 8
 #define NOWHERE UINT64_MAX
 
-/* Gives a file piece by piece. */
-struct piece_reader {
-	struct reader reader;
-	struct buf piece;
-};
-
-struct withholding {
+struct withheld_pair {
 	const struct ranges *memory;
 	bool may_lack_pointers;
-	struct piece_reader old, new;
+	struct reader old, new;
+	struct buf old_piece, new_piece;
 	struct hash hash; /* of the new content so far */
 	bool has_changed;
 	uint64_t first_kept, first_zeroed; /* among the pointers, or NOWHERE */
-	bool has_large_half;               /* in one of them: 2^20 or more */
+	bool has_large_half;               /* a half of one is 2^20 or more: no token id */
 };
-
-static bool read_piece(struct piece_reader *r, uint64_t offset, struct error *err)
-{
-	return buf_reset(&r->piece, min_size(IO_CHUNK, r->reader.size - offset), err) &&
-	       reader_read(&r->reader, offset, buf_mut(&r->piece), err);
-}
 
 static bool is_pointer(const struct ranges *memory, uint64_t word)
 {
@@ -37,7 +26,7 @@ static bool is_pointer(const struct ranges *memory, uint64_t word)
 }
 
 /* The offset of the first byte that is wrong, or the length. */
-static size_t first_wrong_byte(struct withholding *w, struct pair p, uint64_t offset)
+static size_t first_wrong_byte(struct withheld_pair *w, struct pair p, uint64_t offset)
 {
 	size_t at = 0;
 
@@ -63,13 +52,15 @@ static bool is_wrong_at(uint64_t offset, struct error *err)
 		    offset);
 }
 
-static bool compare_piece(struct withholding *w, uint64_t offset, struct error *err)
+static bool compare_piece(struct withheld_pair *w, uint64_t offset, struct error *err)
 {
-	if (!activity_continue(err) || !read_piece(&w->old, offset, err) ||
-	    !read_piece(&w->new, offset, err))
+	struct range piece = { offset, min_size(offset + IO_CHUNK, w->old.size) };
+
+	if (!activity_continue(err) || !read_range(&w->old, piece, &w->old_piece, err) ||
+	    !read_range(&w->new, piece, &w->new_piece, err))
 		return false;
 
-	struct pair p = pair_of(&w->old.piece, &w->new.piece);
+	struct pair p = pair_of(&w->old_piece, &w->new_piece);
 	w->hash = hash_continue(w->hash, mut_view(p.new));
 	if (span_is_zero(p.old) && span_is_zero(mut_view(p.new)))
 		return true;
@@ -79,9 +70,9 @@ static bool compare_piece(struct withholding *w, uint64_t offset, struct error *
 	return wrong == p.old.len || is_wrong_at(offset + wrong, err);
 }
 
-static bool compare_pieces(struct withholding *w, struct error *err)
+static bool compare_pieces(struct withheld_pair *w, struct error *err)
 {
-	for (uint64_t offset = 0; offset < w->old.reader.size; offset += IO_CHUNK)
+	for (uint64_t offset = 0; offset < w->old.size; offset += IO_CHUNK)
 		if (!compare_piece(w, offset, err))
 			return false;
 	if (!w->has_large_half)
@@ -94,22 +85,22 @@ static bool compare_pieces(struct withholding *w, struct error *err)
 bool compare_withheld(const struct session *s, const struct claim *claim, struct error *err)
 {
 	const struct entry *old = entry_of(s->old, claim->old), *new = entry_of(s->new, claim->new);
-	struct withholding w = { .memory = &process_of(s, claim->old)->allocations,
-				 .may_lack_pointers = process_of(s, claim->old)->may_be_misread,
-				 .hash = content_hash((struct span){ 0 }),
-				 .first_kept = NOWHERE,
-				 .first_zeroed = NOWHERE };
+	struct withheld_pair w = { .memory = &process_of(s, claim->old)->allocations,
+				   .may_lack_pointers = process_of(s, claim->old)->may_be_misread,
+				   .hash = content_hash((struct span){ 0 }),
+				   .first_kept = NOWHERE,
+				   .first_zeroed = NOWHERE };
 
 	if (old->size != new->size)
 		return fail(err, ST_CORRUPT, "is %zu bytes, but what stands in for it is %zu",
 			    old->size, new->size);
-	if (!reader_open(&s->old->tree, old, &w.old.reader, err))
+	if (!reader_open(&s->old->tree, old, &w.old, err))
 		return false;
 
-	bool ok = reader_open(&s->new->tree, new, &w.new.reader, err) &&
-		  reader_close(&w.new.reader, compare_pieces(&w, err), err);
-	buf_free(&w.old.piece);
-	buf_free(&w.new.piece);
-	return reader_close(&w.old.reader, ok, err) &&
+	bool ok = reader_open(&s->new->tree, new, &w.new, err) &&
+		  reader_close(&w.new, compare_pieces(&w, err), err);
+	buf_free(&w.old_piece);
+	buf_free(&w.new_piece);
+	return reader_close(&w.old, ok, err) &&
 	       check_new_name(s, claim, w.has_changed, w.hash, err);
 }

@@ -43,7 +43,8 @@ static bool compare_bytes(const struct session *s, const struct claim *claim, st
 	return at == UINT64_MAX || fail(err, ST_CORRUPT, "differs at byte %zu", at);
 }
 
-/* A linker may want any entry of a bundle. */
+/* The GPUs whose entries must stay in the file, or NULL if all entries must: a linker may want
+ * any. */
 static const struct strings *gpus_that_matter(const struct session *s, size_t file)
 {
 	const struct process_pair *process = process_of(s, file);
@@ -80,6 +81,8 @@ static bool same_gpus(const struct strings *a, const struct strings *b)
 	return true;
 }
 
+/* Whether `claim` is about the same bytes and GPUs as `proven`, and so needs no proof of its
+ * own. */
 static bool repeats(const struct session *s, const struct claim *proven, const struct claim *claim,
 		    bool *repeats_ret, struct error *err)
 {
@@ -105,7 +108,7 @@ static bool try_group(struct task task, struct error *err)
 
 		if (proven && !repeats(t->s, proven, claim, &holds, err))
 			return false;
-		if (holds || settle_options(c, prove(t->s, c, claim)))
+		if (holds || require_options(c, prove(t->s, c, claim)))
 			proven = claim;
 		else if (!note_difference(t->s, &claim->refutation, t->s->old, claim->old, err))
 			return false;

@@ -1,4 +1,5 @@
-/* Claims about a file of the original and the one that takes its place, and their proof. */
+/* A claim says how a file of the original relates to its counterpart, the file that takes its
+ * place. Claims are listed first, and then proven or refuted on all threads. */
 #ifndef COMPARE_CLAIMS_H
 #define COMPARE_CLAIMS_H
 
@@ -24,7 +25,7 @@ struct claims {
 	size_t len, cap;
 };
 
-/* Tries them on all threads, and equal ones once. They keep their order. */
+/* Tries to prove the claims, on all threads, and equal ones once. They keep their order. */
 bool claims_try(struct session *s, struct claims *claims, struct error *err);
 void claims_free(struct claims *claims);
 
@@ -44,15 +45,15 @@ bool files_differ(const struct capture *a, size_t a_file, const struct capture *
 bool stored_file_is_code(const struct capture *side, size_t file, bool *is_code_ret,
 			 struct error *err);
 bool walk_stored_file(struct session *s, struct checker *c, const struct capture *side, size_t file,
-		      struct image_walk *walk);
+		      struct definition_walk *walk);
 
 struct files {
 	size_t *at;
 	size_t len, cap;
 };
 
-/* Finds the counterparts of code that no record names, and leaves in `orphans` those that have
- * none. */
+/* An orphan is a code file that no record names, and whose name the result lacks. This finds their
+ * counterparts, and leaves in `orphans` those that have none. */
 bool pair_orphans(struct session *s, struct files *orphans, struct error *err);
 
 #endif

@@ -144,7 +144,7 @@ bool compare_code_bytes(const struct rules *rules, struct span old, struct mut_s
 {
 	struct budget memory = BUDGET_OF(UINT64_MAX);
 	struct checker c = { .rules = rules, .payload_memory = &memory, .err = err };
-	bool ok = settle_options(&c, compare_code(&c, (struct pair){ .old = old, .new = new }));
+	bool ok = require_options(&c, compare_code(&c, (struct pair){ .old = old, .new = new }));
 
 	checker_free(&c);
 	return ok;

@@ -1,6 +1,8 @@
-/* Where a log that --until cuts must end: there, or at the end of the stream captures around it. */
+/* Where a log must end under --until: at that event, or at the end of the stream captures that are
+ * open there. */
 #include "compare/session.h"
 
+/* The begin or the end of a stream capture. */
 struct bracket {
 	uint64_t stream, sequence;
 	bool opens;

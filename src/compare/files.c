@@ -1,10 +1,11 @@
-/* Pairs every file of the original with its counterpart, and leaves none of either side over. */
+/* Pairs every file of the original with its counterpart, and reports the files of either side that
+ * are left over. */
 #include "compare/claims.h"
 
 struct pairing {
 	struct session *s;
 	struct claims claims;
-	struct files orphans; /* code that no record names, and that has no namesake */
+	struct files orphans; /* see pair_orphans */
 	struct error *err;
 };
 
@@ -51,7 +52,8 @@ static bool claim_named(struct pairing *p, size_t file)
 	return true;
 }
 
-/* Named files come first, since a withheld buffer may have merged with one that nothing names. */
+/* For a stored file that no record names. These come last, since a withheld buffer may have got the
+ * same name as one of them. */
 static bool claim_unnamed(struct pairing *p, size_t file)
 {
 	struct session *s = p->s;
@@ -100,12 +102,12 @@ static bool is_incidental(enum role role)
 	return role == ROLE_FOLDER || role == ROLE_SHARD || role == ROLE_SIGNING;
 }
 
-static bool is_to_be_judged(const struct session *s, size_t file)
+static bool needs_claim(const struct session *s, size_t file)
 {
 	const struct process_pair *process = process_of(s, file);
 	enum role role = s->old->places[file].role;
 
-	if (process && (process->must_go || process->is_unjudged))
+	if (process && (process->must_go || process->is_skipped))
 		return false;
 	return !is_incidental(role);
 }
@@ -121,13 +123,13 @@ static bool make_claims(struct pairing *p)
 	struct session *s = p->s;
 
 	for (size_t i = 0; i < s->old->tree.entries.len; i++) {
-		if (!is_to_be_judged(s, i) || is_unnamed(s, i))
+		if (!needs_claim(s, i) || is_unnamed(s, i))
 			continue;
 		if (!(s->old->places[i].role == ROLE_STORED ? claim_named : claim_other)(p, i))
 			return false;
 	}
 	for (size_t i = 0; i < s->old->tree.entries.len; i++)
-		if (is_to_be_judged(s, i) && is_unnamed(s, i) && !claim_unnamed(p, i))
+		if (needs_claim(s, i) && is_unnamed(s, i) && !claim_unnamed(p, i))
 			return false;
 	if (!pair_orphans(s, &p->orphans, p->err))
 		return false;
@@ -138,13 +140,13 @@ static bool make_claims(struct pairing *p)
 	return true;
 }
 
-/* The files of a process that differs as a whole would only repeat that. */
-static void pass_over_unjudged(struct session *s)
+/* A process that differs as a whole is reported once, so its new files count as paired. */
+static void pair_files_of_skipped(struct session *s)
 {
 	for (size_t i = 0; i < s->old->processes.len; i++) {
 		const struct process_pair *process = &s->processes[i];
 
-		if (!process->new || !(process->must_go || process->is_unjudged))
+		if (!process->new || !(process->must_go || process->is_skipped))
 			continue;
 		for (size_t file = 0; file < s->new->tree.entries.len; file++)
 			s->is_paired[file] |= s->new->places[file].process ==
@@ -159,7 +161,7 @@ static bool note_outcomes(struct pairing *p)
 	vec_each(claim, &p->claims)
 		if (!differences_append(s->result, &claim->refutation, p->err))
 			return false;
-	pass_over_unjudged(s);
+	pair_files_of_skipped(s);
 	for (size_t i = 0; i < s->new->tree.entries.len; i++)
 		if (!s->is_paired[i] && !is_incidental(s->new->places[i].role) &&
 		    !differs(p, s->new, i, "is only in the scrubbed capture"))

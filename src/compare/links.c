@@ -1,9 +1,9 @@
-/* Judges each distinct hash field, and so learns which new file takes an old one's place. */
+/* Checks each link, and so learns which new file takes an old one's place. */
 #include "compare/claims.h"
 
 #include <inttypes.h>
 
-struct follower {
+struct link_check {
 	struct session *s;
 	const struct process_pair *process;
 	struct error *err;
@@ -14,29 +14,30 @@ static bool is_unchanged(const struct link *link)
 	return hash_order(link->old, link->new) == 0;
 }
 
+/* Whether the hash stands where the call table knows of none. */
 static bool is_stray(const struct link *link)
 {
 	return link->use == USE_UNKNOWN || link->use == USE_IN_TAIL;
 }
 
-static bool is_misread(const struct follower *f, const struct link *link)
+static bool is_misread(const struct link_check *f, const struct link *link)
 {
 	return f->process->may_be_misread && hash_is_none(link->new);
 }
 
-static size_t old_target(const struct follower *f, const struct link *link)
+static size_t old_target(const struct link_check *f, const struct link *link)
 {
 	struct field field = { .type = (uint8_t)link->type };
 
 	return field_reference(&f->process->events, &field, link->old);
 }
 
-static size_t new_target(const struct follower *f, const struct link *link, size_t old_file)
+static size_t new_target(const struct link_check *f, const struct link *link, size_t old_file)
 {
 	return process_find(f->process->new, f->s->old->places[old_file].store, link->new);
 }
 
-static bool pair_with(struct follower *f, size_t *counterpart, size_t new_file)
+static bool pair_with(struct link_check *f, size_t *counterpart, size_t new_file)
 {
 	if (new_file == NO_FILE)
 		return fail(f->err, ST_CORRUPT, "it names a file that is missing");
@@ -48,7 +49,7 @@ static bool pair_with(struct follower *f, size_t *counterpart, size_t new_file)
 }
 
 /* A size of 0 has a meaning of its own, and a file's length may have been misstated before. */
-static bool check_size(struct follower *f, const struct link *link, size_t old_file,
+static bool check_size(struct link_check *f, const struct link *link, size_t old_file,
 		       size_t new_file)
 {
 	uint64_t size = link->old_size;
@@ -67,7 +68,7 @@ static bool check_size(struct follower *f, const struct link *link, size_t old_f
 		    "its size field is not the length of the file that it names");
 }
 
-static bool follow_code(struct follower *f, const struct link *link, size_t old_file)
+static bool follow_code(struct link_check *f, const struct link *link, size_t old_file)
 {
 	struct file_links *file = &f->s->files[old_file];
 	size_t new_file = new_target(f, link, old_file);
@@ -80,7 +81,7 @@ static bool follow_code(struct follower *f, const struct link *link, size_t old_
 	return pair_with(f, &file->code, new_file) && check_size(f, link, old_file, new_file);
 }
 
-static bool follow_data(struct follower *f, const struct link *link, size_t old_file)
+static bool follow_data(struct link_check *f, const struct link *link, size_t old_file)
 {
 	struct file_links *file = &f->s->files[old_file];
 
@@ -99,7 +100,7 @@ static bool follow_data(struct follower *f, const struct link *link, size_t old_
 }
 
 /* A hash of unknown meaning follows its file. A buffer that it names counts as an input. */
-static bool follow_stray(struct follower *f, const struct link *link, size_t old_file)
+static bool follow_stray(struct link_check *f, const struct link *link, size_t old_file)
 {
 	const struct file_links *file = &f->s->files[old_file];
 	bool is_code = (file->uses | file->uses_given_up) & USES_OF_CODE;
@@ -116,10 +117,11 @@ static bool follow_stray(struct follower *f, const struct link *link, size_t old
 	return follow_data(f, &input, old_file);
 }
 
-/* The capture lacked the file, and must not gain one. */
-static bool check_dangling(struct follower *f, const struct link *link)
+/* The original lacked the file that the link names, and the result must not gain one. */
+static bool check_dangling(struct link_check *f, const struct link *link)
 {
-	/* A capture without contents has a flag, and a reserved value in both halves. */
+	/* A capture that was recorded without buffer contents has a flag in its header, and a
+	 * reserved value in both halves of each hash. */
 	bool is_reserved = f->process->events.has_unknown_flag && link->old.lo == link->old.hi;
 	bool must_forget = link->type == FIELD_DATA && withholds_buffers(f->s) && !is_stray(link) &&
 			   !is_reserved;
@@ -137,7 +139,7 @@ static bool check_dangling(struct follower *f, const struct link *link)
 	return check_size(f, link, NO_FILE, NO_FILE);
 }
 
-static bool follow(struct follower *f, const struct counted_link *counted)
+static bool follow(struct link_check *f, const struct counted_link *counted)
 {
 	const struct link *link = &counted->link;
 	size_t old_file = old_target(f, link);
@@ -155,7 +157,7 @@ static bool follow(struct follower *f, const struct counted_link *counted)
 	return is_stray(link) ? follow_stray(f, link, old_file) : follow_code(f, link, old_file);
 }
 
-static bool follow_all(struct follower *f, bool strays)
+static bool follow_all(struct link_check *f, bool strays)
 {
 	vec_each(piece, &f->process->pieces) {
 		vec_each(counted, &piece->links) {
@@ -172,9 +174,9 @@ static bool follow_all(struct follower *f, bool strays)
 bool follow_links(struct session *s, struct error *err)
 {
 	for (size_t i = 0; i < s->old->processes.len; i++) {
-		struct follower f = { .s = s, .process = &s->processes[i], .err = err };
+		struct link_check f = { .s = s, .process = &s->processes[i], .err = err };
 
-		if (!f.process->is_unjudged && !(follow_all(&f, false) && follow_all(&f, true)))
+		if (!f.process->is_skipped && !(follow_all(&f, false) && follow_all(&f, true)))
 			return false;
 	}
 	return true;

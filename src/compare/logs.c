@@ -9,14 +9,14 @@
 #define TRAILER_TIME_AT 10
 #define TRAILER_TIME_AND_THREAD 16
 
-struct piece {
+struct log_piece {
 	struct process_pair *process;
 	size_t number;
 };
 
-struct pieces {
+struct log_pieces {
 	const struct session *s;
-	VEC(struct piece) list;
+	VEC(struct log_piece) list;
 };
 
 struct log_walk {
@@ -86,17 +86,17 @@ static bool note_in_record(struct log_walk *w, struct span record, struct error 
 	return note(w, err);
 }
 
-/* Up to `len` bytes; fewer at the end of the file. */
+/* Reads the next `len` bytes of the new log into w->new_batch; fewer at the end of the file. */
 static bool read_new(struct log_walk *w, size_t len, struct error *err)
 {
 	uint64_t at = min_size(w->new_at, w->new.size);
 
 	w->new_at += len;
-	return buf_reset(&w->new_batch, min_size(len, w->new.size - at), err) &&
-	       reader_read(&w->new, at, buf_mut(&w->new_batch), err);
+	return read_range(&w->new, (struct range){ at, min_size(at + len, w->new.size) },
+			  &w->new_batch, err);
 }
 
-/* Closes the gaps that the records behind the cut leave in a batch. */
+/* Takes the records that lie behind the cut out of a batch of the original. */
 static bool drop_cut_records(struct log_walk *w, struct mut_span *batch, uint64_t offset)
 {
 	const struct events *events = &w->process->events;
@@ -126,8 +126,9 @@ static bool is_trailer_of_cut(struct span end)
 	       span_is_zero(span_cut(end, TRAILER_TIME_AT, TRAILER_TIME_AND_THREAD));
 }
 
-/* `rest` is what the new log has in the record's place. */
-static bool lose_step(struct log_walk *w, struct span record, struct span rest, struct error *err)
+/* Notes that the new log lacks `record`. `rest` is what it has in that place. */
+static bool note_out_of_step(struct log_walk *w, struct span record, struct span rest,
+			     struct error *err)
 {
 	bool just_ends = !rest.len && !w->process->events.has_trailer;
 
@@ -148,7 +149,7 @@ static bool lose_step(struct log_walk *w, struct span record, struct span rest, 
 	return note_in_record(w, record, err);
 }
 
-/* The header but for the call's id, which compare_record judges. */
+/* Whether two records have the same header, but for the call's id, which compare_record checks. */
 static bool has_same_place(struct span old, struct span new)
 {
 	return memcmp(old.data + RECORD_ID_SIZE, new.data + RECORD_ID_SIZE,
@@ -170,7 +171,7 @@ static bool compare_batch(void *context, struct mut_span batch, uint64_t offset,
 		struct pair p = { .old = record_take(&old) };
 
 		if (new.len < p.old.len || !has_same_place(p.old, new))
-			return lose_step(w, p.old, new, err);
+			return note_out_of_step(w, p.old, new, err);
 		p.new = mut_part(buf_mut(&w->new_batch), span_cut(new, 0, p.old.len));
 		new = span_from(new, p.old.len);
 		facts->differences.records += !record_is_trailer(p.old);
@@ -215,7 +216,7 @@ static bool compare_header(struct log_walk *w, struct error *err)
 	bool ok = tree_load(events->tree, events->process->events, EVENTS_HEADER_SIZE, &old, err) &&
 		  read_new(w, old.len, err);
 
-	if (ok && !settle(w->records.c, pair_of(&old, &w->new_batch), "the header"))
+	if (ok && !require_equal(w->records.c, pair_of(&old, &w->new_batch), "the header"))
 		ok = note(w, err);
 	buf_free(&old);
 	return ok;
@@ -239,9 +240,9 @@ static bool walk_piece(struct log_walk *w, size_t number, struct error *err)
 
 static bool compare_piece(struct task task, struct error *err)
 {
-	const struct pieces *pieces = task.context;
+	const struct log_pieces *pieces = task.context;
 	const struct session *s = pieces->s;
-	struct piece piece = pieces->list.at[task.index];
+	struct log_piece piece = pieces->list.at[task.index];
 	struct log_walk w = { .session = s,
 			      .process = piece.process,
 			      .records = { .c = session_checker(s, task.worker, NULL, err),
@@ -259,14 +260,14 @@ static bool compare_piece(struct task task, struct error *err)
 	return reader_close(&w.new, ok, err);
 }
 
-static bool add_pieces(struct pieces *pieces, struct process_pair *process, struct error *err)
+static bool add_pieces(struct log_pieces *pieces, struct process_pair *process, struct error *err)
 {
 	size_t count = process->is_cut ? 1 : max_size(1, process->events.piece_count);
 
 	for (size_t i = 0; has_both_logs(process) && i < count; i++)
 		if (!vec_push(&process->pieces, err, (struct log_facts){ 0 }) ||
 		    !vec_push(&pieces->list, err,
-			      (struct piece){ .process = process, .number = i }))
+			      (struct log_piece){ .process = process, .number = i }))
 			return false;
 	return true;
 }
@@ -277,7 +278,7 @@ static bool gather_pieces(struct session *s, struct process_pair *process, struc
 		if (!differences_append(s->result, &piece->differences, err))
 			return false;
 		if (piece->is_out_of_step) {
-			process->is_unjudged = true;
+			process->is_skipped = true;
 			break;
 		}
 		vec_each(memory, &piece->allocations)
@@ -291,7 +292,7 @@ static bool gather_pieces(struct session *s, struct process_pair *process, struc
 bool compare_logs(struct session *s, struct error *err)
 {
 	size_t count = s->old->processes.len;
-	struct pieces pieces = { .s = s };
+	struct log_pieces pieces = { .s = s };
 	uint64_t total = 0;
 
 	activity_begin("reading events", 0);

@@ -7,10 +7,12 @@
 #include <inttypes.h>
 
 struct definition {
-	size_t name; /* its number in struct definitions */
+	size_t name; /* its number in struct side_definitions */
 	size_t file;
 	uint64_t image;
 };
+
+enum scope { ANYWHERE, IN_FILE, IN_IMAGE };
 
 struct scanned_file {
 	const struct table *names;
@@ -19,7 +21,7 @@ struct scanned_file {
 };
 
 /* Where one side defines the wanted names, as far as it has been read. */
-struct definitions {
+struct side_definitions {
 	struct session *s;
 	const struct process_pair *process;
 	const struct capture *side;
@@ -41,14 +43,14 @@ static bool note_definition(void *context, struct span name, uint64_t image, str
 
 static bool scan_file(struct task task, struct error *err)
 {
-	struct definitions *d = task.context;
+	struct side_definitions *d = task.context;
 	struct scanned_file *scanned = &d->batch.at[task.index];
-	struct image_walk walk = { .each = note_definition, .context = scanned };
+	struct definition_walk walk = { .each = note_definition, .context = scanned };
 
 	if (!walk_stored_file(d->s, session_checker(d->s, task.worker, d->process, err), d->side,
 			      scanned->file, &walk))
 		return false;
-	/* The user was warned that replay may need it. */
+	/* --remove unreadable may leave this file out, and warns that replay may need it. */
 	if (walk.is_damaged && rules_allow(&d->s->policy->rules, on_request(KIND_UNREADABLE)))
 		scanned->found.len = 0;
 	return true;
@@ -59,12 +61,12 @@ static int by_name(const void *a, const void *b)
 	return order_of(((const struct definition *)a)->name, ((const struct definition *)b)->name);
 }
 
-static bool add_file(struct definitions *d, size_t file, struct error *err)
+static bool add_file(struct side_definitions *d, size_t file, struct error *err)
 {
 	return vec_push(&d->batch, err, (struct scanned_file){ .names = &d->names, .file = file });
 }
 
-static bool scan_batch(struct definitions *d, struct error *err)
+static bool scan_batch(struct side_definitions *d, struct error *err)
 {
 	bool ok = workers_run(d->s->request->threads, d->batch.len, scan_file, NULL, d, err);
 
@@ -80,7 +82,7 @@ static bool scan_batch(struct definitions *d, struct error *err)
 }
 
 /* Replay loads all of code_objects/, and the fat binaries that are registered. */
-static bool scan_code_objects(struct definitions *d, struct error *err)
+static bool scan_code_objects(struct side_definitions *d, struct error *err)
 {
 	const struct process *process = d->side == d->s->old ? d->process->old : d->process->new;
 
@@ -90,7 +92,7 @@ static bool scan_code_objects(struct definitions *d, struct error *err)
 	return scan_batch(d, err);
 }
 
-static bool scan_fat_binaries(struct definitions *d, struct error *err)
+static bool scan_fat_binaries(struct side_definitions *d, struct error *err)
 {
 	bool is_old = d->side == d->s->old;
 
@@ -108,7 +110,7 @@ static bool scan_fat_binaries(struct definitions *d, struct error *err)
 	return scan_batch(d, err);
 }
 
-static struct range definitions_of(const struct definitions *d, struct span name)
+static struct range definitions_of(const struct side_definitions *d, struct span name)
 {
 	struct definition key = { .name = table_find(&d->names, name) };
 	struct range r = { .from = vec_first_from(&d->found, &key, by_name) };
@@ -118,62 +120,50 @@ static struct range definitions_of(const struct definitions *d, struct span name
 	return r;
 }
 
-static bool is_defined_in_file(const struct definitions *d, struct span name, size_t file)
+/* Whether `name` is defined in the file `where`, or in the image with that hash, or anywhere. */
+static bool is_defined(const struct side_definitions *d, struct span name, enum scope scope,
+		       uint64_t where)
 {
-	struct range r = definitions_of(d, name);
-
-	while (r.from < r.to && d->found.at[r.from].file != file)
-		r.from++;
-	return r.from < r.to;
+	for (struct range r = definitions_of(d, name); r.from < r.to; r.from++) {
+		const struct definition *found = &d->found.at[r.from];
+		if (scope == ANYWHERE || where == (scope == IN_FILE ? found->file : found->image))
+			return true;
+	}
+	return false;
 }
 
-static bool is_defined_in_image(const struct definitions *d, struct span name, uint64_t image)
-{
-	struct range r = definitions_of(d, name);
-
-	while (r.from < r.to && d->found.at[r.from].image != image)
-		r.from++;
-	return r.from < r.to;
-}
-
-static bool is_defined(const struct definitions *d, struct span name)
-{
-	struct range r = definitions_of(d, name);
-
-	return r.from < r.to;
-}
-
-static bool check_variable(struct definitions *old, struct definitions *new,
+static bool check_variable(struct side_definitions *old, struct side_definitions *new,
 			   const struct wanted_name *name, struct error *err)
 {
-	if (!is_defined(new, name->new) && !scan_fat_binaries(new, err))
+	if (!is_defined(new, name->new, ANYWHERE, 0) && !scan_fat_binaries(new, err))
 		return false;
-	if (is_defined(new, name->new))
+	if (is_defined(new, name->new, ANYWHERE, 0))
 		return true;
 	if (!scan_fat_binaries(old, err))
 		return false;
-	return !is_defined(old, name->old) ||
+	return !is_defined(old, name->old, ANYWHERE, 0) ||
 	       fail(err, ST_CORRUPT, "no code defines its variable any more");
 }
 
-static bool check_kernel(struct definitions *old, struct definitions *new,
+static bool check_kernel(struct side_definitions *old, struct side_definitions *new,
 			 const struct wanted_name *name, struct error *err)
 {
 	size_t old_file = process_find(old->process->old, STORE_CODE_OBJECTS, name->old_code);
 	size_t new_file = process_find(old->process->new, STORE_CODE_OBJECTS, name->new_code);
 
-	if (is_defined_in_file(old, name->old, old_file))
-		return new_file == NO_FILE || is_defined_in_file(new, name->new, new_file) ||
+	if (is_defined(old, name->old, IN_FILE, old_file))
+		return new_file == NO_FILE || is_defined(new, name->new, IN_FILE, new_file) ||
 		       fail(err, ST_CORRUPT, "its code object no longer has its kernel");
 	if (!scan_fat_binaries(old, err) || !scan_fat_binaries(new, err))
 		return false;
 	for (struct range r = definitions_of(old, name->old); r.from < r.to; r.from++)
-		if (!is_defined_in_image(new, name->new, old->found.at[r.from].image))
+		if (!is_defined(new, name->new, IN_IMAGE, old->found.at[r.from].image))
 			return fail(err, ST_CORRUPT, "code that has its kernel is gone");
 	return true;
 }
 
-static bool check_names(struct definitions *old, struct definitions *new, struct error *err)
+static bool check_names(struct side_definitions *old, struct side_definitions *new,
+			struct error *err)
 {
 	const struct process_pair *process = old->process;
 
@@ -200,7 +190,7 @@ static bool check_names(struct definitions *old, struct definitions *new, struct
 	return true;
 }
 
-static void definitions_free(struct definitions *d)
+static void definitions_free(struct side_definitions *d)
 {
 	table_free(&d->names);
 	free(d->batch.at);
@@ -218,10 +208,14 @@ bool check_lookups(struct session *s, struct error *err)
 	bool ok = true;
 
 	for (size_t i = 0; ok && i < s->old->processes.len; i++) {
-		struct definitions old = { .s = s, .process = &s->processes[i], .side = s->old };
-		struct definitions new = { .s = s, .process = &s->processes[i], .side = s->new };
+		struct side_definitions old = { .s = s,
+						.process = &s->processes[i],
+						.side = s->old };
+		struct side_definitions new = { .s = s,
+						.process = &s->processes[i],
+						.side = s->new };
 
-		ok = s->processes[i].is_unjudged || check_names(&old, &new, err);
+		ok = s->processes[i].is_skipped || check_names(&old, &new, err);
 		definitions_free(&old);
 		definitions_free(&new);
 	}

@@ -1,9 +1,10 @@
-/* The same tokens with the same text between them. An identifier may become "" and a path a mask.
- * The counts, and the rows of the root's index, follow what was left out. */
+/* Two manifests must have the same tokens, with the same text between them. An identifier may
+ * become "" and a path a mask. The counts, and the rows of the root's index, follow what was left
+ * out. */
 #include "base/text.h"
 #include "capture/manifest.h"
 #include "compare/claims.h"
-#include "compare/text.h"
+#include "compare/explain_text.h"
 
 struct manifest_pair {
 	const struct session *s;
@@ -61,7 +62,7 @@ static bool is_right_number(const struct manifest_pair *m, const struct token *o
 		return !m->new.rows.len || has_row(&m->new, is);
 	if (!process || !process->new || old->where.to == m->old.source.len)
 		return is == was;
-	if (process->is_unjudged)
+	if (process->is_skipped)
 		return true;
 	if (old->key == KEY_BLOB_COUNT)
 		return is_right_file_count(process, was, is);
@@ -88,11 +89,9 @@ static bool compare_token(struct manifest_pair *m, const struct token *old, cons
 		return true;
 	}
 	if (p.old.len == p.new.len &&
-	    (old->meaning == MEANING_TEXT || old->meaning == MEANING_UNKNOWN_KEY)) {
-		if (!explain_host_text(m->c, p, by_default(KIND_EVENT_PATH)))
-			return false;
-		explain_identifiers(m->c, p);
-	}
+	    (old->meaning == MEANING_TEXT || old->meaning == MEANING_UNKNOWN_KEY) &&
+	    !explain_host_text(m->c, p, by_default(KIND_EVENT_PATH)))
+		return false;
 	*same_ret &= pair_equal(p);
 	return true;
 }

@@ -8,9 +8,10 @@
 #define NAME_MOST 255
 /* How far around a path the bytes must be text for it to count as part of a string. */
 #define SURROUNDINGS 256
-/* Numbers do not spell this much of a path. */
+/* Numbers do not spell a path of this many bytes by chance. */
 #define UNMISTAKABLE_PATH 24
-/* A loop over a string may start with its second or third byte. */
+/* Where a compiler has peeled a loop over a string, the code points up to this many bytes into
+ * it. */
 #define PEELED_BYTES 2
 
 bool is_text_byte(unsigned c)
@@ -38,7 +39,7 @@ static size_t skip_any(struct span text, size_t at, const char *set, size_t most
 	return at;
 }
 
-/* Of the printf conversion that `text` starts with, or 0. */
+/* The length of the printf conversion that `text` starts with, or 0. */
 static size_t conversion_size(struct span text)
 {
 	if (text.data[0] != '%')
@@ -148,7 +149,7 @@ static bool has_landmark(const struct text *t, size_t at)
 	return !at || (t->landmarks && ranges_overlap(&t->landmarks->starts, byte));
 }
 
-/* Steps back over what was like a mask already, and so shows no change. */
+/* Steps back over old bytes that equal a mask's, since masking them shows no change. */
 static size_t before_unchanged(const struct text *t, size_t at)
 {
 	size_t floor = at - min_size(at, NAME_MOST);
@@ -169,7 +170,7 @@ static bool starts_word(const struct text *t, size_t at)
 	       span_has(before, "%") || span_has(before, "\\") || span_has(before, "\033");
 }
 
-/* Where the path starts, at the earliest, whose masked folders end at folders.to. */
+/* The earliest place where the path can start whose masked folders end at folders.to. */
 static size_t folders_start(const struct text *t, struct range folders)
 {
 	struct span old = t->bytes.old;
@@ -186,8 +187,8 @@ static size_t folders_start(const struct text *t, struct range folders)
 
 		if (is_one_of(before, DELIMITERS) && starts_with_root(span_from(old, at)))
 			return at;
-		/* Something else starts here, unless the linker let a string share this one's end.
-		 */
+		/* Another object starts here, unless the linker let a string share this one's
+		 * tail. */
 		if (at > first + PEELED_BYTES && has_landmark(t, at) && !is_slash(before))
 			return at;
 	}

@@ -1,8 +1,8 @@
-/* Which masks are masks of a path. docs/compare.md states the rules. */
+/* Decides whether a mask hides a path. docs/compare.md states the rules. */
 #ifndef COMPARE_MASKS_H
 #define COMPARE_MASKS_H
 
-#include "compare/rules.h"
+#include "compare/explain.h"
 
 #define MASK_BYTE 'x'
 /* A SPIR-V module may lack a constant for the usual mask, and then uses one of the others. */
@@ -12,7 +12,8 @@
 bool is_text_byte(unsigned c);
 bool is_all_mask(struct span text);
 
-/* What a file says of the things in its data, in offsets of that file. Both sets are joined. */
+/* Where a code file says that the objects in its data lie, as offsets in the file. ranges_join has
+ * been called on both sets. */
 struct landmarks {
 	struct ranges objects; /* sized symbols */
 	struct ranges starts;  /* the first byte of each thing that is named or pointed to */
@@ -35,8 +36,9 @@ struct text {
 	size_t offset;
 };
 
-/* The masks that begin with the changed byte at `from`, with the conversions that they spare. They
- * end with its object, since the next one may start with masks of its own. */
+/* The run of mask bytes that begins with the changed byte at `from`, with the printf conversions
+ * that it spares. It stops at the end of its object, since the next may start with a mask of its
+ * own. */
 struct range masks_from(const struct text *t, size_t from);
 /* The part of the masks that hides the folders of a source file; it may be empty. */
 struct range masked_folders(const struct text *t, struct range masks);

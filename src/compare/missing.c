@@ -10,7 +10,7 @@ static bool stored_file_may_go(struct session *s, struct checker *c, size_t file
 	const struct file_links *links = &s->files[file];
 	use_set code_uses = links->uses_given_up & ~USES_OF_DATA;
 	bool may_be_unused = !(code_uses & ~USE_BIT(USE_FAT_BINARY)), is_code = code_uses;
-	struct image_walk walk = { 0 };
+	struct definition_walk walk = { 0 };
 
 	/* Whether replay needed it is for check_lookups to say. */
 	if (may_be_unused && rules_allow(&s->policy->rules, on_request(KIND_UNUSED)))
@@ -62,7 +62,8 @@ static bool regions_may_go(const struct session *s, struct checker *c, size_t fi
 	return ok;
 }
 
-/* It counts as foreign once somebody has added to it what a scrub removes elsewhere. */
+/* NOTICE.txt counts as a foreign file, and may go, if it holds anything that a scrub removes
+ * elsewhere. */
 static bool notice_may_go(const struct session *s, struct checker *c, size_t file)
 {
 	struct buf bytes = { 0 };

@@ -10,21 +10,21 @@ struct identified {
 	uint64_t identity;
 };
 
-struct search {
+struct orphan_search {
 	struct session *s;
 	struct files *orphans;
 	VEC(struct identified) old, new;
 	struct error *err;
 };
 
-static bool propose(struct search *search, struct claims *claims, size_t old, size_t new)
+static bool propose(struct orphan_search *search, struct claims *claims, size_t old, size_t new)
 {
 	return vec_push(claims, search->err,
 			(struct claim){ .type = CLAIM_SCRUBBED_CODE, .old = old, .new = new });
 }
 
 /* Pairs the files of the claims that hold, and frees the claims. */
-static bool try_proposals(struct search *search, struct claims *claims, bool ok)
+static bool try_proposals(struct orphan_search *search, struct claims *claims, bool ok)
 {
 	struct session *s = search->s;
 	size_t left = 0;
@@ -66,7 +66,7 @@ static size_t counterpart_of_copy(const struct session *s, size_t orphan)
 	return NO_FILE;
 }
 
-static bool pair_by_copies(struct search *search)
+static bool pair_by_copies(struct orphan_search *search)
 {
 	struct claims claims = { 0 };
 	bool ok = true;
@@ -82,12 +82,12 @@ static bool pair_by_copies(struct search *search)
 
 static bool identify(struct task task, struct error *err)
 {
-	struct search *search = task.context;
+	struct orphan_search *search = task.context;
 	size_t olds = search->old.len;
 	struct identified *item = task.index < olds ? &search->old.at[task.index]
 						    : &search->new.at[task.index - olds];
 	struct checker *c = session_checker(search->s, task.worker, item->process, err);
-	struct image_walk walk = { .identity = item->side->places[item->file].store };
+	struct definition_walk walk = { .identity = item->side->places[item->file].store };
 
 	if (!walk_stored_file(search->s, c, item->side, item->file, &walk))
 		return false;
@@ -104,7 +104,7 @@ static bool has_unpaired_file(const struct session *s, const struct process *new
 	return false;
 }
 
-static bool list_new_code(struct search *search, const struct process_pair *process)
+static bool list_new_code(struct orphan_search *search, const struct process_pair *process)
 {
 	const struct capture *new = search->s->new;
 
@@ -123,9 +123,10 @@ static bool list_new_code(struct search *search, const struct process_pair *proc
 	return true;
 }
 
-/* An orphan may have merged with a file that is paired already. Where the options let it go, that
- * need not be proven. The orphans of one process stand together. */
-static bool list_files(struct search *search)
+/* Lists the orphans and the new code files that could be their counterparts. A scrub may have made
+ * an orphan equal to a file that is paired already; where the options let the orphan go, that need
+ * not be proven. The orphans of one process are adjacent. */
+static bool list_files(struct orphan_search *search)
 {
 	struct session *s = search->s;
 	bool all_may_go = rules_allow(&s->policy->rules, on_request(KIND_UNUSED)),
@@ -160,7 +161,7 @@ static int by_identity(const void *a, const void *b)
 }
 
 /* Proposes to each orphan the next of the new files with its instructions. */
-static bool try_round(struct search *search, size_t round, bool *was_last_ret)
+static bool try_round(struct orphan_search *search, size_t round, bool *was_last_ret)
 {
 	struct claims claims = { 0 };
 	bool ok = true;
@@ -178,7 +179,7 @@ static bool try_round(struct search *search, size_t round, bool *was_last_ret)
 
 bool pair_orphans(struct session *s, struct files *orphans, struct error *err)
 {
-	struct search search = { .s = s, .orphans = orphans, .err = err };
+	struct orphan_search search = { .s = s, .orphans = orphans, .err = err };
 	bool is_done = false;
 	bool ok = pair_by_copies(&search) && list_files(&search) &&
 		  workers_run(s->request->threads, search.old.len + search.new.len, identify, NULL,

@@ -72,7 +72,7 @@ static bool pair_process(struct session *s, struct process_pair *process, struct
 					       "is still there, though no --process names it", err);
 	if (process->must_go || process->new || !process->old->events)
 		return true;
-	process->is_unjudged = true;
+	process->is_skipped = true;
 	return note_process_difference(
 		s, s->old, process->old,
 		s->policy->cut.processes.len

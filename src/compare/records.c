@@ -3,8 +3,7 @@
 #include "compare/records.h"
 
 #include "capture/allocations.h"
-#include "compare/aliases.h"
-#include "compare/text.h"
+#include "compare/explain_text.h"
 
 #define SIZE_FIELD 8
 /* Among device properties, so many printable bytes in a row are left over from the stack. */
@@ -18,10 +17,9 @@ static uint64_t sequence_of(struct span record)
 static bool note_link(struct record_walk *w, struct link link, uint64_t sequence)
 {
 	struct log_facts *facts = w->facts;
-	struct span key = { .data = (uint8_t *)&link, .len = sizeof link };
 	size_t number;
 
-	if (!table_add(&facts->link_keys, key, &number, w->c->err))
+	if (!table_add(&facts->link_keys, SPAN_OF_OBJECT(link), &number, w->c->err))
 		return false;
 	if (number == facts->links.len &&
 	    !vec_push(&facts->links, w->c->err,
@@ -49,7 +47,8 @@ static bool note_hash(struct record_walk *w, struct pair p, const struct field *
 	return note_link(w, link, sequence_of(p.old));
 }
 
-/* Its key is the two names, and then the hashes of the code if it is a kernel's. */
+/* Notes a lookup, once for each key: the old and new name, and for a kernel also the old and new
+ * hash of its code. */
 static bool note_name(struct record_walk *w, struct pair p, const struct field *field)
 {
 	struct pair name = pair_cut(p, field->at, field->len);
@@ -67,7 +66,7 @@ static bool note_name(struct record_walk *w, struct pair p, const struct field *
 	    !buf_append(&w->key, code.old, err) || !buf_append(&w->key, mut_view(code.new), err) ||
 	    !table_add(&w->facts->name_keys, buf_span(&w->key), &number, err))
 		return false;
-	/* The first record with these names has been judged. */
+	/* These names were checked in the first record that had them. */
 	if (number < known) {
 		restore(name);
 		return true;
@@ -86,24 +85,10 @@ static bool note_name(struct record_walk *w, struct pair p, const struct field *
 	return vec_push(&w->facts->names, err, wanted);
 }
 
-static bool is_printable(unsigned c)
-{
-	return c >= ' ' && c < 0x7f;
-}
-
-static size_t count_printable(struct span bytes)
-{
-	size_t len = 0;
-
-	while (len < bytes.len && is_printable(bytes.data[len]))
-		len++;
-	return len;
-}
-
 static bool explain_device_name(struct checker *c, struct pair field)
 {
 	struct pair name = pair_at(field, span_string(field.old));
-	bool is_real = name.old.len < field.old.len && count_printable(name.old) == name.old.len &&
+	bool is_real = name.old.len < field.old.len && span_printable(name.old) == name.old.len &&
 		       (span_starts(name.old, "AMD ") || span_starts(name.old, "gfx"));
 
 	explain_zeros(c, pair_from(field, name.old.len), by_default(KIND_LEFTOVER));
@@ -116,7 +101,7 @@ static bool explain_device_name(struct checker *c, struct pair field)
 static void explain_stack_text(struct checker *c, struct pair p)
 {
 	for (size_t at = 0, len; at < p.old.len; at += len + 1) {
-		len = count_printable(span_from(p.old, at));
+		len = span_printable(span_from(p.old, at));
 		for (size_t i = at; len >= SHORTEST_STACK_TEXT && i < at + len; i++)
 			explain_zeros(c, pair_cut(p, i, 1), by_default(KIND_LEFTOVER));
 	}
@@ -130,14 +115,6 @@ static bool explain_path(struct checker *c, struct pair field, struct removal re
 	if (!explain_file_name(c, path, removal))
 		return false;
 	explain_identifiers(c, path);
-	return true;
-}
-
-static bool explain_unread(struct checker *c, struct pair bytes, struct removal removal)
-{
-	if (!explain_host_text(c, bytes, removal))
-		return false;
-	explain_identifiers(c, bytes);
 	return true;
 }
 
@@ -166,7 +143,7 @@ static bool explain_field(struct checker *c, struct pair bytes, enum field_type 
 	case FIELD_ARGUMENT:
 		return explain_paths(c, &argument);
 	case FIELD_UNREAD:
-		return explain_unread(c, bytes, by_default(KIND_EVENT_PATH));
+		return explain_host_text(c, bytes, by_default(KIND_EVENT_PATH));
 	case FIELD_NAME:
 		return pair_equal(bytes) ||
 		       fail(c->err, ST_CORRUPT, "a name differs%s",
@@ -177,7 +154,8 @@ static bool explain_field(struct checker *c, struct pair bytes, enum field_type 
 	}
 }
 
-/* A hash that reaches into stack bytes or an identifier goes with them, and is no reference. */
+/* Whether a stray hash overlaps stack bytes or an identifier that became zeros. It is then no
+ * reference. */
 static bool is_cleared(const struct record *record, struct pair p, size_t from)
 {
 	for (size_t at = from; at < from + HASH_SIZE; at++) {
@@ -207,7 +185,7 @@ static bool has_net(struct record_walk *w)
 	return w->net.process || hash_net_build(&w->net, w->events->process, w->c->err);
 }
 
-/* The hashes of stored files in fields of unknown meaning. */
+/* Notes stray hashes: those of stored files, where the call table knows of none. */
 static bool note_strays(struct record_walk *w, struct pair p, enum use use)
 {
 	size_t at = use == USE_IN_TAIL ? 0 : RECORD_HEADER_SIZE;
@@ -236,7 +214,7 @@ static bool explain_rest(struct record_walk *w, struct pair p, enum use stray_us
 	vec_each(field, &w->record.fields)
 		if (!explain_field(w->c, pair_cut(p, field->at, field->len), field->type))
 			return false;
-	if (!w->record.understood && !explain_unread(w->c, body, on_request(KIND_EVENT_PATH)))
+	if (!w->record.understood && !explain_host_text(w->c, body, on_request(KIND_EVENT_PATH)))
 		return false;
 	/* Last, since an identifier that goes on past the field is explained only as a whole. */
 	vec_each(field, &w->record.fields)
@@ -258,7 +236,7 @@ static bool note_fields(struct record_walk *w, struct pair p)
 }
 
 /* A download that had a hash may become a wait for the same stream. This turns the wait back into
- * the download without its hash, which is how release 0.2.0 wrote it, and is judged as a link. */
+ * the download with a zero hash, as release 0.2.0 wrote it, so that links.c checks both alike. */
 static bool explain_wait(struct record_walk *w, struct pair p)
 {
 	const struct record *was = &w->record;
@@ -293,7 +271,8 @@ bool compare_record(struct record_walk *w, struct pair p)
 		return false;
 	if (w->record.understood && pair_equal(p))
 		return true;
-	return settle_options(w->c, explain_rest(w, p, USE_UNKNOWN) && settle(w->c, p, "it"));
+	return require_options(w->c,
+			       explain_rest(w, p, USE_UNKNOWN) && require_equal(w->c, p, "it"));
 }
 
 bool explain_tail(struct record_walk *w, struct pair p, bool is_first)

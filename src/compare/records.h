@@ -16,13 +16,14 @@ struct record_walk {
 	struct buf key;
 };
 
-/* Two whole records of one length. Hashes are not judged here, but noted as links. */
+/* Compares two whole records of one length. Their hashes are only noted, for follow_links. */
 bool compare_record(struct record_walk *w, struct pair p);
-/* A part of what follows the last whole record. The first may be the start of another. */
+/* Explains one window of the tail, the bytes after the last whole record. The first window may
+ * start with a torn record. */
 bool explain_tail(struct record_walk *w, struct pair p, bool is_first);
-/* All that follows the last whole record, given the new log. */
+/* Compares the whole tails of the original log and of `new`. */
 bool compare_tails(struct record_walk *w, const struct reader *new);
-/* A record of the original that lies behind the cut. */
+/* Notes the links of a record of the original that lies behind the cut. */
 bool note_cut_record(struct record_walk *w, struct span record);
 void record_walk_free(struct record_walk *w);
 

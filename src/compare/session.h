@@ -4,11 +4,11 @@
 
 #include "capture/record.h"
 #include "compare/compare.h"
-#include "compare/rules.h"
+#include "compare/explain.h"
 
 #define NO_FILE SIZE_MAX
 
-/* A hash field as it was and as it is. Records that agree in all of this share one. */
+/* A reference as it was and as it is. Records that agree in all of this share one link. */
 struct link {
 	struct hash old, new;
 	uint64_t old_size, new_size; /* 0 without a size field */
@@ -33,7 +33,7 @@ struct wanted_name {
 struct log_facts {
 	VEC(struct counted_link) links;
 	VEC(struct wanted_name) names;
-	struct table link_keys, name_keys; /* numbered as those two */
+	struct table link_keys, name_keys; /* they number `links` and `names` */
 	struct ranges allocations;
 	struct comparison_result differences;
 	bool is_out_of_step; /* a record is missing or added, so the rest cannot be paired */
@@ -43,7 +43,7 @@ struct process_pair {
 	const struct process *old, *new; /* `new` is NULL if it is not there */
 	uint64_t pid;
 	bool must_go;        /* --process does not name it */
-	bool is_unjudged;    /* a difference is noted, and its stored files would only repeat it */
+	bool is_skipped;     /* it differs as a whole, so its files are not compared */
 	struct strings gpus; /* empty unless all are known */
 	struct events events;
 	/* Release 0.2.0 could not tell the calls of the old numbering apart. Where the user let it
@@ -59,9 +59,9 @@ struct process_pair {
 /* What the records say of a file of the original. */
 struct file_links {
 	size_t code, data;           /* the new files that take its place, or NO_FILE */
-	use_set uses, uses_given_up; /* the latter by records whose hash became zero */
+	use_set uses, uses_given_up; /* `uses_given_up`: by records whose hash became zero */
 	bool is_named_behind_cut;
-	const char *refutation; /* of the last new file that was tried for it; may be NULL */
+	const char *refutation; /* why the last new file tried is not its counterpart, or NULL */
 };
 
 struct session {
@@ -101,12 +101,20 @@ static inline bool withholds_buffers(const struct session *s)
 	return rules_allow(&s->policy->rules, on_request(KIND_BUFFER));
 }
 
+/* Reads the bytes `r` of a file into `bytes_ret`. */
+static inline bool read_range(const struct reader *reader, struct range r, struct buf *bytes_ret,
+			      struct error *err)
+{
+	return buf_reset(bytes_ret, r.to - r.from, err) &&
+	       reader_read(reader, r.from, buf_mut(bytes_ret), err);
+}
+
 /* A thread's checker, set up for the files of a process, which may be NULL. */
 struct checker *session_checker(const struct session *s, unsigned worker,
 				const struct process_pair *process, struct error *err);
 
-/* These turn the ST_CORRUPT error at hand into a difference; any other error stays one. They hide
- * the names that `check` hides. */
+/* These turn the ST_CORRUPT error in `err` into a difference, and fail on any other error. They
+ * hide the names that `check` hides. */
 bool note_difference(const struct session *s, struct comparison_result *result,
 		     const struct capture *side, size_t file, struct error *err);
 bool note_log_difference(const struct session *s, struct comparison_result *result,
@@ -117,7 +125,7 @@ bool note_process_difference(const struct session *s, const struct capture *side
 bool differences_append(struct comparison_result *result, const struct comparison_result *more,
 			struct error *err);
 
-/* The stages, in order. They fail only for what is no difference. */
+/* The stages, in order. A difference is noted in s->result, and does not make them fail. */
 bool pair_processes(struct session *s, struct error *err);
 bool compare_logs(struct session *s, struct error *err);
 bool learn_launched_gpus(struct session *s, struct error *err);

@@ -11,7 +11,8 @@ bool check_new_name(const struct session *s, const struct claim *claim, bool has
 
 	if (hash_order(was, is) == 0)
 		return !has_changed || fail(err, ST_CORRUPT, "changed, but keeps its old hash");
-	/* Where two contents have one hash, the upper half makes way. */
+	/* Only the lower half must fit: where two contents have one hash, a scrub changes the upper
+	 * half of one. */
 	return is.lo == content.lo ||
 	       fail(err, ST_CORRUPT, "its counterpart is not named after its content");
 }
@@ -74,7 +75,7 @@ static bool load_code(const struct checker *c, const struct capture *side, size_
 	return tree_load(&side->tree, entry, SIZE_MAX, bytes_ret, c->err);
 }
 
-/* An error that is no difference names the file. */
+/* Puts the file's name before any error but a difference. */
 static bool blame_errors(const struct capture *side, size_t file, bool ok, struct error *err)
 {
 	if (ok || err->status == ST_CORRUPT)
@@ -100,7 +101,7 @@ bool compare_code_files(struct session *s, struct checker *c, const struct claim
 }
 
 bool walk_stored_file(struct session *s, struct checker *c, const struct capture *side, size_t file,
-		      struct image_walk *walk)
+		      struct definition_walk *walk)
 {
 	uint64_t size = entry_of(side, file)->size;
 	struct buf bytes = { 0 };

@@ -12,13 +12,6 @@ struct tail_pair {
 	struct buf old_bytes, new_bytes;
 };
 
-static bool read_range(const struct reader *reader, struct range r, struct buf *bytes_ret,
-		       struct error *err)
-{
-	return buf_reset(bytes_ret, r.to - r.from, err) &&
-	       reader_read(reader, r.from, buf_mut(bytes_ret), err);
-}
-
 static bool compare_window(struct tail_pair *t, uint64_t at)
 {
 	struct checker *c = t->w->c;
@@ -61,10 +54,10 @@ bool compare_tails(struct record_walk *w, const struct reader *new)
 	size_t is = new->size - events->whole_len;
 
 	if (is == was)
-		return !is || settle_options(w->c, compare_windows(w, new));
+		return !is || require_options(w->c, compare_windows(w, new));
 	if (is)
 		return fail(w->c->err, ST_CORRUPT, "it is %zu bytes, and was %zu", is, was);
 	note_removal(w->c, events->tail == TAIL_CORRUPT ? on_request(KIND_UNREADABLE)
 							: by_default(KIND_LEFTOVER));
-	return settle_options(w->c, true);
+	return require_options(w->c, true);
 }

@@ -2,7 +2,6 @@
  * data. No instruction differs, and nothing moves. */
 #include "code/bitcode/bitcode.h"
 #include "code/bitcode/ids.h"
-#include "compare/aliases.h"
 #include "compare/code/formats.h"
 
 static bool explain_record(struct checker *c, const struct bitcode *survey,
@@ -115,5 +114,5 @@ bool compare_bitcode(struct checker *c, struct pair p)
 	if (ok)
 		explain_padding(c, p, old.stream);
 	bitcode_free(&old);
-	return ok && settle(c, p, "the bitcode");
+	return ok && require_equal(c, p, "the bitcode");
 }

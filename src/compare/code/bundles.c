@@ -3,7 +3,6 @@
 #include "code/bundle/fat_binary.h"
 
 #include "base/crypto.h"
-#include "compare/code/containers.h"
 #include "compare/code/formats.h"
 
 #include <malloc.h>
@@ -25,7 +24,8 @@ void payloads_end(struct checker *c, uint64_t reserved)
 	c->packed_depth--;
 	if (!reserved)
 		return;
-	/* Each thread's heap would keep its largest payloads, though no two may be held at once. */
+	/* Without this, each thread's heap would keep its largest payload, and together they would
+	 * pass the memory limit. */
 	if (budget_is_wanted(c->payload_memory))
 		malloc_trim(0);
 	budget_give(c->payload_memory, reserved);
@@ -35,7 +35,7 @@ static bool header_is_exact(struct checker *c, const struct ccob *old, const str
 			    struct span plain)
 {
 	const struct stream *stream = &new->stream;
-	/* In a fixed place, zeros after a zlib stream count as part of it. */
+	/* Where a bundle must keep its length, zeros after a zlib stream count as part of it. */
 	bool total_fits = new->version == 1 || new->total == ccob_len(new) ||
 			  (stream->method == METHOD_ZLIB &&
 			   stream->bytes.len == new->total - new->header_len);
@@ -75,7 +75,7 @@ static bool compare_payloads(struct checker *c, struct pair p, struct ccob *old,
 	return ok;
 }
 
-/* These take one bundle off the front of each side. */
+/* This and compare_plain compare one bundle, and take it off the front of each side. */
 
 static bool compare_compressed(struct checker *c, struct pair *p)
 {
@@ -210,5 +210,5 @@ bool compare_bundles(struct checker *c, struct pair p)
 		if (!(ccob_probe(p.old) ? compare_compressed(c, &p) : compare_plain(c, &p)) ||
 		    !compare_gaps(c, &p))
 			return false;
-	return settle(c, p, "the rest of the fat binary");
+	return require_equal(c, p, "the rest of the fat binary");
 }

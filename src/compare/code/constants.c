@@ -4,7 +4,7 @@
 #include "code/code.h"
 #include "compare/code/formats.h"
 
-/* One more character stands before the digits. */
+/* An X or a dot follows this, and then the hex digits. */
 #define FLANG_PREFIX "_QQcl"
 #define SHORTEST_CHECKSUM 32
 /* A debug name's mask ends in a dot and a number of so many characters at most. */
@@ -44,16 +44,16 @@ static bool compare_names(struct checker *c, struct pair plain, enum coverage_ta
 		if (!explain_file_name(c, name, by_default(KIND_SOURCE_PATH)))
 			return false;
 	}
-	return settle(c, plain, "a coverage table");
+	return require_equal(c, plain, "a coverage table");
 }
 
 static bool compare_unpacked(struct checker *c, struct pair stored, struct pair plain,
 			     enum coverage_table type, struct rehashes *rehashes)
 {
 	if (plain.old.len != plain.new.len)
-		return settle(c, plain, "a coverage table");
+		return require_equal(c, plain, "a coverage table");
 	if (pair_equal(plain))
-		return settle(c, stored, "a coverage table");
+		return require_equal(c, stored, "a coverage table");
 	if (type == COVERAGE_FILES && !note_rehash(c, stored, rehashes))
 		return false;
 	return compare_names(c, plain, type, rehashes);
@@ -80,7 +80,8 @@ bool compare_name_table(struct checker *c, struct pair p, const struct name_tabl
 	return ok;
 }
 
-/* HIP compiles a module with these, so that losing one changes the results. */
+/* Whether HIP passes this switch on when it compiles a module, so that losing it changes the
+ * results. */
 static bool changes_results(struct span word)
 {
 	if (word.len == 3 && span_starts(word, "-O"))

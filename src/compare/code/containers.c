@@ -1,9 +1,7 @@
 /* Containers keep their tables and their members' places. */
-#include "compare/code/containers.h"
+#include "compare/code/formats.h"
 
 #include "code/code.h"
-#include "compare/aliases.h"
-#include "compare/code/formats.h"
 
 /* Each name ends in a line break, and often in a slash before that. */
 static bool explain_member_names(struct checker *c, struct pair names)
@@ -41,7 +39,7 @@ static bool compare_each(struct checker *c, struct pair p, const struct members 
 		at = member->where.to;
 	}
 	explain_zeros(c, pair_cut(p, at, members->len - at), by_default(KIND_LEFTOVER));
-	return settle(c, pair_cut(p, 0, members->len), "the container");
+	return require_equal(c, pair_cut(p, 0, members->len), "the container");
 }
 
 bool compare_members(struct checker *c, struct pair p, members_parser *parse, size_t *len_ret)
@@ -51,7 +49,7 @@ bool compare_members(struct checker *c, struct pair p, members_parser *parse, si
 
 	if (ok)
 		ok = members.len <= p.new.len ? compare_each(c, p, &members)
-					      : settle(c, p, "the container");
+					      : require_equal(c, p, "the container");
 	*len_ret = members.len;
 	free(members.list.at);
 	return ok;
@@ -64,7 +62,7 @@ static bool compare_whole(struct checker *c, struct pair p, members_parser *pars
 	if (!compare_members(c, p, parse, &len))
 		return false;
 	explain_zeros(c, pair_from(p, len), by_default(KIND_LEFTOVER));
-	return settle(c, p, "the container");
+	return require_equal(c, p, "the container");
 }
 
 static bool compare_by_format(struct checker *c, struct pair p)
@@ -85,7 +83,7 @@ static bool compare_by_format(struct checker *c, struct pair p)
 	case CODE_OFFLOAD_BINARY:
 		return compare_whole(c, p, offload_binary_parse);
 	default:
-		return settle(c, p, "the file");
+		return require_equal(c, p, "the file");
 	}
 }
 

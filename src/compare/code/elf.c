@@ -2,7 +2,6 @@
  * nothing owns may become zeros. In data, text may be masked. Instructions, descriptors, relocated
  * bytes, names and tables never differ. */
 #include "base/activity.h"
-#include "compare/aliases.h"
 #include "compare/code/elf_roles.h"
 #include "compare/code/formats.h"
 
@@ -135,7 +134,7 @@ static bool compare_section(struct elf_pair *e, const struct elf_section *s)
 	if (pair_equal(content) || s->overlaps || coverage_holds_hashes(s))
 		return true;
 	if (s->flags & SHF_EXECINSTR || ranges_overlap(&e->elf.executable, s->claimed))
-		return settle(e->c, content, "an executable section");
+		return require_equal(e->c, content, "an executable section");
 	if (kind != KIND_UNKNOWN_SECTION || !section_has_a_reader(&e->elf, s))
 		explain_removal(e, s, kind);
 	if (pair_equal(content))
@@ -153,7 +152,8 @@ static bool compare_section(struct elf_pair *e, const struct elf_section *s)
 	return s->type != SHT_PROGBITS || compare_data(e, s);
 }
 
-/* What lies behind a section that is SHT_NOBITS already is of that section's kind. */
+/* The kind of the bytes at `at`, which nothing owns. Where an SHT_NOBITS section still points at
+ * them, it is that section's kind. Lowers *end to where the kind may change. */
 static enum kind kind_of_gap(const struct elf_pair *e, size_t at, size_t *end)
 {
 	vec_each(s, &e->elf.sections) {
@@ -205,8 +205,8 @@ static bool compare_contents(struct elf_pair *e)
 		vec_each(s, &e->elf.sections)
 			if ((s->type == SHT_STRTAB) == is_last && !compare_section(e, s))
 				return false;
-	/* Hashes of coverage names follow those names. Turning them back must give the old bytes.
-	 */
+	/* A masked coverage name gets a new hash. Putting the old hashes back must give the old
+	 * bytes. */
 	rehashes_sort(&e->rehashes);
 	vec_each(s, &e->elf.sections)
 		if (coverage_holds_hashes(s))
@@ -218,7 +218,7 @@ bool compare_elf(struct checker *c, struct pair p)
 {
 	struct elf_pair e = { .c = c, .file = p };
 	bool ok = elf_parse(p.old, &c->rules->limits, &e.elf, c->err) && compare_contents(&e) &&
-		  settle(c, p, "the ELF file");
+		  require_equal(c, p, "the ELF file");
 
 	free(e.rehashes.at);
 	landmarks_free(&e.landmarks);

@@ -143,7 +143,7 @@ bool find_fixed_bytes(const struct elf *elf, struct ranges *bytes_ret, struct er
 		  elf_each_symbol(elf, SHT_DYNSYM, add_symbol, &f, err);
 
 	vec_each(s, &elf->sections) {
-		/* A mask that reaches further into a long name covers its start too. */
+		/* The start of a long name is enough: a mask that reaches further covers it too. */
 		size_t len = strnlen(s->name, 256);
 
 		ok = ok && ranges_add(bytes_ret, (uintptr_t)s->name - (uintptr_t)elf->bytes.data,

@@ -2,10 +2,12 @@
 #ifndef COMPARE_CODE_FORMATS_H
 #define COMPARE_CODE_FORMATS_H
 
+#include "code/bundle/ccob.h"
+#include "code/bundle/members.h"
 #include "code/constant.h"
 #include "code/coverage.h"
 #include "code/elf/elf.h"
-#include "compare/text.h"
+#include "compare/explain_text.h"
 
 #define SPIRV_DECORATE 71
 
@@ -17,10 +19,19 @@ bool compare_bundles(struct checker *c, struct pair p);
 bool compare_elf(struct checker *c, struct pair p);
 bool compare_bitcode(struct checker *c, struct pair p);
 bool compare_spirv(struct checker *c, struct pair p);
+/* Two containers with the same table of members. *len_ret is where they end. */
+bool compare_members(struct checker *c, struct pair p, members_parser *parse, size_t *len_ret);
+/* Unpacked bundles count against the memory limit between these two calls. */
+uint64_t payloads_begin(struct checker *c, uint64_t claimed);
+void payloads_end(struct checker *c, uint64_t reserved);
+/* Whether the runtime could load the bundle entry with this id on one of the GPUs. It could on any
+ * if `gpus` is NULL. */
+bool entry_fits(struct span id, const struct strings *gpus);
+
 /* A decoded constant array. */
 bool compare_constant(struct checker *c, struct pair p, enum constant_use use);
-/* `p` is a table's whole place. Notes in `rehashes`, if given, how to turn back the hashes that
- * changed with it. */
+/* `p` covers one whole coverage table. Notes in `rehashes`, if given, the new and old hash of each
+ * thing in it that changed. */
 bool compare_name_table(struct checker *c, struct pair p, const struct name_table *old,
 			struct rehashes *rehashes);
 

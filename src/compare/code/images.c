@@ -6,7 +6,6 @@
 #include "code/coverage.h"
 #include "code/elf/symbols.h"
 #include "code/spirv/spirv.h"
-#include "compare/code/containers.h"
 #include "compare/code/elf_roles.h"
 #include "compare/code/formats.h"
 
@@ -17,7 +16,7 @@
 
 struct walker {
 	struct checker *c;
-	struct image_walk *walk;
+	struct definition_walk *walk;
 	uint64_t image;
 };
 
@@ -192,7 +191,7 @@ static bool walk_by_format(struct walker *w, struct span bytes)
 	}
 }
 
-bool images_walk(struct checker *c, struct span file, struct image_walk *walk)
+bool images_walk(struct checker *c, struct span file, struct definition_walk *walk)
 {
 	struct walker w = { .c = c, .walk = walk };
 	bool ok = limit_check(&c->rules->limits, LIMIT_NESTING, c->depth++, c->err) &&

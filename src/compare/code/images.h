@@ -2,12 +2,12 @@
 #ifndef COMPARE_CODE_IMAGES_H
 #define COMPARE_CODE_IMAGES_H
 
-#include "compare/rules.h"
+#include "compare/explain.h"
 
 /* `image` is a hash of the instructions and of other parts that the scrub did not change. */
 typedef bool definition_fn(void *context, struct span name, uint64_t image, struct error *err);
 
-struct image_walk {
+struct definition_walk {
 	definition_fn *each; /* may be NULL */
 	void *context;
 	/* Results: */
@@ -16,6 +16,6 @@ struct image_walk {
 };
 
 /* Passes over the bundle entries that fit none of c->gpus. */
-bool images_walk(struct checker *c, struct span file, struct image_walk *walk);
+bool images_walk(struct checker *c, struct span file, struct definition_walk *walk);
 
 #endif

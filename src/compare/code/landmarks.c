@@ -12,14 +12,15 @@
 
 enum { R_AMDGPU_ABS64 = 3, R_AMDGPU_REL32_LO = 10, R_AMDGPU_REL64 = 5, R_AMDGPU_RELATIVE64 = 13 };
 
-struct finder {
+struct landmark_search {
 	const struct elf *elf;
 	VEC(const struct elf_section *) data; /* the loaded data sections, by address */
 	struct landmarks *found;
 	struct error *err;
 };
 
-static bool add_offset(struct finder *f, const struct elf_section *section, uint64_t offset)
+static bool add_offset(struct landmark_search *f, const struct elf_section *section,
+		       uint64_t offset)
 {
 	return offset >= section->bytes.len ||
 	       ranges_add(&f->found->starts, section->claimed.from + offset, 1, f->err);
@@ -32,7 +33,7 @@ static int by_last_address(const void *a, const void *b)
 	return order_of((*x)->address + (*x)->bytes.len, (*y)->address + (*y)->bytes.len);
 }
 
-static bool add_address(struct finder *f, uint64_t address)
+static bool add_address(struct landmark_search *f, uint64_t address)
 {
 	const struct elf_section key = { .address = address + 1 }, *key_at = &key;
 	size_t i = vec_first_from(&f->data, &key_at, by_last_address);
@@ -42,7 +43,7 @@ static bool add_address(struct finder *f, uint64_t address)
 
 static bool add_symbol(void *context, const struct elf_symbol *symbol)
 {
-	struct finder *f = context;
+	struct landmark_search *f = context;
 	struct range r = symbol->extent;
 
 	return !r.from || (ranges_add(&f->found->starts, r.from, 1, f->err) &&
@@ -68,7 +69,8 @@ static bool adds_literal(uint32_t word, uint32_t get_pc)
 	       (second == reg && first >= FIRST_LITERAL_CODE);
 }
 
-/* A literal's relocation counts from the literal, but it is added to an earlier address. */
+/* The distance from the address that s_getpc_b64 gives to the literal that is added to it, or 0. A
+ * relocation's addend includes that distance. */
 static uint64_t distance_from_pc(struct span code, uint64_t literal_at)
 {
 	for (uint64_t distance = 4; distance <= 4 * (ADDITION_WITHIN + 1); distance += 4)
@@ -78,7 +80,7 @@ static uint64_t distance_from_pc(struct span code, uint64_t literal_at)
 	return 0;
 }
 
-static bool add_relocation(struct finder *f, struct span symbols, struct span relocated,
+static bool add_relocation(struct landmark_search *f, struct span symbols, struct span relocated,
 			   const uint8_t *entry)
 {
 	uint32_t type = le32(entry + 8);
@@ -107,7 +109,7 @@ static struct span section_bytes(const struct elf *elf, size_t index)
 	return index < elf->sections.len ? elf->sections.at[index].bytes : (struct span){ 0 };
 }
 
-static bool add_relocations(struct finder *f, const struct elf_section *table)
+static bool add_relocations(struct landmark_search *f, const struct elf_section *table)
 {
 	struct span symbols = section_bytes(f->elf, table->link);
 	struct span relocated = section_bytes(f->elf, table->info);
@@ -118,7 +120,7 @@ static bool add_relocations(struct finder *f, const struct elf_section *table)
 	return true;
 }
 
-static bool add_computed(struct finder *f, const struct elf_section *text)
+static bool add_computed(struct landmark_search *f, const struct elf_section *text)
 {
 	const uint8_t *code = text->bytes.data;
 
@@ -136,7 +138,7 @@ static bool add_computed(struct finder *f, const struct elf_section *text)
 	return true;
 }
 
-static bool add_references(struct finder *f)
+static bool add_references(struct landmark_search *f)
 {
 	vec_each(s, &f->elf->sections)
 		if (s->flags & SHF_ALLOC && !(s->flags & SHF_EXECINSTR) && s->bytes.len &&
@@ -154,7 +156,7 @@ static bool add_references(struct finder *f)
 
 bool landmarks_find(const struct elf *elf, struct landmarks *landmarks_ret, struct error *err)
 {
-	struct finder f = { .elf = elf, .found = landmarks_ret, .err = err };
+	struct landmark_search f = { .elf = elf, .found = landmarks_ret, .err = err };
 	bool ok = elf_each_symbol(elf, SHT_SYMTAB, add_symbol, &f, err) &&
 		  elf_each_symbol(elf, SHT_DYNSYM, add_symbol, &f, err) && add_references(&f);
 

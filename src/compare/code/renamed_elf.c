@@ -8,11 +8,11 @@
 #define COVERAGE_RECORD_PREFIX "__covrec_"
 #define GNU_HASH_HEADER_SIZE 16
 
-struct renaming {
+struct renamed_elf {
 	struct checker *c;
 	const struct elf *elf;
 	struct pair file;
-	/* Symbols' names, a descriptor's without its ending. Equal numbers belong together. */
+	/* Symbols' names, with no ".kd". An old name and its new one must get the same number. */
 	struct table old, new;
 };
 
@@ -26,7 +26,7 @@ static struct pair without_ending(struct pair name)
 	return name;
 }
 
-static struct pair symbol_name(const struct renaming *r, const struct elf_section *symbols,
+static struct pair symbol_name(const struct renamed_elf *r, const struct elf_section *symbols,
 			       size_t index)
 {
 	struct span strings = r->elf->sections.at[symbols->link].bytes;
@@ -35,17 +35,17 @@ static struct pair symbol_name(const struct renaming *r, const struct elf_sectio
 	return pair_at(r->file, span_string(span_from(strings, at)));
 }
 
-static bool is_symbol_table(const struct renaming *r, const struct elf_section *s)
+static bool is_symbol_table(const struct renamed_elf *r, const struct elf_section *s)
 {
 	return (s->type == SHT_SYMTAB || s->type == SHT_DYNSYM) && s->link < r->elf->sections.len;
 }
 
-static bool check_symbol(struct renaming *r, const struct elf_section *symbols, size_t index)
+static bool check_symbol(struct renamed_elf *r, const struct elf_section *symbols, size_t index)
 {
 	const uint8_t *entry = symbols->bytes.data + index * ELF_SYMBOL_SIZE;
 	struct pair name = without_ending(symbol_name(r, symbols, index));
-	/* Another linker input may define it, and a function's __shared__ variables only seem so.
-	 */
+	/* Another file may define an undefined symbol, so its name must stay. A function's
+	 * __shared__ variables (_ZZ...) only seem undefined. */
 	bool is_imported = le16(entry + 6) == SHN_UNDEF && ELF64_ST_BIND(entry[4]) != STB_LOCAL &&
 			   !r->elf->relocatable && !span_starts(name.old, "_ZZ");
 	size_t old_number, new_number;
@@ -82,7 +82,7 @@ static struct pair string_after(struct pair note, size_t at, const char *key)
 }
 
 /* Keys are sorted, so a kernel's .name stands before its .symbol. */
-static bool check_note(struct renaming *r, struct pair note)
+static bool check_note(struct renamed_elf *r, struct pair note)
 {
 	static const char symbol_key[] = "\247.symbol", name_key[] = "\245.name";
 
@@ -130,7 +130,7 @@ static bool sysv_hash_finds(struct span table, struct span name, size_t index)
 	return at == index;
 }
 
-/* `chain` remembers a stretch of symbols without a chain's end, lest one long chain cost
+/* `chain` remembers the symbols already seen to be in one chain, so that a long chain does not cost
  * quadratic time. */
 static bool gnu_hash_finds(struct span table, struct span name, size_t index, struct range *chain)
 {
@@ -157,8 +157,8 @@ static bool gnu_hash_finds(struct span table, struct span name, size_t index, st
 	return (word_at(table, chains_at + index - first) | 1) == (hash | 1);
 }
 
-/* A table may change in any way if it then leads to all that it led to. */
-static bool check_hash_table(struct renaming *r, const struct elf_section *s)
+/* A hash table may change in any way, if it still leads to every symbol that it led to. */
+static bool check_hash_table(struct renamed_elf *r, const struct elf_section *s)
 {
 	const struct elf_section *symbols = &r->elf->sections.at[s->link];
 	struct pair table = pair_at(r->file, s->bytes);
@@ -185,7 +185,7 @@ static bool check_hash_table(struct renaming *r, const struct elf_section *s)
 	return true;
 }
 
-static bool check_tables(struct renaming *r)
+static bool check_tables(struct renamed_elf *r)
 {
 	vec_each(s, &r->elf->sections)
 		for (size_t i = 1; is_symbol_table(r, s) && i < s->bytes.len / ELF_SYMBOL_SIZE; i++)
@@ -215,7 +215,7 @@ static bool has_changed_names(const struct elf *elf, struct pair file)
 
 bool check_elf_names(struct checker *c, const struct elf *old, struct pair file)
 {
-	struct renaming r = { .c = c, .elf = old, .file = file };
+	struct renamed_elf r = { .c = c, .elf = old, .file = file };
 	bool ok = !has_changed_names(old, file) || check_tables(&r);
 
 	table_free(&r.old);

@@ -1,7 +1,6 @@
 /* In SPIR-V only strings and constant arrays of bytes differ. No function does, and nothing
  * moves. */
 #include "code/spirv/spirv.h"
-#include "compare/aliases.h"
 #include "compare/code/formats.h"
 
 #define ID_SIZE 4
@@ -39,7 +38,7 @@ static bool compare_array(struct spirv_pair *s, size_t at)
 		return true;
 	if (!compare_constant(s->c, text,
 			      spirv_id(&s->old, spirv_word(spirv_op_at(&s->old, at), 2)).use) ||
-	    !settle(s->c, text, "a SPIR-V constant"))
+	    !require_equal(s->c, text, "a SPIR-V constant"))
 		return false;
 	for (size_t i = 0; i < text.old.len; i++)
 		restore(element(s, i));
@@ -93,5 +92,5 @@ bool compare_spirv(struct checker *c, struct pair p)
 	spirv_array_free(&s.old_array);
 	buf_free(&s.new_text);
 	free(s.old.ids);
-	return ok && settle(c, p, "the SPIR-V module");
+	return ok && require_equal(c, p, "the SPIR-V module");
 }

@@ -1,5 +1,5 @@
 /* Which bundle entries a GPU can load. In doubt, it can. */
-#include "compare/code/containers.h"
+#include "compare/code/formats.h"
 
 #define GENERIC "-generic"
 

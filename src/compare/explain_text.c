@@ -1,8 +1,7 @@
-#include "compare/text.h"
+#include "compare/explain_text.h"
 
 #include "base/activity.h"
 #include "base/text.h"
-#include "compare/aliases.h"
 
 #define COMPILER_STRING "clang version"
 
@@ -20,6 +19,7 @@ static void offer(struct checker *c, const struct text *t, struct range r, struc
 		explain(c, pair_range(t->bytes, r), removal);
 }
 
+/* With `only_allowed`, a mask that the options do not allow is left for another rule. */
 static bool explain_masks(struct checker *c, const struct text *t, bool only_allowed)
 {
 	struct removal whole = t->form == TEXT_HOST ? t->removal : on_request(KIND_OTHER_PATH);
@@ -105,7 +105,8 @@ bool explain_text(struct checker *c, const struct text *text)
 		return false;
 	if (text->form != TEXT_HOST)
 		explain_masked_words(c, text->bytes);
-	/* This only finds the option that is lacking. */
+	/* The options allow none of the masks that are left. This pass lets the report name the
+	 * option that would. */
 	return explain_masks(c, text, false);
 }
 
@@ -126,5 +127,8 @@ bool explain_file_name(struct checker *c, struct pair p, struct removal removal)
 
 bool explain_host_text(struct checker *c, struct pair p, struct removal removal)
 {
-	return explain_text(c, &(struct text){ .bytes = p, .form = TEXT_HOST, .removal = removal });
+	if (!explain_text(c, &(struct text){ .bytes = p, .form = TEXT_HOST, .removal = removal }))
+		return false;
+	explain_identifiers(c, p);
+	return true;
 }

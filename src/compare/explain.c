@@ -1,4 +1,4 @@
-#include "compare/rules.h"
+#include "compare/explain.h"
 
 #include "compare/masks.h"
 
@@ -30,8 +30,7 @@ void checker_free(struct checker *c)
 
 void restore(struct pair p)
 {
-	if (p.old.len)
-		memcpy(p.new.data, p.old.data, p.old.len);
+	mut_put(p.new, p.old);
 }
 
 void note_removal(struct checker *c, struct removal removal)
@@ -71,7 +70,7 @@ void explain_identifiers(struct checker *c, struct pair p)
 	}
 }
 
-bool settle(struct checker *c, struct pair p, const char *what)
+bool require_equal(struct checker *c, struct pair p, const char *what)
 {
 	if (p.old.len != p.new.len)
 		return fail(c->err, ST_CORRUPT, "%s is %zu bytes, and was %zu", what, p.new.len,
@@ -87,19 +86,14 @@ bool settle(struct checker *c, struct pair p, const char *what)
 			      : "");
 }
 
-static const char *first_kind(kind_set kinds)
-{
-	return kind_table[__builtin_ctz(kinds)].name;
-}
-
-bool settle_options(struct checker *c, bool ok)
+bool require_options(struct checker *c, bool ok)
 {
 	if (ok && c->unrequested)
 		ok = fail(c->err, ST_CORRUPT, "differs in a way that --remove %s would explain",
-			  first_kind(c->unrequested));
+			  kind_table[__builtin_ctz(c->unrequested)].name);
 	else if (ok && c->kept)
 		ok = fail(c->err, ST_CORRUPT, "differs in a way that --keep %s rules out",
-			  first_kind(c->kept));
+			  kind_table[__builtin_ctz(c->kept)].name);
 	c->kept = c->unrequested = 0;
 	return ok;
 }

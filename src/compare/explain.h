@@ -1,11 +1,9 @@
-/* What may differ between an original and its scrubbed form, stated without reference to how the
- * scrubber works.
- *
- * A rule takes the old bytes and the new. Where it can explain a difference, it copies the old
- * bytes over the new ones. At the end the two must be equal, so that no byte goes unjudged. A
+/* How `compare` explains differences, by rules that owe nothing to how the scrubber works. A rule
+ * takes a pair: the old bytes and the new. Where it can explain a difference, it copies the old
+ * bytes over the new ones. At the end the two must be equal, so every changed byte needs a rule. A
  * difference that is left is an ST_CORRUPT error, and so is a side that does not parse. */
-#ifndef COMPARE_RULES_H
-#define COMPARE_RULES_H
+#ifndef COMPARE_EXPLAIN_H
+#define COMPARE_EXPLAIN_H
 
 #include "base/budget.h"
 #include "base/needles.h"
@@ -80,7 +78,7 @@ struct checker {
 	const struct strings *gpus;
 	/* Kinds that explain a difference, but that --keep rules out or that lack a --remove. */
 	kind_set kept, unrequested;
-	unsigned depth, packed_depth;
+	unsigned depth, packed_depth; /* the containers, and the compressed ones, now open */
 	struct codec codec;
 	struct matcher matcher;
 	struct pattern_hits hits;
@@ -93,17 +91,17 @@ void checker_free(struct checker *c);
 void restore(struct pair p);
 /* Notes that the result is only right if the options allow the removal. */
 void note_removal(struct checker *c, struct removal removal);
-/* Both of these, if the two differ. */
+/* If the two sides differ, calls note_removal and restore. */
 void explain(struct checker *c, struct pair p, struct removal removal);
-/* The same, if the bytes became zeros. */
+/* Calls explain if the new bytes are all zeros. */
 void explain_zeros(struct checker *c, struct pair p, struct removal removal);
-/* Copies of the GPU's identifiers that became zeros or masks. */
+/* Explains copies of the GPUs' identifiers that became zeros or masks. */
 void explain_identifiers(struct checker *c, struct pair p);
 
 /* Fails, naming the offset, unless the two are equal by now. */
-bool settle(struct checker *c, struct pair p, const char *what);
-/* Ends the comparison of one thing, given its outcome so far. Fails, naming the option, if the
- * options do not allow all that was required since the last call. */
-bool settle_options(struct checker *c, bool ok);
+bool require_equal(struct checker *c, struct pair p, const char *what);
+/* Ends the comparison of one file or record; `ok` is its outcome so far. Fails, naming the option,
+ * if note_removal has noted a removal that the options do not allow since the last call. */
+bool require_options(struct checker *c, bool ok);
 
 #endif
