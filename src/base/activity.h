@@ -1,6 +1,5 @@
 /* How far a job is, and whether it is to stop. Each job has an activity of its own, and each thread
- * works for one activity at a time, so deep code can report and stop without being passed the job.
- */
+ * works for one at a time, so deep code can report and stop without being passed the job. */
 #ifndef BASE_ACTIVITY_H
 #define BASE_ACTIVITY_H
 
@@ -16,9 +15,8 @@ struct activity {
 	atomic_uint_least64_t done, total; /* bytes; a total of 0 is unknown */
 };
 
-/* Makes this thread work for `activity`, and returns the one that it worked for. With NULL, as at
- * a thread's start, nothing is counted and nothing stops. workers_run passes it on to its threads.
- */
+/* Makes this thread work for `activity`, and returns its previous one. With NULL, as at a thread's
+ * start, nothing is counted and nothing stops. workers_run passes it on to its threads. */
 struct activity *activity_enter(struct activity *activity);
 struct activity *activity_current(void);
 

@@ -21,6 +21,7 @@ struct budget {
 /* Waits for room. More than the whole limit is granted once nothing else is taken. */
 void budget_take(struct budget *budget, uint64_t bytes);
 void budget_give(struct budget *budget, uint64_t bytes);
+/* Whether a thread is waiting in budget_take. */
 bool budget_is_wanted(struct budget *budget);
 
 #endif

@@ -8,11 +8,11 @@
 #include <openssl/evp.h>
 #include <pthread.h>
 
-/* A library context of our own reads no system configuration. That keeps MD5, which is only a
- * checksum here, available where the system is in FIPS mode. */
 /* A signal is heeded after this much. */
 #define MD5_STEP (64 * MIB)
 
+/* A library context of our own reads no system configuration. That keeps MD5, which is only a
+ * checksum here, available where the system is in FIPS mode. */
 static OSSL_LIB_CTX *library;
 static EVP_MD *md5, *sha256;
 
@@ -81,11 +81,9 @@ bool sha256_tap(struct sha256 *hash, struct span bytes, struct error *err)
 
 struct sha256_text sha256_text(const uint8_t digest[SHA256_SIZE])
 {
-	uint8_t copy[SHA256_SIZE];
 	struct sha256_text digits;
 
-	memcpy(copy, digest, sizeof copy);
-	hex_encode(SPAN_OF_OBJECT(copy), digits.text);
+	hex_encode((struct span){ digest, SHA256_SIZE }, digits.text);
 	return digits;
 }
 

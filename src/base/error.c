@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The cause comes last, so a long name is what gets cut. */
+/* Writes "context: cause". If both do not fit, the context is cut. */
 static void join(struct error *err, const char *context, const char *cause)
 {
 	char joined[sizeof err->text];

@@ -3,7 +3,8 @@
 #include "base/pattern_shape.h"
 #include "base/pcre.h"
 
-/* PCRE2 makes repeats possessive as if the line end were LF, and then \S+$ misses. */
+/* PCRE2 would make repeats possessive as if the line end were LF, and then \S+$ misses.
+ * NO_AUTO_POSSESS turns that off. */
 #define OPTIONS (PCRE2_MULTILINE | PCRE2_NO_AUTO_POSSESS | PCRE2_USE_OFFSET_LIMIT)
 /* A dot stops at a byte that is no UTF-8, so a leading .* must be tried behind that too. */
 #define UNICODE (PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF | PCRE2_NO_DOTSTAR_ANCHOR)
@@ -18,7 +19,8 @@ static pcre2_code *compile_text(const char *text, uint32_t options, struct error
 	PCRE2_SIZE at = 0;
 
 	options |= OPTIONS | (shape_is_unicode(text) ? UNICODE : PCRE2_NEVER_UTF);
-	/* Its guess at where a match can start loses some after a lookahead, as of (?=a).*a */
+	/* PCRE2's guess at where a match can start loses matches after a lookahead, as in
+	 * (?=a).*a */
 	if (strstr(text, "(?=") || strstr(text, "(*p"))
 		options |= PCRE2_NO_START_OPTIMIZE;
 	if (context) {

@@ -39,13 +39,12 @@ void patterns_free(struct patterns *set);
 struct matcher {
 	void *data, *context, *stack;
 	VEC(bool) seen; /* for each of the set's words */
-	/* Mangled names in which the policy's patterns hit nothing; detect/demangled.c keeps them.
-	 */
+	/* Mangled names in which no pattern hits, and their total length. See detect/hits.c. */
 	struct table harmless_names;
 	size_t harmless_bytes;
 };
 
-/* A piece of a longer subject says so, lest `^` and `$` match at its cut ends. */
+/* For a piece of a longer text: `^` and `$` must not match at the ends where it was cut. */
 enum { MATCH_CUT_START = 1, MATCH_CUT_END = 2 };
 
 struct pattern_hit {

@@ -2,20 +2,21 @@
 #include "base/pattern.h"
 #include "base/pcre.h"
 
-/* For the places that a match can go back to. Memory is taken only as a match needs it. */
+/* The size of PCRE2's backtracking stack. Memory is taken only as a match needs it. */
 #define STACK_LEAST (32 * KIB)
 #define STACK_MOST (128 * MIB)
-/* Places to try between two looks for a signal, where no callout looks. */
+/* A pattern without callouts is tried at this many places between two checks for a signal. */
 #define SLICE_SIZE (256 * KIB)
 
-/* PCRE2's own limit starts anew at each place, so it lets quadratic time pass. That takes attempts
- * that reach far, and their work is counted here, in units of the time to step over one byte. */
+/* PCRE2's own limit starts anew at each place, so it lets quadratic time pass. Only attempts that
+ * reach far from their start can take that long, so on_callout counts their work. The unit is the
+ * time to step over one byte. */
 #define FAR_REACH 256
 #define WORK_PER_CALLOUT 16
 #define WORK_PER_STEP 32  /* allowed for each of --max-match-steps */
 #define WORK_PER_BYTE 256 /* allowed for each byte that is searched */
 
-struct search {
+struct pattern_search {
 	const struct patterns *set;
 	struct matcher *matcher;
 	const struct limits *limits;
@@ -32,7 +33,7 @@ struct search {
 
 static int on_callout(pcre2_callout_block *block, void *context)
 {
-	struct search *s = context;
+	struct pattern_search *s = context;
 	size_t start = block->start_match, at = block->current_position;
 
 	if (at > start + FAR_REACH)
@@ -43,7 +44,7 @@ static int on_callout(pcre2_callout_block *block, void *context)
 	return s->work > s->work_most ? PCRE2_ERROR_MATCHLIMIT : 0;
 }
 
-static bool set_up(struct search *s)
+static bool set_up(struct pattern_search *s)
 {
 	struct matcher *m = s->matcher;
 	uint32_t steps = (uint32_t)min_size(s->limits->most[LIMIT_MATCH_STEPS], UINT32_MAX);
@@ -64,7 +65,7 @@ static bool set_up(struct search *s)
 }
 
 /* Tries the places in `starts`, on the haystack's first `len` bytes. Returns PCRE2's result. */
-static int match(struct search *s, size_t len, struct range starts)
+static int match(struct pattern_search *s, size_t len, struct range starts)
 {
 	struct matcher *m = s->matcher;
 	const struct haystack *h = &s->haystack;
@@ -88,14 +89,14 @@ static int match(struct search *s, size_t len, struct range starts)
 			   m->context);
 }
 
-static struct range last_match(const struct search *s)
+static struct range last_match(const struct pattern_search *s)
 {
 	const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(s->matcher->data);
 
 	return (struct range){ .from = ends[0], .to = ends[1] };
 }
 
-static bool check_result(struct search *s, int result)
+static bool check_result(struct pattern_search *s, int result)
 {
 	const char *name = s->set->at[s->index].name;
 
@@ -114,7 +115,7 @@ static bool check_result(struct search *s, int result)
 }
 
 /* \S+ and [^"]* run on past the end of a string. Prefers the hit that stays inside it. */
-static bool shorten(struct search *s, struct range *hit)
+static bool shorten(struct pattern_search *s, struct range *hit)
 {
 	size_t end = hit->from + span_find_byte(span_range(s->haystack.bytes, *hit), 0);
 	/* With \K, a match starts before its hit. */
@@ -130,7 +131,7 @@ static bool shorten(struct search *s, struct range *hit)
 }
 
 /* Sets *hit_ret from the match just made. It is empty only at the haystack's end. */
-static bool take_hit(struct search *s, struct range *hit_ret)
+static bool take_hit(struct pattern_search *s, struct range *hit_ret)
 {
 	*hit_ret = last_match(s);
 	if (!shorten(s, hit_ret))
@@ -142,12 +143,12 @@ static bool take_hit(struct search *s, struct range *hit_ret)
 	return true;
 }
 
-static bool is_done(const struct search *s)
+static bool is_done(const struct pattern_search *s)
 {
 	return s->found && !s->hits;
 }
 
-static bool search_pattern(struct search *s)
+static bool search_pattern(struct pattern_search *s)
 {
 	const struct haystack *h = &s->haystack;
 	const struct pattern *pattern = &s->set->at[s->index];
@@ -186,7 +187,7 @@ static bool lacks_words(const struct pattern *pattern, const bool *seen)
 	return pattern->needles.len != 0;
 }
 
-static bool search_all(struct search *s)
+static bool search_all(struct pattern_search *s)
 {
 	const struct patterns *set = s->set;
 	struct matcher *m = s->matcher;
@@ -206,12 +207,12 @@ bool patterns_search(const struct patterns *set, struct matcher *matcher,
 		     const struct limits *limits, struct haystack haystack,
 		     struct pattern_hits *hits, struct error *err)
 {
-	struct search s = { .set = set,
-			    .matcher = matcher,
-			    .limits = limits,
-			    .haystack = haystack,
-			    .hits = hits,
-			    .err = err };
+	struct pattern_search s = { .set = set,
+				    .matcher = matcher,
+				    .limits = limits,
+				    .haystack = haystack,
+				    .hits = hits,
+				    .err = err };
 
 	hits->len = 0;
 	return search_all(&s);
@@ -221,11 +222,11 @@ bool patterns_match(const struct patterns *set, struct matcher *matcher,
 		    const struct limits *limits, struct span bytes, bool *matches_ret,
 		    struct error *err)
 {
-	struct search s = { .set = set,
-			    .matcher = matcher,
-			    .limits = limits,
-			    .haystack.bytes = bytes,
-			    .err = err };
+	struct pattern_search s = { .set = set,
+				    .matcher = matcher,
+				    .limits = limits,
+				    .haystack.bytes = bytes,
+				    .err = err };
 	bool ok = search_all(&s);
 
 	*matches_ret = s.found;

@@ -5,7 +5,8 @@
 
 #define ANY_CASE "(?i)"
 
-/* Parts of the two shapes, which are themselves patterns. */
+/* Parts of words_shape and run_shape, which are patterns that match the text of a user's
+ * pattern. */
 #define MAYBE_ANY_CASE "(?:\\(\\?i\\))?"
 #define OPEN_GROUP "\\((?:\\?:)?"
 #define NOT_OPTIONAL "(?![?*{])"
@@ -20,8 +21,8 @@ static const char words_shape[] = "^" MAYBE_ANY_CASE "(?:\\\\b|\\^)?(?|" WORDS "
 
 #define CLASS "(\\.|\\\\[wWsSdD]|\\\\p\\{\\w+\\}|\\[\\^?+(?:\\\\[^c]|[^][\\\\])+\\])"
 #define RUN CLASS "(?:[+*]|\\{\\d+,\\})"
-/* Verbs, recursion and back references see where a match starts. Comments and quotes hide syntax.
- */
+/* Rules out verbs, recursion and back references, which can tell where a match starts, and comments
+ * and quotes, which hide syntax. */
 #define NOTHING_INTRICATE "(?!.*(?:\\(\\*|\\(\\?[R0P#]|\\\\[gkGQE1-9]))"
 /* A repeated class comes first, perhaps in a group with plain characters, as in (\w+\.)+ */
 static const char run_shape[] = "^" NOTHING_INTRICATE MAYBE_ANY_CASE "(?|" RUN "|" OPEN_GROUP RUN

@@ -12,8 +12,8 @@ bool shape_repeats(const char *source);
 /* Whether it opens with a lookahead, as ^(?=.*a)(?=.*b) does. */
 bool shape_looks_ahead(const char *source);
 
-/* Appends the words, of which each match starts with one, but for ASCII case. `falcon-\d+` has one,
- * and `(?i)\b(falcon|acme)\b` two. Appends none if the pattern has another shape. */
+/* Appends words such that every match starts with one of them, ignoring ASCII case. `falcon-\d+`
+ * gives one, and `(?i)\b(falcon|acme)\b` two. A pattern of another shape gives none. */
 bool shape_words(const char *source, struct arena *text, struct strings *words, struct error *err);
 
 /* A pattern with the same first match, which wastes less time. NULL on error.

@@ -41,8 +41,8 @@ bool utf8_append(struct buf *out, uint32_t code, struct error *err);
 /* Undoes what editors add to a text file: drops a byte order mark, and converts UTF-16. */
 bool text_normalize(struct buf *text, struct error *err);
 
-/* For searching a file that may be UTF-16 in whole or in part, with a byte order mark or without:
- * drops all NULs, and appends the converted text where that holds more than ASCII. */
+/* Prepares a file for searching that may be UTF-16 in whole or in part, with a byte order mark or
+ * without. Drops all NULs, and appends the text converted to UTF-8 if that has more than ASCII. */
 bool text_narrow(struct buf *text, struct error *err);
 
 /* Returned by value, so that several can stand in one printf. */

@@ -7,7 +7,7 @@
 
 static inline bool is_word_byte(unsigned c)
 {
-	/* Letters, digits, _, $ and all past ASCII. Names mix them so that branches would miss. */
+	/* Letters, digits, _, $ and all past ASCII. A table is quicker here than branches. */
 	static const uint64_t bits[4] = { 0x03ff001000000000, 0x07fffffe87fffffe, UINT64_MAX,
 					  UINT64_MAX };
 

@@ -8,12 +8,13 @@
 #define POINTER_SIZE 8
 
 /* Whether the record is of an allocation that succeeded, and that replay can put at the same
- * address. That of versions 3 and 4 cannot. The range excludes its end. */
+ * address, which the replayer of versions 3 and 4 cannot. The range excludes its end. */
 bool record_allocation(const struct record *record, struct range *addresses_ret);
-/* The offset of the next aligned word from `from` on that may point into one, or bytes.len. */
+/* The offset of the next aligned word from `from` on that may point into an allocation, or
+ * bytes.len. */
 size_t next_pointer(const struct ranges *allocations, struct span bytes, size_t from);
-/* Whether the word could as well be two token ids or positions. If all of a buffer's pointers
- * could, they are taken for such. */
+/* Whether the word could as well be two token ids or positions. A buffer in which this holds for
+ * every pointer is taken to have no pointers. */
 bool pointer_may_be_tokens(uint64_t word);
 
 #endif

@@ -1,6 +1,5 @@
 /* What is known of the calls in events.bin: each one's sizes, its effect on replay, and the roles
- * of its fields. call_table.c has the rows. Other code asks for effects and roles, never for ids.
- */
+ * of its fields. call_table.c has the rows. Other code asks for effects and roles, not ids. */
 #ifndef CAPTURE_CALLS_H
 #define CAPTURE_CALLS_H
 
@@ -56,8 +55,8 @@ enum field_type {
 	FIELD_NAME,        /* replay looks it up */
 	FIELD_ARGUMENT,    /* the program's own data */
 	FIELD_UNREAD,      /* device properties, of which the runtime compares only some numbers */
-	FIELD_DEVICE_NAME, /* a string among those; stack bytes if the program left it unset */
-	FIELD_RESERVED,    /* among those too: zeros, or stack bytes */
+	FIELD_DEVICE_NAME, /* a string in the properties; stack bytes if left unset */
+	FIELD_RESERVED,    /* unused bytes of the properties: zeros, or stack bytes */
 
 	/* Numbers. An address, a length or a handle that is longer than 8 bytes is an array. */
 	FIELD_NEW_POINTER, /* addresses: one that is handed out or registered */
@@ -76,8 +75,7 @@ enum field_type {
 	FIELD_DEVICE,
 	FIELD_VALUE,     /* what a memset or a stream operation writes or waits for */
 	FIELD_STRUCTURE, /* copied whole, padding included; other fields may lie in it */
-	/* Handles that the call uses, and those that it makes known. Stream 0 is the null stream.
-	 */
+	/* Handles that the call uses or creates. Stream 0 is the null stream. */
 	FIELD_STREAM,
 	FIELD_NEW_STREAM,
 	FIELD_EVENT,
@@ -174,14 +172,14 @@ struct call {
 	const char *name;           /* NULL for an id that is not known */
 	uint16_t old_id;            /* in the last table of version 4 */
 	uint16_t size, old_size;    /* of its record in each layout; 0 if that is not known */
-	uint16_t other_size;        /* that some writers give it instead, or 0 */
-	uint8_t effect, old_effect; /* the latter on the replayer of version 4 */
+	uint16_t other_size;        /* a size that some writers give it instead, or 0 */
+	uint8_t effect, old_effect; /* `old_effect` on the replayer of version 4 */
 	uint8_t shape;
-	uint8_t first_version;      /* before which its id is another call's; may be 0 */
+	uint8_t first_version;      /* in earlier versions its id is another call's; may be 0 */
 	const struct field *fields; /* NULL, or ended by one of no type */
 };
 
-/* Never NULL; the last has no type. */
+/* The call's fields, ended by one with no type. Never NULL. */
 static inline const struct field *call_fields(const struct call *call)
 {
 	static const struct field none;
@@ -190,9 +188,10 @@ static inline const struct field *call_fields(const struct call *call)
 }
 
 #define COMPILER_CALL_COUNT 9
-#define FAT_BINARY_PLACE 2 /* among those */
+#define FAT_BINARY_PLACE 2 /* the index of __hipRegisterFatBinary among them */
 
-/* By id, as numbered from version 5 on. The compiler's calls follow a version's last of these. */
+/* Indexed by id, as numbered from version 5 on. The ids of the compiler's calls follow that of a
+ * version's last runtime call. */
 extern const struct call runtime_calls[];
 extern const size_t runtime_call_count;
 extern const struct call compiler_calls[COMPILER_CALL_COUNT];

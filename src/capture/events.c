@@ -11,14 +11,12 @@
 
 void trailer_make(uint64_t sequence, uint64_t records, uint8_t trailer_ret[TRAILER_SIZE])
 {
-	static const uint8_t magic[4] = { 'H', 'E', 'O', 'F' };
-
 	memset(trailer_ret, 0, TRAILER_SIZE);
 	put_le(trailer_ret, 2, TRAILER_ID);
 	put_le(trailer_ret + 2, 8, sequence);
 	put_le(trailer_ret + RECORD_LENGTH_AT, 4, TRAILER_SIZE);
 	put_le(trailer_ret + RECORD_HEADER_SIZE, 8, records);
-	memcpy(trailer_ret + TRAILER_SIZE - sizeof magic, magic, sizeof magic);
+	put_le(trailer_ret + TRAILER_SIZE - 4, 4, le32(span_of(TRAILER_MAGIC).data));
 }
 
 static size_t stated_length(struct span bytes)
@@ -136,10 +134,11 @@ static bool walk(struct events *e, struct record_stream *stream, struct fat_vote
 	return true;
 }
 
-/* Whether another record's header stands inside what the first one claims as its own. */
+/* Whether the header of another record stands inside the tail. If so, the length of the tail's
+ * first record is corrupt, and the writer did not just stop there. */
 static bool hides_records(struct span tail)
 {
-	uint64_t sequence = le64(tail.data + 2);
+	uint64_t sequence = record_sequence(tail);
 
 	for (size_t at = RECORD_HEADER_SIZE; tail.len - at >= RECORD_HEADER_SIZE; at++) {
 		struct span rest = span_from(tail, at);
@@ -148,8 +147,9 @@ static bool hides_records(struct span tail)
 		if (!length_is_sound(len) || len > rest.len || le16(rest.data + 30))
 			continue;
 		if (record_is_trailer(span_cut(rest, 0, len)) ||
-		    (le64(rest.data + 2) - sequence + SEQUENCE_DRIFT < 2 * SEQUENCE_DRIFT &&
-		     le64(rest.data + 18) == le64(tail.data + 18) && le64(rest.data + 18)))
+		    (record_sequence(rest) - sequence + SEQUENCE_DRIFT < 2 * SEQUENCE_DRIFT &&
+		     span_equal(record_thread(rest), record_thread(tail)) &&
+		     !span_is_zero(record_thread(rest))))
 			return true;
 	}
 	return false;

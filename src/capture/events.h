@@ -56,18 +56,19 @@ static inline struct span record_take(struct span *batch)
 
 void trailer_make(uint64_t sequence, uint64_t records, uint8_t trailer_ret[TRAILER_SIZE]);
 
+/* What follows the last whole record. */
 enum tail {
 	TAIL_NONE,
 	TAIL_TORN,    /* the writer stopped inside its last record */
 	TAIL_CORRUPT, /* a length is wrong, and more records may lie behind it */
 };
 
-/* A log of the old numbering with no launch can fit several tables equally well. They may then
- * disagree on whether a record: */
+/* A log of the old numbering with no launch can fit several tables equally well. A dispute is a
+ * record on which those tables disagree, in one of these respects. */
 enum dispute {
-	DISPUTE_PRIVATE,        /* holds identifiers, handles or paths */
-	DISPUTE_BUFFER,         /* uploads, downloads or allocates */
-	DISPUTE_STREAM_CAPTURE, /* begins or ends one */
+	DISPUTE_PRIVATE,        /* whether it holds identifiers, handles or paths */
+	DISPUTE_BUFFER,         /* whether it uploads, downloads or allocates */
+	DISPUTE_STREAM_CAPTURE, /* whether it begins or ends a stream capture */
 	DISPUTE_COUNT,
 };
 
@@ -84,7 +85,7 @@ struct events {
 	enum tail tail;
 	bool has_trailer;
 	uint64_t trailer_at; /* of the first; replay ignores what follows */
-	/* The whole records in runs of about equal length, so that threads can share them. */
+	/* The whole records are split into pieces of about equal length, for threads to share. */
 	uint64_t piece_ends[EVENTS_PIECES_MOST];
 	size_t piece_count;
 };

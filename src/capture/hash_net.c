@@ -1,7 +1,7 @@
 #include "capture/hash_net.h"
 
-/* Wherever a hash lies, it covers one word of a grid of words. So the filter holds the eight
- * words that can be, and a search takes one step per word instead of one per byte. */
+/* The search reads only every eighth offset. Wherever a hash lies, one of those reads falls wholly
+ * inside it, so the filter holds each hash's 8-byte words at offsets 0 to 7. */
 #define WORD 8
 #define BITS_PER_WORD 32
 

@@ -1,5 +1,5 @@
-/* Finds the hashes of a process's files at any offset of any bytes: the net under the record
- * tables. Sixteen bytes do not match by chance. */
+/* Finds the hashes of a process's files at any offset of any bytes. It is a safety net for
+ * references that the call table does not know: sixteen bytes do not match by chance. */
 #ifndef CAPTURE_HASH_NET_H
 #define CAPTURE_HASH_NET_H
 

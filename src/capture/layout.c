@@ -117,7 +117,7 @@ static const struct process *process_at(const struct capture *capture, struct sp
 		       sizeof *capture->processes.at, by_folder);
 }
 
-/* The innermost process that has a use for the entry decides, and else the root. */
+/* The entry belongs to the innermost process in which it has a role, and else to the root. */
 static struct place place_of(const struct capture *capture, const struct entry *entry)
 {
 	struct place place = { .process = NO_PROCESS, .role = ROLE_FOREIGN };
@@ -144,7 +144,7 @@ static struct place place_of(const struct capture *capture, const struct entry *
 	return place;
 }
 
-/* A process needs its folder, and those above it. */
+/* Gives a process's folder, and the folders above it, ROLE_FOLDER. */
 static void place_folders(struct capture *capture, uint32_t process)
 {
 	const struct tree *tree = &capture->tree;

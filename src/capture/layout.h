@@ -62,17 +62,18 @@ struct capture {
 	enum form form;
 	struct tree tree;
 	struct place *places; /* one for each of the tree's entries */
-	VEC(struct process)
-	processes; /* by folder: every pid-N, and any other with an events.bin */
+	/* Sorted by folder: every pid-N, and any other folder with an events.bin. */
+	VEC(struct process) processes;
 };
 
 #define CAPTURE_EMPTY ((struct capture){ .tree = TREE_EMPTY })
 
-/* A quick look, without listing all that is below. A capture that has lost events.bin counts. */
+/* Whether the folder seems to be a capture, without listing all that is below it. A capture that
+ * has lost its events.bin counts. */
 bool layout_looks_like_capture(int dir, const char *path, bool *verdict_ret, struct error *err);
 /* Finds the capture inside a container's wrapping folders, and makes it the root. */
 bool layout_find_root(struct tree *tree, struct error *err);
-/* Classifies capture->tree, which is listed. May be called again after a new listing. */
+/* Gives each entry of capture->tree its place. May be called again after a new listing. */
 bool layout_read(struct capture *capture, struct error *err);
 /* Classifies a container that holds no capture. Fails if `is_code` accepts no member's start. */
 bool layout_read_package(struct capture *capture, bool (*is_code)(struct span head),

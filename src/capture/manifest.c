@@ -59,7 +59,7 @@ static const char *const plain_keys[] = {
 	"warp_size",
 };
 
-struct parser {
+struct manifest_parser {
 	struct manifest *manifest;
 	struct json_scan scan;
 	enum meaning next_value;
@@ -70,7 +70,8 @@ struct parser {
 	struct error *err;
 };
 
-static bool add(struct parser *p, enum meaning meaning, struct range where, struct span text)
+static bool add(struct manifest_parser *p, enum meaning meaning, struct range where,
+		struct span text)
 {
 	char *copy = arena_copy(&p->manifest->text, text, p->err);
 
@@ -84,7 +85,7 @@ static bool add(struct parser *p, enum meaning meaning, struct range where, stru
 					.pid = UINT64_MAX });
 }
 
-static bool on_key(struct parser *p)
+static bool on_key(struct manifest_parser *p)
 {
 	struct span key = buf_span(&p->scan.text);
 
@@ -110,7 +111,7 @@ static bool on_key(struct parser *p)
 }
 
 /* An identifier that someone turned into an array or an object is one value all the same. */
-static bool on_nested_identifier(struct parser *p)
+static bool on_nested_identifier(struct manifest_parser *p)
 {
 	struct range where = p->scan.where;
 	unsigned depth = p->scan.depth;
@@ -122,7 +123,7 @@ static bool on_nested_identifier(struct parser *p)
 	return add(p, p->next_value, where, span_range(p->scan.source, where));
 }
 
-static bool on_word(struct parser *p)
+static bool on_word(struct manifest_parser *p)
 {
 	struct span word = span_range(p->scan.source, p->scan.where);
 	bool keeps_meaning =
@@ -136,7 +137,7 @@ static bool on_word(struct parser *p)
 }
 
 /* The pid of an index entry may come after its count, once `jq -S` has sorted the keys. */
-static bool on_bracket(struct parser *p)
+static bool on_bracket(struct manifest_parser *p)
 {
 	struct manifest *m = p->manifest;
 	struct index_row row = p->row;
@@ -155,7 +156,7 @@ static bool on_bracket(struct parser *p)
 	return vec_push(&m->rows, p->err, row);
 }
 
-static bool on_token(struct parser *p)
+static bool on_token(struct manifest_parser *p)
 {
 	bool ok = true;
 
@@ -177,7 +178,7 @@ static bool on_token(struct parser *p)
 
 bool manifest_parse(struct manifest *manifest, struct error *err)
 {
-	struct parser p = {
+	struct manifest_parser p = {
 		.manifest = manifest, .next_value = MEANING_TEXT, .row.pid = UINT64_MAX, .err = err
 	};
 	bool ok;

@@ -80,7 +80,7 @@ struct splices {
 bool splices_add(struct splices *splices, struct range where, struct span text, struct error *err);
 bool splices_add_number(struct splices *splices, const struct token *token, uint64_t number,
 			struct error *err);
-/* Sorts them. One that starts inside an earlier one goes with that. */
+/* Sorts the splices and applies them. One that starts inside an earlier one is dropped. */
 bool splices_apply(struct splices *splices, struct span source, struct buf *result_ret,
 		   struct error *err);
 void splices_free(struct splices *splices);

@@ -1,5 +1,5 @@
-/* Which id means which call. The format's version does not fix that, since calls were added without
- * a new one; numbering_survey.h finds the rest out from the log. */
+/* Which id means which call. The format's version does not fix that, since HRR has added calls
+ * without a new version number. numbering_survey.h works out the rest from the log. */
 #ifndef CAPTURE_NUMBERING_H
 #define CAPTURE_NUMBERING_H
 
@@ -22,7 +22,7 @@ struct version {
 const struct version *version_find(unsigned number);
 unsigned version_newest(void);
 
-/* A numbering of versions 3 and 4: the last of those, less some calls. */
+/* A numbering of versions 3 and 4: their last table of ids, less some calls. */
 struct old_table {
 	uint16_t lacks[7]; /* ids of the last table, ascending, and then 0 */
 };
@@ -35,9 +35,10 @@ struct numbering {
 	unsigned version; /* 0 for an empty file: a writer that was killed before its first flush */
 	const struct version *known; /* NULL if the version is newer than the table */
 	bool is_old;                 /* versions 3 and 4, and one branch of version 6 */
-	/* If it is old. With NULL none fits, and only the ids that all tables share are known. */
+	/* For an old numbering. NULL if no table fits; then only the ids that all tables share are
+	 * known. */
 	const struct old_table *table;
-	unsigned fat_id; /* if it is new: of __hipRegisterFatBinary, or 0 if no record shows it */
+	unsigned fat_id; /* for a new one: the id of __hipRegisterFatBinary, or 0 if unknown */
 };
 
 /* The call that a record of this id and length is of, or NULL if that is not known. */

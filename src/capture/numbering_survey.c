@@ -1,7 +1,5 @@
 #include "capture/numbering_survey.h"
 
-#include "capture/old_table_survey.h"
-
 #define FIRST_LATE_ID (LAST_STABLE_ID + 1)
 #define FAT_ID_DRIFT 16
 
@@ -33,7 +31,8 @@ void fat_votes_add(struct fat_votes *votes, const struct events *events, struct 
 		votes->refuted[slot] = true;
 }
 
-/* Calls were added without a new version number, so the version's own ids only come first. */
+/* The id of __hipRegisterFatBinary, or 0. The ids that the version is known to have are tried
+ * first, and then others, since HRR has added calls without a new version number. */
 static unsigned elect(const struct version *known, const struct fat_votes *votes)
 {
 	for (unsigned slot = 0; known && slot < FAT_ID_CANDIDATES; slot++)

@@ -1,22 +1,23 @@
-#include "capture/old_table_survey.h"
+/* Finds which table a log of the old numbering has. */
 
 #include "capture/allocations.h"
+#include "capture/numbering_survey.h"
 #include "capture/record.h"
 
 /* One table, and how the log reads under it. */
-struct candidate {
+struct table_candidate {
 	struct numbering numbering;
 	struct record record; /* the one at hand */
 	bool is_ruled_out;    /* a launch has an id that it gives to another call */
 	uint64_t named_files; /* hashes that name a stored file */
 	uint64_t exact_sizes; /* records that have their call's size */
-	/* The first record that it reads otherwise than each later candidate does. */
+	/* For each later candidate, the first record that the two read differently. */
 	struct range disputed[OLD_TABLE_COUNT][DISPUTE_COUNT];
 };
 
-struct survey {
+struct table_contest {
 	const struct events *events;
-	struct candidate candidates[OLD_TABLE_COUNT];
+	struct table_candidate candidates[OLD_TABLE_COUNT];
 	size_t left; /* not ruled out */
 	struct record scratch;
 };
@@ -59,10 +60,10 @@ static bool differ_in(const struct record *a, const struct record *b, enum dispu
 	}
 }
 
-static void note_disputes(struct survey *s, struct range where)
+static void note_disputes(struct table_contest *s, struct range where)
 {
 	for (size_t i = 0; i < OLD_TABLE_COUNT; i++) {
-		struct candidate *first = &s->candidates[i];
+		struct table_candidate *first = &s->candidates[i];
 
 		for (size_t k = i + 1; k < OLD_TABLE_COUNT; k++)
 			for (enum dispute dispute = 0; dispute < DISPUTE_COUNT; dispute++)
@@ -72,11 +73,11 @@ static void note_disputes(struct survey *s, struct range where)
 	}
 }
 
-/* A record of numbers can have a launch's shape by chance, so a table under which it has the size
- * of its call stays too. */
-static void rule_out_by_launch(struct survey *s)
+/* Rules out the tables under which this launch is another call. A record of numbers can have a
+ * launch's shape by chance, so a table under which it has the size of its call stays too. */
+static void rule_out_by_launch(struct table_contest *s)
 {
-	for (struct candidate *c = s->candidates; c < s->candidates + OLD_TABLE_COUNT; c++) {
+	for (struct table_candidate *c = s->candidates; c < s->candidates + OLD_TABLE_COUNT; c++) {
 		if (c->is_ruled_out || c->record.has_exact_size)
 			continue;
 		c->is_ruled_out = true;
@@ -84,11 +85,12 @@ static void rule_out_by_launch(struct survey *s)
 	}
 }
 
-static bool weigh_record(struct survey *s, struct span bytes, uint64_t offset, struct error *err)
+static bool weigh_record(struct table_contest *s, struct span bytes, uint64_t offset,
+			 struct error *err)
 {
 	bool is_launch;
 
-	for (struct candidate *c = s->candidates; c < s->candidates + OLD_TABLE_COUNT; c++) {
+	for (struct table_candidate *c = s->candidates; c < s->candidates + OLD_TABLE_COUNT; c++) {
 		if (!record_parse(&c->numbering, bytes, &c->record, err))
 			return false;
 		c->exact_sizes += c->record.has_exact_size;
@@ -104,7 +106,7 @@ static bool weigh_record(struct survey *s, struct span bytes, uint64_t offset, s
 	return true;
 }
 
-static bool weigh_log(struct survey *s, struct error *err)
+static bool weigh_log(struct table_contest *s, struct error *err)
 {
 	struct record_stream stream;
 	bool ok = true;
@@ -121,7 +123,7 @@ static bool weigh_log(struct survey *s, struct error *err)
 	return records_close(&stream, ok, err);
 }
 
-static int by_fit(const struct candidate *a, const struct candidate *b)
+static int by_fit(const struct table_candidate *a, const struct table_candidate *b)
 {
 	int order = order_of(b->is_ruled_out, a->is_ruled_out);
 
@@ -129,9 +131,9 @@ static int by_fit(const struct candidate *a, const struct candidate *b)
 	return order ? order : order_of(a->exact_sizes, b->exact_sizes);
 }
 
-static void choose(const struct survey *s, struct events *events)
+static void choose(const struct table_contest *s, struct events *events)
 {
-	const struct candidate *best = s->candidates;
+	const struct table_candidate *best = s->candidates;
 
 	for (size_t i = 1; i < OLD_TABLE_COUNT; i++)
 		if (by_fit(&s->candidates[i], best) > 0)
@@ -147,7 +149,7 @@ static void choose(const struct survey *s, struct events *events)
 
 bool old_table_survey(struct events *events, struct error *err)
 {
-	struct survey s = { .events = events, .left = OLD_TABLE_COUNT };
+	struct table_contest s = { .events = events, .left = OLD_TABLE_COUNT };
 
 	for (size_t i = 0; i < OLD_TABLE_COUNT; i++) {
 		s.candidates[i].numbering = events->numbering;

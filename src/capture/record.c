@@ -1,6 +1,6 @@
 #include "capture/record.h"
 
-/* No record has more that are out of order. */
+/* Only records with at most this many fields have them out of order. */
 #define FIELDS_OF_A_FIXED_RECORD 20
 
 void record_free(struct record *record)

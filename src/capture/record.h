@@ -44,8 +44,8 @@ bool log_decode(const struct events *events, struct record_visitor visitor, stru
 
 /* The first number with that role. False, with 0, if the record has none. */
 bool record_number(const struct record *record, enum field_type role, uint64_t *number_ret);
-/* EFFECT_BEGIN_CAPTURE or EFFECT_END_CAPTURE if any replayer may take it so; else EFFECT_IGNORED.
- */
+/* EFFECT_BEGIN_CAPTURE or EFFECT_END_CAPTURE if any version of the replayer may take the record for
+ * that. Otherwise EFFECT_IGNORED. */
 enum effect record_stream_capture(const struct record *record);
 /* Overwrites `bytes`, which are the record's, with an equally long wait for its stream. */
 void record_make_wait(const struct numbering *numbering, const struct record *record,

@@ -8,10 +8,10 @@
 #define ARGUMENT_HEADER_SIZE 3
 #define ARGUMENT_WITH_POINTERS 3
 #define DEVICE_TO_HOST 2
-/* A record this short is parameters alone. */
+/* A record this short holds only a call's parameters, and no copy of a structure or a string. */
 #define PARAMETERS_MOST 128
 
-struct parser {
+struct record_parser {
 	const struct numbering *numbering;
 	struct record *record;
 	struct cursor c;
@@ -19,12 +19,12 @@ struct parser {
 	struct error *err;
 };
 
-static inline void add(struct parser *p, struct field field)
+static inline void add(struct record_parser *p, struct field field)
 {
 	p->ok = p->ok && vec_push(&p->record->fields, p->err, field);
 }
 
-static inline void take(struct parser *p, size_t len, enum field_type type, enum use use)
+static inline void take(struct record_parser *p, size_t len, enum field_type type, enum use use)
 {
 	struct span bytes = cursor_take(&p->c, len);
 
@@ -35,7 +35,7 @@ static inline void take(struct parser *p, size_t len, enum field_type type, enum
 				       .use = (uint8_t)use });
 }
 
-static void take_arguments(struct parser *p, size_t count)
+static void take_arguments(struct record_parser *p, size_t count)
 {
 	struct record *record = p->record;
 	/* Most of a long log is arguments, and a local stays in registers. */
@@ -61,7 +61,7 @@ static void take_arguments(struct parser *p, size_t count)
 	p->c = c;
 }
 
-static void take_snapshots(struct parser *p, size_t count)
+static void take_snapshots(struct record_parser *p, size_t count)
 {
 	for (; count && !p->c.overrun; count--) {
 		cursor_take(&p->c, SNAPSHOT_HASH_AT);
@@ -71,7 +71,7 @@ static void take_snapshots(struct parser *p, size_t count)
 }
 
 /* `node` is NULL for a launch. Returns whether the record has that shape. */
-static bool parse_kernel(struct parser *p, const struct call *node)
+static bool parse_kernel(struct record_parser *p, const struct call *node)
 {
 	enum use use = node ? USE_GRAPH_NODE : USE_LAUNCH;
 
@@ -91,7 +91,7 @@ static bool parse_kernel(struct parser *p, const struct call *node)
 }
 
 /* Adds no field unless the record reads as a launch of a kernel with a printable name. */
-static bool parse_if_launch(struct parser *p)
+static bool parse_if_launch(struct record_parser *p)
 {
 	struct record *record = p->record;
 	bool is_launch = parse_kernel(p, NULL) && p->ok && record->fields.at->type == FIELD_NAME;
@@ -104,7 +104,7 @@ static bool parse_if_launch(struct parser *p)
 }
 
 /* A count of unknown width, and then entries up to the end. */
-static bool parse_snapshots(struct parser *p, size_t size)
+static bool parse_snapshots(struct record_parser *p, size_t size)
 {
 	struct span rest = span_from(p->record->bytes, min_size(p->record->bytes.len, size));
 	size_t count_width = rest.len % SNAPSHOT_SIZE;
@@ -127,7 +127,7 @@ static struct field field_as_recorded(const struct record *record, struct field 
 }
 
 /* Adds the content that the record covers. Returns false if it ends inside some. */
-static bool parse_fixed(struct parser *p)
+static bool parse_fixed(struct record_parser *p)
 {
 	struct span bytes = p->record->bytes;
 	bool is_whole = true;
@@ -141,7 +141,7 @@ static bool parse_fixed(struct parser *p)
 	return is_whole;
 }
 
-/* No header of version 5 has been seen, so there a record's length says which layout it has. */
+/* The layouts of version 5 are not known, so there a record's length says which one it has. */
 static enum layout layout_of(unsigned version, const struct call *call, size_t len)
 {
 	if (version != FIRST_RENUMBERED_VERSION)
@@ -154,7 +154,8 @@ static enum effect effect_of(const struct record *record)
 {
 	const struct call *call = record->call;
 	bool lacks_its_structure = record->bytes.len == call->other_size && !record->fields.len;
-	/* Version 5 may already do what version 4 ignores, if its record holds all it takes. */
+	/* The replayer of version 5 may act on a call that version 4 ignores, if the call's record
+	 * is as long in both layouts. */
 	bool may_be_new = record->version == FIRST_RENUMBERED_VERSION &&
 			  call->old_effect == EFFECT_IGNORED && call->old_size == call->size;
 
@@ -171,9 +172,9 @@ static enum shape shape_of(const struct record *record)
 	return record->layout == LAYOUT_NEW || is_as_old ? call->shape : SHAPE_FIXED;
 }
 
-/* Sets has_exact_size, and returns whether a record that has not is understood all the same: older
- * writers end a record before what was later appended to it. */
-static bool parse_as_call(struct parser *p)
+/* Sets has_exact_size. Returns whether a record of another size is understood all the same: older
+ * writers end a record before the fields that were later appended to it. */
+static bool parse_as_call(struct record_parser *p)
 {
 	struct record *record = p->record;
 	const struct call *call = record->call;
@@ -223,7 +224,7 @@ static bool is_among_newest_calls(const struct numbering *n, struct span bytes)
 }
 
 /* Returns whether the record is understood. */
-static bool parse(struct parser *p)
+static bool parse(struct record_parser *p)
 {
 	const struct numbering *n = p->numbering;
 	struct record *record = p->record;
@@ -250,20 +251,21 @@ static bool parse(struct parser *p)
 	       (!call->size && is_among_newest_calls(n, record->bytes));
 }
 
-static struct parser parser_start(struct span bytes, struct record *record, struct error *err)
+static struct record_parser parser_start(struct span bytes, struct record *record,
+					 struct error *err)
 {
 	record->bytes = bytes;
 	record->call = NULL;
 	record->effect = EFFECT_IGNORED;
 	record->has_exact_size = false;
 	record->fields.len = record->omitted_bytes = 0;
-	return (struct parser){ .record = record, .ok = true, .err = err };
+	return (struct record_parser){ .record = record, .ok = true, .err = err };
 }
 
 bool record_parse(const struct numbering *numbering, struct span bytes, struct record *record,
 		  struct error *err)
 {
-	struct parser p = parser_start(bytes, record, err);
+	struct record_parser p = parser_start(bytes, record, err);
 
 	p.numbering = numbering;
 	record->version = numbering->version;
@@ -274,7 +276,7 @@ bool record_parse(const struct numbering *numbering, struct span bytes, struct r
 bool record_has_launch_shape(struct span bytes, struct record *scratch, bool *has_ret,
 			     struct error *err)
 {
-	struct parser p = parser_start(bytes, scratch, err);
+	struct record_parser p = parser_start(bytes, scratch, err);
 
 	*has_ret = parse_if_launch(&p);
 	return p.ok;

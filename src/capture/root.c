@@ -39,7 +39,8 @@ bool layout_looks_like_capture(int dir, const char *path, bool *verdict_ret, str
 	return ok;
 }
 
-/* `tar c pid-7` and `tar c capture` differ in whether the folder above has a member of its own. */
+/* Whether the archive was made of the process folder alone. `tar c pid-7` and `tar c capture`
+ * differ in whether the folder above has a member of its own. */
 static bool was_sent_alone(const struct tree *tree, struct span root, struct span process)
 {
 	bool process_listed = !root.len;

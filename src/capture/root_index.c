@@ -1,4 +1,4 @@
-/* Takes processes out of the root's index, and leaves its layout alone. */
+/* Takes processes out of the root's index, and keeps the formatting of the rest. */
 #include "base/text.h"
 #include "capture/manifest.h"
 
@@ -15,7 +15,8 @@ static bool stays(struct staying staying, uint64_t pid)
 	return false;
 }
 
-/* As the writer has it: the first that is another's parent, or else the lowest. */
+/* The owner as HRR's writer picks it: the lowest pid that is another's parent, or else the
+ * lowest. */
 static uint64_t owner_among(const struct manifest *manifest, struct staying staying)
 {
 	uint64_t lowest = UINT64_MAX, lowest_parent = UINT64_MAX;

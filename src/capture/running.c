@@ -12,7 +12,8 @@
 
 /* In /proc/<pid>/stat, counted from the field after the command's name. */
 #define START_TIME_FIELD 19
-/* A writer that starts later than the look is noticed when its log changes. */
+/* How long one scan of /proc is reused. A writer that starts after the scan is noticed when its log
+ * changes. */
 #define FRESH_SECONDS 2
 
 /* A start time, or a file's device and inode. */
@@ -20,15 +21,16 @@ struct fact {
 	uint64_t key[2], pid;
 };
 
-struct survey {
-	bool (*examine)(struct survey *survey, const char *process, uint64_t pid,
+struct proc_scan {
+	bool (*examine)(struct proc_scan *scan, const char *process, uint64_t pid,
 			struct error *err);
 	pthread_mutex_t lock;
 	VEC(struct fact) facts;
 	time_t fresh_until;
 };
 
-/* Processes come and go, and some are not ours to see. Any other failure could hide a writer. */
+/* Whether errno says that the process is gone, or is not ours to see. Any other failure could hide
+ * a writer. */
 static bool is_out_of_sight(void)
 {
 	return errno == ENOENT || errno == ESRCH || errno == EACCES || errno == EPERM;
@@ -60,7 +62,7 @@ bool running_boot_id(struct proc_text *id_ret, struct error *err)
 	return true;
 }
 
-static bool examine_start(struct survey *survey, const char *process, uint64_t pid,
+static bool examine_start(struct proc_scan *scan, const char *process, uint64_t pid,
 			  struct error *err)
 {
 	struct fact fact = { .pid = pid };
@@ -77,7 +79,7 @@ static bool examine_start(struct survey *survey, const char *process, uint64_t p
 	if (!field)
 		return true;
 	fact.key[0] = strtoull(field, NULL, 10);
-	return vec_push(&survey->facts, err, fact);
+	return vec_push(&scan->facts, err, fact);
 }
 
 /* The name is tested first, since a stat can hang on someone else's dead mount. The link's own
@@ -94,7 +96,7 @@ static bool writes_a_log(const char *link_path, struct stat *log_ret)
 	       stat(link_path, log_ret) == 0;
 }
 
-static bool examine_files(struct survey *survey, const char *process, uint64_t pid,
+static bool examine_files(struct proc_scan *scan, const char *process, uint64_t pid,
 			  struct error *err)
 {
 	struct strings fds = { 0 };
@@ -111,7 +113,7 @@ static bool examine_files(struct survey *survey, const char *process, uint64_t p
 		snprintf(path, sizeof path, "/proc/%s/fd/%s", process, fds.at[i]);
 		if (writes_a_log(path, &log))
 			ok = vec_push(
-				&survey->facts, err,
+				&scan->facts, err,
 				(struct fact){ .key = { log.st_dev, log.st_ino }, .pid = pid });
 	}
 	free(fds.at);
@@ -128,52 +130,52 @@ static time_t seconds_now(void)
 }
 
 /* Inside a container the folder's pid is not the host's, so every process is a candidate. */
-static bool take(struct survey *survey, struct error *err)
+static bool scan_processes(struct proc_scan *scan, struct error *err)
 {
 	struct strings names = { 0 };
 	struct arena scratch = { 0 };
 	bool ok = folder_names(AT_FDCWD, "/proc", &scratch, &names, err) || errno == ENOENT ||
 		  fail_in(err, "/proc");
 
-	survey->facts.len = 0;
+	scan->facts.len = 0;
 	for (size_t i = 0; ok && i < names.len; i++) {
 		uint64_t pid;
 
 		if (parse_decimal(span_of(names.at[i]), &pid) && pid != (uint64_t)getpid())
-			ok = activity_continue(err) &&
-			     survey->examine(survey, names.at[i], pid, err);
+			ok = activity_continue(err) && scan->examine(scan, names.at[i], pid, err);
 	}
 	if (ok)
-		survey->fresh_until = seconds_now() + FRESH_SECONDS;
+		scan->fresh_until = seconds_now() + FRESH_SECONDS;
 	free(names.at);
 	arena_free(&scratch);
 	return ok;
 }
 
-static bool find(struct survey *survey, struct fact wanted, uint64_t *pid_ret, struct error *err)
+static bool find(struct proc_scan *scan, struct fact wanted, uint64_t *pid_ret, struct error *err)
 {
-	pthread_mutex_lock(&survey->lock);
+	pthread_mutex_lock(&scan->lock);
 
-	bool ok = seconds_now() < survey->fresh_until || take(survey, err);
+	bool ok = seconds_now() < scan->fresh_until || scan_processes(scan, err);
 	*pid_ret = 0;
-	vec_each(fact, &survey->facts)
+	vec_each(fact, &scan->facts)
 		if (fact->key[0] == wanted.key[0] && fact->key[1] == wanted.key[1])
 			*pid_ret = fact->pid;
-	pthread_mutex_unlock(&survey->lock);
+	pthread_mutex_unlock(&scan->lock);
 	return ok;
 }
 
 bool running_since(uint64_t start, uint64_t *pid_ret, struct error *err)
 {
-	static struct survey starts = { .examine = examine_start,
-					.lock = PTHREAD_MUTEX_INITIALIZER };
+	static struct proc_scan starts = { .examine = examine_start,
+					   .lock = PTHREAD_MUTEX_INITIALIZER };
 
 	return find(&starts, (struct fact){ .key = { start } }, pid_ret, err);
 }
 
 bool running_writer_of(const struct stat *events, uint64_t *pid_ret, struct error *err)
 {
-	static struct survey logs = { .examine = examine_files, .lock = PTHREAD_MUTEX_INITIALIZER };
+	static struct proc_scan logs = { .examine = examine_files,
+					 .lock = PTHREAD_MUTEX_INITIALIZER };
 
 	return find(&logs, (struct fact){ .key = { events->st_dev, events->st_ino } }, pid_ret,
 		    err);

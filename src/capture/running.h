@@ -9,7 +9,7 @@ struct proc_text {
 	char text[1024];
 };
 
-/* As the writer's marker starts: with a space behind it. Empty if it is out of sight. */
+/* This boot's id with a space behind it, as a writer's marker starts. Empty if /proc hides it. */
 bool running_boot_id(struct proc_text *id_ret, struct error *err);
 /* *pid_ret is a process that started at this clock tick, or 0. */
 bool running_since(uint64_t start, uint64_t *pid_ret, struct error *err);

@@ -20,7 +20,8 @@ struct signing_key {
 
 bool signing_key_load(const char *path, struct signing_key *key_ret, struct error *err);
 bool trusted_key_load(const char *path, struct trusted_key *key_ret, struct error *err);
-/* The path as the list of the process in `folder` spells it; NULL if that does not cover it. */
+/* The path as it stands in the signed list of the process in `folder`. NULL if the list does not
+ * cover that entry. */
 const char *signed_path(const char *folder, const char *path, enum entry_type type);
 static inline const char *signed_entry_path(const struct process *process,
 					    const struct entry *entry)

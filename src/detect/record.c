@@ -129,8 +129,7 @@ static bool detect_zeroed_field(const struct detector *d, const struct region *f
 }
 
 /* A program that fills in only part of a structure leaves stack bytes in the rest, and HRR copies
- * all of it. So anything but zeros in the bytes `r` of a field, which nothing reads, is a leftover.
- */
+ * all of it. This reports anything but zeros in the bytes `r` of a field, which nothing reads. */
 static bool detect_stack_bytes(const struct detector *d, const struct region *field, struct range r,
 			       struct detections *found)
 {

@@ -1,4 +1,4 @@
-/* The ways in which a GPU's identifiers get spelled. */
+/* Lists the ways in which text and records can spell a GPU's identifiers, to search for them. */
 #include "base/text.h"
 #include "capture/manifest.h"
 #include "findings/kind.h"
