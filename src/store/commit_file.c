@@ -1,20 +1,20 @@
-/* Publishes a result that is one file. It has no name until it is whole and synced, so a kill
- * leaves nothing behind; where the file system cannot do that, it waits in a work folder. */
+/* Publishes a result that is one file. The file has no name until it is whole and synced, so a kill
+ * leaves nothing behind. Where the file system has no nameless files, a work folder holds it. */
 #include "base/activity.h"
-#include "store/pack.h"
+#include "store/sink.h"
 
 #include <stdio.h>
 
 #define RESULT "result"
 
-struct output {
+struct file_output {
 	struct sink *sink;
 	int fd;
 };
 
 static bool append(void *context, struct span chunk, uint64_t offset, struct error *err)
 {
-	const struct output *output = context;
+	const struct file_output *output = context;
 
 	(void)offset;
 	return sha256_tap(&output->sink->output_hash, chunk, err) &&
@@ -24,7 +24,7 @@ static bool append(void *context, struct span chunk, uint64_t offset, struct err
 static bool write_result(struct sink *sink, const struct items *items, int fd, unsigned threads,
 			 struct error *err)
 {
-	struct output output = { .sink = sink, .fd = fd };
+	struct file_output output = { .sink = sink, .fd = fd };
 	struct reader reader;
 
 	if (sink->type == TREE_PACKED)
@@ -39,6 +39,7 @@ static bool write_failed(const struct sink *sink, struct error *err)
 	return fail_errno(err, "cannot write %s", sink->name);
 }
 
+/* Claims the work folder, and creates the result there unless `fd_ret` is NULL. */
 static bool create_in_workdir(struct sink *sink, int *fd_ret, struct error *err)
 {
 	if (sink->work.fd < 0 &&
@@ -98,8 +99,8 @@ static bool rename_result(struct sink *sink, struct error *err)
 		       write_failed(sink, err);
 	if (fstatat(sink->parent_fd, sink->base, &st, AT_SYMLINK_NOFOLLOW) != 0)
 		return write_failed(sink, err);
-	if (!entry_matches(&opened, &st))
-		return fail(err, ST_SYSTEM, "%s: changed while it was being read", sink->name);
+	if (!entry_check(&opened, &st, sink->name, err))
+		return false;
 	return renameat(sink->work.fd, RESULT, sink->parent_fd, sink->base) == 0 ||
 	       write_failed(sink, err);
 }

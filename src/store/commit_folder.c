@@ -7,7 +7,7 @@
 
 #define RESULT "result"
 
-struct build {
+struct folder_build {
 	const struct sink *sink;
 	const struct items *items;
 	int root;
@@ -18,7 +18,7 @@ static bool write_failed(const struct sink *sink, const char *path, struct error
 	return fail_errno(err, "cannot write %s/%s", sink->name, path);
 }
 
-static bool copy_file(const struct build *b, const struct item *item, struct error *err)
+static bool copy_file(const struct folder_build *b, const struct item *item, struct error *err)
 {
 	struct writer writer = {
 		.name = b->sink->name, .fd = -1, .owns_fd = true, .size = item_size(item)
@@ -36,7 +36,7 @@ static bool copy_file(const struct build *b, const struct item *item, struct err
 
 static bool place_item(struct task task, struct error *err)
 {
-	const struct build *b = task.context;
+	const struct folder_build *b = task.context;
 	const struct item *item = &b->items->at[task.index];
 	bool ok = true;
 
@@ -52,7 +52,7 @@ static bool place_item(struct task task, struct error *err)
 
 static bool build(struct sink *sink, const struct items *items, unsigned threads, struct error *err)
 {
-	struct build b = { .sink = sink, .items = items, .root = -1 };
+	struct folder_build b = { .sink = sink, .items = items, .root = -1 };
 	bool ok = (mkdirat(sink->work.fd, RESULT, PRIVATE_FOLDER) == 0 &&
 		   (b.root = io_open_folder(sink->work.fd, RESULT)) >= 0) ||
 		  write_failed(sink, "", err);
@@ -78,8 +78,7 @@ bool commit_folder(struct sink *sink, const struct items *items, unsigned thread
 		return fail_errno(err, "cannot create %s", sink->name);
 	if (io_sync(sink->parent_fd))
 		return true;
-	/* A result that may not survive a power cut is taken back, so that exit 2 means no output.
-	 */
+	/* The result may not survive a power cut. Take it back, since exit 2 means no output. */
 	error_set_errno(err, "cannot sync the folder of %s", sink->name);
 	(void)renameat(sink->parent_fd, sink->base, sink->work.fd, RESULT);
 	return false;

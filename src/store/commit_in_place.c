@@ -23,7 +23,7 @@ static bool stage_item(struct sink *sink, const struct item *item, struct journa
 	if (!ok)
 		return fail_errno(err, "cannot give %s/%s its mode and owner", sink->name,
 				  item->path);
-	/* Taking the digest of a file also proves that it is still the one that was planned for. */
+	/* journal_add reads the old file for its digest, and fails if it has changed. */
 	return journal_add(journal, sink->tree, old ? STEP_REPLACE : STEP_ADD, staged.text,
 			   item->path, err);
 }
@@ -71,8 +71,8 @@ static bool check_access(const struct sink *sink, const struct journal *journal,
 	return true;
 }
 
-/* Syncing can take long. A writer that resumed meanwhile would lose its new records, and a file
- * that stays would hold what nobody has searched. */
+/* Syncing can take long, and the captured program may have resumed meanwhile. Its new records would
+ * be lost, or would stay without having been searched. */
 static bool check_unchanged(const struct tree *tree, const struct items *items, struct error *err)
 {
 	vec_each(item, items) {
@@ -83,9 +83,8 @@ static bool check_unchanged(const struct tree *tree, const struct items *items, 
 			continue;
 		if (fstatat(tree->input_fd, old->path, &st, AT_SYMLINK_NOFOLLOW) != 0)
 			return fail_errno(err, "%s", old->path);
-		if (!entry_matches(old, &st))
-			return fail(err, ST_SYSTEM, "%s: changed while it was being read",
-				    old->path);
+		if (!entry_check(old, &st, old->path, err))
+			return false;
 	}
 	return true;
 }
@@ -101,7 +100,7 @@ bool commit_in_place(struct sink *sink, const struct items *items, unsigned thre
 		     activity_continue(err) && check_unchanged(sink->tree, items, err) &&
 		     journal_write(&journal, &sink->work, err)) ||
 		    fail_in(err, "%s", sink->name));
-	/* From here on a signal waits: the quickest way to a tidy capture is forward. */
+	/* Signals are not heeded from here on: finishing is the quickest way to a tidy capture. */
 	if (ok && !journal_finish(&journal, &sink->work, err)) {
 		workdir_abandon(&sink->work);
 		ok = fail_in(err, "%s still replays, and running again will finish it", sink->name);

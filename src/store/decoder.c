@@ -71,7 +71,8 @@ static bool library_failed(struct decoder *d)
 	return damaged(d, archive_error_string(d->state));
 }
 
-/* libarchive takes anything that follows a bzip2 stream, and is no other one, for the end. */
+/* libarchive stops silently at bytes behind a bzip2 stream that start no other stream. Only zeros
+ * may follow. */
 static bool check_rest_is_padding(struct decoder *d)
 {
 	const void *block;
@@ -135,7 +136,7 @@ bool decoder_open(struct decoder *decoder, struct byte_source source, struct tex
 	}
 }
 
-/* Steps over `len` bytes of input, and keeps them if they may be a header with text. */
+/* Steps over `len` bytes of input. While in a header, it collects them for the header's text. */
 static bool consume(struct decoder *d, size_t len)
 {
 	struct span taken = span_cut(d->unread, 0, len);
@@ -240,8 +241,8 @@ static bool step_lz4(struct decoder *d, struct mut_span into, size_t *got_ret)
 
 static bool step(struct decoder *d, struct mut_span into, size_t *got_ret)
 {
-	/* Tape-style writers pad the last stream with zeros. In lz4 a length may start with some.
-	 */
+	/* Tape-style writers pad the last stream with zeros. They are not skipped in lz4, where the
+	 * length of a legacy block may start with a zero. */
 	if (d->between_streams && d->packing != PACKING_LZ4)
 		d->unread = span_from(d->unread, span_zeros(d->unread));
 	if (d->between_streams && !d->unread.len)
@@ -251,10 +252,8 @@ static bool step(struct decoder *d, struct mut_span into, size_t *got_ret)
 	return (d->packing == PACKING_GZIP ? step_gzip : step_zstd)(d, into, got_ret);
 }
 
-bool decoder_read(struct decoder *decoder, struct mut_span into, size_t *got_ret)
+bool decoder_read(struct decoder *d, struct mut_span into, size_t *got_ret)
 {
-	struct decoder *d = decoder;
-
 	*got_ret = 0;
 	if (d->packing == PACKING_XZ || d->packing == PACKING_BZIP2 || d->packing == PACKING_RPM) {
 		la_ssize_t got = archive_read_data(d->state, into.data, into.len);

@@ -27,12 +27,12 @@ struct decoder {
 	struct error *err;
 };
 
-/* Reads enough to fill in `packing`; input that is not compressed starts with `unread`. Names and
- * comments go to `texts`. Needs decoder_close even after a failure. */
+/* Reads enough to fill in `packing`. If the input is not compressed, `unread` holds its first
+ * bytes. Names and comments go to `texts`. Needs decoder_close even after a failure. */
 bool decoder_open(struct decoder *decoder, struct byte_source source, struct texts *texts,
 		  struct error *err);
 /* *got_ret is 0 only at the end. */
-bool decoder_read(struct decoder *decoder, struct mut_span into, size_t *got_ret);
+bool decoder_read(struct decoder *d, struct mut_span into, size_t *got_ret);
 void decoder_close(struct decoder *decoder);
 
 #endif

@@ -9,8 +9,8 @@
 /* syncfs also waits for other people's writes, so a few files are synced one by one. */
 #define FEW_FILES 128
 
-/* On others it may do nothing: it never reaches a FUSE server, nor Lustre's. On overlayfs
- * it can lose an error. */
+/* On other file systems syncfs may do nothing: it never reaches a FUSE server, nor Lustre's. On
+ * overlayfs it can lose an error. */
 static bool honours_syncfs(int fd)
 {
 	static const uint32_t types[] = {
@@ -55,20 +55,20 @@ static bool sync_at_once(int fd, size_t count, bool *done_ret, struct error *err
 	return true;
 }
 
-struct listed {
+struct tree_sync {
 	struct tree tree;
 	const char *spared;
 };
 
 static bool sync_entry(struct task task, struct error *err)
 {
-	const struct listed *listed = task.context;
-	const struct entry *entry = &listed->tree.entries.at[task.index];
+	const struct tree_sync *job = task.context;
+	const struct entry *entry = &job->tree.entries.at[task.index];
 
-	if (!entry_has_content(entry) || strcmp(entry->path, listed->spared) == 0)
+	if (!entry_has_content(entry) || strcmp(entry->path, job->spared) == 0)
 		return true;
 
-	int fd = io_open(listed->tree.input_fd, entry->path, O_RDONLY);
+	int fd = io_open(job->tree.input_fd, entry->path, O_RDONLY);
 	bool ok = (fd >= 0 && io_sync(fd)) || fail_errno(err, "cannot sync");
 	io_drop(&fd);
 	return ok;
@@ -76,7 +76,7 @@ static bool sync_entry(struct task task, struct error *err)
 
 bool sync_all_below(int dir, const char *spared, size_t count, unsigned threads, struct error *err)
 {
-	struct listed listed = { .tree = TREE_EMPTY, .spared = spared };
+	struct tree_sync job = { .tree = TREE_EMPTY, .spared = spared };
 	struct limits limits = { .most[LIMIT_MEMBERS] = UINT64_MAX };
 	bool done;
 
@@ -84,13 +84,13 @@ bool sync_all_below(int dir, const char *spared, size_t count, unsigned threads,
 		return false;
 	if (done)
 		return true;
-	listed.tree.name = "the work folder";
-	listed.tree.input_fd = dir;
+	job.tree.name = "the work folder";
+	job.tree.input_fd = dir;
 
-	bool ok = folder_list(&listed.tree, &limits, err) &&
-		  workers_run(threads, listed.tree.entries.len, sync_entry, NULL, &listed, err);
-	listed.tree.input_fd = -1;
-	tree_close(&listed.tree);
+	bool ok = folder_list(&job.tree, &limits, err) &&
+		  workers_run(threads, job.tree.entries.len, sync_entry, NULL, &job, err);
+	job.tree.input_fd = -1;
+	tree_close(&job.tree);
 	return ok && (io_sync(dir) || fail_errno(err, "cannot sync"));
 }
 

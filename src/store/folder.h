@@ -7,7 +7,7 @@
 /* The names in `path`, sorted. A failure to read the folder also leaves errno set. */
 bool folder_names(int dir, const char *path, struct arena *arena, struct strings *names_ret,
 		  struct error *err);
-/* Whether all that is below `path` can be listed, and comes to no more than this. */
+/* Whether everything below `path` can be listed, and stays within these two limits. */
 bool folder_is_within(const char *path, size_t entries_most, uint64_t bytes_most);
 /* Removes everything inside `dir` except the entry `spared`, which may be NULL. */
 bool folder_empty(int dir, const char *spared, struct error *err);

@@ -10,7 +10,7 @@
 #define WAIT_STEP_MS 200
 #define NO_REPLACE 1 /* RENAME_NOREPLACE, which old C libraries lack */
 
-/* A signal that asks to stop must end a wait on a pipe; any other is no reason to. */
+/* Whether to repeat a call that a signal interrupted. A request to stop ends the wait instead. */
 static bool again(long result)
 {
 	return result < 0 && errno == EINTR && !activity_interrupted();
@@ -102,7 +102,7 @@ bool io_lost_its_reader(int fd)
 
 bool io_lacks_locks(int error)
 {
-	enum { KERNEL_NOT_SUPPORTED = 524 }; /* as the mounts of a Cray answer */
+	enum { KERNEL_NOT_SUPPORTED = 524 }; /* ENOTSUPP, which a Cray's mounts return */
 
 	return error == ENOSYS || error == ENOLCK || error == EOPNOTSUPP || error == EBADF ||
 	       error == KERNEL_NOT_SUPPORTED;
@@ -214,8 +214,8 @@ bool io_rename_new(int from_dir, const char *from, int to_dir, const char *to)
 		return true;
 	if (errno != EINVAL && errno != ENOSYS && errno != EPERM && errno != EOPNOTSUPP)
 		return false;
-	/* NFS has no such flag, and a sandbox may not know the call. Runs of this tool are kept
-	 * apart by their locks. */
+	/* NFS lacks RENAME_NOREPLACE, and a sandbox may lack the call. Looking first is safe
+	 * against other runs of this tool, which take a lock. */
 	if (fstatat(to_dir, to, &st, AT_SYMLINK_NOFOLLOW) == 0)
 		errno = EEXIST;
 	return errno == ENOENT && renameat(from_dir, from, to_dir, to) == 0;

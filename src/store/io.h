@@ -1,5 +1,5 @@
-/* System calls made whole: retried when interrupted or short. These return false with errno set,
- * and leave the wording to the caller, who knows the file's name. */
+/* System calls that are retried when they are interrupted or fall short. They return false with
+ * errno set, and leave the message to the caller, who knows the file's name. */
 #ifndef STORE_IO_H
 #define STORE_IO_H
 
@@ -10,23 +10,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* What HRR's writer uses. No copy is more readable than this, so none is more than its input. */
+/* The modes that HRR's writer uses, so that a copy is no more readable than its input. */
 #define PRIVATE_FILE 0600
 #define PRIVATE_FOLDER 0700
 #define IO_CHUNK (256 * KIB)
 #define SMALLEST_HOLE (32 * KIB)
 
-/* What it creates is private. */
+/* A file that io_open creates has the mode PRIVATE_FILE. */
 int io_open(int dir, const char *path, int flags);
 int io_open_as(int dir, const char *path, int flags, mode_t mode);
 int io_open_folder(int dir, const char *path);
 /* Opens the folder that holds `path`, following no link on the way. */
 int io_open_parent(int root, const char *path);
-/* Leaves errno alone. Accepts -1, and sets *fd to that. */
+/* Closes *fd unless it is -1, and sets it to -1. Keeps errno. */
 void io_drop(int *fd);
-/* For files that were written: NFS reports a full disk only here. */
+/* The same for a file that was written. It can fail: NFS reports a full disk only here. */
 bool io_close(int *fd);
-/* Asks what closing would tell, and leaves it open. NFS reports a full quota only then. */
+/* Reports the errors that io_close would, such as a full quota on NFS, but leaves `fd` open. */
 bool io_flush(int fd);
 /* Whether it is a pipe or a socket whose other end is closed. Keeps errno. */
 bool io_lost_its_reader(int fd);
@@ -41,7 +41,7 @@ bool io_write(int fd, struct span bytes);
 /* Long runs of zeros are left as holes, so the range must be unwritten, and the caller sets the
  * file's length. */
 bool io_write_sparse(int fd, uint64_t offset, struct span bytes);
-/* Up to IO_CHUNK of them, for reading only. */
+/* `most` zero bytes, or IO_CHUNK if that is less. */
 struct span io_zeros(uint64_t most);
 bool io_set_length(int fd, uint64_t len);
 bool io_sync(int fd);

@@ -67,10 +67,10 @@ bool journal_write(const struct journal *journal, struct workdir *work, struct e
 		const char *fields[] = { type, step->staged, step->path, step->expected };
 
 		for (size_t i = 0; ok && i < COUNT_OF(fields); i++)
-			ok = buf_append(&text,
-					(struct span){ .data = span_of(fields[i]).data,
-						       .len = strlen(fields[i]) + 1 },
-					err);
+			ok = buf_append(
+				&text,
+				(struct span){ (const uint8_t *)fields[i], strlen(fields[i]) + 1 },
+				err);
 	}
 	ok = ok && (((fd = io_open(work->fd, DRAFT_NAME, O_WRONLY | O_CREAT | O_EXCL)) >= 0 &&
 		     io_write(fd, buf_span(&text)) && io_sync(fd) && io_close(&fd) &&
@@ -96,8 +96,8 @@ static bool do_step(const struct step *step, const struct workdir *work, int fol
 	       (errno == ENOENT && fstatat(folder, name, &st, AT_SYMLINK_NOFOLLOW) == 0);
 }
 
-/* It goes before the files that it names: whoever found it without them would take its steps for
- * done, and go on to delete what the records still use. */
+/* The journal is removed before the staged files. A run that found it without them would take its
+ * steps for done, and go on to delete files that the records still name. */
 static bool retire(struct workdir *work, struct error *err)
 {
 	return (unlinkat(work->fd, JOURNAL_NAME, 0) == 0 ? io_sync(work->fd) : errno == ENOENT) ||
@@ -110,19 +110,13 @@ static bool replaces_log(const struct step *step)
 }
 
 /* Steps whose order does not matter to replay, and which therefore share their syncs. */
-struct round {
+struct sync_round {
 	struct table folders, added;
 };
 
-static void round_free(struct round *round)
-{
-	table_free(&round->folders);
-	table_free(&round->added);
-}
-
-/* The logs change after all that they will name, and before what they named goes. A new folder
- * comes before its files. */
-static bool starts_new_round(const struct round *round, const struct step *before,
+/* A log is replaced after the files that it will name are added, and before those that it named are
+ * deleted. A new folder comes before its files. */
+static bool starts_new_round(const struct sync_round *round, const struct step *before,
 			     const struct step *step)
 {
 	return replaces_log(step) != replaces_log(before) ||
@@ -130,7 +124,7 @@ static bool starts_new_round(const struct round *round, const struct step *befor
 	       table_has(&round->added, path_parent(step->path));
 }
 
-static bool take_step(const struct step *step, const struct workdir *work, struct round *round,
+static bool take_step(const struct step *step, const struct workdir *work, struct sync_round *round,
 		      struct error *err)
 {
 	if (!table_insert(&round->folders, path_parent(step->path), err) ||
@@ -155,14 +149,15 @@ bool journal_finish(const struct journal *journal, struct workdir *work, struct 
 	bool ok = true;
 
 	for (size_t i = 0; ok && i < journal->steps.len;) {
-		struct round round = { 0 };
+		struct sync_round round = { 0 };
 
 		do
 			ok = take_step(&steps[i++], work, &round, err);
 		while (ok && i < journal->steps.len &&
 		       !starts_new_round(&round, &steps[i - 1], &steps[i]));
 		ok = ok && sync_folders(work->parent, &round.folders, err);
-		round_free(&round);
+		table_free(&round.folders);
+		table_free(&round.added);
 	}
 	return ok && retire(work, err) && workdir_remove(work, err) &&
 	       (io_sync(work->parent) || fail_errno(err, "cannot sync"));
@@ -201,9 +196,9 @@ static bool parse(struct journal *journal, struct span text, struct error *err)
 	return ok;
 }
 
-/* A journal that no longer fits the capture comes out empty. Following it would overwrite newer
- * records or, if its staged files were lost, delete the only copies. What it had added by then is
- * only clean code. */
+/* A journal that no longer fits the capture is loaded as empty. Following it would overwrite newer
+ * records or, if its staged files were lost, delete the only copies. The steps that it had done can
+ * only have added clean code. */
 bool journal_load(const struct tree *tree, const struct entry *work, struct journal *journal,
 		  const char **folder_ret, struct error *err)
 {

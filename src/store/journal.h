@@ -24,7 +24,7 @@ struct journal {
 	struct arena text;
 };
 
-/* Fails if there is one, which only a recovery may touch. */
+/* Fails if the work folder holds a journal, which only journals_recover may touch. */
 bool journal_absent(const struct workdir *work, struct error *err);
 bool journal_add(struct journal *journal, const struct tree *tree, enum step_type type,
 		 const char *staged, const char *path, struct error *err);

@@ -56,7 +56,7 @@ static bool unpack_legacy_block(struct lz4_frames *f, struct span packed, struct
 	return true;
 }
 
-/* How long `held` must be before anything can be done with it. */
+/* How long `held` must be to hold a whole magic or a whole legacy block. */
 static size_t wanted_length(const struct lz4_frames *f)
 {
 	size_t len = f->held.len >= WORD && f->after_legacy_magic ? le32(f->held.data) : 0;

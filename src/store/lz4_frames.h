@@ -13,8 +13,8 @@ struct lz4_step {
 
 /* NULL on failure. */
 struct lz4_frames *lz4_frames_open(struct error *err);
-/* Takes what it can of `input`, and gives what it can. Damage is ST_CORRUPT, with the bare cause.
- */
+/* Consumes some of `input`, and fills some of `into`. Damage is ST_CORRUPT, and the error's text is
+ * only the cause, for the caller to build on. */
 bool lz4_frames_step(struct lz4_frames *frames, struct span input, struct mut_span into,
 		     struct lz4_step *step_ret, struct error *err);
 void lz4_frames_close(struct lz4_frames *frames);

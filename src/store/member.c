@@ -111,12 +111,11 @@ static bool resolve_hard_links(struct tree *tree, struct error *err)
 /* Adds one level of missing folders, and says whether there were any. */
 static bool add_parents(struct tree *tree, bool *added_ret, struct error *err)
 {
-	struct tree listed = *tree;
 	VEC(struct entry) added = { 0 };
 	struct span previous = { 0 };
 	bool ok = true;
 
-	vec_each(entry, &listed.entries) {
+	vec_each(entry, &tree->entries) {
 		struct span parent = path_parent(entry->path);
 		char name[PATH_MAX];
 
@@ -125,7 +124,7 @@ static bool add_parents(struct tree *tree, bool *added_ret, struct error *err)
 		previous = parent;
 		*(char *)mempcpy(name, parent.data, parent.len) = '\0';
 
-		const struct entry *found = tree_find(&listed, name);
+		const struct entry *found = tree_find(tree, name);
 		struct entry folder = { .type = ENTRY_FOLDER, .implied = true };
 		if (found && found->type != ENTRY_FOLDER)
 			ok = fail(err, ST_CORRUPT, "a member lies below a file or a link");

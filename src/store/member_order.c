@@ -22,9 +22,9 @@ static int by_place(const void *a, const void *b)
 {
 	const struct ordered_item *x = a, *y = b;
 
-	if (x->has_twin != y->has_twin)
-		return x->has_twin - y->has_twin;
-	return x->has_twin ? by_likeness(a, b) : strcmp(x->item->path, y->item->path);
+	if (x->has_copy != y->has_copy)
+		return x->has_copy - y->has_copy;
+	return x->has_copy ? by_likeness(a, b) : strcmp(x->item->path, y->item->path);
 }
 
 static bool is_blank(const struct reader *reader, bool *blank_ret, struct error *err)
@@ -96,7 +96,7 @@ bool member_order_make(const struct sink *sink, const struct items *items, uint6
 	for (size_t i = 1; i < count; i++) {
 		if (all[i].start_digest && all[i].start_digest == all[i - 1].start_digest &&
 		    same_size(&all[i - 1], &all[i])) {
-			all[i].has_twin = all[i - 1].has_twin = true;
+			all[i].has_copy = all[i - 1].has_copy = true;
 			order_ret->reach = item_size(all[i].item) + HEADERS_MOST;
 		}
 	}

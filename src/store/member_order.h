@@ -1,4 +1,5 @@
-/* Orders an archive's members so that equal files follow each other, where a compressor sees it. */
+/* Orders an archive's members so that equal files follow each other and compress to almost
+ * nothing. */
 #ifndef STORE_MEMBER_ORDER_H
 #define STORE_MEMBER_ORDER_H
 
@@ -7,16 +8,16 @@
 struct ordered_item {
 	const struct item *item;
 	uint64_t start_digest;
-	bool has_twin;
+	bool has_copy;
 };
 
-/* First what has no twin, by path; then the twins. */
+/* First the files without a copy, by path; then each set of equal files. */
 struct member_order {
 	struct ordered_item *at; /* as many as there are items; the caller frees it */
-	uint64_t reach;          /* how far apart twins are at most; 0 if there are none */
+	uint64_t reach;          /* the longest distance from a file to its copy, or 0 */
 };
 
-/* Twins are only guessed, from their size and start: a wrong guess costs nothing but time. */
+/* Equal files are guessed from their size and first bytes: a wrong guess costs only time. */
 bool member_order_make(const struct sink *sink, const struct items *items, uint64_t reach_most,
 		       struct member_order *order_ret, struct error *err);
 

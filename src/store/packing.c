@@ -35,13 +35,13 @@ static const struct {
 	{ "\xed\xab\xee\xdb", PACKING_RPM },
 };
 
-/* They are read, and never written. */
+/* Packages are read, and never written. */
 static const char *const package_suffixes[] = { ".whl", ".deb", ".rpm", ".conda" };
 
 #define UNPACK(what, command) \
 	what " cannot be read; unpack it with `" command "`, and name what comes out"
 
-/* One without a magic number is known by its suffix. */
+/* A format without a magic number is known by its suffix. */
 static const struct {
 	const char *magic, *suffix, *refusal;
 } unread_formats[] = {
@@ -111,9 +111,7 @@ static enum packing packing_of_suffix(struct span name, size_t *stem_ret)
 
 enum packing packing_of_name(const char *name, size_t *stem_ret)
 {
-	size_t unwanted;
-
-	return packing_of_suffix(span_of(name), stem_ret ? stem_ret : &unwanted);
+	return packing_of_suffix(span_of(name), stem_ret ? stem_ret : &(size_t){ 0 });
 }
 
 bool packing_parse(const char *name, enum packing *packing_ret, struct error *err)

@@ -20,7 +20,7 @@ enum packing {
 	PACKING_RPM,
 };
 
-/* These are read for their code only. */
+/* A package is read for its code only. */
 static inline bool packing_is_package(enum packing packing)
 {
 	return packing == PACKING_DEB || packing == PACKING_RPM;
@@ -39,7 +39,7 @@ bool packing_parse(const char *name, enum packing *packing_ret, struct error *er
 
 /* For an archive of a format that is not read: what it is, and how to get round it. Else NULL. */
 const char *packing_refusal(struct span head, const char *name);
-/* The same for a name that one part of a split archive has. */
+/* The same, if `name` is that of one part of a split archive. */
 const char *packing_part_refusal(const char *name);
 /* Whether it is named like a wheel, or a package of Debian, RPM or conda. */
 bool packing_name_is_package(const char *name);

@@ -7,7 +7,7 @@
 const char *path_base(const char *path);
 /* What comes before the last slash; empty if there is none. */
 struct span path_parent(const char *path);
-/* The same two, of a part of a path. */
+/* path_base and path_parent for a span. */
 struct span span_base(struct span path);
 struct span span_parent(struct span path);
 /* Whether `path` is `folder` or lies below it. Everything lies below "". */
@@ -16,7 +16,8 @@ bool path_within(const char *path, struct span folder);
 char *path_join(struct arena *arena, const char *folder, const char *name, struct error *err);
 /* The absolute path without links, of something that need not exist. */
 char *path_resolve(struct arena *arena, const char *path, struct error *err);
-/* The folder and the last name of that, so that replacing a link to a file replaces the file. */
+/* Resolves `path`, and returns its folder, with its last name in *base_ret. Links are followed, so
+ * that writing there replaces a link's target and not the link. */
 const char *path_split(struct arena *arena, const char *path, const char **base_ret,
 		       struct error *err);
 

@@ -9,7 +9,8 @@ static bool load(const struct reader *file, uint64_t at, size_t most, struct buf
 	       reader_read(file, at, buf_mut(into), err);
 }
 
-/* A zip's end says how long its directory is, and where that starts as the zip counts. */
+/* A zip's end record gives the length of its directory, and the directory's offset from the zip's
+ * start. Together they tell where in the file the zip starts. */
 static bool find_zip(const struct reader *file, struct buf *bytes, struct payload *payload,
 		     struct error *err)
 {
@@ -37,7 +38,7 @@ static bool find_zip(const struct reader *file, struct buf *bytes, struct payloa
 	return true;
 }
 
-/* The archive starts a line, and is no text. */
+/* Behind a script, an archive starts a line, and has a NUL among its first bytes. */
 static bool find_behind_script(const struct reader *file, struct buf *bytes,
 			       struct payload *payload, struct error *err)
 {

@@ -6,8 +6,8 @@
 
 struct payload {
 	bool exists;
-	uint64_t from; /* it goes on to the file's end */
-	uint64_t lead; /* a zip may count its offsets from this much before its first member */
+	uint64_t from; /* the archive runs from here to the file's end */
+	uint64_t lead; /* the bytes between `from` and a zip's first member */
 };
 
 bool payload_find(const struct reader *file, struct payload *payload_ret, struct error *err);

@@ -64,7 +64,7 @@ bool reader_open(const struct tree *tree, const struct entry *entry, struct read
 {
 	*reader_ret = named(tree, entry);
 	if (entry->holder == HELD_IN_FOLDER) {
-		/* If a link or a pipe has taken its place, the inode gives that away at the end. */
+		/* If a link or a pipe has replaced the file, reader_close sees another inode. */
 		reader_ret->fd =
 			io_open(tree->input_fd, entry->source ? entry->source : entry->path,
 				O_RDONLY | O_NOFOLLOW | O_NONBLOCK);

@@ -1,6 +1,5 @@
-/* Reads one file of a tree, or one that is waiting to be published.
- *
- * The file system is never asked where a file has holes. Some have answered that data was one. */
+/* Reads one file of a tree, or a staged file. The file system is never asked where a file has
+ * holes: some have reported data as a hole. */
 #ifndef STORE_READER_H
 #define STORE_READER_H
 
@@ -11,12 +10,12 @@ struct reader {
 	const char *folder, *name; /* for messages; `folder` may be NULL */
 	int fd;
 	bool owns_fd;
-	bool is_blank; /* we made it, and wrote nothing into it, so it need not be read */
+	bool is_blank; /* a staged file of zeros, which need not be read */
 	uint64_t base, size;
 	const struct entry *listed; /* if set, the file must still match it at the end */
 };
 
-/* Of a staged file in the work folder. */
+/* The name of a staged file in the work folder. */
 struct staged_name {
 	char text[24];
 };
@@ -51,7 +50,7 @@ bool tree_load(const struct tree *tree, const struct entry *entry, size_t most,
 bool tree_stream(const struct tree *tree, const struct entry *entry, size_t overlap, chunk_fn *each,
 		 void *context, struct error *err);
 bool tree_blame(const struct tree *tree, const struct entry *entry, struct error *err);
-/* Fails with the reason that the entry gives. */
+/* Fails with the entry's `unopened` as the message. */
 bool tree_refuse_unopened(const struct tree *tree, const struct entry *entry, struct error *err);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-/* At the top, or in a process folder that was scrubbed by itself. */
+/* A work folder lies at the capture's root, or in a process folder that was scrubbed by itself. */
 static bool is_workdir(const struct tree *tree, const struct entry *entry)
 {
 	struct span parent = path_parent(entry->path);

@@ -25,16 +25,16 @@ bool side_file_is_direct(const char *path)
 	return stat(path, &st) == 0 && !S_ISREG(st.st_mode);
 }
 
-struct target {
+struct side_target {
 	int folder;
 	const char *name;
 	struct arena text;
 };
 
 /* A link is written through, not replaced. `target_ret` needs target_close either way. */
-static bool target_open(const char *path, struct target *target_ret, struct error *err)
+static bool target_open(const char *path, struct side_target *target_ret, struct error *err)
 {
-	*target_ret = (struct target){ .folder = -1 };
+	*target_ret = (struct side_target){ .folder = -1 };
 
 	const char *folder = path_split(&target_ret->text, path, &target_ret->name, err);
 	if (!folder)
@@ -43,16 +43,16 @@ static bool target_open(const char *path, struct target *target_ret, struct erro
 	return target_ret->folder >= 0 || write_failed(path, err);
 }
 
-static void target_close(struct target *target)
+static void target_close(struct side_target *target)
 {
 	io_drop(&target->folder);
 	arena_free(&target->text);
 }
 
-/* It has no name until the commit, so that a killed run leaves nothing behind. */
+/* The draft has no name, so that a killed run leaves nothing behind. */
 static bool open_draft(const char *path, int *fd_ret, struct error *err)
 {
-	struct target target;
+	struct side_target target;
 
 	if (access(path, W_OK) != 0 && errno != ENOENT)
 		return write_failed(path, err);
@@ -93,12 +93,12 @@ static bool copy_draft(int from, int to)
 	return true;
 }
 
-static int create_beside(const struct target *target, mode_t mode, char name_ret[NAME_MAX])
+static int create_beside(const struct side_target *target, mode_t mode, char name_ret[NAME_MAX])
 {
 	struct stat old;
 	int fd = -1;
 
-	/* No more readable than the one that it replaces. */
+	/* The new file is no more readable than the one that it replaces. */
 	if (fstatat(target->folder, target->name, &old, 0) == 0)
 		mode &= old.st_mode;
 	for (unsigned attempt = 0; fd < 0 && (attempt == 0 || errno == EEXIST); attempt++) {
@@ -108,7 +108,8 @@ static int create_beside(const struct target *target, mode_t mode, char name_ret
 	return fd;
 }
 
-static bool replace(const struct side_file *file, const struct target *target, struct error *err)
+static bool replace(const struct side_file *file, const struct side_target *target,
+		    struct error *err)
 {
 	char name[NAME_MAX];
 	int fd = create_beside(target, file->mode, name);
@@ -129,7 +130,7 @@ bool side_file_commit(struct side_file *file, struct error *err)
 	bool ok = (fflush(file->out) == 0 && !ferror(file->out)) || write_failed(file->path, err);
 
 	if (ok && !file->direct) {
-		struct target target;
+		struct side_target target;
 
 		ok = target_open(file->path, &target, err) && replace(file, &target, err);
 		target_close(&target);
@@ -172,7 +173,8 @@ static bool wait_for_lock(struct side_lock *lock, struct error *err)
 	return true;
 }
 
-/* The holder of the lock replaces the file, so whoever waited for it has locked an old one. */
+/* The run that holds the lock replaces the file. A run that waited has then locked the old file,
+ * and must open and lock the new one. */
 bool side_file_lock(const char *path, mode_t mode, struct side_lock *lock_ret, struct error *err)
 {
 	for (*lock_ret = (struct side_lock){ .path = path };; io_drop(&lock_ret->fd)) {
@@ -198,7 +200,7 @@ void side_file_unlock(struct side_lock *lock)
 {
 	struct stat st;
 
-	/* After an interrupted wait, it is another run's. */
+	/* If the wait for the lock was interrupted, the file belongs to another run. */
 	if (lock->fd >= 0 && (lock->is_held || !activity_interrupted()) &&
 	    lstat(lock->path, &st) == 0 && S_ISREG(st.st_mode) && !st.st_size)
 		(void)unlink(lock->path);

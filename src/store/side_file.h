@@ -13,17 +13,16 @@ struct side_file {
 	FILE *out; /* where the caller writes */
 	const char *path;
 	mode_t mode;
-	bool direct; /* a pipe, a terminal or an inherited descriptor: there is nothing to replace
-		      */
+	bool direct; /* see side_file_is_direct: there is no file to replace */
 };
 
 /* Proves that `path` can be written, and leaves what is there alone. `mode` is as for open(). */
 bool side_file_open(struct side_file *file, const char *path, mode_t mode, struct error *err);
-/* Gives it its name, durably, and closes it either way. */
+/* Puts the new file in place and syncs it. Closes `out` even on failure. */
 bool side_file_commit(struct side_file *file, struct error *err);
 void side_file_discard(struct side_file *file);
 
-/* All in one. */
+/* Opens, writes and commits. */
 bool side_file_write(const char *path, struct span content, mode_t mode, struct error *err);
 /* Whether writing `path` would go to a pipe, a terminal or an inherited descriptor. */
 bool side_file_is_direct(const char *path);
@@ -35,8 +34,8 @@ struct side_lock {
 	bool is_held; /* false where the file system has no locks */
 };
 
-/* Waits for its turn. A missing file is made, empty. `lock_ret` needs side_file_unlock either way.
- */
+/* Waits for the lock. A missing file is created empty. `lock_ret` needs side_file_unlock even after
+ * a failure. */
 bool side_file_lock(const char *path, mode_t mode, struct side_lock *lock_ret, struct error *err);
 /* Removes the file if it is still empty. */
 void side_file_unlock(struct side_lock *lock);

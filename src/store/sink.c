@@ -77,7 +77,7 @@ void destination_tidy(const char *output)
 	arena_free(&arena);
 }
 
-/* *folder_ret is the one that will hold the result, unless that has no name. */
+/* *folder_ret is the folder that will hold the result, or TMPDIR if the result has no path. */
 static bool describe(struct sink *sink, const struct destination *to, const struct tree *tree,
 		     const char **folder_ret, struct error *err)
 {
@@ -132,8 +132,7 @@ bool sink_open(struct sink *sink, const struct destination *to, const struct tre
 
 	if (!describe(sink, to, tree, &folder, err))
 		return false;
-	if (sink->type == TREE_FOLDER)
-		sink->stash.work = &sink->work;
+	sink->stash.work = sink->type == TREE_FOLDER ? &sink->work : NULL;
 	if (sink->type == TREE_FOLDER && sink->in_place) {
 		sink->work = workdir_in_place(tree->input_fd);
 		return true;
@@ -188,7 +187,7 @@ static bool stage_copy(struct task task, struct error *err)
 	return reader_close(&reader, ok, err);
 }
 
-/* In a folder each item needs a staged file of its own, which is then renamed. */
+/* Items may share a staged file. A folder is built by renaming, so each item gets its own copy. */
 static bool separate(struct stash *stash, const struct items *shared, unsigned threads,
 		     struct items *items_ret, struct error *err)
 {

@@ -5,7 +5,7 @@
 
 #include "store/stash.h"
 
-/* In place, files take effect in this order, so that nothing names what is not there yet. */
+/* In place, files are replaced in this order, so that none names a file that is not there yet. */
 enum stage { STAGE_CONTENT, STAGE_EVENTS, STAGE_MANIFESTS };
 
 /* One entry of the result. */
@@ -29,11 +29,10 @@ struct sink {
 	bool in_place, to_stdout, dry;
 	const char *name, *base; /* the path as given, and its last part */
 	int parent_fd;
-	uint64_t memory; /* for the compressor */
-	uint64_t
-		stored_bytes; /* of a result that is one file, once it is committed; 0 for a pipe */
+	uint64_t memory;       /* for the compressor */
+	uint64_t stored_bytes; /* the size of a committed one-file result; 0 for a pipe */
 	const struct tree *tree;
-	struct sha256 output_hash; /* if it is started, a commit to one file feeds it every byte */
+	struct sha256 output_hash; /* if started, it is fed every byte of a one-file result */
 	struct workdir work;
 	struct stash stash;
 	struct arena text;
@@ -84,12 +83,17 @@ uint64_t item_size(const struct item *item);
 const struct item *items_find(const struct items *items, const char *path);
 void items_sort(struct items *items);
 
-/* One for each kind of sink: */
+/* For the files that implement sink_commit: */
 bool commit_folder(struct sink *sink, const struct items *items, unsigned threads,
 		   struct error *err);
 bool commit_file(struct sink *sink, const struct items *items, unsigned threads, struct error *err);
 bool commit_in_place(struct sink *sink, const struct items *items, unsigned threads,
 		     struct error *err);
+/* After a failure, what was written to `fd` is no valid archive. */
+bool pack_archive(struct sink *sink, const struct items *items, int fd, unsigned threads,
+		  struct error *err);
+/* Refuses names that the sink's archive format cannot hold. */
+bool pack_check_names(const struct sink *sink, const struct items *items, struct error *err);
 /* Gives a new file the mode and owner of the one that it stands in for. */
 bool adopt_attributes(int fd, const struct entry *origin);
 

@@ -158,7 +158,7 @@ static bool copy_in_kernel(const struct writer *writer, const struct reader *fro
 	return reader_stream(&rest, 0, write_counted, &tail, err);
 }
 
-/* This only chooses between two ways of copying every byte. */
+/* A wrong answer does no harm: both ways of copying read every byte. */
 static bool seems_sparse(int fd)
 {
 	struct stat st;

@@ -33,7 +33,7 @@ static bool read_held(const struct unpacking *job, enum holder holder, uint64_t 
 
 static bool read_pipe(void *context, struct mut_span into, size_t *got_ret)
 {
-	const struct unpacking *job = ((struct stream *)context)->job;
+	const struct unpacking *job = ((struct input_stream *)context)->job;
 
 	if (!io_read(job->tree->input_fd, into, got_ret))
 		return activity_continue(job->err) && fail_errno(job->err, "cannot read");
@@ -43,7 +43,7 @@ static bool read_pipe(void *context, struct mut_span into, size_t *got_ret)
 
 static bool read_entry(void *context, struct mut_span into, size_t *got_ret)
 {
-	struct stream *s = context;
+	struct input_stream *s = context;
 	uint64_t offset = s->source->place + s->source_read;
 
 	*got_ret = into.len = min_size(into.len, s->source->size - s->source_read);
@@ -57,12 +57,12 @@ static bool read_layer(void *decoder, struct mut_span into, size_t *got_ret)
 	return decoder_read(decoder, into, got_ret);
 }
 
-static struct decoder *last_layer(const struct stream *s)
+static struct decoder *last_layer(const struct input_stream *s)
 {
 	return s->layers.at[s->layers.len - 1];
 }
 
-static bool add_layer(struct stream *s, struct byte_source source)
+static bool add_layer(struct input_stream *s, struct byte_source source)
 {
 	struct error *err = s->job->err;
 
@@ -73,12 +73,12 @@ static bool add_layer(struct stream *s, struct byte_source source)
 }
 
 bool stream_open(struct unpacking *job, const struct entry *source, uint64_t lead, unsigned depth,
-		 struct stream *stream_ret)
+		 struct input_stream *stream_ret)
 {
-	struct stream *s = stream_ret;
+	struct input_stream *s = stream_ret;
 	bool is_rpm = false;
 
-	*s = (struct stream){
+	*s = (struct input_stream){
 		.job = job, .source = source, .lead = lead, .source_read = lead, .depth = depth
 	};
 	if (!add_layer(s, (struct byte_source){ .read = source ? read_entry : read_pipe,
@@ -108,7 +108,7 @@ bool stream_open(struct unpacking *job, const struct entry *source, uint64_t lea
 	return buf_reset(&s->block, IO_CHUNK, job->err);
 }
 
-static bool spool_block(struct stream *s, struct mut_span *block)
+static bool spool_block(struct input_stream *s, struct mut_span *block)
 {
 	struct unpacking *job = s->job;
 
@@ -123,9 +123,9 @@ static bool spool_block(struct stream *s, struct mut_span *block)
 	return activity_continue(job->err);
 }
 
-bool stream_next(struct stream *stream, struct mut_span *block_ret)
+bool stream_next(struct input_stream *stream, struct mut_span *block_ret)
 {
-	struct stream *s = stream;
+	struct input_stream *s = stream;
 	bool ok;
 
 	*block_ret = buf_mut(&s->block);
@@ -140,7 +140,7 @@ bool stream_next(struct stream *stream, struct mut_span *block_ret)
 	return ok;
 }
 
-bool stream_finish(struct stream *stream)
+bool stream_finish(struct input_stream *stream)
 {
 	struct mut_span block = { .len = 1 };
 
@@ -154,14 +154,14 @@ bool stream_finish(struct stream *stream)
 	       unpacking_spool_failed(stream->job);
 }
 
-bool stream_load(const struct stream *stream, uint64_t offset, size_t len, struct buf *into)
+bool stream_load(const struct input_stream *stream, uint64_t offset, size_t len, struct buf *into)
 {
 	assert(!stream->spooling && offset + len <= stream->len);
 	return buf_reset(into, len, stream->job->err) &&
 	       read_held(stream->job, stream->holder, stream->base + offset, buf_mut(into));
 }
 
-bool stream_note_text(const struct stream *stream, enum text_type type, struct range range)
+bool stream_note_text(const struct input_stream *stream, enum text_type type, struct range range)
 {
 	struct texts *texts = &stream->job->tree->texts;
 	struct buf text = { 0 };
@@ -176,7 +176,7 @@ bool stream_note_text(const struct stream *stream, enum text_type type, struct r
 	return ok;
 }
 
-void stream_close(struct stream *stream)
+void stream_close(struct input_stream *stream)
 {
 	for (; stream->layers.len; stream->layers.len--) {
 		if (last_layer(stream))

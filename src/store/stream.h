@@ -7,19 +7,19 @@
 #include "store/decoder.h"
 #include "store/tree.h"
 
-/* What an input shares with the archives inside it. */
+/* The state of listing one input, which the archives nested in it share. */
 struct unpacking {
 	struct tree *tree;
 	const struct listing_rules *rules;
-	uint64_t stream_end, spool_end; /* of what is used in the tree's two spools */
+	uint64_t stream_end, spool_end; /* how much of the tree's two spools is used */
 	uint64_t unpacked, members;     /* so far, for the limits */
 	struct error *err;
 };
 
-struct stream {
+struct input_stream {
 	struct unpacking *job;
 	const struct entry *source; /* NULL for a pipe */
-	uint64_t lead;              /* of a zip: the bytes before it that its offsets count */
+	uint64_t lead;              /* see struct payload */
 	uint64_t source_read;
 	VEC(struct decoder *) layers; /* each reads the one before it */
 	enum packing outermost, format;
@@ -34,18 +34,21 @@ struct stream {
 
 /* `stream_ret` needs stream_close either way. */
 bool stream_open(struct unpacking *job, const struct entry *source, uint64_t lead, unsigned depth,
-		 struct stream *stream_ret);
+		 struct input_stream *stream_ret);
 /* Reads on from `position`. The block is empty at the end. */
-bool stream_next(struct stream *stream, struct mut_span *block_ret);
+bool stream_next(struct input_stream *stream, struct mut_span *block_ret);
 /* Spools the rest, and so proves the compressed streams whole. */
-bool stream_finish(struct stream *stream);
-/* Of a finished stream. The range lies within it. */
-bool stream_load(const struct stream *stream, uint64_t offset, size_t len, struct buf *into);
+bool stream_finish(struct input_stream *stream);
+/* Reads a range that lies within a finished stream. */
+bool stream_load(const struct input_stream *stream, uint64_t offset, size_t len, struct buf *into);
 /* Adds a range of a finished stream to the tree's texts. */
-bool stream_note_text(const struct stream *stream, enum text_type type, struct range range);
-void stream_close(struct stream *stream);
+bool stream_note_text(const struct input_stream *stream, enum text_type type, struct range range);
+/* Adds the archive's members to the tree's entries, under the names that the archive gives them.
+ * A zip that holds nothing that the rules want fails with ST_NOT_CAPTURE. */
+bool stream_list_members(struct input_stream *stream);
+void stream_close(struct input_stream *stream);
 
-/* Makes the spool unless *fd is one already. */
+/* Creates a spool, unless *fd is open already. */
 bool unpacking_open_spool(const struct unpacking *job, int *fd);
 bool unpacking_spool_failed(const struct unpacking *job);
 

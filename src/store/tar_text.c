@@ -1,6 +1,6 @@
 #include "store/tar_text.h"
 
-#include "base/text.h"
+#include "base/word.h"
 
 #include <stdio.h>
 
@@ -21,24 +21,25 @@ enum {
 	PREFIX_SIZE = 155,
 };
 
-static bool note(const struct stream *tar, enum text_type type, struct span text)
+static bool note(const struct input_stream *tar, enum text_type type, struct span text)
 {
 	return texts_add(&tar->job->tree->texts, type, text, tar->job->err);
 }
 
 /* A careless writer leaves old bytes behind a name's end. */
-static bool note_rest(const struct stream *tar, struct span field)
+static bool note_rest(const struct input_stream *tar, struct span field)
 {
 	return note(tar, TEXT_HEADER_BYTES, span_from(field, span_string(field).len));
 }
 
-static bool note_owner(const struct stream *tar, struct span field)
+static bool note_owner(const struct input_stream *tar, struct span field)
 {
 	return note(tar, TEXT_OWNER, span_string(field)) && note_rest(tar, field);
 }
 
-/* Behind the names of the owners, POSIX has the name's first folders, and GNU tar has numbers. */
-static bool note_header_end(const struct stream *tar, struct span header)
+/* Behind the owners' names, a POSIX header has the leading folders of the member's name, and a GNU
+ * header has numbers. */
+static bool note_header_end(const struct input_stream *tar, struct span header)
 {
 	bool has_prefix = span_is(span_string(span_from(header, MAGIC_AT)), "ustar");
 
@@ -46,7 +47,7 @@ static bool note_header_end(const struct stream *tar, struct span header)
 	       note(tar, TEXT_HEADER_BYTES, span_from(header, PREFIX_AT + PREFIX_SIZE));
 }
 
-static bool note_header(const struct stream *tar, struct span header)
+static bool note_header(const struct input_stream *tar, struct span header)
 {
 	struct span name = span_cut(header, NAME_AT, NAME_SIZE);
 	struct span link = span_cut(header, LINK_AT, NAME_SIZE);
@@ -62,27 +63,12 @@ static bool note_header(const struct stream *tar, struct span header)
 	       note_header_end(tar, header);
 }
 
-/* Numbers, and the names that the tree has anyway. */
+/* Pax keys that hold only numbers, or names that the tree has anyway. */
 static bool is_structural(struct span key)
 {
-	static const char *const keys[] = { "path",
-					    "linkpath",
-					    "size",
-					    "uid",
-					    "gid",
-					    "mtime",
-					    "atime",
-					    "ctime",
-					    "SCHILY.dev",
-					    "SCHILY.ino",
-					    "SCHILY.nlink",
-					    "hdrcharset",
-					    "LIBARCHIVE.creationtime" };
-
-	for (size_t i = 0; i < COUNT_OF(keys); i++)
-		if (span_is(key, keys[i]))
-			return true;
-	return span_starts(key, "GNU.sparse.");
+	return span_starts(key, "GNU.sparse.") ||
+	       word_is_listed(key, "path linkpath size uid gid mtime atime ctime hdrcharset "
+				   "SCHILY.dev SCHILY.ino SCHILY.nlink LIBARCHIVE.creationtime ");
 }
 
 /* libarchive writes an attribute's value in base64. */
@@ -106,7 +92,7 @@ static struct span decode_base64(struct mut_span text)
 	return span_cut(mut_view(text), 0, len);
 }
 
-static bool note_record(const struct stream *tar, struct mut_span bytes)
+static bool note_record(const struct input_stream *tar, struct mut_span bytes)
 {
 	struct span record = mut_view(bytes);
 	struct span key = span_cut(record, 0, span_find_byte(record, '='));
@@ -124,8 +110,8 @@ static bool note_record(const struct stream *tar, struct mut_span bytes)
 	       note(tar, TEXT_ATTRIBUTE, decode_base64(mut_part(bytes, value)));
 }
 
-/* Each is "<length> <key>=<value>\n". */
-static bool note_records(const struct stream *tar, struct mut_span records)
+/* A pax record is "<length> <key>=<value>\n". */
+static bool note_records(const struct input_stream *tar, struct mut_span records)
 {
 	for (struct span rest = mut_view(records);;) {
 		size_t digits = span_find_byte(rest, ' ');
@@ -152,7 +138,7 @@ static size_t stated_size(struct span header)
 }
 
 /* The data of a header that only describes the next one. `body` is padded to whole blocks. */
-static bool note_extension(const struct stream *tar, uint8_t type, struct mut_span body,
+static bool note_extension(const struct input_stream *tar, uint8_t type, struct mut_span body,
 			   size_t size)
 {
 	if (is_one_of(type, "LK"))
@@ -161,7 +147,7 @@ static bool note_extension(const struct stream *tar, uint8_t type, struct mut_sp
 	       note_records(tar, mut_cut(body, 0, size));
 }
 
-bool tar_note_text(const struct stream *tar, struct range between)
+bool tar_note_text(const struct input_stream *tar, struct range between)
 {
 	size_t at = align_up(between.from, TAR_BLOCK);
 	struct buf bytes = { 0 };

@@ -7,8 +7,9 @@
 #define TAR_BLOCK 512
 
 /* `between` runs from the end of one member's data to the start of the next one's. */
-bool tar_note_text(const struct stream *tar, struct range between);
-/* libarchive gives the extra header of a long name an owner, root. Leaves any other block alone. */
+bool tar_note_text(const struct input_stream *tar, struct range between);
+/* libarchive names root as the owner in the extra header for a long name. This clears that name,
+ * and leaves any other block alone. */
 void tar_drop_owner(struct mut_span block);
 
 #endif

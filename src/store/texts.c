@@ -18,7 +18,7 @@ bool texts_add(struct texts *texts, enum text_type type, struct span bytes, stru
 		return true;
 	if (!table_add(&texts->known, bytes, &number, err))
 		return false;
-	/* The top folder is told apart even if, say, its owner has the same name. */
+	/* The top folder is listed even if an earlier text, such as an owner's name, is equal. */
 	if (number < known && type != TEXT_TOP_FOLDER)
 		return true;
 	if (!texts_have_room(texts, bytes.len, err))

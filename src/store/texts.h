@@ -1,4 +1,4 @@
-/* What a container says beside its members' names and contents. */
+/* The text in a container other than its members' names and contents. */
 #ifndef STORE_TEXTS_H
 #define STORE_TEXTS_H
 

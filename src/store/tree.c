@@ -1,7 +1,5 @@
 #include "store/tree.h"
 
-#include "store/unpack.h"
-
 #include <limits.h>
 #include <stdio.h>
 
@@ -24,7 +22,7 @@ bool tree_list(struct tree *tree, const struct listing_rules *rules, struct erro
 	tree->entries.len = 0;
 	if (tree->type == TREE_FOLDER)
 		return folder_list(tree, rules->limits, err);
-	return unpack(tree, rules, err) || fail_in(err, "%s", tree->name);
+	return input_file_list(tree, rules, err) || fail_in(err, "%s", tree->name);
 }
 
 int tree_holder_fd(const struct tree *tree, enum holder holder)
@@ -135,11 +133,19 @@ bool entry_matches(const struct entry *entry, const struct stat *st)
 {
 	struct entry now = entry_from_stat(entry->path, st);
 
-	/* A program can set the time of modification back, but not that of the inode's change. That
-	 * also moves when another name of the file goes, as in a run on a hard-linked copy. */
+	/* A program can set mtime back, but not ctime. ctime also moves when a hard link to the
+	 * file is added or removed, as by a run on a hard-linked copy, so it counts only while the
+	 * number of links is the same. */
 	return now.type == entry->type && now.place == entry->place && now.size == entry->size &&
 	       now.modified == entry->modified &&
 	       (now.changed == entry->changed || now.links != entry->links);
+}
+
+bool entry_check(const struct entry *entry, const struct stat *st, const char *name,
+		 struct error *err)
+{
+	return entry_matches(entry, st) ||
+	       fail(err, ST_SYSTEM, "%s: changed while it was being read", name);
 }
 
 bool tree_unchanged(const struct tree *tree, struct error *err)
@@ -151,8 +157,7 @@ bool tree_unchanged(const struct tree *tree, struct error *err)
 		return true;
 	if (fstat(tree->input_fd, &st) != 0)
 		return fail_errno(err, "%s", tree->name);
-	return entry_matches(&opened, &st) ||
-	       fail(err, ST_SYSTEM, "%s: changed while it was being read", tree->name);
+	return entry_check(&opened, &st, tree->name, err);
 }
 
 void tree_close(struct tree *tree)

@@ -12,7 +12,7 @@
 
 enum entry_type { ENTRY_FILE, ENTRY_FOLDER, ENTRY_LINK, ENTRY_SPECIAL };
 
-/* Where a file's bytes are. */
+/* Where a file's bytes are. A spool is a nameless temporary file. */
 enum holder {
 	HELD_IN_FOLDER,
 	HELD_IN_INPUT,
@@ -25,7 +25,7 @@ enum holder {
 struct entry {
 	const char *path;   /* relative, with no "." or ".." */
 	const char *source; /* a link's target, or a file's path on disk if that differs */
-	/* In a view: the input's entry that has these very bytes. NULL if they are staged. */
+	/* In a sink_view: the input's entry with the same bytes, or NULL if the file is staged. */
 	const struct entry *unchanged;
 	const char *unopened; /* why a member that is an archive could not be read; else NULL */
 	uint64_t size;
@@ -35,7 +35,7 @@ struct entry {
 	uint8_t type, holder;
 	uint8_t unlistable; /* the errno of a folder that could not be listed */
 	bool outside;       /* a container's member that lies beside the capture */
-	bool is_blank;      /* in a view: a staged file that is all zeros */
+	bool is_blank;      /* in a sink_view: a staged file that is all zeros */
 	bool implied;       /* a folder that the container has no member for */
 };
 
@@ -54,10 +54,10 @@ struct tree {
 	int input_fd, stream_fd, spool_fd, stash_fd;
 	struct stat input_stat;
 	bool names_owners;         /* the container carries user names or time stamps */
-	bool holds_code;           /* known only of a container without the wanted name */
+	bool holds_code;           /* set only if no member has the rules' `wanted_name` */
 	bool lists_top;            /* the container has a member for its own top, "./" */
 	VEC(struct entry) entries; /* by path; every entry's folder is one too */
-	struct sha256 input_hash;  /* if it is started, listing a file feeds it every byte */
+	struct sha256 input_hash;  /* if started, it is fed every byte of a one-file input */
 	struct texts texts;
 	struct arena text;
 };
@@ -75,8 +75,8 @@ struct listing_rules {
 	const char *wanted_name;
 	/* Whether a file that starts like this is code. */
 	bool (*wants_content)(struct span head);
-	/* Where code starts among other bytes, which takes its first PACKING_HEAD_SIZE; or
-	 * bytes.len. */
+	/* The offset of the first code in `bytes`, or bytes.len. It needs to see the code's first
+	 * PACKING_HEAD_SIZE bytes. */
 	size_t (*find_code)(struct span bytes);
 	bool skips_code; /* only captures are wanted, so what holds only code is not unpacked */
 };
@@ -101,9 +101,14 @@ struct entry entry_from_stat(const char *path, const struct stat *st);
 /* Whether the file on disk is still the one that was listed. */
 bool entry_matches(const struct entry *entry, const struct stat *st);
 
-/* For the listers: */
+/* Fails unless `st` matches the entry. `name` is for the message. */
+bool entry_check(const struct entry *entry, const struct stat *st, const char *name,
+		 struct error *err);
+
 /* The descriptor of a holder that is one file. */
 int tree_holder_fd(const struct tree *tree, enum holder holder);
+/* The two halves of tree_list. A file that is no archive becomes a TREE_FILE with one entry. */
 bool folder_list(struct tree *tree, const struct limits *limits, struct error *err);
+bool input_file_list(struct tree *tree, const struct listing_rules *rules, struct error *err);
 
 #endif

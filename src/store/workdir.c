@@ -47,7 +47,7 @@ static bool lock(struct workdir *work, bool made, struct error *err)
 	if ((work->fd = io_open_folder(work->parent, work->name)) < 0 ||
 	    fstat(work->fd, &folder) != 0)
 		return fail_errno(err, "cannot open %s", work->name);
-	/* In a shared folder such as /tmp, someone else could have laid it there. */
+	/* In a shared folder such as /tmp, another user could have planted the work folder. */
 	if (!made && folder.st_uid != geteuid() && strcmp(work->name, WORKDIR_IN_PLACE) != 0)
 		return fail(err, ST_REFUSED, "%s belongs to another user", work->name);
 	if ((work->lock_fd = io_open(work->fd, LOCK_NAME, O_RDWR | O_CREAT | O_NOFOLLOW)) < 0)

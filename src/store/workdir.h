@@ -30,7 +30,7 @@ bool workdir_clear(struct workdir *work, struct error *err);
 bool workdir_sync(struct workdir *work, size_t file_count, unsigned threads, struct error *err);
 /* Removes it if it was claimed. */
 bool workdir_remove(struct workdir *work, struct error *err);
-/* Lets go of it, and leaves it for the next run. */
+/* Unlocks the folder, and leaves it for the next run. */
 void workdir_abandon(struct workdir *work);
 
 /* Takes an flock without waiting. A file system that has no locks counts as granting it. */

@@ -15,8 +15,8 @@
 #define DEFLATE64 9
 #define UNPACK_IT "; unpack it with `7z x FILE`, and name what comes out"
 
-struct scan {
-	const struct stream *zip;
+struct zip_scan {
+	const struct input_stream *zip;
 	struct zip_directory *found;
 	uint64_t stated_members, start, next;
 	struct buf entry, header;
@@ -24,13 +24,14 @@ struct scan {
 	struct error *err;
 };
 
-static bool damaged(const struct scan *s)
+static bool damaged(const struct zip_scan *s)
 {
 	return fail(s->err, ST_CORRUPT,
 		    "the zip archive is damaged (its directory does not match its members)");
 }
 
-static bool load(struct scan *s, uint64_t offset, size_t len, const char *magic, struct buf *into)
+static bool load(struct zip_scan *s, uint64_t offset, size_t len, const char *magic,
+		 struct buf *into)
 {
 	if (!span_holds((struct span){ .len = s->zip->len }, offset, len))
 		return damaged(s);
@@ -38,13 +39,13 @@ static bool load(struct scan *s, uint64_t offset, size_t len, const char *magic,
 	       (span_starts(buf_span(into), magic) || damaged(s));
 }
 
-static bool note(const struct scan *s, enum text_type type, struct span text)
+static bool note(const struct zip_scan *s, enum text_type type, struct span text)
 {
 	return texts_add(&s->zip->job->tree->texts, type, text, s->err);
 }
 
 /* Leaves the zip's last bytes in s->entry. *end_ret points at the end record there, or is NULL. */
-static bool find_end(struct scan *s, const uint8_t **end_ret)
+static bool find_end(struct zip_scan *s, const uint8_t **end_ret)
 {
 	size_t len = min_size(s->zip->len, LOCATOR_SIZE + ZIP_END_SIZE + FIELD_MOST);
 
@@ -62,12 +63,12 @@ static bool find_end(struct scan *s, const uint8_t **end_ret)
 	return true;
 }
 
-static bool is_split(const struct scan *s)
+static bool is_split(const struct zip_scan *s)
 {
 	return fail(s->err, ST_UNOPENED, SPLIT_ZIP_REFUSAL);
 }
 
-static bool read_end64(struct scan *s, const uint8_t *locator)
+static bool read_end64(struct zip_scan *s, const uint8_t *locator)
 {
 	uint32_t disks = le32(locator + 16);
 
@@ -84,7 +85,7 @@ static bool read_end64(struct scan *s, const uint8_t *locator)
 			  s->err);
 }
 
-static bool read_end(struct scan *s)
+static bool read_end(struct zip_scan *s)
 {
 	const uint8_t *end;
 
@@ -127,14 +128,14 @@ struct extras {
 	struct span name; /* in UTF-8, where the header has another encoding */
 };
 
-/* The field is a version, the CRC of the header's name, and its own. After a renaming it is stale.
- */
+/* A Unicode name field holds a version, the CRC of the header's name, and the name in UTF-8. The
+ * CRC no longer fits if a tool has renamed the member since. */
 static bool spells_name(struct span field, struct span name)
 {
 	return field.len > 5 && le32(field.data + 1) == crc32(0, name.data, (uInt)name.len);
 }
 
-static bool read_fields(const struct scan *s, struct span extra, struct span name,
+static bool read_fields(const struct zip_scan *s, struct span extra, struct span name,
 			struct extras *extras_ret)
 {
 	struct cursor fields = { .rest = extra };
@@ -158,13 +159,14 @@ static bool read_fields(const struct scan *s, struct span extra, struct span nam
 	return true;
 }
 
-/* Past 4 GiB a number is in the zip64 field, behind those before it that overflowed too. */
+/* A number that does not fit 32 bits is in the zip64 field, after the earlier numbers that did not
+ * fit either. */
 static uint64_t wide(const uint8_t *narrow, struct cursor *zip64)
 {
 	return le32(narrow) == UINT32_MAX && zip64->rest.len ? cursor_le(zip64, 8) : le32(narrow);
 }
 
-static bool check_method(const struct scan *s, unsigned flags, unsigned method)
+static bool check_method(const struct zip_scan *s, unsigned flags, unsigned method)
 {
 	/* Stored, deflate, bzip2, LZMA, zstd, xz and PPMd. */
 	static const uint8_t known[] = { 0, 8, 12, 14, 93, 95, 98 };
@@ -180,7 +182,7 @@ static bool check_method(const struct scan *s, unsigned flags, unsigned method)
 		    method);
 }
 
-static bool read_header(struct scan *s, uint64_t offset, struct span name, uint64_t packed_size)
+static bool read_header(struct zip_scan *s, uint64_t offset, struct span name, uint64_t packed_size)
 {
 	struct extras unwanted;
 
@@ -202,13 +204,13 @@ static bool read_header(struct scan *s, uint64_t offset, struct span name, uint6
 	       ranges_add(&s->used, offset, len + packed_size + descriptor, s->err);
 }
 
-static bool add_member(struct scan *s, uint64_t offset, struct span name)
+static bool add_member(struct zip_scan *s, uint64_t offset, struct span name)
 {
 	char *copy = arena_copy(&s->zip->job->tree->text, name, s->err);
 
 	if (!copy || !note(s, TEXT_HEADER_BYTES, span_from(name, span_string(name).len)))
 		return false;
-	/* Some programs for Windows write its separator. */
+	/* Some programs for Windows separate folders with backslashes. */
 	for (char *c = copy; !span_has(name, "/") && (c = strchr(c, '\\'));)
 		*c = '/';
 	s->found->has_wanted_name |= span_ends(name, s->zip->job->rules->wanted_name);
@@ -216,8 +218,8 @@ static bool add_member(struct scan *s, uint64_t offset, struct span name)
 			(struct zip_member){ .offset = offset, .name = copy });
 }
 
-/* s->entry holds its fixed part. */
-static bool read_entry(struct scan *s)
+/* Reads one entry of the directory. s->entry holds its fixed part already. */
+static bool read_entry(struct zip_scan *s)
 {
 	size_t name_len = le16(s->entry.data + 28), extra_len = le16(s->entry.data + 30);
 	size_t len = ZIP_ENTRY_SIZE + name_len + extra_len + le16(s->entry.data + 32);
@@ -239,7 +241,7 @@ static bool read_entry(struct scan *s)
 	return add_member(s, offset, extras.name) && read_header(s, offset, name, packed_size);
 }
 
-static bool read_entries(struct scan *s)
+static bool read_entries(struct zip_scan *s)
 {
 	for (s->next = s->start;
 	     span_holds((struct span){ .len = s->found->end }, s->next, ZIP_ENTRY_SIZE);) {
@@ -260,7 +262,7 @@ static bool read_entries(struct scan *s)
 }
 
 /* Some programs delete a member by dropping it from the directory alone. */
-static bool note_gaps(struct scan *s)
+static bool note_gaps(struct zip_scan *s)
 {
 	struct range gap = { .from = s->zip->lead };
 
@@ -282,9 +284,9 @@ static int by_offset(const void *a, const void *b)
 			((const struct zip_member *)b)->offset);
 }
 
-bool zip_directory_read(const struct stream *zip, struct zip_directory *directory_ret)
+bool zip_directory_read(const struct input_stream *zip, struct zip_directory *directory_ret)
 {
-	struct scan s = { .zip = zip, .found = directory_ret, .err = zip->job->err };
+	struct zip_scan s = { .zip = zip, .found = directory_ret, .err = zip->job->err };
 
 	*directory_ret = (struct zip_directory){ 0 };
 
@@ -296,10 +298,10 @@ bool zip_directory_read(const struct stream *zip, struct zip_directory *director
 	return ok;
 }
 
-bool zip_check_not_last_part(const struct stream *stream)
+bool zip_check_not_last_part(const struct input_stream *stream)
 {
 	struct zip_directory found = { 0 };
-	struct scan s = { .zip = stream, .found = &found, .err = stream->job->err };
+	struct zip_scan s = { .zip = stream, .found = &found, .err = stream->job->err };
 	const uint8_t *end;
 	bool ok = find_end(&s, &end) && (!end || !le16(end + 4) || is_split(&s));
 

@@ -6,7 +6,7 @@
 #include <zstd.h>
 
 #define LEVEL 3
-/* The output is the same for any number of workers, as long as this is. */
+/* With a fixed job size, the output is the same for any number of workers. */
 #define JOB_SIZE (4 * MIB)
 #define WORKERS_MOST 32
 /* A job's input, two outputs and its tables. */
@@ -102,8 +102,8 @@ static bool make_zero_frame(struct zstd_writer *w)
 	       buf_append(&w->zero_frame, span_cut(buf_span(&w->packed), 0, len), w->err);
 }
 
-/* A byte at least is left, so that no frame ends where a tar's member does: a stream that broke
- * off there would pass for a whole one. */
+/* At least one zero is held back, so that no frame ends where a tar's member does: a stream that
+ * broke off there would pass for a whole one. */
 static bool write_zero_frames(struct zstd_writer *w)
 {
 	for (; w->zeros > ZERO_FRAME_SIZE; w->zeros -= ZERO_FRAME_SIZE) {
@@ -128,7 +128,7 @@ static bool write_zeros(struct zstd_writer *w)
 
 bool zstd_writer_add(struct zstd_writer *writer, struct span bytes)
 {
-	/* A new frame would forget what came before. */
+	/* No zero frames while looking far back: each new frame starts with an empty window. */
 	if (!writer->looks_far && span_is_zero(bytes)) {
 		writer->zeros += bytes.len;
 		return write_zero_frames(writer);

@@ -1,4 +1,5 @@
-#include "store/lister.h"
+/* Lists the members of one tar, zip, 7z or package, through libarchive. */
+#include "store/stream.h"
 
 #include "base/activity.h"
 #include "store/member.h"
@@ -10,13 +11,13 @@
 
 #define TAR_END_MARK (2 * TAR_BLOCK)
 
-struct lister {
-	struct stream *stream;
+struct member_scan {
+	struct input_stream *stream;
 	struct unpacking *job;
 	struct archive *archive;
 	struct zip_directory zip;
-	/* In a tar: what lies between the members' data, and the data of those that are no files.
-	 */
+	/* In a tar: the bytes between the members' data, and the data of members that are no
+	 * files. */
 	struct ranges headers, notes;
 	uint64_t data_end;
 	size_t count; /* of the members before the present one */
@@ -25,7 +26,7 @@ struct lister {
 
 static la_ssize_t on_read(struct archive *archive, void *context, const void **block_ret)
 {
-	const struct lister *l = context;
+	const struct member_scan *l = context;
 	uint64_t start = l->stream->position;
 	struct mut_span block;
 
@@ -40,7 +41,7 @@ static la_ssize_t on_read(struct archive *archive, void *context, const void **b
 
 static la_int64_t on_skip(struct archive *archive, void *context, la_int64_t wanted)
 {
-	struct stream *stream = ((struct lister *)context)->stream;
+	struct input_stream *stream = ((struct member_scan *)context)->stream;
 	size_t len = stream->spooling ? 0 : min_size(wanted, stream->len - stream->position);
 
 	(void)archive;
@@ -50,7 +51,7 @@ static la_int64_t on_skip(struct archive *archive, void *context, la_int64_t wan
 
 static la_int64_t on_seek(struct archive *archive, void *context, la_int64_t offset, int whence)
 {
-	struct stream *stream = ((struct lister *)context)->stream;
+	struct input_stream *stream = ((struct member_scan *)context)->stream;
 	uint64_t base = whence == SEEK_END   ? stream->len
 			: whence == SEEK_CUR ? stream->position
 					     : 0;
@@ -61,17 +62,17 @@ static la_int64_t on_seek(struct archive *archive, void *context, la_int64_t off
 	return (la_int64_t)(stream->position = base + offset);
 }
 
-static bool is_tar(const struct lister *l)
+static bool is_tar(const struct member_scan *l)
 {
 	return l->stream->format == PACKING_TAR;
 }
 
-static uint64_t consumed(const struct lister *l)
+static uint64_t consumed(const struct member_scan *l)
 {
 	return (uint64_t)archive_filter_bytes(l->archive, 0);
 }
 
-static bool damaged(const struct lister *l, const char *detail)
+static bool damaged(const struct member_scan *l, const char *detail)
 {
 	static const char *const names[] = { [PACKING_TAR] = "tar archive",
 					     [PACKING_ZIP] = "zip archive",
@@ -84,7 +85,7 @@ static bool damaged(const struct lister *l, const char *detail)
 }
 
 /* libarchive has one status for damage and for what it lacks; only its words tell them apart. */
-static bool library_failed(const struct lister *l)
+static bool library_failed(const struct member_scan *l)
 {
 	static const struct {
 		const char *words, *cause;
@@ -98,7 +99,7 @@ static bool library_failed(const struct lister *l)
 	};
 	const char *message = archive_error_string(l->archive);
 
-	if (l->err->status != ST_OK) /* what one of our callbacks met is the better explanation */
+	if (l->err->status != ST_OK) /* a callback's error explains more */
 		return false;
 	if (archive_errno(l->archive) == ENOMEM)
 		return fail_memory(l->err);
@@ -112,7 +113,7 @@ static bool library_failed(const struct lister *l)
 }
 
 /* Writes by offset and sets the length afterwards, so that holes stay holes, the last one too. */
-static bool extract(struct lister *l, struct entry *entry)
+static bool extract(struct member_scan *l, struct entry *entry)
 {
 	struct unpacking *job = l->job;
 	const void *data;
@@ -144,12 +145,12 @@ static bool extract(struct lister *l, struct entry *entry)
 	return io_set_length(job->tree->spool_fd, job->spool_end) || unpacking_spool_failed(job);
 }
 
-static bool skip_data(struct lister *l)
+static bool skip_data(struct member_scan *l)
 {
 	return archive_read_data_skip(l->archive) == ARCHIVE_OK || library_failed(l);
 }
 
-static bool locate(struct lister *l, struct archive_entry *member, struct entry *entry)
+static bool locate(struct member_scan *l, struct archive_entry *member, struct entry *entry)
 {
 	uint64_t start = consumed(l);
 
@@ -171,8 +172,9 @@ static bool locate(struct lister *l, struct archive_entry *member, struct entry 
 				damaged(l, "a member's data does not fit its size"));
 }
 
-/* In an incremental dump, a folder's data lists its names. libarchive gives only a tar's. */
-static bool pass_over_data(struct lister *l, struct archive_entry *member)
+/* Skips the data of a member that is no file. In an incremental tar, a folder's data lists names,
+ * so it is noted as text. libarchive does not hand out such data of other formats. */
+static bool pass_over_data(struct member_scan *l, struct archive_entry *member)
 {
 	uint64_t start = consumed(l);
 
@@ -188,13 +190,13 @@ static bool names_owner(struct archive_entry *member)
 {
 	const char *user = archive_entry_uname(member);
 
-	/* A zip cannot say "no time": its earliest is 1980. */
+	/* A zip cannot say "no time": its earliest is 1980, so only times after 1982 count. */
 	return (user && *user) || archive_entry_uid(member) ||
 	       archive_entry_mtime(member) > 400000000;
 }
 
 /* NULL on failure. */
-static const char *name_of(const struct lister *l, struct archive_entry *member)
+static const char *name_of(const struct member_scan *l, struct archive_entry *member)
 {
 	const char *name = archive_entry_pathname(member);
 
@@ -208,11 +210,12 @@ static const char *name_of(const struct lister *l, struct archive_entry *member)
 	return name;
 }
 
-static bool describe(struct lister *l, struct archive_entry *member, struct entry *entry_ret)
+static bool describe(struct member_scan *l, struct archive_entry *member, struct entry *entry_ret)
 {
 	struct tree *tree = l->job->tree;
 	const char *name = name_of(l, member);
-	/* In an RPM, the last name of a file has the data, and the others come out empty. */
+	/* Hard links count only in a tar. In an RPM, a file's last name has the data, and its other
+	 * names are listed as empty files. */
 	const char *hard = is_tar(l) ? archive_entry_hardlink(member) : NULL;
 	const char *soft = archive_entry_symlink(member);
 	struct stat st = { .st_mode = hard ? S_IFREG : archive_entry_filetype(member) };
@@ -235,7 +238,7 @@ static bool describe(struct lister *l, struct archive_entry *member, struct entr
 	return entry_ret->source != NULL;
 }
 
-static bool add_member(struct lister *l, struct archive_entry *member)
+static bool add_member(struct member_scan *l, struct archive_entry *member)
 {
 	struct tree *tree = l->job->tree;
 	struct entry entry = { 0 };
@@ -257,7 +260,7 @@ static bool add_member(struct lister *l, struct archive_entry *member)
 	return vec_push(&tree->entries, l->err, entry);
 }
 
-static bool choose_format(struct lister *l)
+static bool choose_format(struct member_scan *l)
 {
 	if (is_tar(l))
 		return archive_read_support_format_tar(l->archive) == ARCHIVE_OK &&
@@ -276,7 +279,7 @@ static bool choose_format(struct lister *l)
 	       archive_read_set_seek_callback(l->archive, on_seek) == ARCHIVE_OK;
 }
 
-static bool open_archive(struct lister *l)
+static bool open_archive(struct member_scan *l)
 {
 	archive_read_free(l->archive);
 	l->archive = archive_read_new();
@@ -292,7 +295,7 @@ static bool open_archive(struct lister *l)
 }
 
 /* *member_ret is NULL at the end. */
-static bool next_member(struct lister *l, struct archive_entry **member_ret)
+static bool next_member(struct member_scan *l, struct archive_entry **member_ret)
 {
 	int result = archive_read_next_header(l->archive, member_ret);
 	const char *message = archive_error_string(l->archive);
@@ -306,7 +309,7 @@ static bool next_member(struct lister *l, struct archive_entry **member_ret)
 }
 
 /* Reads the rest of a member, whose start is in `chunk`, without storing it. */
-static bool find_code_in(struct lister *l, struct buf *chunk, bool *found_ret)
+static bool find_code_in(struct member_scan *l, struct buf *chunk, bool *found_ret)
 {
 	for (la_ssize_t got = 1; got; chunk->len += (size_t)got) {
 		*found_ret = l->job->rules->find_code(buf_span(chunk)) < chunk->len;
@@ -323,7 +326,8 @@ static bool find_code_in(struct lister *l, struct buf *chunk, bool *found_ret)
 	return true;
 }
 
-static bool is_member_wanted(struct lister *l, const char *name, struct buf *chunk, bool *is_ret)
+static bool is_member_wanted(struct member_scan *l, const char *name, struct buf *chunk,
+			     bool *is_ret)
 {
 	const struct listing_rules *rules = l->job->rules;
 	la_ssize_t len = archive_read_data(l->archive, chunk->data, PACKING_HEAD_SIZE);
@@ -340,7 +344,7 @@ static bool is_member_wanted(struct lister *l, const char *name, struct buf *chu
 }
 
 /* A search meets zips of many gigabytes, such as checkpoints, that are not worth unpacking. */
-static bool check_zip_is_wanted(struct lister *l)
+static bool check_zip_is_wanted(struct member_scan *l)
 {
 	struct archive_entry *member = NULL;
 	struct buf chunk = { 0 };
@@ -360,7 +364,7 @@ static bool check_zip_is_wanted(struct lister *l)
 					l->job->rules->wanted_name));
 }
 
-static bool read_members(struct lister *l)
+static bool read_members(struct member_scan *l)
 {
 	struct archive_entry *member;
 
@@ -375,9 +379,9 @@ static bool read_members(struct lister *l)
 	return false;
 }
 
-static bool read_tar(struct lister *l)
+static bool read_tar(struct member_scan *l)
 {
-	struct stream *tar = l->stream;
+	struct input_stream *tar = l->stream;
 
 	if (!read_members(l) || !stream_finish(tar))
 		return false;
@@ -395,7 +399,7 @@ static bool read_tar(struct lister *l)
 	return true;
 }
 
-static bool read_zip(struct lister *l)
+static bool read_zip(struct member_scan *l)
 {
 	if (!stream_finish(l->stream) || !zip_directory_read(l->stream, &l->zip))
 		return false;
@@ -404,11 +408,12 @@ static bool read_zip(struct lister *l)
 	       (l->count == l->zip.members.len || damaged(l, "its directory lists a member twice"));
 }
 
-/* Its start says where its header lies, which is its last part. */
-static bool read_7z(struct lister *l)
+/* A 7z's first bytes say where its header lies. The header is its last part, so only zeros may
+ * follow. */
+static bool read_7z(struct member_scan *l)
 {
 	enum { START_SIZE = 32, HEADER_AT = 12, HEADER_SIZE_AT = 20 };
-	struct stream *archive = l->stream;
+	struct input_stream *archive = l->stream;
 	struct buf bytes = { 0 };
 	bool ok = stream_finish(archive) && read_members(l) &&
 		  stream_load(archive, 0, START_SIZE, &bytes);
@@ -423,20 +428,20 @@ static bool read_7z(struct lister *l)
 	return ok;
 }
 
-static bool read_package(struct lister *l)
+static bool read_package(struct member_scan *l)
 {
 	if (!stream_finish(l->stream) || !read_members(l))
 		return false;
 	vec_each(member, &l->job->tree->entries)
 		if (span_starts(span_of(member->path), "data.tar"))
 			return true;
-	/* Nothing else tells of one that is cut between two members. */
+	/* A Debian package that is cut between two members shows only by its missing data.tar. */
 	return l->stream->format == PACKING_RPM || damaged(l, "it has no data");
 }
 
-bool lister_read(struct stream *stream)
+bool stream_list_members(struct input_stream *stream)
 {
-	struct lister l = { .stream = stream, .job = stream->job, .err = stream->job->err };
+	struct member_scan l = { .stream = stream, .job = stream->job, .err = stream->job->err };
 	bool ok = stream->format == PACKING_TAR   ? read_tar(&l)
 		  : stream->format == PACKING_ZIP ? read_zip(&l)
 		  : stream->format == PACKING_7Z  ? read_7z(&l)

@@ -1,4 +1,5 @@
-#include "store/pack.h"
+/* Writes a result as an archive whose bytes depend on nothing but its files. */
+#include "store/sink.h"
 
 #include "base/activity.h"
 #include "base/text.h"
@@ -22,7 +23,7 @@ struct packer {
 	struct zstd_writer zstd;
 	struct member_order order;
 	uint64_t unsynced;
-	uint64_t member_size, member_left;
+	uint64_t member_left; /* bytes of the current member that are still to be written */
 	bool stopped;
 	struct error *err;
 };
@@ -77,7 +78,7 @@ static bool compress_and_put(struct packer *p, struct span bytes)
 }
 
 /* libarchive is never told of a failure: its zip writer would keep a pointer into the data that it
- * was given, and read it when it is freed. Once stopped, its output goes nowhere. */
+ * was given, and read it when it is freed. Once `stopped` is set, the output is discarded. */
 static la_ssize_t on_write(struct archive *archive, void *context, const void *data, size_t len)
 {
 	struct packer *p = context;
@@ -117,14 +118,15 @@ static int choose_filter(struct archive *a, enum packing packing)
 	}
 }
 
-/* No blocking: it would cost a copy, and pad compressed output. */
+/* The output is not cut into blocks: that would cost a copy, and pad compressed output. */
 static bool open_writer(struct packer *p, struct archive *a)
 {
 	return archive_write_set_bytes_per_block(a, 0) == ARCHIVE_OK &&
 	       archive_write_open(a, p, NULL, on_write, NULL) == ARCHIVE_OK;
 }
 
-/* It is a writer of its own, so that on_write sees the tar's headers first. */
+/* The compressor is a second libarchive writer, so that on_write can edit the tar's headers before
+ * they are compressed. */
 static bool start_compressor(struct packer *p)
 {
 	struct archive *a = p->compressor = archive_write_new();
@@ -179,31 +181,21 @@ static bool write_header(struct packer *p, const char *path, const struct entry 
 	bool ok = result == ARCHIVE_OK;
 	p->in_header = false;
 	archive_entry_free(member);
-	p->member_size = p->member_left = ok ? size : 0;
+	p->member_left = ok ? size : 0;
 	return (ok && !p->stopped) || library_failed(p);
-}
-
-static bool write_bytes(struct packer *p, struct span bytes)
-{
-	activity_advance(bytes.len);
-	p->member_left -= bytes.len;
-	return (archive_write_data(p->archive, bytes.data, bytes.len) == (la_ssize_t)bytes.len &&
-		!p->stopped) ||
-	       library_failed(p);
-}
-
-static bool write_hole_up_to(struct packer *p, uint64_t offset)
-{
-	for (uint64_t at; (at = p->member_size - p->member_left) < offset;)
-		if (!activity_continue(p->err) || !write_bytes(p, io_zeros(offset - at)))
-			return false;
-	return true;
 }
 
 static bool write_data(void *packer, struct span chunk, uint64_t offset, struct error *err)
 {
+	struct packer *p = packer;
+
+	(void)offset;
 	(void)err;
-	return write_hole_up_to(packer, offset) && write_bytes(packer, chunk);
+	activity_advance(chunk.len);
+	p->member_left -= chunk.len;
+	return (archive_write_data(p->archive, chunk.data, chunk.len) == (la_ssize_t)chunk.len &&
+		!p->stopped) ||
+	       library_failed(p);
 }
 
 static bool write_item(struct packer *p, const struct ordered_item *next)
@@ -217,15 +209,16 @@ static bool write_item(struct packer *p, const struct ordered_item *next)
 		return false;
 
 	bool ok = write_header(p, item->path, item->origin, reader.size);
-	/* Behind the header, so that the frame does not end between two members. */
-	if (ok && next->has_twin && !p->zstd.looks_far)
+	/* This ends a zstd frame. It comes after the header, since a stream that broke off between
+	 * two members would pass for a whole one. */
+	if (ok && next->has_copy && !p->zstd.looks_far)
 		ok = zstd_writer_look_far(&p->zstd, p->order.reach);
-	ok = ok && reader_stream_data(&reader, write_data, p, p->err) &&
-	     write_hole_up_to(p, reader.size);
+	ok = ok && reader_stream(&reader, 0, write_data, p, p->err);
 	return reader_close(&reader, ok, p->err);
 }
 
-/* tar takes a stream that stops between two members for a whole one, so start one more. */
+/* Makes a failed tar invalid by starting one more member: tar takes a stream that stops between two
+ * members for a whole one. */
 static void spoil(struct packer *p)
 {
 	static const struct entry file = { .type = ENTRY_FILE };
@@ -275,8 +268,8 @@ bool pack_archive(struct sink *sink, const struct items *items, int fd, unsigned
 		spoil(&p);
 	ok = ok && finish(&p);
 	p.stopped = true;
-	/* Closing would first compress zeros for the rest of the member. Not closing leaks a
-	 * little. */
+	/* Closing would first compress zeros for the rest of the member. archive_write_fail
+	 * prevents that, at the cost of a small leak. */
 	if (p.member_left > PADDING_MOST || activity_interrupted())
 		archive_write_fail(p.archive);
 	archive_write_free(p.archive);

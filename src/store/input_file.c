@@ -1,12 +1,14 @@
-#include "store/unpack.h"
+/* Lists an input that is one file. If an archive holds no capture, each archive inside it is listed
+ * too, as a folder of that name. */
+#include "store/tree.h"
 
 #include "base/activity.h"
-#include "store/lister.h"
 #include "store/member.h"
 #include "store/payload.h"
+#include "store/stream.h"
 #include "store/zip_directory.h"
 
-static bool add_whole_stream(struct stream *stream, const char *name)
+static bool add_whole_stream(struct input_stream *stream, const char *name)
 {
 	return stream_finish(stream) &&
 	       vec_push(&stream->job->tree->entries, stream->job->err,
@@ -16,8 +18,8 @@ static bool add_whole_stream(struct stream *stream, const char *name)
 					.holder = (uint8_t)stream->holder });
 }
 
-/* A stream that starts like no archive that is read: a single file, if it is worth a look. */
-static bool list_other(struct stream *stream, const char *name, bool is_input)
+/* Lists a stream that is no readable archive as a single file, or fails with the reason not to. */
+static bool list_other(struct input_stream *stream, const char *name, bool is_input)
 {
 	const struct unpacking *job = stream->job;
 	const char *refusal = packing_refusal(stream->head, name);
@@ -28,7 +30,8 @@ static bool list_other(struct stream *stream, const char *name, bool is_input)
 	if (!is_code && !stream->spooling && packing_of_name(name, NULL) == PACKING_ZIP &&
 	    !zip_check_not_last_part(stream))
 		return false;
-	/* Under an archive's name it is damage, which a search must report and not pass over. */
+	/* A file with an archive's name and other contents is damaged. A search with -r must report
+	 * it, and not pass over it. */
 	if (!is_code && packing_is_likely((struct span){ 0 }, name))
 		return fail(job->err, ST_CORRUPT,
 			    "damaged: it does not start like a tar, zip or 7z archive");
@@ -47,7 +50,7 @@ static bool list_source(struct unpacking *job, const struct entry *source, uint6
 			const char *name, unsigned depth)
 {
 	struct tree *tree = job->tree;
-	struct stream stream;
+	struct input_stream stream;
 	bool ok = stream_open(job, source, lead, depth, &stream);
 
 	if (!depth) {
@@ -58,7 +61,8 @@ static bool list_source(struct unpacking *job, const struct entry *source, uint6
 		ok = fail(job->err, ST_UNOPENED,
 			  "a Debian or RPM package can be checked, but not scrubbed");
 	else if (ok && stream.format)
-		ok = lister_read(&stream) && members_settle(tree, job->rules->limits, job->err);
+		ok = stream_list_members(&stream) &&
+		     members_settle(tree, job->rules->limits, job->err);
 	else if (ok)
 		ok = list_other(&stream, name, !depth);
 	stream_close(&stream);
@@ -86,7 +90,8 @@ static bool graft(struct unpacking *job, size_t index, const struct tree *inner)
 	return true;
 }
 
-/* One that cannot be read stays a file, and says why. */
+/* Lists a member that is an archive. If it cannot be read, it stays a file, and its `unopened` says
+ * why. */
 static bool open_member(struct unpacking *job, size_t index, uint64_t lead, unsigned depth)
 {
 	struct tree *tree = job->tree;
@@ -169,7 +174,7 @@ static bool add_to_hash(void *hash, struct span chunk, uint64_t offset, struct e
 	return sha256_add(hash, chunk, err);
 }
 
-bool unpack(struct tree *tree, const struct listing_rules *rules, struct error *err)
+bool input_file_list(struct tree *tree, const struct listing_rules *rules, struct error *err)
 {
 	struct unpacking job = { .tree = tree, .rules = rules, .err = err };
 	const struct entry whole = { .path = "",

@@ -1,5 +1,5 @@
 /* Shows a result that is not published yet as a tree. */
-#include "store/pack.h"
+#include "store/sink.h"
 
 static bool share(int fd, int *copy_ret, struct error *err)
 {
