@@ -1,17 +1,22 @@
-/* The writers of each format. One that cannot write a part sets report->broken, and goes on. */
+/* The writers of each format. A writer that cannot write a part sets report->broken, and goes
+ * on. */
 #ifndef REPORT_FORMATS_H
 #define REPORT_FORMATS_H
 
+#include "base/text.h"
 #include "report/report.h"
 
 /* For long loops: false, and the report is broken, once a signal has asked to stop. */
 bool report_goes_on(struct report *report);
 
+bool batch_add(struct batch *batch, const struct result *result);
+/* "3 captures: 2 clean, 1 findings" */
+struct line batch_totals(const struct batch *batch);
+
 void text_result(struct report *report, const struct result *result);
 void text_end(struct report *report, const struct ending *ending);
 /* "INPUT -> OUTPUT: words", with no line end. */
 void text_heading(const struct report *report, const struct result *result, const char *words);
-void text_verdict(const struct report *report, enum verdict verdict, const char *words);
 /* The whole policy as one paragraph that starts with `label`. */
 void text_policy(struct report *report, const char *label);
 void text_findings(struct report *report, const struct result *result);

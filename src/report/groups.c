@@ -29,7 +29,7 @@ struct groups groups_of(const struct result *result)
 	for (size_t i = 0; i < COUNT_OF(order); i++)
 		for (enum kind kind = 0; kind < KIND_COUNT; kind++)
 			if (result->tally.findings[kind][order[i]].count)
-				groups.at[groups.len++] = (struct group){
+				groups.at[groups.len++] = (struct finding_group){
 					.kind = kind,
 					.action = order[i],
 					.heading = heading_of(result, order[i]),
@@ -43,7 +43,7 @@ bool group_starts_heading(const struct groups *groups, size_t index)
 	return !index || strcmp(groups->at[index - 1].heading, groups->at[index].heading) != 0;
 }
 
-struct line group_size_words(const struct result *result, const struct group *group)
+struct line group_size_words(const struct result *result, const struct finding_group *group)
 {
 	bool keeps_its_room = group->action == ACTION_REMOVED || group->action == ACTION_MASKED;
 	struct line words = { "" };
@@ -54,7 +54,7 @@ struct line group_size_words(const struct result *result, const struct group *gr
 	return words;
 }
 
-bool group_next_finding(const struct result *result, const struct group *group,
+bool group_next_finding(const struct result *result, const struct finding_group *group,
 			struct result_cursor *cursor, struct located_finding *located_ret)
 {
 	while (result_next_finding(result, cursor, located_ret))
@@ -70,7 +70,7 @@ static bool same_cause(const struct finding *a, const struct finding *b)
 	       strcmp(a->why ? a->why : "", b->why ? b->why : "") == 0;
 }
 
-struct examples examples_of(const struct result *result, const struct group *group)
+struct examples examples_of(const struct result *result, const struct finding_group *group)
 {
 	struct examples examples = { .others = group->sum.count };
 	struct located_finding at;

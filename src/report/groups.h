@@ -8,28 +8,28 @@
 #define CAUSES_PER_GROUP 6
 #define EXAMPLES_PER_CAUSE 2
 
-struct group {
+struct finding_group {
 	enum kind kind;
 	enum action action;
-	const char *heading; /* neighbours may share one */
+	const char *heading; /* neighbouring groups may have the same */
 	struct sum sum;
 };
 
 struct groups {
-	struct group at[GROUPS_MOST];
+	struct finding_group at[GROUPS_MOST];
 	size_t len;
 };
 
 /* Obstacles come last, where the eye is when the output ends. */
 struct groups groups_of(const struct result *result);
-/* Whether its heading is another than that of the group before. */
+/* Whether the group at `index` has another heading than the group before it. */
 bool group_starts_heading(const struct groups *groups, size_t index);
 /* "29.5 KiB overwritten" */
-struct line group_size_words(const struct result *result, const struct group *group);
-bool group_next_finding(const struct result *result, const struct group *group,
+struct line group_size_words(const struct result *result, const struct finding_group *group);
+bool group_next_finding(const struct result *result, const struct finding_group *group,
 			struct result_cursor *cursor, struct located_finding *located_ret);
 
-/* A few of each cause, so that a common one cannot hide a rare one. */
+/* A few findings of each cause, so that a common cause cannot hide a rare one. */
 struct examples {
 	struct located_finding at[CAUSES_PER_GROUP * EXAMPLES_PER_CAUSE];
 	size_t len;
@@ -38,6 +38,6 @@ struct examples {
 	bool has_fatal;  /* no policy accepts some finding of the group */
 };
 
-struct examples examples_of(const struct result *result, const struct group *group);
+struct examples examples_of(const struct result *result, const struct finding_group *group);
 
 #endif

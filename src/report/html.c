@@ -1,5 +1,4 @@
 /* The page for the person who approves a transfer. */
-#include "report/batch.h"
 #include "report/formats.h"
 #include "report/html_out.h"
 
@@ -55,8 +54,7 @@ static void put_confirmation(const struct report *report, const struct content_d
 	if (sent->of_folder) {
 		html_put(report,
 			 "<tr><th scope=\"row\">Is it this folder?</th><td>Inside it, this prints "
-			 "the "
-			 "same digest:<br><code>%s</code></td></tr>\n",
+			 "the same digest:<br><code>%s</code></td></tr>\n",
 			 FOLDER_RECIPE);
 		return;
 	}
@@ -159,7 +157,7 @@ static void put_rows(const struct report *report)
 	html_put(report, "</table>\n");
 }
 
-/* It is known last, and the style moves it to the top. */
+/* The overall verdict is known last, so it is written last. The style sheet moves it to the top. */
 static void put_overall(struct report *report, const struct ending *ending)
 {
 	struct paragraph passed = html_list_begin(report, NULL);

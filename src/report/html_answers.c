@@ -28,7 +28,7 @@ static kind_set kinds_that_stay(const struct result *result)
 	return kinds;
 }
 
-/* The records and code that the policy gives up are not read. They are there until a scrub. */
+/* Records and code that the policy gives up are never searched, and only a scrub removes them. */
 static bool holds_unused_parts(const struct result *result)
 {
 	for (enum choice_type type = 0; type < CHOICE_COUNT; type++)
@@ -50,7 +50,8 @@ static bool has_stray_files(const struct result *result)
 	return kinds_that_stay(result) & (KIND_BIT(KIND_FOREIGN_FILE) | KIND_BIT(KIND_LEFTOVER));
 }
 
-/* Files that stay are searched, and those that a scrub would take are not. */
+/* Whether the patterns were searched for in all that is still there. What a scrub would leave out
+ * is not searched. */
 static bool is_all_searched(const struct result *result)
 {
 	const struct contents *contents = result_contents(result);

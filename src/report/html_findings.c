@@ -8,7 +8,7 @@ static void put_detail(struct paragraph *p, const char *sentence)
 }
 
 static void put_examples(struct report *report, const struct result *result,
-			 const struct group *group)
+			 const struct finding_group *group)
 {
 	struct examples examples = examples_of(result, group);
 
@@ -24,11 +24,12 @@ static void put_examples(struct report *report, const struct result *result,
 			 label_count(examples.others).text);
 	if (action_blocks(group->action))
 		html_put(report, "<li>to go on: %s</li>\n",
-			 way_on(report->policy, result, group->kind, &examples).text);
+			 options_to_pass(report->policy, result, group->kind, &examples).text);
 	html_put(report, "</ul>");
 }
 
-static void put_group(struct report *report, const struct result *result, const struct group *group)
+static void put_group(struct report *report, const struct result *result,
+		      const struct finding_group *group)
 {
 	html_put(report, "<tr><th scope=\"row\">%s</th><td>%s", kind_table[group->kind].name,
 		 kind_table[group->kind].meaning);
@@ -49,7 +50,7 @@ void html_findings(struct report *report, const struct result *result)
 	if (!groups.len)
 		html_put(report, "<p>Nothing that the policy names.</p>\n");
 	for (size_t i = 0; i < groups.len; i++) {
-		const struct group *group = &groups.at[i];
+		const struct finding_group *group = &groups.at[i];
 
 		if (group_starts_heading(&groups, i))
 			html_put(report, "<h3>%s</h3>\n<table>\n", group->heading);

@@ -4,6 +4,8 @@
 #include "report/formats.h"
 #include "report/html_out.h"
 
+#include <openssl/evp.h>
+
 static const char style[] =
 	":root { color-scheme: light; font: 15px/1.45 system-ui, sans-serif; color: #1c2430 }\n"
 	"body { max-width: 62rem; margin: 0 auto; padding: 1.2rem 1.5rem;\n"
@@ -42,7 +44,7 @@ static const char style[] =
 	"  details pre { content-visibility: visible } article + article { break-before: page } "
 	"}\n";
 
-/* It only ever sets textContent. The page is whole without it. */
+/* The script sets only textContent, so no text can become markup. The page is whole without it. */
 static const char script[] =
 	"'use strict';\n"
 	"const HITS_SHOWN = 100;\n"
@@ -87,39 +89,25 @@ static const char script[] =
 	"  });\n"
 	"}\n";
 
-static void put_base64(FILE *out, const uint8_t digest[SHA256_SIZE])
-{
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-	for (size_t bit = 0; bit < 8 * (size_t)SHA256_SIZE; bit += 6) {
-		size_t at = bit / 8;
-		unsigned pair = digest[at] * 256U + (at + 1 < SHA256_SIZE ? digest[at + 1] : 0);
-
-		fputc(digits[pair >> (10 - bit % 8) & 63], out);
-	}
-	fputc('=', out);
-}
-
 void html_begin(struct report *report)
 {
-	uint8_t digest[SHA256_SIZE] = { 0 };
+	uint8_t digest[SHA256_SIZE] = { 0 }, base64[2 * SHA256_SIZE];
 	struct sha256 hash = { 0 };
 	struct error err;
 
 	report->broken |= !(sha256_start(&hash, &err) && sha256_add(&hash, span_of(script), &err) &&
 			    sha256_finish(&hash, digest, &err));
 	sha256_free(&hash);
-	fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-	      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-	      "base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'; script-src 'sha256-",
-	      report->out);
-	put_base64(report->out, digest);
+	EVP_EncodeBlock(base64, digest, SHA256_SIZE);
 	fprintf(report->out,
-		"'\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-		"<title>hrrscrub %s: what is "
-		"inside</title>\n<style>\n%s</style>\n</head>\n<body>\n",
-		report->command, style);
+		"<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+		"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+		"base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'; "
+		"script-src 'sha256-%s'\">\n"
+		"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+		"<title>hrrscrub %s: what is inside</title>\n"
+		"<style>\n%s</style>\n</head>\n<body>\n",
+		(const char *)base64, report->command, style);
 }
 
 void html_foot(struct report *report)

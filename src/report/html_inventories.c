@@ -1,5 +1,5 @@
-/* The lists at the end of the page. A row is a line of text and no element, so that a browser
- * takes hundreds of thousands in its stride. */
+/* The lists at the end of the page. A row is a line of text, not an element, so that a browser
+ * copes with hundreds of thousands. */
 #include "report/formats.h"
 #include "report/html_out.h"
 #include "result/listing.h"

@@ -8,7 +8,7 @@
  * other conversion, so nothing from a capture can become markup. */
 PRINTF_LIKE(2) void html_put(const struct report *report, const char *markup, ...);
 
-/* Sets a topic as a list, which gets `heading` unless that is NULL. */
+/* A paragraph that writes each sentence as a list item, under `heading` unless that is NULL. */
 struct paragraph html_list_begin(struct report *report, const char *heading);
 void html_list_end(const struct paragraph *list);
 void html_topic(struct report *report, const struct result *result, topic *words,

@@ -1,7 +1,7 @@
 /* The JSON report. docs/report.schema.json describes it; keys are added, and never changed. */
 #include "base/version.h"
 #include "report/formats.h"
-#include "report/json_evidence.h"
+#include "report/json_out.h"
 #include "report/words.h"
 #include "result/comparison.h"
 

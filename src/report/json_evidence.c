@@ -1,4 +1,5 @@
-#include "report/json_evidence.h"
+/* What ties a report to its file and its policy, as both JSON and SARIF state it. */
+#include "report/json_out.h"
 
 static json_t *digest_object(const struct content_digest *digest)
 {

@@ -1,6 +1,6 @@
 /* What `scrub` and `check` say of one input in the JSON report. */
 #include "report/formats.h"
-#include "report/json_evidence.h"
+#include "report/json_out.h"
 #include "report/words.h"
 
 /* What HRR's own `verify` prints for a process. */
@@ -9,7 +9,7 @@ struct verify_counts {
 		fat_binaries_scanned;
 };
 
-/* They describe the capture as it is after the command. */
+/* The counts describe the capture as the command leaves it. */
 static void count_file(const struct result *result, const struct result_file *file,
 		       struct verify_counts *c)
 {

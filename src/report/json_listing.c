@@ -3,7 +3,7 @@
 #include "report/json_out.h"
 #include "result/listing.h"
 
-/* The listing's text is safe already, and json_text would shorten it. */
+/* The listing's text is escaped already, and json_text would shorten it. */
 static json_t *text_of(const char *text)
 {
 	return text ? json_string(text) : json_null();
@@ -76,6 +76,15 @@ static json_t *kernel_of(const struct listing *listing, size_t number)
 			 "launched_by", ranks_of(listing, k->launched_by));
 }
 
+static json_t *string_of(const struct listing *listing, size_t number)
+{
+	const struct listed_string *s = &listing->strings.at[number];
+
+	return json_pack("{ss sb sb sb so}", "text", s->text, "in_code", s->sources & TEXT_IN_CODE,
+			 "in_records", s->sources & TEXT_IN_RECORDS, "in_files",
+			 s->sources & TEXT_IN_FILES, "ranks", ranks_of(listing, s->ranks));
+}
+
 static json_t *buffer_of(const struct listing *listing, size_t number)
 {
 	const struct listed_buffer *b = &listing->buffers.at[number];
@@ -95,46 +104,6 @@ static void put_array(struct report *report, const struct listing *listing, cons
 	fputs("]", report->out);
 }
 
-static const char *truth(bool value)
-{
-	return value ? "true" : "false";
-}
-
-static void put_quoted(FILE *out, const char *text)
-{
-	fputc('"', out);
-	while (*text) {
-		size_t plain = strcspn(text, "\"\\");
-
-		fwrite(text, 1, plain, out);
-		text += plain;
-		if (*text)
-			fprintf(out, "\\%c", *text++);
-	}
-	fputc('"', out);
-}
-
-/* There can be millions, and building a value for each takes longer than finding them. */
-static void put_strings(FILE *out, const struct listing *listing)
-{
-	fputs(",\n\"strings\": [", out);
-	vec_each(string, &listing->strings) {
-		fputs(string == listing->strings.at ? "\n{\"text\": " : ",\n{\"text\": ", out);
-		put_quoted(out, string->text);
-		fprintf(out,
-			", \"in_code\": %s, \"in_records\": %s, \"in_files\": %s, \"ranks\": [",
-			truth(string->sources & TEXT_IN_CODE),
-			truth(string->sources & TEXT_IN_RECORDS),
-			truth(string->sources & TEXT_IN_FILES));
-		vec_each(process, &string->ranks->processes) {
-			fputs(process == string->ranks->processes.at ? "" : ", ", out);
-			put_quoted(out, listing->processes.at[*process].name);
-		}
-		fputs("]}", out);
-	}
-	fputs("]", out);
-}
-
 void json_listing(struct report *report, const struct result *result)
 {
 	const struct listing *l = result->listing;
@@ -151,7 +120,7 @@ void json_listing(struct report *report, const struct result *result)
 	if (l->views & VIEW_KERNELS)
 		put_array(report, l, "kernels", l->kernels.len, kernel_of);
 	if (l->views & VIEW_STRINGS)
-		put_strings(report->out, l);
+		put_array(report, l, "strings", l->strings.len, string_of);
 	if (l->views & VIEW_BUFFERS)
 		put_array(report, l, "buffers", l->buffers.len, buffer_of);
 }

@@ -21,4 +21,9 @@ void json_put(struct report *report, const char *before, json_t *value);
 /* The same for an object's members alone, without its braces. */
 void json_put_members(struct report *report, const char *before, json_t *object);
 
+json_t *json_digests(const struct result *result);
+json_t *json_policy(const struct stated_policy *policy);
+/* `number` counts from 1. */
+json_t *json_pattern(const struct stated_patterns *set, size_t number);
+
 #endif

@@ -1,7 +1,6 @@
 #include "report/report.h"
 
 #include "base/activity.h"
-#include "report/batch.h"
 #include "report/formats.h"
 
 #include <errno.h>
@@ -39,7 +38,8 @@ void report_result(struct report *report, const struct result *result)
 bool report_end(struct report *report, const struct ending *ending)
 {
 	writers[report->format].end(report, ending);
-	batch_free(&report->batch);
+	free(report->batch.rows.at);
+	arena_free(&report->batch.text);
 	if (fflush(report->out) != 0)
 		return false;
 	errno = activity_interrupted() ? EINTR : ENOMEM;

@@ -29,7 +29,7 @@ struct report {
 	FILE *out;
 	const char *command;
 	const struct stated_policy *policy;
-	bool on_screen; /* and so beside the errors, which go to standard error */
+	bool on_screen; /* the reader sees standard error too, so errors are not repeated */
 	bool verbose, quiet, color, is_batch;
 
 	bool broken; /* something could not be written */
@@ -53,7 +53,7 @@ struct ending {
 
 void report_begin(struct report *report);
 void report_result(struct report *report, const struct result *result);
-/* Also frees it. False, with errno set, if any part could not be written. */
+/* Also frees the report. False, with errno set, if any part could not be written. */
 bool report_end(struct report *report, const struct ending *ending);
 
 #endif

@@ -1,9 +1,10 @@
 /* SARIF 2.1.0, with one result for each kind in each file. */
 #include "base/version.h"
 #include "report/formats.h"
-#include "report/json_evidence.h"
-#include "report/sarif_identity.h"
+#include "report/json_out.h"
 #include "report/topics.h"
+
+#include <inttypes.h>
 
 /* GitHub rejects a run of more than 25,000 results or 10 MB gzipped, and shows only 5,000. */
 #define RESULTS_MOST 5000
@@ -12,7 +13,7 @@
 	"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/" \
 	"sarif-schema-2.1.0.json"
 
-enum level { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTE, LEVEL_COUNT };
+enum sarif_level { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTE, LEVEL_COUNT };
 
 static const char *const level_names[LEVEL_COUNT] = {
 	[LEVEL_ERROR] = "error", [LEVEL_WARNING] = "warning", [LEVEL_NOTE] = "note"
@@ -21,7 +22,8 @@ static const char *const level_names[LEVEL_COUNT] = {
 struct sarif {
 	json_t *results[LEVEL_COUNT]; /* so that notes never crowd out errors */
 	json_t *notifications, *inputs;
-	struct alert_names alerts;
+	struct table identities; /* of the alerts so far */
+	VEC(uint64_t) repeats;   /* how many alerts have each identity */
 	uint64_t omitted;
 	bool failed;
 };
@@ -46,7 +48,7 @@ void sarif_begin(struct report *report)
 	sarif->inputs = json_array();
 }
 
-static void notify(struct sarif *sarif, enum level level, const char *text)
+static void notify(struct sarif *sarif, enum sarif_level level, const char *text)
 {
 	if (json_array_size(sarif->notifications) < NOTIFICATIONS_MOST)
 		sarif->notifications = json_appended(
@@ -83,11 +85,71 @@ static json_t *message_of(struct report *report, const struct result *result,
 	return json_pack("{so}", "text", json_text(text.text));
 }
 
-static enum level level_of(const struct result *result, enum action action)
+static enum sarif_level level_of(const struct result *result, enum action action)
 {
 	if (action == ACTION_UNCHECKED)
 		return LEVEL_WARNING;
 	return finding_is_open(result, action) ? LEVEL_ERROR : LEVEL_NOTE;
+}
+
+static size_t length_before_process(const char *path)
+{
+	for (const char *name = path; (name = strstr(name, "pid-")); name++)
+		if ((name == path || name[-1] == '/') && is_digit((uint8_t)name[strlen("pid-")]))
+			return (size_t)(name - path);
+	return strlen(path);
+}
+
+/* Code scanning knows an alert by its location and its name. Both must be the same in the next
+ * capture of the same program, or each run would open the old alerts anew. So the location is the
+ * input's path up to its first pid-N. */
+static struct line alert_uri(const char *input)
+{
+	struct span path = span_cut(span_of(input), 0, length_before_process(input));
+	struct line uri = { "" };
+
+	while (path.len > 1 && span_ends(path, "/"))
+		path.len--;
+	while (span_starts(path, "./"))
+		path = span_from(path, strlen("./"));
+	line_add(&uri, "%s%s", span_starts(path, "/") ? "file://" : "", path.len ? "" : ".");
+	for (size_t i = 0; i < path.len; i++) {
+		if (is_alnum(path.data[i]) || is_one_of(path.data[i], "/-._~"))
+			line_add(&uri, "%c", path.data[i]);
+		else
+			line_add(&uri, "%%%02X", path.data[i]);
+	}
+	return uri;
+}
+
+static struct digest identity_of(const struct located_finding *at)
+{
+	const struct finding *f = &at->finding;
+	struct digest identity = digest_of(span_of(kind_table[f->kind].name));
+
+	if (at->image)
+		identity = image_fingerprint(at->image, f->kind);
+	digest_add(&identity, span_of(action_name(f->action)));
+	return identity;
+}
+
+/* "<hash>:<n>", where n tells like alerts apart. No value, name or offset goes into it. */
+static bool alert_name(struct sarif *sarif, const struct located_finding *at,
+		       struct label *name_ret)
+{
+	struct digest_text hash = digest_text(identity_of(at));
+	struct error err;
+	size_t number;
+
+	*name_ret = (struct label){ "" };
+	if (!vec_reserve(&sarif->repeats, sarif->identities.keys.len + 1, &err) ||
+	    !table_add(&sarif->identities, span_of(hash.text), &number, &err))
+		return false;
+	if (number == sarif->repeats.len)
+		sarif->repeats.at[sarif->repeats.len++] = 0;
+	snprintf(name_ret->text, sizeof name_ret->text, "%.16s:%" PRIu64, hash.text,
+		 ++sarif->repeats.at[number]);
+	return true;
 }
 
 /* The location has no line: GitHub's uploader would hash the whole file for it. */
@@ -95,7 +157,7 @@ static void add_alert(struct report *report, const struct result *result, const 
 {
 	const struct located_finding *at = &alert->first;
 	const struct finding *f = &at->finding;
-	enum level level = level_of(result, f->action);
+	enum sarif_level level = level_of(result, f->action);
 	struct sarif *sarif = report->sarif;
 	struct label name;
 
@@ -103,7 +165,7 @@ static void add_alert(struct report *report, const struct result *result, const 
 		sarif->omitted++;
 		return;
 	}
-	report->broken |= !alert_name(&sarif->alerts, at, &name);
+	report->broken |= !alert_name(sarif, at, &name);
 	sarif->results[level] = json_appended(
 		sarif->results[level],
 		json_pack(
@@ -232,6 +294,7 @@ void sarif_end(struct report *report, const struct ending *ending)
 			   json_policy(report->policy), "inputs", sarif->inputs, "results",
 			   results));
 	fputc('\n', report->out);
-	alert_names_free(&sarif->alerts);
+	table_free(&sarif->identities);
+	free(sarif->repeats.at);
 	free(sarif);
 }

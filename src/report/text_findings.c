@@ -3,7 +3,7 @@
 #include "report/groups.h"
 #include "report/topics.h"
 
-/* With no more than these, the screen has room to say where the first of each is. */
+/* With at most this many groups, the screen has room for the first finding of each. */
 #define FEW_GROUPS 4
 
 static void put_detail(struct paragraph *p, const char *sentence)
@@ -21,7 +21,7 @@ static void put_finding(struct report *report, const struct located_finding *at)
 	topic_finding(&(struct paragraph){ .report = report, .put = put_detail }, at);
 }
 
-static bool wants_examples(const struct report *report, const struct group *group)
+static bool wants_examples(const struct report *report, const struct finding_group *group)
 {
 	if (action_blocks(group->action) || group->action == ACTION_ACCEPTED)
 		return true;
@@ -30,7 +30,8 @@ static bool wants_examples(const struct report *report, const struct group *grou
 }
 
 static void put_places(struct report *report, const struct result *result,
-		       const struct group *group, const struct examples *examples, bool has_room)
+		       const struct finding_group *group, const struct examples *examples,
+		       bool has_room)
 {
 	struct result_cursor cursor = { 0 };
 	struct located_finding at;
@@ -50,7 +51,7 @@ static void put_places(struct report *report, const struct result *result,
 }
 
 static bool wants_prevention(const struct report *report, const struct result *result,
-			     const struct group *group)
+			     const struct finding_group *group)
 {
 	if (action_blocks(group->action))
 		return true;
@@ -75,7 +76,7 @@ void text_findings(struct report *report, const struct result *result)
 	struct groups groups = groups_of(result);
 
 	for (size_t i = 0; i < groups.len; i++) {
-		const struct group *group = &groups.at[i];
+		const struct finding_group *group = &groups.at[i];
 		struct examples examples = examples_of(result, group);
 
 		if (group_starts_heading(&groups, i))
@@ -87,7 +88,8 @@ void text_findings(struct report *report, const struct result *result)
 		put_places(report, result, group, &examples, groups.len <= FEW_GROUPS);
 		if (action_blocks(group->action))
 			fprintf(report->out, "      to go on: %s\n",
-				way_on(report->policy, result, group->kind, &examples).text);
+				options_to_pass(report->policy, result, group->kind, &examples)
+					.text);
 		if (wants_prevention(report, result, group))
 			fprintf(report->out, "      at the source: %s\n",
 				kind_table[group->kind].prevention);

@@ -1,19 +1,23 @@
-#include "report/text_listing.h"
-
+/* The views of `list` as text. */
 #include "report/formats.h"
 #include "report/words.h"
+#include "result/listing.h"
 
 #include <inttypes.h>
 
 #define SHORT_HASH 12
 #define RANKS_WIDTH_MOST 24
+#define TARGET_WIDTH_MOST 40
+#define IMAGE_ROW "%-*.*s  %-*s  %-14s  %-*s  %10s  %7s  %-*.*s  %-3s  %-*.*s  %s\n"
 
-int hash_width(const struct report *report)
+/* How many digits of a hash to print. */
+static int hash_width(const struct report *report)
 {
 	return report->verbose ? 32 : SHORT_HASH;
 }
 
-int ranks_width(const struct listing *listing)
+/* The width of a column that fits all the listing's sets of ranks, but for very long ones. */
+static int ranks_width(const struct listing *listing)
 {
 	size_t width = strlen("RANKS");
 
@@ -22,14 +26,15 @@ int ranks_width(const struct listing *listing)
 	return (int)min_size(width, RANKS_WIDTH_MOST);
 }
 
-void end_total(const struct report *report, const struct listing *listing, uint64_t hidden)
+/* Ends a view's last line, which has said how many rows there are. */
+static void end_total(const struct report *report, const struct listing *listing, uint64_t hidden)
 {
 	if (listing->excepted)
 		fprintf(report->out, "; --except hides %s more", label_count(hidden).text);
 	fputc('\n', report->out);
 }
 
-/* Beside the images it is only a heading, and names no kernel unless values are shown. */
+/* Also printed above the images. There it names no kernel unless values are shown. */
 static void text_processes(const struct report *r, const struct listing *listing)
 {
 	bool is_asked_for = listing->views & VIEW_PROCESSES, has_kernels = is_asked_for;
@@ -67,6 +72,107 @@ static void text_processes(const struct report *r, const struct listing *listing
 		      r->out);
 	fprintf(r->out, "\n%s%s\n", label_of(listing->processes.len, "process", "processes").text,
 		versions_words(", ", versions).text);
+}
+
+static const char image_legend[] =
+	"FILE       the stored file's name, which `extract --file` takes; -v prints whole hashes\n"
+	"RANKS      the processes that have the file, by pid\n"
+	"CONTAINER  what the image is packed in, or else its own format\n"
+	"TARGET     the GPU that it was compiled for\n"
+	"SIZE       of the image, unpacked\n"
+	"KERNELS    how many it defines; `list --kernels` names them\n"
+	"BUILD ID   the linker's name for this build, if it gave one\n"
+	"COV        whether it was built to measure code coverage\n"
+	"CODE HASH  over its instructions, and so the same before and after a scrub\n"
+	"HOLDS      the kinds of finding in it; `check` has the details\n";
+
+struct image_widths {
+	int file, hash, ranks, target, build_id;
+};
+
+static const char *target_of(const struct image *image)
+{
+	if (image->target)
+		return image->target;
+	return image->entry ? image->entry : image->format;
+}
+
+static void put_matches(const struct report *r, const struct listed_image *row)
+{
+	if (!row->matches.len)
+		fputs("    no match\n", r->out);
+	if (row->builds > 1)
+		fprintf(r->out, "    ambiguous: several builds fit (%zu)\n", row->builds);
+	vec_each(path, &row->matches)
+		fprintf(r->out, "    %s %s (by %s)\n", row->builds > 1 ? "perhaps from" : "from",
+			*path, row->matched_by);
+}
+
+static void put_image(const struct report *r, const struct listing *listing,
+		      const struct listed_image *row, struct image_widths w)
+{
+	const struct image *image = &row->image;
+
+	fprintf(r->out, IMAGE_ROW, w.file, w.file, row->hash, w.ranks, row->ranks->text,
+		strcmp(image->container, "none") ? image->container : image->format, w.target,
+		target_of(image), label_size(image->size).text, label_count(image->kernels).text,
+		w.build_id, w.build_id, image->build_id ? image->build_id : "-",
+		image->coverage ? "yes" : "-", w.hash, w.hash, digest_text(image->code_hash).text,
+		row->holds ? kind_names(row->holds).text : "-");
+	if (image->first_kernel)
+		fprintf(r->out, "    kernel: %s\n", image->first_kernel);
+	if (row->loaded_by < listing->processes_with_code)
+		fprintf(r->out, "    only in %zu of %zu processes%s\n", row->loaded_by,
+			listing->processes_with_code,
+			row->other_build ? "; others have a different build of the same kernels"
+					 : "");
+	if (listing->searched)
+		put_matches(r, row);
+}
+
+static struct image_widths widths_of(const struct report *r, const struct listing *listing)
+{
+	size_t file = strlen("FILE"), target = strlen("TARGET"), build_id = strlen("BUILD ID");
+
+	vec_each(row, &listing->images) {
+		file = max_size(file, strlen(row->hash));
+		target = max_size(target, strlen(target_of(&row->image)));
+		if (row->image.build_id)
+			build_id = max_size(build_id, strlen(row->image.build_id));
+	}
+	return (struct image_widths){
+		.file = listing->processes.len ? hash_width(r) : (int)file,
+		.hash = hash_width(r),
+		.ranks = ranks_width(listing),
+		.target = (int)min_size(target, TARGET_WIDTH_MOST),
+		.build_id = (int)(r->verbose ? build_id : min_size(build_id, hash_width(r)))
+	};
+}
+
+static void text_images(const struct report *report, const struct listing *listing)
+{
+	struct image_widths w = widths_of(report, listing);
+	size_t matched = 0, ambiguous = 0, uneven = 0;
+
+	fprintf(report->out, IMAGE_ROW, w.file, w.file, "FILE", w.ranks, "RANKS", "CONTAINER",
+		w.target, "TARGET", "SIZE", "KERNELS", w.build_id, w.build_id, "BUILD ID", "COV",
+		w.hash, w.hash, "CODE HASH", "HOLDS");
+	vec_each(row, &listing->images) {
+		put_image(report, listing, row, w);
+		matched += row->matches.len > 0;
+		ambiguous += row->builds > 1;
+		uneven += row->loaded_by < listing->processes_with_code;
+	}
+	fprintf(report->out, "\n%s\n%s", image_legend,
+		label_of(listing->images.len, "image", "images").text);
+	if (uneven)
+		fprintf(report->out, ", %s of them not in every process", label_count(uneven).text);
+	if (listing->searched)
+		fprintf(report->out, ", %s matched", label_count(matched).text);
+	if (ambiguous)
+		fprintf(report->out, " (%s of them by several builds)",
+			label_count(ambiguous).text);
+	end_total(report, listing, listing->hidden_images);
 }
 
 static void put_launched(const struct report *r, const struct listed_kernel *kernel, int width)

@@ -2,8 +2,8 @@
 #include "base/shell.h"
 #include "report/topics.h"
 
-struct line way_on(const struct stated_policy *policy, const struct result *result, enum kind kind,
-		   const struct examples *examples)
+struct line options_to_pass(const struct stated_policy *policy, const struct result *result,
+			    enum kind kind, const struct examples *examples)
 {
 	const char *name = kind_table[kind].name;
 	bool removes = policy->remove & KIND_BIT(kind);
@@ -79,7 +79,7 @@ static void say_how_to_send(struct paragraph *to, const struct result *result, b
 	}
 }
 
-/* An acceptance knows a finding by its value, or by its image. */
+/* Whether --write-accept could accept an obstacle: it needs the finding's value or its image. */
 static bool has_acceptable_obstacle(const struct result *result)
 {
 	struct located_finding at;

@@ -77,7 +77,7 @@ static void say_buffers(struct paragraph *to, const struct result *result)
 	struct amount buffers = named_buffers(result_contents(result));
 	bool withholds = to->report->policy->remove & KIND_BIT(KIND_BUFFER);
 
-	/* The others are findings, and would not stay. */
+	/* Until a scrub has withheld the buffers, name only the small ones that it would keep. */
 	if (withholds && !verdict_passes(result->verdict))
 		buffers = withheld->small;
 	if (buffers.count)
@@ -113,7 +113,8 @@ void topic_stays_needlessly(struct paragraph *to, const struct result *result)
 	const struct amount *classes = result_contents(result)->classes;
 	const struct tally *t = &result->tally;
 	bool prunes = to->report->policy->remove & KIND_BIT(KIND_UNUSED);
-	/* Until then, the findings need the room, and say more of these. */
+	/* An input that fails gets fewer of these lines: its findings say more, and need the
+	 * room. */
 	bool passes = verdict_passes(result->verdict);
 
 	if (classes[CLASS_UNNAMED].count)

@@ -1,4 +1,5 @@
-/* Passes sentences on to a format, and words the topics that concern no whole result. */
+/* say(), and the topics that are not about a whole result: the policy, one finding, and the files
+ * that were passed over. */
 #include "report/topics.h"
 
 #include <inttypes.h>
@@ -24,7 +25,7 @@ static void say_kinds(struct paragraph *to, const char *verb, kind_set kinds)
 		say(to, "%s %s", verb, kind_names(kinds).text);
 }
 
-/* `verb` is for those that do not redact. */
+/* `verb` is used for every pattern but those of --redact. */
 static void say_patterns(struct paragraph *to, const struct stated_patterns *set, const char *verb,
 			 bool in_full)
 {
@@ -42,10 +43,10 @@ static void say_acceptances(struct paragraph *to, bool in_full)
 {
 	const struct stated_policy *policy = to->report->policy;
 
-	if (!in_full && policy->acceptances.len)
+	if (!in_full && policy->acceptances.len) {
 		say(to, "%s", label_of(policy->acceptances.len, "acceptance", "acceptances").text);
-	if (!in_full)
 		return;
+	}
 	vec_each(acceptance, &policy->acceptances) {
 		struct line words = { "" };
 

@@ -4,13 +4,13 @@
 
 #include "report/groups.h"
 
-/* How a format sets the sentences of one topic. */
+/* Takes the sentences of one topic, and writes them in one format. */
 struct paragraph {
 	struct report *report;
-	void (*put)(struct paragraph *, const char *sentence); /* it is escaped for a terminal */
+	void (*put)(struct paragraph *, const char *sentence); /* gets it escaped */
 	void *context;                                         /* for `put` */
 	const char *heading;
-	const char *command;        /* one to copy, which ends the sentence at hand; mostly NULL */
+	const char *command;        /* a shell command to print after the sentence, or NULL */
 	size_t sentences, commands; /* so far */
 };
 
@@ -23,7 +23,7 @@ topic topic_given_up, topic_stays, topic_stays_needlessly, topic_signature_fault
 	topic_notes, topic_next;
 /* The policy's clauses. Unless `in_full`, a long list of patterns is only counted. */
 void topic_policy(struct paragraph *to, bool in_full);
-/* Whether that leaves anything out. */
+/* Whether topic_policy leaves anything out unless `in_full`. */
 bool policy_is_abridged(const struct stated_policy *policy);
 /* What there is to say of one finding, beside its place. */
 void topic_finding(struct paragraph *to, const struct located_finding *at);
@@ -31,12 +31,12 @@ void topic_passed_over(struct paragraph *to, const struct passed_over *passed);
 
 /* "scrubbed and clean" */
 const char *verdict_words(const struct result *result);
-/* What goes on from those words: " of paths, ...". Empty unless it passes. */
+/* What follows verdict_words: " of paths, ...". Empty unless the result passes. */
 struct line verdict_scope(const struct stated_policy *policy, const struct result *result);
-/* "4.0 KiB of buffers (weights, prompts), GPU code, kernel names and arguments" */
+/* "4.0 KiB of buffers (any weights and prompts), GPU code, kernel arguments and names" */
 struct line still_inside(const struct result *result);
-/* The options that settle the blocking findings of one kind. */
-struct line way_on(const struct stated_policy *policy, const struct result *result, enum kind kind,
-		   const struct examples *examples);
+/* The options that would remove or accept the obstacles of one kind. */
+struct line options_to_pass(const struct stated_policy *policy, const struct result *result,
+			    enum kind kind, const struct examples *examples);
 
 #endif

@@ -185,8 +185,7 @@ static struct line acceptance_warning(const struct stated_policy *policy,
 	else if (acceptance->switches_off)
 		line_add(&warning,
 			 " switches off %s, since it accepts the word wherever it stands; take it "
-			 "out, "
-			 "and accept the reviewed strings with --write-accept",
+			 "out, and accept the reviewed strings with --write-accept",
 			 pattern_words(&policy->patterns, acceptance->switches_off).text);
 	else
 		line_add(&warning, " matched nothing");

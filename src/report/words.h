@@ -17,7 +17,7 @@ extern const struct class_words class_table[CLASS_COUNT];
 
 /* The buffers that records name. */
 struct amount named_buffers(const struct contents *contents);
-/* Those, and the blobs that none names. */
+/* The named buffers, and the blobs that no record names. */
 struct amount all_buffers(const struct contents *contents);
 /* "format version 5" or "format versions 4 to 12", after `before`; empty if there is none. */
 struct line versions_words(const char *before, struct version_range versions);
@@ -31,17 +31,17 @@ kind_set kinds_with(const struct result *result, enum action action);
 
 /* "file, entry, section at 0x40, 12 bytes" */
 struct line finding_place(const struct located_finding *at);
-/* What happened to it. Unless a result was written, an edit is only "found". */
+/* The name of the action, or "found" for an edit that has not been made. */
 const char *finding_state(const struct result *result, enum action action);
-/* Whether it stands in the way of a pass. */
+/* Whether a finding with this action keeps the input from passing. */
 bool finding_is_open(const struct result *result, enum action action);
-/* What accepted it, or would have if it had not lapsed; else NULL. */
+/* The acceptance that fits the finding, even a lapsed one; else NULL. */
 const struct stated_acceptance *finding_acceptance(const struct stated_policy *policy,
 						   const struct finding *finding);
 
-/* By its number, from 1: `pattern 2`, `pattern 2 (code name)` or `pattern 2 (code name): fal.on` */
-/* A package or a host program cannot, so no advice on one speaks of a scrub. */
+/* False for a package or a host program, so that no advice on them speaks of a scrub. */
 bool can_be_scrubbed(const struct result *result);
+/* `pattern 2`, `pattern 2 (code name)` or `pattern 2 (code name): fal.on`. Numbers start at 1. */
 struct line pattern_words(const struct stated_patterns *set, size_t number);
 /* Steps through the warnings about patterns and acceptances. *at starts at 0. */
 bool policy_next_warning(const struct stated_policy *policy, size_t *at, struct line *warning_ret);

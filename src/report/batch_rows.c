@@ -1,8 +1,8 @@
-#include "report/batch.h"
-
+/* Remembers a row for each input of a batch. */
+#include "report/formats.h"
 #include "report/words.h"
 
-/* What stands in the way of a pass, or else what was removed. */
+/* Counts by kind: the findings that fail the input or, if it passes, those that were removed. */
 static struct line counts_of(const struct result *result)
 {
 	bool passes = verdict_passes(result->verdict);
@@ -73,10 +73,4 @@ struct line batch_totals(const struct batch *batch)
 		separator = ", ";
 	}
 	return totals;
-}
-
-void batch_free(struct batch *batch)
-{
-	free(batch->rows.at);
-	arena_free(&batch->text);
 }

@@ -1,5 +1,4 @@
 /* The summary that a person reads. */
-#include "report/batch.h"
 #include "report/formats.h"
 #include "report/topics.h"
 
@@ -8,7 +7,7 @@
 #define VERDICT_COLUMNS 11
 #define INPUT_COLUMNS_MOST 60
 
-void text_verdict(const struct report *report, enum verdict verdict, const char *words)
+static void text_verdict(const struct report *report, enum verdict verdict, const char *words)
 {
 	static const char *const colors[VERDICT_COUNT] = {
 		[VERDICT_ERROR] = "1;31",     [VERDICT_FINDINGS] = "1;31",
@@ -179,7 +178,8 @@ static void put_summary(struct report *report, const struct result *result)
 				result);
 }
 
-/* What the table at the end of a batch has no room for. */
+/* The digests and warnings of an input that passes: the table at the end of a batch has no room for
+ * them. */
 static void put_briefly(struct report *report, const struct result *result)
 {
 	struct line heading = escaped(result->input);
