@@ -99,7 +99,7 @@ bool census_add(struct census *census, struct span key, struct census_row row, s
 	return true;
 }
 
-/* The pid, if it names the process as well as its folder does; else UINT64_MAX. */
+/* The pid, or UINT64_MAX for a process that only its folder names, such as pid-7.prev-1. */
 static uint64_t short_name(const struct listing *listing, uint32_t number)
 {
 	const struct listed_process *process = &listing->processes.at[number];

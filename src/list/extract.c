@@ -2,7 +2,7 @@
 
 #include "base/demangle.h"
 #include "base/text.h"
-#include "list/code_files.h"
+#include "list/code_visit.h"
 #include "list/kernel_name.h"
 #include "list/readable.h"
 

@@ -24,7 +24,7 @@ struct fitting_code {
 struct extraction {
 	VEC(struct fitting_code) builds; /* distinct, by target and hash */
 	struct buf bytes;                /* of the build, if there is just one */
-	struct strings other_targets;    /* of the code that fits in all else */
+	struct strings other_targets;    /* of code that fits but for its target */
 	struct arena text;
 };
 

@@ -3,7 +3,8 @@
 #define RETURN_TYPE "void "
 #define ANONYMOUS "(anonymous namespace)"
 
-struct span kernel_signature(struct span demangled)
+/* Without the "void " that a template's name starts with. */
+static struct span kernel_signature(struct span demangled)
 {
 	return span_from(demangled, span_starts(demangled, RETURN_TYPE) ? strlen(RETURN_TYPE) : 0);
 }

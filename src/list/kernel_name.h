@@ -4,8 +4,6 @@
 
 #include "base/span.h"
 
-/* Without the "void " that a template's name starts with. */
-struct span kernel_signature(struct span demangled);
 /* "a::b" of "void a::b::f<c::d>(int)"; empty if it is in no namespace. */
 struct span kernel_scope(struct span demangled);
 /* Whether it is `wanted`, or is that without the return type, the parameters or also the template

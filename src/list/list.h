@@ -16,12 +16,12 @@ struct list_request {
 /* `listing_ret` needs listing_free either way, and outlives the index. */
 bool listing_take(const struct index *index, const struct list_request *request,
 		  struct listing *listing_ret, struct error *err);
-/* The same, of all that the job's input holds. */
+/* Opens the job's input, and takes a listing of all of it. */
 bool listing_of_input(const struct job *job, const struct list_request *request,
 		      struct listing *listing_ret, struct error *err);
 
-/* Opens and indexes the job's input for reading only, and whatever the policy would cut.
- * `capture_ret` needs capture_close and `index_ret` index_free either way. */
+/* Opens the job's input for reading, and indexes all of it, even what the policy would cut.
+ * `capture_ret` needs capture_close and `index_ret` index_free, even after a failure. */
 bool list_open(const struct job *job, struct capture *capture_ret, struct index *index_ret,
 	       struct error *err);
 

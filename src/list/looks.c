@@ -1,7 +1,7 @@
-#include "list/looks.h"
-
+/* What a buffer's bytes look like. */
 #include "base/text.h"
 #include "list/readable.h"
+#include "list/views.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Ties the images of a capture back to the private files that they came from. */
-#include "list/code_files.h"
+#include "list/code_visit.h"
 #include "list/readable.h"
 #include "list/views.h"
 
@@ -12,7 +12,7 @@
 #define BASIS_BUILD_ID 3
 #define BASIS_COUNT 4
 
-struct key {
+struct match_key {
 	unsigned basis;
 	struct digest digest;
 	size_t image;
@@ -26,24 +26,24 @@ struct offer {
 };
 
 struct match_search {
-	VEC(struct key) keys; /* sorted */
-	pthread_mutex_t lock; /* for the two below */
+	VEC(struct match_key) keys; /* sorted */
+	pthread_mutex_t lock;       /* for the two below */
 	VEC(struct offer) offers;
 	struct arena *text;
 };
 
-/* False if the image has nothing to go by on that basis. */
-static bool key_of(const struct image *image, unsigned basis, struct key *key_ret)
+/* False if the image lacks what this basis compares. */
+static bool key_of(const struct image *image, unsigned basis, struct match_key *key_ret)
 {
 	struct image renamed = *image;
 
-	*key_ret = (struct key){ .basis = basis, .digest = image->code_hash };
+	*key_ret = (struct match_key){ .basis = basis, .digest = image->code_hash };
 	if (basis == BASIS_BUILD_ID) {
 		key_ret->digest = digest_of(span_of(image->build_id ? image->build_id : ""));
 		return image->build_id != NULL;
 	}
 	if (basis == BASIS_INSTRUCTIONS)
-		return !span_is_zero(digest_span(&key_ret->digest));
+		return !span_is_zero(SPAN_OF_OBJECT(key_ret->digest));
 	renamed.kernel_names_hash = image->kernels;
 	key_ret->digest = image_identity(basis == BASIS_LAYOUT ? &renamed : image);
 	return strcmp(image->format, code_format_name(CODE_UNKNOWN)) != 0;
@@ -51,7 +51,7 @@ static bool key_of(const struct image *image, unsigned basis, struct key *key_re
 
 static int by_key(const void *first, const void *second)
 {
-	const struct key *a = first, *b = second;
+	const struct match_key *a = first, *b = second;
 	int order = order_of(a->basis, b->basis);
 
 	return order ? order : memcmp(&a->digest, &b->digest, sizeof a->digest);
@@ -67,11 +67,11 @@ static const char *path_of(const struct code_file *file, const struct entry *ent
 	return path ? safe_copy(text, span_of(path), err) : NULL;
 }
 
-/* Offers the image to the listed ones from keys.at[first] on that have the same key. */
+/* Offers a private file as the source of each listed image whose key equals keys.at[first]. */
 static bool add_offers(struct match_search *s, const struct code_file *file, size_t first,
 		       struct digest content, struct error *err)
 {
-	const struct key *keys = s->keys.at;
+	const struct match_key *keys = s->keys.at;
 
 	for (const struct queued_code *q = file->turn->first; q; q = q->next_twin) {
 		struct offer offer = { .basis = keys[first].basis,
@@ -98,7 +98,7 @@ static bool offer_image(const struct code_file *file, const struct walked_image 
 	bool ok = true;
 
 	for (unsigned basis = 0; ok && basis < BASIS_COUNT; basis++) {
-		struct key key;
+		struct match_key key;
 
 		if (!key_of(&walked->image, basis, &key))
 			continue;
@@ -106,7 +106,7 @@ static bool offer_image(const struct code_file *file, const struct walked_image 
 		size_t first = vec_first_from(&s->keys, &key, by_key);
 		if (first == s->keys.len || by_key(&s->keys.at[first], &key) != 0)
 			continue;
-		if (span_is_zero(digest_span(&content)))
+		if (span_is_zero(SPAN_OF_OBJECT(content)))
 			content = digest_of(walked->part->bytes);
 		pthread_mutex_lock(&s->lock);
 		ok = add_offers(s, file, first, content, err);
@@ -155,7 +155,7 @@ static bool gather_keys(struct match_search *s, const struct listing *listing, s
 {
 	for (size_t i = 0; i < listing->images.len; i++) {
 		for (unsigned basis = 0; basis < BASIS_COUNT; basis++) {
-			struct key key;
+			struct match_key key;
 
 			if (!key_of(&listing->images.at[i].image, basis, &key))
 				continue;

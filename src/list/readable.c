@@ -19,7 +19,7 @@ static uint64_t word_at(struct span s, size_t at)
 	return word;
 }
 
-/* A byte below a space borrows, and one above a tilde carries, into its top bit. */
+/* Tests eight bytes at once: the top bit of a byte ends up set if it is below ' ' or above '~'. */
 static bool is_plain_word(uint64_t word)
 {
 	return !((word | (word - EACH_BYTE(' ')) | (word + EACH_BYTE(1))) & EACH_BYTE(0x80));
@@ -51,7 +51,7 @@ static size_t readable_length(struct span s)
 	}
 }
 
-/* A long ASCII text covers a whole word, wherever the words start. */
+/* An ASCII text of LONG_TEXT bytes covers a whole 8-byte word, however the words are aligned. */
 static size_t next_long_start(struct span s)
 {
 	size_t at = 0;
@@ -70,7 +70,8 @@ static bool may_be_readable(unsigned c)
 	return is_plain(c) || c == '\t' || c >= 0x80;
 }
 
-/* Looks at the last byte that a text starting here would need, and so passes over most. */
+/* Tests the last byte that a text starting at `at` would need. If that is not readable, all `least`
+ * bytes can be skipped. */
 static size_t next_start(struct span s, size_t least)
 {
 	size_t at = 0;

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-/* From this length on, the search looks at whole words and is several times as fast. */
+/* From this length on, the search tests eight bytes at once and is several times as fast. */
 #define LONG_TEXT 16
 
 /* Takes the next run of at least `least` bytes of printable ASCII, tabs and UTF-8 off `rest`. It

@@ -2,18 +2,18 @@
 #ifndef LIST_STRING_SEARCH_H
 #define LIST_STRING_SEARCH_H
 
-#include "list/code_files.h"
+#include "list/code_visit.h"
 #include "list/views.h"
 
 #include <stdatomic.h>
 
-/* How many bytes make a text where bytes are known to be text. */
+/* The shortest string that is listed from bytes that are known to be text. */
 #define LEAST_IN_TEXT 2
 
 struct string_search {
 	const struct lister *lister;
 	struct censuses texts;
-	atomic_bool *excepted; /* beside the merged keys; NULL until --except is read */
+	atomic_bool *excepted; /* one for each merged key; NULL until --except is read */
 };
 
 /* One thread's pass over one file, or over one piece of a log. */
@@ -26,7 +26,8 @@ struct text_scan {
 
 struct text_scan text_scan_of(struct string_search *search, unsigned worker, size_t file,
 			      enum text_source source, struct error *err);
-/* Adds it to the census, or hides it there if the scan is of the files of --except. */
+/* Adds the text to the census. While the files of --except are scanned, it hides the text
+ * instead. */
 bool note_text(struct text_scan *scan, struct span text);
 /* Notes each text of at least `least` bytes. */
 bool scan_bytes(struct text_scan *scan, struct span bytes, size_t least);

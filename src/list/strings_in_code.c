@@ -4,7 +4,6 @@
 
 #define LEAST_IN_DATA 4
 #define WORTH_REMEMBERING (4 * KIB)
-#define RECENT_STRINGS 256
 
 #define MSGPACK_SHORT_STRING 0xa0 /* plus a length below 32 */
 #define MSGPACK_STRING_8 0xd9
@@ -34,11 +33,11 @@ static struct span packed_string(struct span s)
 	return is_plain_text(text) ? text : (struct span){ 0 };
 }
 
-/* In the kernels' metadata, lengths and numbers would stick to the strings as characters. All that
- * is no such string is scanned like any data, so damage hides nothing. */
+/* The kernels' metadata is MessagePack, whose lengths and numbers would show as characters around
+ * each string. So its strings are taken one by one. The bytes between them are scanned like any
+ * data, so damage hides nothing. */
 static bool scan_metadata(struct text_scan *scan, struct span note)
 {
-	struct span recent[RECENT_STRINGS] = { 0 }; /* each kernel repeats the same keys */
 	size_t scanned = 0;
 
 	for (size_t at = 0; at < note.len; at++) {
@@ -51,12 +50,8 @@ static bool scan_metadata(struct text_scan *scan, struct span note)
 			return false;
 		scanned = (size_t)(text.data - note.data) + text.len;
 		at = scanned - 1;
-
-		struct span *slot =
-			&recent[(text.len * 31 + text.data[text.len / 2]) % RECENT_STRINGS];
-		if (!span_equal(*slot, text) && !note_text(scan, text))
+		if (!note_text(scan, text))
 			return false;
-		*slot = text;
 	}
 	return scan_bytes(scan, span_from(note, scanned), LEAST_IN_DATA);
 }
@@ -94,7 +89,7 @@ static bool scan_region(void *context, const struct region *region)
 	if (least < LONG_TEXT && region->bytes.len >= WORTH_REMEMBERING) {
 		struct digest digest = digest_of(region->bytes);
 
-		if (!table_add(&s->seen, digest_span(&digest), &number, s->walk.err))
+		if (!table_add(&s->seen, SPAN_OF_OBJECT(digest), &number, s->walk.err))
 			return false;
 	}
 	return number < known ? true : scan_bytes(&s->texts, region->bytes, least);

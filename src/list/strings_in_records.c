@@ -12,7 +12,7 @@ struct log_scan {
 	const struct events *events;
 };
 
-/* The index has each kernel's name once. */
+/* Kernel names are left to scan_names, which gets each of them once from the index. */
 static bool may_hold_new_text(const struct field *field)
 {
 	return !field_is_hash(field) && !(USE_BIT(field->use) & USES_OF_KERNELS);

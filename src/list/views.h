@@ -12,7 +12,7 @@ struct lister {
 	struct listing *listing;
 };
 
-/* The processes come first, since the others name them. */
+/* list_processes must run first, since the other views name processes. */
 bool list_processes(const struct lister *l, struct error *err);
 bool list_images(const struct lister *l, struct error *err);
 bool list_kernels(const struct lister *l, struct error *err);
@@ -21,10 +21,10 @@ bool list_buffers(const struct lister *l, struct error *err);
 /* Looks for each listed image in the private files of --match. */
 bool match_images(const struct lister *l, struct error *err);
 
-static inline struct span digest_span(struct digest *digest)
-{
-	return SPAN_OF_OBJECT(digest->bytes);
-}
+/* `sample` is not all zeros, and starts at a multiple of 8 in its buffer. */
+enum look look_of(struct span sample);
+/* The start of the sample as text, as numbers or in hex. */
+const char *preview_of(struct span sample, enum look look, struct arena *arena, struct error *err);
 
 bool is_excepted(const struct lister *l, const struct image *image);
 

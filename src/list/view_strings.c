@@ -26,7 +26,7 @@ static void hide(const struct string_search *search, struct span text)
 		search->excepted[number] = true;
 }
 
-/* What a scrub makes of a path is no more private than the path. */
+/* Also hides the form that a scrub gives this path, with its folders masked. */
 static void hide_masked(const struct string_search *search, struct span text)
 {
 	uint8_t masked[PATH_MAX];
@@ -75,7 +75,7 @@ static bool scan_text_file(struct task task, struct error *err)
 		return tree_blame(&index->capture->tree, entry, err);
 	census_choose_owner(s.census, place.process);
 
-	/* What is not the UTF-16 that it claims to be is scanned as it is. */
+	/* A file with a UTF-16 byte order mark that does not convert is scanned as it is. */
 	bool ok = tree_load(&index->capture->tree, entry, SIZE_MAX, &text, err) &&
 		  (text_normalize(&text, err) || err->status != ST_SYSTEM) &&
 		  scan_bytes(&s, buf_span(&text), LEAST_IN_TEXT);

@@ -1,4 +1,4 @@
-#include "list/code_files.h"
+#include "list/code_visit.h"
 
 #include "base/text.h"
 #include "code/embedded.h"
@@ -137,7 +137,7 @@ bool walk_file(struct file_walk *walk, struct code_visitor visitor)
 			 walk->err);
 }
 
-struct image_walk {
+struct kernel_walk {
 	struct file_walk walk;
 	image_fn *each;
 	struct buf names;   /* of the kernels of all parts that are open, outermost first */
@@ -146,7 +146,7 @@ struct image_walk {
 
 static bool enter_part(void *context, const struct code_part *part)
 {
-	struct image_walk *w = context;
+	struct kernel_walk *w = context;
 
 	(void)part;
 	return vec_push(&w->starts, w->walk.err, w->names.len);
@@ -154,13 +154,12 @@ static bool enter_part(void *context, const struct code_part *part)
 
 static bool note_symbol(void *context, enum symbol_type type, struct span name)
 {
-	struct image_walk *w = context;
-	uint8_t nul = 0;
+	struct kernel_walk *w = context;
 
 	if (type != SYMBOL_KERNEL)
 		return true;
 	return buf_append(&w->names, span_string(name), w->walk.err) &&
-	       buf_append(&w->names, (struct span){ .data = &nul, .len = 1 }, w->walk.err);
+	       buf_append(&w->names, SPAN_OF_OBJECT(""), w->walk.err);
 }
 
 /* Readers hash the instructions only for a visitor that takes regions. */
@@ -173,7 +172,7 @@ static bool pass_region(void *context, const struct region *region)
 
 static bool leave_part(void *context, const struct code_part *part)
 {
-	struct image_walk *w = context;
+	struct kernel_walk *w = context;
 	size_t start = w->starts.at[--w->starts.len];
 	struct span id = part->facts.build_id;
 	char build_id[2 * BUILD_ID_SHOWN + 1];
@@ -197,7 +196,7 @@ static bool leave_part(void *context, const struct code_part *part)
 
 bool walk_images(const struct code_file *file, bool hashed, image_fn *each, struct error *err)
 {
-	struct image_walk w = { .walk = { .file = file, .err = err }, .each = each };
+	struct kernel_walk w = { .walk = { .file = file, .err = err }, .each = each };
 	struct code_visitor visitor = { .enter = enter_part,
 					.region = hashed ? pass_region : NULL,
 					.symbol = note_symbol,

@@ -16,9 +16,9 @@ static struct span completeness(const struct manifest *manifest)
 	return span_of("");
 }
 
-/* The crash handler writes a manifest and no trailer; a killed process writes neither. Release
- * 0.2.0 gave each log that it cut a trailer, so the manifest goes first. The first writers never
- * made a trailer. */
+/* HRR's crash handler writes a manifest and no trailer; a killed process writes neither. The
+ * manifest is asked first, since hrrscrub 0.2.0 added a trailer to each log that it cut. Logs of
+ * the oldest version never have a trailer. */
 static enum process_end end_of(const struct manifest *manifest, const struct events *events)
 {
 	struct span complete = completeness(manifest);

@@ -2,7 +2,7 @@
 #include "base/activity.h"
 #include "base/demangle.h"
 #include "base/workers.h"
-#include "list/code_files.h"
+#include "list/code_visit.h"
 #include "list/kernel_name.h"
 #include "list/readable.h"
 #include "list/views.h"
@@ -19,7 +19,7 @@ struct kernel_search {
 	const struct lister *lister;
 	struct censuses names;
 	struct censuses launched;
-	VEC(struct launch_count) counts; /* beside the keys of `launched` */
+	VEC(struct launch_count) counts; /* one for each key of `launched` */
 };
 
 static bool add_image(const struct code_file *file, const struct walked_image *walked,
@@ -79,7 +79,7 @@ static bool add_launches(struct kernel_search *s, struct error *err)
 	return true;
 }
 
-/* Each row is at the number of its name, until those that are hidden go. */
+/* A row has the number of its name in the census, until make_rows drops the hidden ones. */
 static bool add_row(struct kernel_search *s, size_t number, struct error *err)
 {
 	struct listing *listing = s->lister->listing;

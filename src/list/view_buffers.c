@@ -1,9 +1,8 @@
-/* The program's data. Only zeros are proven, by reading the whole buffer; the other looks go by a
- * sample from where the zeros end. */
+/* The program's data. A buffer is called zeros only after all of it has been read. Every other look
+ * is judged from a sample, which starts where the leading zeros end. */
 #include "base/activity.h"
 #include "base/workers.h"
-#include "list/code_files.h"
-#include "list/looks.h"
+#include "list/code_visit.h"
 #include "list/views.h"
 
 #include <stdio.h>
@@ -11,14 +10,14 @@
 #define SAMPLE_SIZE (4 * KIB)
 
 struct sampled {
-	bool is_code; /* and no record uses it as data */
+	bool is_code; /* it holds GPU code, and no record uses it as data */
 	bool is_buffer;
 	enum look look;
-	struct digest digest; /* of the sample, since a name need not fit the content */
+	struct digest digest; /* of the sample: files of one name may differ in content */
 	const char *preview;
 };
 
-struct buffer_search {
+struct buffer_view {
 	const struct lister *lister;
 	struct sampled *files;
 	struct censuses buffers;
@@ -38,7 +37,7 @@ static bool is_named_as_data(const struct index *index, size_t file)
 
 static bool is_of_unknown_use(const void *context, const struct entry *entry)
 {
-	const struct index *index = ((const struct buffer_search *)context)->lister->index;
+	const struct index *index = ((const struct buffer_view *)context)->lister->index;
 	size_t file = index_file(index, entry);
 
 	return index_place(index, file).role == ROLE_STORED && !is_named_as_code(index, file) &&
@@ -48,7 +47,7 @@ static bool is_of_unknown_use(const void *context, const struct entry *entry)
 static bool note_image(const struct code_file *file, const struct walked_image *walked,
 		       struct error *err)
 {
-	const struct buffer_search *s = file->visit->context;
+	const struct buffer_view *s = file->visit->context;
 
 	(void)err;
 	for (const struct queued_code *q = file->turn->first; q; q = q->next_twin)
@@ -56,7 +55,8 @@ static bool note_image(const struct code_file *file, const struct walked_image *
 	return true;
 }
 
-/* A blob that only starts like code is a buffer, or no view would show it. */
+/* A blob is code only if a GPU image in it parses. Otherwise it counts as a buffer, or no view
+ * would show it. */
 static bool recognise_code(const struct code_file *file, struct error *err)
 {
 	return walk_images(file, false, note_image, err);
@@ -85,7 +85,7 @@ static bool take_sample(const struct reader *reader, struct buf *chunk, struct s
 	return true;
 }
 
-static bool describe(const struct buffer_search *s, struct task task, struct span sample,
+static bool describe(const struct buffer_view *s, struct task task, struct span sample,
 		     struct error *err)
 {
 	struct sampled *file = &s->files[task.index];
@@ -100,7 +100,7 @@ static bool describe(const struct buffer_search *s, struct task task, struct spa
 
 static bool sample_file(struct task task, struct error *err)
 {
-	const struct buffer_search *s = task.context;
+	const struct buffer_view *s = task.context;
 	const struct index *index = s->lister->index;
 	struct buf chunk = { 0 };
 	struct reader reader;
@@ -120,7 +120,7 @@ static bool sample_file(struct task task, struct error *err)
 	return ok;
 }
 
-static bool add_buffer(struct buffer_search *s, size_t file, enum direction direction,
+static bool add_buffer(struct buffer_view *s, size_t file, enum direction direction,
 		       struct error *err)
 {
 	struct listing *listing = s->lister->listing;
@@ -155,7 +155,7 @@ static int by_direction_and_size(const void *first, const void *second)
 	return order ? order : order_of(a->ranks->number, b->ranks->number);
 }
 
-static bool make_rows(struct buffer_search *s, struct error *err)
+static bool make_rows(struct buffer_view *s, struct error *err)
 {
 	const struct index *index = s->lister->index;
 	struct listing *listing = s->lister->listing;
@@ -181,7 +181,7 @@ bool list_buffers(const struct lister *l, struct error *err)
 {
 	unsigned threads = l->request->resources.threads;
 	size_t files = index_file_count(l->index);
-	struct buffer_search s = { .lister = l };
+	struct buffer_view s = { .lister = l };
 	struct code_visit visit = { .request = l->request,
 				    .each = recognise_code,
 				    .wants = is_of_unknown_use,

@@ -1,5 +1,5 @@
 #include "engine/open.h"
-#include "list/code_files.h"
+#include "list/code_visit.h"
 #include "list/views.h"
 
 #include <pthread.h>
@@ -19,7 +19,7 @@ static bool except_image(const struct code_file *file, const struct walked_image
 		return true;
 	pthread_mutex_lock(&search->lock);
 
-	bool ok = table_insert(search->identities, digest_span(&identity), err);
+	bool ok = table_insert(search->identities, SPAN_OF_OBJECT(identity), err);
 	pthread_mutex_unlock(&search->lock);
 	return ok;
 }
@@ -46,7 +46,7 @@ bool is_excepted(const struct lister *l, const struct image *image)
 {
 	struct digest identity = image_identity(image);
 
-	return table_has(&l->excepted, digest_span(&identity));
+	return table_has(&l->excepted, SPAN_OF_OBJECT(identity));
 }
 
 static bool make_thread_texts(const struct lister *l, struct error *err)

@@ -1,7 +1,7 @@
 /* Goes through the distinct code files of a capture or of the user's own folders, on all threads,
  * and through the images in one of them. */
-#ifndef LIST_CODE_FILES_H
-#define LIST_CODE_FILES_H
+#ifndef LIST_CODE_VISIT_H
+#define LIST_CODE_VISIT_H
 
 #include "engine/code_queue.h"
 #include "list/census.h"
@@ -30,13 +30,13 @@ bool visit_stored_code(const struct index *index, const struct code_visit *visit
 bool visit_private_code(const struct strings *paths, const struct code_visit *visit,
 			struct error *err);
 
-/* Whether a stored file is code by its store or by a record's word. */
+/* Whether a stored file lies in code_objects/, or a record names it as code. */
 bool is_named_as_code(const struct index *index, size_t file);
 /* Makes the processes that store this file the census's current set. */
 void census_take_owners(struct census *census, const struct index *index,
 			const struct code_file *file);
 
-/* The first member of a visitor's context. */
+/* walk_file passes this as the visitor's context, so make it the first member of a larger one. */
 struct file_walk {
 	const struct code_file *file;
 	struct error *err;
@@ -47,7 +47,7 @@ struct file_walk {
 bool walk_file(struct file_walk *walk, struct code_visitor visitor);
 
 struct walked_image {
-	/* With what identifies it, but without its container and target. */
+	/* Has the fields that identify the image, but not its container and target. */
 	struct image image;
 	enum code_format format;
 	const struct code_part *part;
@@ -56,10 +56,10 @@ struct walked_image {
 
 typedef bool image_fn(const struct code_file *file, const struct walked_image *walked,
 		      struct error *err);
-/* Without `hashed` it is quicker, and the images have no code hash. */
+/* Calls `each` for every image. Without `hashed` this is quicker, and images have no code hash. */
 bool walk_images(const struct code_file *file, bool hashed, image_fn *each, struct error *err);
 
-/* Takes the first name off a list of them. */
+/* Takes the first name off a list of NUL-terminated names. */
 static inline struct span next_name(struct span *names)
 {
 	struct span name = span_string(*names);

@@ -1,6 +1,6 @@
 /* The code images, with what the default policy finds in each. */
 #include "engine/code_pass.h"
-#include "list/code_files.h"
+#include "list/code_visit.h"
 #include "list/readable.h"
 #include "list/views.h"
 
@@ -15,7 +15,9 @@ struct image_search {
 	const struct lister *lister;
 	struct inspected_file *files;
 	struct censuses owners; /* of each distinct file */
-	struct censuses builds;
+	struct censuses builds; /* the processes that have each build_of */
+	struct table purposes;  /* each purpose_of that was seen */
+	struct table rebuilt;   /* the purposes that more than one build serves */
 };
 
 static bool inspect_file(const struct code_file *file, struct error *err)
@@ -91,24 +93,34 @@ static bool add_images(const struct image_search *s, size_t number, struct error
 	return ok;
 }
 
-/* The same kernels for the same GPU. */
+/* Equal for images with the same kernels for the same GPU. */
 static struct digest purpose_of(const struct image *image)
 {
 	struct digest digest = digest_of(span_of(image->target ? image->target : ""));
-	uint8_t names[8];
 
-	put_le(names, sizeof names, image->kernel_names_hash);
-	digest_add(&digest, SPAN_OF_OBJECT(names));
+	digest_add_number(&digest, image->kernel_names_hash);
 	return digest;
 }
 
+/* Equal for images that also have the same instructions and build id. */
 static struct digest build_of(const struct image *image)
 {
-	struct digest digest = purpose_of(image), code = image->code_hash;
+	struct digest digest = purpose_of(image);
 
-	digest_add(&digest, digest_span(&code));
+	digest_add(&digest, SPAN_OF_OBJECT(image->code_hash));
 	digest_add(&digest, span_of(image->build_id ? image->build_id : ""));
 	return digest;
+}
+
+static bool count_build(struct image_search *s, const struct image *image, struct error *err)
+{
+	struct digest purpose = purpose_of(image), build = build_of(image);
+	bool is_new = !table_has(&s->builds.at->keys, SPAN_OF_OBJECT(build));
+	struct table *set =
+		table_has(&s->purposes, SPAN_OF_OBJECT(purpose)) ? &s->rebuilt : &s->purposes;
+
+	return (!is_new || table_insert(set, SPAN_OF_OBJECT(purpose), err)) &&
+	       census_add(s->builds.at, SPAN_OF_OBJECT(build), (struct census_row){ 0 }, NULL, err);
 }
 
 static bool add_copies(struct image_search *s, size_t number, struct error *err)
@@ -125,51 +137,29 @@ static bool add_copies(struct image_search *s, size_t number, struct error *err)
 	census_choose_owner(s->owners.at, process);
 	census_choose_owner(s->builds.at, process);
 	for (size_t i = 0; copy.file && i < file->image_count; i++) {
-		struct digest build = build_of(&listing->images.at[file->first_image + i].image);
-		struct span key = { .data = (uint8_t *)&copy.image, .len = sizeof copy.image };
-
 		copy.image = file->first_image + i;
-		if (!census_add(s->owners.at, key, (struct census_row){ 0 }, NULL, err) ||
-		    !census_add(s->builds.at, digest_span(&build), (struct census_row){ 0 }, NULL,
-				err) ||
+		if (!census_add(s->owners.at, SPAN_OF_OBJECT(copy.image), (struct census_row){ 0 },
+				NULL, err) ||
+		    !count_build(s, &listing->images.at[copy.image].image, err) ||
 		    !vec_push(&listing->copies, err, copy))
 			return false;
 	}
 	return copy.file != NULL;
 }
 
-/* Flags each purpose that more than one build serves. */
-static bool compare_builds(const struct listing *listing, struct census *purposes,
-			   const struct census *builds, struct error *err)
-{
-	vec_each(row, &listing->images) {
-		struct digest purpose = purpose_of(&row->image), build = build_of(&row->image);
-		struct census_row seen = { .first =
-						   table_find(&builds->keys, digest_span(&build)) };
-		size_t known = table_find(&purposes->keys, digest_span(&purpose));
-
-		seen.flags = known != NOT_IN_TABLE && purposes->rows.at[known].first != seen.first;
-		if (!census_add(purposes, digest_span(&purpose), seen, NULL, err))
-			return false;
-	}
-	return true;
-}
-
-static bool add_ranks(const struct image_search *s, const struct census *purposes, size_t number,
-		      struct error *err)
+static bool add_ranks(const struct image_search *s, size_t number, struct error *err)
 {
 	struct listing *listing = s->lister->listing;
 	struct listed_image *row = &listing->images.at[number];
 	struct digest purpose = purpose_of(&row->image), build = build_of(&row->image);
 	const struct ranks *loaders = census_ranks(
-		s->builds.at, table_find(&s->builds.at->keys, digest_span(&build)), listing, err);
+		s->builds.at, table_find(&s->builds.at->keys, SPAN_OF_OBJECT(build)), listing, err);
 
 	if (!loaders || !(row->ranks = census_ranks(s->owners.at, number, listing, err)))
 		return false;
 	row->loaded_by = max_size(loaders->processes.len, 1);
-	row->other_build =
-		row->image.kernels && row->loaded_by < listing->processes_with_code &&
-		purposes->rows.at[table_find(&purposes->keys, digest_span(&purpose))].flags;
+	row->other_build = row->image.kernels && row->loaded_by < listing->processes_with_code &&
+			   table_has(&s->rebuilt, SPAN_OF_OBJECT(purpose));
 	return true;
 }
 
@@ -185,7 +175,6 @@ static size_t count_processes_with_code(const struct listing *listing)
 static bool make_rows(struct image_search *s, struct error *err)
 {
 	struct listing *listing = s->lister->listing;
-	struct censuses purposes = { 0 };
 	bool ok = true;
 
 	for (size_t i = 0; ok && i < index_file_count(s->lister->index); i++) {
@@ -195,11 +184,8 @@ static bool make_rows(struct image_search *s, struct error *err)
 			ok = add_copies(s, i, err);
 	}
 	listing->processes_with_code = count_processes_with_code(listing);
-	ok = ok && censuses_start(&purposes, 1, 0, err) &&
-	     compare_builds(listing, purposes.at, s->builds.at, err);
 	for (size_t i = 0; ok && i < listing->images.len; i++)
-		ok = add_ranks(s, purposes.at, i, err);
-	censuses_free(&purposes);
+		ok = add_ranks(s, i, err);
 	return ok;
 }
 
@@ -219,5 +205,7 @@ bool list_images(const struct lister *l, struct error *err)
 	free(s.files);
 	censuses_free(&s.owners);
 	censuses_free(&s.builds);
+	table_free(&s.purposes);
+	table_free(&s.rebuilt);
 	return ok;
 }
