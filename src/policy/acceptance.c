@@ -62,7 +62,8 @@ bool acceptance_of_value(const struct acceptances *list, struct matcher *matcher
 	return true;
 }
 
-/* A pattern's source stands in for its word where it has no plain one. */
+/* Whether the acceptance fits the pattern's own text, or one of the plain words that it looks
+ * for. */
 static bool fits_pattern(const struct acceptances *list, const struct acceptance *acceptance,
 			 const struct pattern *pattern, const struct limits *limits, bool *fits_ret,
 			 struct error *err)

@@ -8,7 +8,7 @@
 
 #include <stdatomic.h>
 
-/* What an acceptance knows its findings by. */
+/* How an acceptance recognises its findings. */
 enum acceptance_form {
 	ACCEPT_FINGERPRINT, /* all of one kind in one build of one image */
 	ACCEPT_PATTERN,     /* any whose value a pattern hits */
@@ -26,7 +26,7 @@ struct acceptance {
 	const char *place;   /* "FILE:LINE", which is safe to show */
 	const char *expires; /* the last day, as 2027-06-01, or NULL */
 	bool lapsed;         /* that day is over: it accepts nothing, and reports say why */
-	/* 1 + the index of a pattern whose very word it accepts, in any string; or 0. */
+	/* The number, from 1, of a pattern whose word it accepts in every string; or 0. */
 	size_t switches_off;
 	atomic_bool used; /* whoever applies it, or reports its lapse, sets this */
 };
@@ -34,7 +34,7 @@ struct acceptance {
 struct acceptances {
 	struct acceptance *at;
 	size_t len, cap;
-	struct digest_cache *cache; /* there if any has a digest */
+	struct digest_cache *cache; /* NULL unless an acceptance has a digest */
 };
 
 /* The lookups are safe among threads. They give an acceptance in force if one fits, else a lapsed
@@ -42,7 +42,7 @@ struct acceptances {
 struct acceptance *acceptance_of_fingerprint(const struct acceptances *list, enum kind kind,
 					     struct digest fingerprint);
 
-/* What an acceptance can know a finding by. None fits a text that is empty. */
+/* The texts by which an acceptance can recognise a finding. An empty text fits no acceptance. */
 struct finding_text {
 	enum kind kind;
 	struct span value;  /* the whole text that was found */
@@ -57,7 +57,7 @@ bool acceptances_hold_against(struct acceptances *list, const struct patterns *p
 			      const struct limits *limits, struct error *err);
 
 bool acceptance_check_reason(const char *reason, struct error *err);
-/* It holds through `day`, by UTC. The text must outlive it. */
+/* The acceptance holds through `day`, by UTC. `day` must outlive it. */
 bool acceptance_set_expiry(struct acceptance *acceptance, const char *day, struct error *err);
 void acceptances_free(struct acceptances *list);
 

@@ -52,34 +52,24 @@ bool digest_cache_make(struct digest_cache **cache, struct error *err)
 	return *cache != NULL;
 }
 
-static struct span bytes_of(struct digest *digests, size_t count)
-{
-	return (struct span){ .data = (uint8_t *)digests, .len = count * sizeof *digests };
-}
-
-static bool look_up(struct digest_cache *cache, struct digest input[2], struct digest *digest_ret,
-		    struct error *err)
-{
-	size_t number = table_find(&cache->inputs, bytes_of(input, 2));
-
-	if (number != NOT_IN_TABLE) {
-		*digest_ret = cache->digests.at[number];
-		return true;
-	}
-	return activity_continue(err) &&
-	       scrypt_digest(bytes_of(&input[1], 1), bytes_of(&input[0], 1),
-			     MUT_OF_ARRAY(digest_ret->bytes), err) &&
-	       vec_reserve(&cache->digests, cache->digests.len + 1, err) &&
-	       table_add(&cache->inputs, bytes_of(input, 2), &number, err) &&
-	       vec_push(&cache->digests, err, *digest_ret);
-}
-
 bool digest_slowly(struct digest_cache *cache, struct digest salt, struct digest quick,
 		   struct digest *digest_ret, struct error *err)
 {
+	const struct digest input[] = { salt, quick };
+	bool ok = true;
+
 	pthread_mutex_lock(&cache->lock);
 
-	bool ok = look_up(cache, (struct digest[]){ salt, quick }, digest_ret, err);
+	size_t number = table_find(&cache->inputs, SPAN_OF_OBJECT(input));
+	if (number != NOT_IN_TABLE)
+		*digest_ret = cache->digests.at[number];
+	else
+		ok = activity_continue(err) &&
+		     scrypt_digest(SPAN_OF_OBJECT(quick), SPAN_OF_OBJECT(salt),
+				   MUT_OF_ARRAY(digest_ret->bytes), err) &&
+		     vec_reserve(&cache->digests, cache->digests.len + 1, err) &&
+		     table_insert(&cache->inputs, SPAN_OF_OBJECT(input), err) &&
+		     vec_push(&cache->digests, err, *digest_ret);
 	pthread_mutex_unlock(&cache->lock);
 	return ok;
 }

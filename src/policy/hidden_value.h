@@ -20,9 +20,9 @@ struct hidden_value_text hidden_value_text(const struct hidden_value *hidden);
 /* Remembers the slow digests, since one value turns up in hundreds of images. Threads share it. */
 struct digest_cache;
 
-/* Does nothing if there is one already. */
+/* Creates *cache, unless it exists. */
 bool digest_cache_make(struct digest_cache **cache, struct error *err);
-/* `quick` is digest_of the value. */
+/* The salted scrypt digest of a value. `quick` is the value's digest_of. */
 bool digest_slowly(struct digest_cache *cache, struct digest salt, struct digest quick,
 		   struct digest *digest_ret, struct error *err);
 void digest_cache_free(struct digest_cache *cache);

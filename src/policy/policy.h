@@ -35,7 +35,7 @@ struct policy {
 struct policy policy_default(void);
 /* Lays a policy file over what the policy says so far. */
 bool policy_load(struct policy *policy, const char *path, struct error *err);
-/* The same for its text, which is valid JSON. */
+/* The same for the file's text, which policy_text_validate has passed. */
 bool policy_parse(struct policy *policy, const char *path, struct span json, struct error *err);
 void policy_free(struct policy *policy);
 

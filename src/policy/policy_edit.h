@@ -7,8 +7,8 @@
 /* The text of a file that holds nothing yet. */
 #define POLICY_EMPTY "{\n  \"version\": 1,\n  \"accept\": []\n}\n"
 
-/* `text` is a valid policy, and each entry a JSON object on one line. They go to the front of the
- * list, where they part no comment from what it explains. */
+/* `text` is a valid policy, and each entry a JSON object on one line. The entries go to the front
+ * of the "accept" list, where they cannot come between a comment and what it explains. */
 bool policy_text_extend(const struct policy_text *text, const struct strings *entries,
 			struct buf *out, struct error *err);
 

@@ -23,9 +23,11 @@ struct loader {
 
 typedef bool read_fn(struct loader *l);
 
-struct key {
+struct policy_key {
 	const char *name; /* NULL ends a table */
 	read_fn *read;
+	/* In the place of `read`, for a value that is written as on the command line. */
+	bool (*set)(struct settings *, const char *text, struct error *);
 	bool is_list;
 };
 
@@ -63,37 +65,45 @@ static const char *number_or_string(struct loader *l)
 	return arena_copy(&l->policy->text, span_range(l->scan.source, l->scan.where), l->err);
 }
 
-static bool read_list(struct loader *l, read_fn *read_item)
+static bool read_item(struct loader *l, const struct policy_key *key)
+{
+	if (key->read)
+		return key->read(l);
+
+	const char *text = number_or_string(l);
+	return text && key->set(&l->settings, text, l->err);
+}
+
+static bool read_list(struct loader *l, const struct policy_key *key)
 {
 	if (!opens(l, '['))
 		return wrong(l, "a list in [ ] is expected here");
 	while (advance(l)) {
 		if (l->scan.token == JSON_CLOSE)
 			return true;
-		if (!read_item(l))
+		if (!read_item(l, key))
 			return false;
 	}
 	return false;
 }
 
-static bool read_member(struct loader *l, const struct key *keys)
+static bool read_member(struct loader *l, const struct policy_key *keys)
 {
 	struct guess guess = { .typed = string(l) };
 
 	if (!guess.typed)
 		return false;
-	for (const struct key *key = keys; key->name; key++) {
+	for (const struct policy_key *key = keys; key->name; key++) {
 		if (strcmp(guess.typed, key->name) == 0)
-			return advance(l) &&
-			       (key->is_list ? read_list(l, key->read) : key->read(l));
+			return advance(l) && (key->is_list ? read_list : read_item)(l, key);
 		guess_offer(&guess, key->name);
 	}
 	return fail(l->err, ST_REFUSED, "unknown key '%s'%s", guess.typed,
 		    guess_hint(&guess, "").text);
 }
 
-/* What is wrong after this is blamed on the whole object. */
-static bool read_object(struct loader *l, const struct key *keys)
+/* Leaves `blame` at the object's start, so that a later error points at the whole object. */
+static bool read_object(struct loader *l, const struct policy_key *keys)
 {
 	size_t start = l->blame;
 
@@ -182,7 +192,7 @@ static const char *place_here(struct loader *l)
 
 static bool read_acceptance(struct loader *l)
 {
-	static const struct key keys[] = {
+	static const struct policy_key keys[] = {
 		{ .name = "kind", .read = read_kind },
 		{ .name = "fingerprint", .read = read_fingerprint },
 		{ .name = "value", .read = read_value },
@@ -247,9 +257,10 @@ static bool read_pattern_name(struct loader *l)
 
 static bool read_pattern(struct loader *l, struct patterns *set, bool redact)
 {
-	static const struct key keys[] = { { .name = "name", .read = read_pattern_name },
-					   { .name = "pattern", .read = read_pattern_source },
-					   { .name = NULL } };
+	static const struct policy_key keys[] = { { .name = "name", .read = read_pattern_name },
+						  { .name = "pattern",
+						    .read = read_pattern_source },
+						  { .name = NULL } };
 
 	l->pattern = l->pattern_name = NULL;
 	if (!(opens(l, '{') ? read_object(l, keys) : read_pattern_source(l)))
@@ -275,34 +286,6 @@ static bool read_redact(struct loader *l)
 static bool read_rename(struct loader *l)
 {
 	return read_pattern(l, &l->policy->renames, false);
-}
-
-static bool read_option(struct loader *l,
-			bool (*set)(struct settings *, const char *, struct error *))
-{
-	const char *text = number_or_string(l);
-
-	return text && set(&l->settings, text, l->err);
-}
-
-static bool read_buffers(struct loader *l)
-{
-	return read_option(l, settings_set_buffers);
-}
-
-static bool read_keep_below(struct loader *l)
-{
-	return read_option(l, settings_set_keep_below);
-}
-
-static bool read_process(struct loader *l)
-{
-	return read_option(l, settings_add_process);
-}
-
-static bool read_until(struct loader *l)
-{
-	return read_option(l, settings_set_until);
 }
 
 /* A relative path starts at the policy file, so that it names one map from any folder. */
@@ -331,18 +314,17 @@ static bool read_version(struct loader *l)
 
 static bool read_root(struct loader *l)
 {
-	static const struct key keys[] = {
+	static const struct policy_key keys[] = {
 		{ .name = "version", .read = read_version },
 		{ .name = "keep", .read = read_keep, .is_list = true },
 		{ .name = "remove", .read = read_remove, .is_list = true },
 		{ .name = "accept", .read = read_accept, .is_list = true },
 		{ .name = "deny", .read = read_deny, .is_list = true },
 		{ .name = "redact", .read = read_redact, .is_list = true },
-		{ .name = "buffers", .read = read_buffers },
-		/* As the option is spelled, and as the keys of reports are. */
-		{ .name = "keep-buffers-below", .read = read_keep_below },
-		{ .name = "process", .read = read_process, .is_list = true },
-		{ .name = "until", .read = read_until },
+		{ .name = "buffers", .set = settings_set_buffers },
+		{ .name = "keep-buffers-below", .set = settings_set_keep_below },
+		{ .name = "process", .set = settings_add_process, .is_list = true },
+		{ .name = "until", .set = settings_set_until },
 		{ .name = "rename", .read = read_rename, .is_list = true },
 		{ .name = "map", .read = read_map },
 		{ .name = NULL },

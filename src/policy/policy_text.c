@@ -34,7 +34,7 @@ static size_t string_length(struct span rest)
 	return min_size(len + 1, rest.len);
 }
 
-/* Line breaks stay, so that positions do. */
+/* Line breaks stay, so that an error names the right line. */
 static void blank(struct mut_span text)
 {
 	for (size_t i = 0; i < text.len; i++)
@@ -55,7 +55,8 @@ static void blank_extras(struct mut_span text)
 		blank(mut_cut(text, at, comment));
 		if (comment || is_one_of(c, " \t\r\n"))
 			continue;
-		/* The rest is no JSON, and searching it for more comments would take long. */
+		/* A '/' that starts no whole comment is an error, which jansson will report. Stop
+		 * here: searching for the end of each further comment would take quadratic time. */
 		if (c == '/')
 			return;
 		if (comma && is_one_of(c, "]}"))

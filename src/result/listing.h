@@ -46,7 +46,7 @@ struct listed_kernel {
 enum text_source {
 	TEXT_IN_CODE = 1 << 0,
 	TEXT_IN_RECORDS = 1 << 1,
-	TEXT_IN_FILES = 1 << 2, /* manifests, notices and region files */
+	TEXT_IN_FILES = 1 << 2, /* manifests and notices */
 };
 
 struct listed_string {
@@ -66,7 +66,7 @@ enum direction {
 
 enum look { LOOK_TEXT, LOOK_SMALL_INTEGERS, LOOK_OTHER, LOOK_ZEROS, LOOK_COUNT };
 
-/* One that is used in several directions is listed under each. */
+/* A buffer that is used in several directions is listed under each. */
 struct listed_buffer {
 	const char *hash;
 	enum direction direction;
@@ -84,7 +84,7 @@ struct listed_image {
 	size_t loaded_by;          /* how many processes have this very build, in any file */
 	bool other_build;          /* another process has the same kernels built differently */
 	struct strings matches;    /* every private file that fits best */
-	size_t builds;             /* how many different images those hold for it */
+	size_t builds;             /* how many different images in `matches` fit */
 	const char *matched_by;
 };
 
@@ -112,7 +112,7 @@ struct listing {
 
 	VEC(struct ranks *) rank_sets;
 	struct table rank_table;
-	VEC(struct arena) more_text; /* one for each thread, and any that it took over */
+	VEC(struct arena) more_text; /* one for each thread, and the census's strings */
 	struct arena text;
 };
 

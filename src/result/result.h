@@ -26,23 +26,22 @@ struct result_process {
 	bool lacks_contents;         /* it looks like a metadata-only capture */
 	bool goes;                   /* --process does not name it */
 	bool cut_extended;           /* --until fell inside a stream capture */
-	uint64_t last_event;         /* where the cut then is */
+	uint64_t last_event;         /* where the cut is, if it was extended */
 	const char *signature_fault; /* why --trusted-key does not verify it; else NULL */
 };
 
 /* Files with neither code nor findings need not be listed. */
 struct result_file {
-	const char
-		*name; /* its path in the input, or a description in brackets if that is hidden */
+	const char *name; /* its path in the input; if hidden, a description in brackets */
 	const struct result_process *process; /* may be NULL */
 	uint64_t size;
 	const struct findings *code; /* NULL unless it is code; equal files may share one */
-	/* The rest, from the survey and from the plan. Both may be NULL. */
+	/* The file's other findings and choices: the survey's, and the plan's. Each may be NULL. */
 	const struct findings *found, *consequences;
 	bool is_blob;
 };
 
-/* Such that `sha256sum` confirms it. */
+/* The digest of an input or a result, in a form that `sha256sum` can confirm. */
 struct content_digest {
 	bool known;
 	bool of_folder;
@@ -52,13 +51,13 @@ struct content_digest {
 
 enum signature_state {
 	SIGNATURE_NONE,
-	SIGNATURE_DROPPED,  /* the input's does not hold for the result, and is left out */
+	SIGNATURE_DROPPED,  /* the input's signature no longer holds, and is left out */
 	SIGNATURE_MADE,     /* with --sign-key */
 	SIGNATURE_VERIFIED, /* with --trusted-key, in every process */
 	SIGNATURE_FAILED,   /* the processes say why */
 };
 
-/* Valid when zeroed. It points into what it was made from. */
+/* Valid when zeroed. It points into the survey and the plan, which must outlive it. */
 struct result {
 	const char *input, *output; /* `output` may be NULL */
 	enum verdict verdict;
@@ -81,10 +80,12 @@ struct result {
 	enum signature_state signature;
 	uint64_t signed_files; /* whose digests were verified */
 
-	/* Of the result if there is one, else of the input. Only for a page under --show-values. */
+	/* The lists of the HTML page, only under --show-values. They describe the scrubbed capture
+	 * if there is one, and else the input. */
 	const struct listing *inventories;
 
-	/* `list` and `compare` have one of these in the place of all that is below the error. */
+	/* `list` and `compare` set one of these, and none of the fields from `mode` to
+	 * `inventories`. */
 	const struct listing *listing;
 	const struct comparison_result *comparison;
 	struct arena text;
@@ -100,7 +101,7 @@ static inline bool result_has_after(const struct result *result)
 	return result->mode != MODE_CHECK && verdict_passes(result->verdict);
 }
 
-/* Whether they are made. */
+/* Whether those edits really are made. */
 static inline bool result_is_edited(const struct result *result)
 {
 	return result->mode == MODE_SCRUB && verdict_passes(result->verdict);
@@ -125,12 +126,12 @@ struct result_cursor {
 	size_t file, next;
 };
 
-/* File by file: findings and choices, or the findings alone. */
+/* These step through the files. The first yields findings and choices, the second only findings. */
 bool result_next_entry(const struct result *result, struct result_cursor *cursor,
 		       struct located_finding *located_ret);
 bool result_next_finding(const struct result *result, struct result_cursor *cursor,
 			 struct located_finding *located_ret);
-/* Sums up the entries that `next`, which is one of those two, yields. */
+/* Sums up what `next` yields, which is result_next_entry or result_next_finding. */
 void result_sum(const struct result *result, __typeof__(result_next_entry) *next,
 		struct sum sums_ret[KIND_COUNT][ACTION_COUNT]);
 bool result_has_choices(const struct result *result);

@@ -20,7 +20,7 @@ struct stated_acceptance {
 	const char *place, *reason;
 	const char *fingerprint, *value, *expires; /* each may be NULL */
 	bool goes_by_string, lapsed;
-	size_t switches_off; /* the number of a pattern, or 0 */
+	size_t switches_off; /* the number of a pattern whose every hit it accepts, or 0 */
 	bool used;           /* known only at the end of the run */
 };
 
@@ -29,7 +29,7 @@ struct stated_policy {
 	struct strings files;
 	kind_set keep, remove, accept;
 	struct stated_patterns patterns, renames;
-	VEC(struct stated_acceptance) acceptances; /* in the order by which findings name them */
+	VEC(struct stated_acceptance) acceptances; /* indexed by finding.acceptance - 1 */
 	const char *buffers;                       /* the mode's name */
 	uint64_t keep_buffers_below;
 	const uint64_t *processes;
@@ -37,10 +37,9 @@ struct stated_policy {
 	bool has_until, has_map, shows_values;
 	uint64_t until;
 
-	/* What a suggested command repeats, quoted for a shell. Each option has a space before it.
-	 */
+	/* The options that a suggested command repeats, quoted for a shell, each after a space. */
 	const char *options;
-	bool options_hide_patterns; /* a shell variable stands for the text of each */
+	bool options_hide_patterns; /* `options` has a shell variable for each pattern */
 	struct arena text;
 };
 

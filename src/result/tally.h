@@ -1,4 +1,4 @@
-/* The numbers of a result. Zeroed, each says that there is nothing of the sort. */
+/* The numbers of a result. Valid when zeroed. */
 #ifndef RESULT_TALLY_H
 #define RESULT_TALLY_H
 
@@ -64,7 +64,8 @@ enum doubt {
 	DOUBT_COUNT,
 };
 
-/* What --remove buffer takes, or in `check` would take, beside the sums of its choices. */
+/* The numbers of --remove buffer that the sums of its choices do not give. In `check`, they say
+ * what a scrub would do. */
 struct withholding {
 	struct amount downloads; /* files that replay does not compare with any more */
 	struct amount small;     /* inputs that --keep-buffers-below keeps */
