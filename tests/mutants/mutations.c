@@ -187,9 +187,9 @@ WRAP(elf_map_protects, bool,
 
 /* The rest are faults in parsers that `compare` shares. */
 
-WRAP(bitcode_survey, bool, (struct span file, struct bitcode *bitcode_ret, struct error *err))
+WRAP(bitcode_parse, bool, (struct span file, struct bitcode *bitcode_ret, struct error *err))
 {
-	bool ok = __real_bitcode_survey(file, bitcode_ret, err);
+	bool ok = __real_bitcode_parse(file, bitcode_ret, err);
 
 	vec_each(string, &bitcode_ret->metadata.strings)
 		if (is("all metadata taken for file names"))
@@ -197,9 +197,9 @@ WRAP(bitcode_survey, bool, (struct span file, struct bitcode *bitcode_ret, struc
 	return ok;
 }
 
-WRAP(spirv_survey, bool, (struct span file, struct spirv *module_ret, struct error *err))
+WRAP(spirv_parse, bool, (struct span file, struct spirv *module_ret, struct error *err))
 {
-	bool ok = __real_spirv_survey(file, module_ret, err);
+	bool ok = __real_spirv_parse(file, module_ret, err);
 
 	for (uint32_t id = 0; ok && is("no SPIR-V string is a file name") && id < module_ret->bound;
 	     id++)

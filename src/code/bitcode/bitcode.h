@@ -33,7 +33,7 @@ struct bitcode {
 	bool embeds_code;
 };
 
-bool bitcode_survey(struct span file, struct bitcode *bitcode_ret, struct error *err);
+bool bitcode_parse(struct span file, struct bitcode *bitcode_ret, struct error *err);
 /* What the array of bytes in that record is. */
 struct bitcode_constant bitcode_constant_at(const struct bitcode *bitcode, size_t record_at);
 

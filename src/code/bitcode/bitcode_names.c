@@ -161,7 +161,7 @@ bool bitcode_names(struct span bytes, const struct limits *limits, struct code_n
 {
 	struct gatherer g = { .budget = 16 * bytes.len, .names = names, .err = err };
 	struct bitcode bitcode = { 0 };
-	bool ok = bitcode_survey(bytes, &bitcode, err);
+	bool ok = bitcode_parse(bytes, &bitcode, err);
 
 	(void)limits;
 	names->image_parses = ok;

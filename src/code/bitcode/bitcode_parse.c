@@ -202,7 +202,7 @@ static bool learn_stream(struct bitcode_parser *s)
 	return true;
 }
 
-bool bitcode_survey(struct span file, struct bitcode *bitcode_ret, struct error *err)
+bool bitcode_parse(struct span file, struct bitcode *bitcode_ret, struct error *err)
 {
 	struct bitcode_parser s = { .bitcode = bitcode_ret, .budget = 16 * file.len, .err = err };
 

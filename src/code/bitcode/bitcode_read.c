@@ -326,7 +326,7 @@ static bool read_module(struct bitcode_reader *r)
 bool bitcode_read(struct reading *reading)
 {
 	struct bitcode_reader r = { .reading = reading };
-	bool ok = bitcode_survey(reading->part.bytes, &r.bitcode, reading->err) && read_module(&r);
+	bool ok = bitcode_parse(reading->part.bytes, &r.bitcode, reading->err) && read_module(&r);
 
 	bitcode_free(&r.bitcode);
 	bitstream_free(&r.b);

@@ -71,8 +71,8 @@ struct spirv_op {
 	size_t count;      /* of words */
 };
 
-bool spirv_survey(struct span file, struct spirv *module_ret, struct error *err);
-/* `at` is the start of an instruction in a surveyed module. */
+bool spirv_parse(struct span file, struct spirv *module_ret, struct error *err);
+/* `at` is the start of an instruction in a parsed module. */
 struct spirv_op spirv_op_at(const struct spirv *module, size_t at);
 /* 0 past the end. */
 uint32_t spirv_word(struct spirv_op op, size_t index);

@@ -68,7 +68,7 @@ static bool store_array(struct spirv_writer *w, const struct encoded_text *text)
 bool spirv_encode(struct encoding *e)
 {
 	struct spirv_writer w = { .e = e };
-	bool ok = spirv_survey(e->image->bytes, &w.module, e->err);
+	bool ok = spirv_parse(e->image->bytes, &w.module, e->err);
 
 	vec_each(text, &e->image->texts.list)
 		if (ok && !text->table.len && encoding_edits_of(e, text).list.len)

@@ -64,7 +64,7 @@ bool spirv_names(struct span bytes, const struct limits *limits, struct code_nam
 		 struct error *err)
 {
 	struct spirv module = { 0 };
-	bool ok = spirv_survey(bytes, &module, err);
+	bool ok = spirv_parse(bytes, &module, err);
 
 	(void)limits;
 	names->image_parses = ok;

@@ -238,7 +238,7 @@ static void find_coverage_tables(struct spirv *module)
 	}
 }
 
-bool spirv_survey(struct span file, struct spirv *module_ret, struct error *err)
+bool spirv_parse(struct span file, struct spirv *module_ret, struct error *err)
 {
 	if (file.len <= SPIRV_HEADER_SIZE || le32(file.data + 12) > max_size(USUAL_BOUND, file.len))
 		return fail(err, ST_CORRUPT, "the SPIR-V header is damaged or cut short");

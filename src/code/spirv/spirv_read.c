@@ -162,7 +162,7 @@ static bool read_module(struct spirv_reader *r)
 bool spirv_read(struct reading *reading)
 {
 	struct spirv_reader r = { .reading = reading };
-	bool ok = spirv_survey(reading->part.bytes, &r.module, reading->err) &&
+	bool ok = spirv_parse(reading->part.bytes, &r.module, reading->err) &&
 		  reading_begin(reading) && read_module(&r);
 
 	spirv_array_free(&r.array);

@@ -108,7 +108,7 @@ static void explain_padding(struct checker *c, struct pair p, struct span stream
 bool compare_bitcode(struct checker *c, struct pair p)
 {
 	struct bitcode old = { 0 };
-	bool ok = bitcode_survey(p.old, &old, c->err) && explain_strings(c, p, &old) &&
+	bool ok = bitcode_parse(p.old, &old, c->err) && explain_strings(c, p, &old) &&
 		  compare_records(c, &old, pair_at(p, old.stream));
 
 	if (ok)

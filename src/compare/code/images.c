@@ -92,7 +92,7 @@ static bool walk_elf(struct walker *w, struct span bytes)
 static bool walk_bitcode(struct walker *w, struct span bytes)
 {
 	struct bitcode bitcode = { 0 };
-	bool ok = bitcode_survey(bytes, &bitcode, w->c->err);
+	bool ok = bitcode_parse(bytes, &bitcode, w->c->err);
 
 	begin_image(w, bytes.len);
 	vec_each(string, &bitcode.strings)
@@ -105,7 +105,7 @@ static bool walk_bitcode(struct walker *w, struct span bytes)
 static bool walk_spirv(struct walker *w, struct span bytes)
 {
 	struct spirv module = { 0 };
-	bool ok = spirv_survey(bytes, &module, w->c->err);
+	bool ok = spirv_parse(bytes, &module, w->c->err);
 
 	if (ok)
 		begin_image(w, hash_on(bytes.len, span_from(module.words, module.functions_at)));

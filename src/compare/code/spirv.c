@@ -79,7 +79,7 @@ static bool compare_string(struct spirv_pair *s, struct spirv_op op)
 bool compare_spirv(struct checker *c, struct pair p)
 {
 	struct spirv_pair s = { .c = c, .file = p };
-	bool ok = spirv_survey(p.old, &s.old, c->err);
+	bool ok = spirv_parse(p.old, &s.old, c->err);
 
 	for (size_t at = 0; ok && at < s.old.functions_at;) {
 		struct spirv_op op = spirv_op_at(&s.old, at);
