@@ -3,7 +3,7 @@
 # tests/fuzz/regressions/ as TARGET-WHAT.zst, compressed so that packaging tools do not trip over
 # damaged ELF. Those join the seeds, and make fuzz-replay runs every seed once.
 
-FUZZ_CC ?= clang-14
+FUZZ_CC ?= clang-$(shell scripts/llvm-releases fuzz)
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_DIR = $(BUILD)/fuzz

@@ -8,7 +8,7 @@ from support import formats as f
 from support import tool
 from support.capture import fixture
 from support.formats import patched
-from support.oracles import (BITCODE, assemble, assert_unreadable, compile_hip, copied,
+from support.oracles import (ALL_LLVMS, BITCODE, OLD_LLVM, assemble, assert_unreadable, compile_hip, copied,
                              disassembled, kinds, leaks, llvm, lowered, obstacles, output_of, saved,
                              scrubbed, spirv_text)
 
@@ -18,7 +18,7 @@ MASKED = b"xxxxxxxxxxxxxxxxx/k.hip"
 TRIPLE = 'target triple = "amdgcn-amd-amdhsa"\n'
 
 
-@pytest.mark.parametrize("version", [14, 15, 16, 19, 22])
+@pytest.mark.parametrize("version", ALL_LLVMS)
 def test_every_llvm_verifies_the_result_and_makes_the_same_code(tmp_path, version):
     source = compile_hip(tmp_path, "checked", *BITCODE, "-O2", "-g3", "-gdwarf-5", "-gembed-source",
                          "-fdebug-macro", "-grecord-command-line", "-frecord-command-line",
@@ -100,7 +100,7 @@ def test_a_debug_name_that_an_instruction_also_uses_stays(tmp_path):
     assert b'metadata !"round.dynamic"' in disassembled(tool.scrub(source).read_bytes())
 
 
-@pytest.mark.parametrize("version", [15, 22])
+@pytest.mark.parametrize("version", [OLD_LLVM, 22])
 def test_a_namespace_alias_is_a_debug_name(tmp_path, version):
     source = saved(tmp_path, b"""
         namespace math { __attribute__((device)) int one() { return 1; } }
@@ -125,7 +125,7 @@ def test_spirv_of_the_translator_translates_back(tmp_path):
     source = copied(tmp_path, "shader.spv")
     old, new = source.read_bytes(), tool.scrub(source).read_bytes()
     assert leaks(spirv_text(old)) and not leaks(spirv_text(new) + new)
-    text = disassembled(output_of("llvm-spirv-15", "-r", "-o", "-", saved(tmp_path, new)), 15)
+    text = disassembled(output_of(f"llvm-spirv-{OLD_LLVM}", "-r", "-o", "-", saved(tmp_path, new)), OLD_LLVM)
     assert b"shader_kernel" in text and not leaks(text)
 
 
@@ -197,9 +197,10 @@ def test_a_line_number_is_not_the_id_of_a_string(tmp_path, name):
 def test_argument_types_survive_a_kernel_on_any_line(tmp_path):
     lines = "".join(f"int v{n} = *x + {n};\n" for n in range(80))
     source = saved(tmp_path, f"kernel void k(global const int *x) {{\n{lines}}}".encode(), "k.cl")
-    bitcode = llvm("clang", "-target", "spir64", "-g", "-O0", "-c", "-emit-llvm", "-Xclang",
-                   "-no-opaque-pointers", source, "-o", "-", version=15)
-    old = output_of("llvm-spirv-15", "--preserve-ocl-kernel-arg-type-metadata-through-string",
+    typed_pointers = ("-Xclang", "-no-opaque-pointers") if OLD_LLVM < 17 else ()
+    bitcode = llvm("clang", "-target", "spir64", "-g", "-O0", "-c", "-emit-llvm", *typed_pointers,
+                   source, "-o", "-", version=OLD_LLVM)
+    old = output_of(f"llvm-spirv-{OLD_LLVM}", "--preserve-ocl-kernel-arg-type-metadata-through-string",
                     "-o", "-", saved(tmp_path, bitcode))
     new = scrubbed(tmp_path, old)
     assert b"kernel_arg_type_qual.k.const," in old and b"v42" in old and b"v42" not in new

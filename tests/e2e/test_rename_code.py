@@ -12,7 +12,7 @@ from support import formats, tool
 from support.capture import fixture, gpu_fixtures
 from support.names import (BARE, SECRETS, assembled, assert_hash_tables_lead_to_every_symbol, build,
                            demangled, functions, options, renamed, symbols, translate)
-from support.oracles import (Comgr, assemble, compile_hip, disassembled, findings, instructions,
+from support.oracles import (OLD_LLVM, Comgr, assemble, compile_hip, disassembled, findings, instructions,
                              llvm, loaded, lowered, obstacles, output_of, saved, spirv_text)
 
 
@@ -174,7 +174,7 @@ def test_linker_inputs_still_link(tmp_path):
     assert sorted(translated_symbols(tmp_path, after)) == sorted(symbols(before))
 
 
-@pytest.mark.parametrize("version", [15, 19, 22])
+@pytest.mark.parametrize("version", [OLD_LLVM, 19, 22])
 def test_bitcode_compiles_to_the_same_instructions(tmp_path, version):
     flags = [flag.replace("gfx942", "gfx90a") for flag in BARE]
     module = compile_hip(tmp_path, "falcon", *flags, "-g", "-c", "-emit-llvm", "-fgpu-rdc",
@@ -207,8 +207,8 @@ def test_a_name_in_inline_assembly_is_refused(tmp_path):
 
 def test_spirv_translates_back_under_the_aliases(tmp_path):
     module = fixture("shader.spv")
-    text = disassembled(output_of("llvm-spirv-15", "-r", "-o", "-",
-                                  saved(tmp_path, renamed(tmp_path, module), "result.spv")), 15)
+    text = disassembled(output_of(f"llvm-spirv-{OLD_LLVM}", "-r", "-o", "-",
+                                  saved(tmp_path, renamed(tmp_path, module), "result.spv")), OLD_LLVM)
     alias = translate(tmp_path, "shader_kernel", "--outgoing")
     assert f"spir_kernel void @{alias}(".encode() in text and b"shader_kernel" not in text
 
@@ -236,7 +236,7 @@ def test_argument_names_follow_their_kernel(tmp_path):
     assert (public[".name"], public[".args"][0][".name"]) == ("copy", "by_value")
 
 
-@pytest.mark.parametrize("version", [15, 22])
+@pytest.mark.parametrize("version", [OLD_LLVM, 22])
 def test_an_opencl_kernel_with_its_arguments_and_format(tmp_path, version):
     source = b"""typedef struct { int n; } Tile;
         int printf(__constant const char *, ...);

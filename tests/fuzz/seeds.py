@@ -60,6 +60,7 @@ def small_containers():
 
 
 def small_modules():
+    release = int(subprocess.check_output([Path(__file__).parents[2] / "scripts/llvm-releases", "fuzz"]))
     path = PATH.decode()
     for text in (f'source_filename = "{path}"\n@s = constant [{len(path) + 1} x i8] c"{path}\\00"',
                  f'!llvm.ident = !{{!0}}\n!f = !{{!1}}\n!0 = !{{!"clang version 19"}}\n'
@@ -68,7 +69,7 @@ def small_modules():
                  '@n = constant [11 x i8] c"\\09\\00/a/k.h;fn", section "__llvm_prf_names"',
                  '!llvm.printf.fmts = !{!0}\n!0 = !{!"0:0:1f,%s"}\ndefine void @f(i32* %p) {\n'
                  'store i32 1650551855, i32* %p\nstore i32 1747872559, i32* %p\nret void }'):
-        yield subprocess.run(["/usr/lib/llvm-14/bin/llvm-as"], input=text.encode(),
+        yield subprocess.run([f"/usr/lib/llvm-{release}/bin/llvm-as"], input=text.encode(),
                              capture_output=True, check=True).stdout
 
 

@@ -24,6 +24,13 @@ def output_of(*command, **options):
     return result.stdout
 
 
+def llvm_releases(which):
+    return [int(release) for release in output_of(tool.ROOT / "scripts/llvm-releases", which).split()]
+
+
+ALL_LLVMS, (OLD_LLVM,) = llvm_releases("all"), llvm_releases("old")
+
+
 def llvm(program, *arguments, version=19, **options):
     return output_of(f"/usr/lib/llvm-{version}/bin/{program}", *arguments, **options)
 
