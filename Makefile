@@ -28,9 +28,11 @@ LINK = $(CC) $(OWN_LDFLAGS) $(CFLAGS) $(LDFLAGS)
 SOURCES := $(sort $(shell find src -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 CORE_OBJECTS := $(filter-out %/main.o,$(OBJECTS))
+GENERATED := $(addprefix $(BUILD)/hrrscrub.,1 bash zsh fish)
 
+.DELETE_ON_ERROR:
 .PHONY: all libraries install uninstall clean
-all: $(BUILD)/hrrscrub
+all: $(BUILD)/hrrscrub $(GENERATED)
 
 $(BUILD)/hrrscrub: $(OBJECTS)
 	$(LINK) -o $@ $^ $(LIBRARY_LIBS) $(LDLIBS)
@@ -38,6 +40,14 @@ $(BUILD)/hrrscrub: $(OBJECTS)
 $(BUILD)/%.o: %.c | libraries
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
+
+# The manual page and the completions are made from the program's own tables.
+$(BUILD)/fill-template: $(BUILD)/scripts/fill-template.o $(CORE_OBJECTS)
+	$(LINK) -o $@ $^ $(LIBRARY_LIBS) $(LDLIBS)
+
+vpath %.in man scripts/completions
+$(GENERATED): $(BUILD)/%: %.in man/details.in $(BUILD)/fill-template
+	$(BUILD)/fill-template man/details.in <$< >$@
 
 libraries:
 	@$(PKG_CONFIG) --print-errors --exists $(LIBRARIES) || \
@@ -47,11 +57,11 @@ ZSH_COMPLETIONS ?= share/zsh/site-functions
 # SOURCE:MODE:TARGET below PREFIX
 INSTALLED := $(BUILD)/hrrscrub:755:bin/hrrscrub \
 	scripts/hrrscrub-slurm:755:bin/hrrscrub-slurm \
-	man/hrrscrub.1:644:share/man/man1/hrrscrub.1 \
+	$(BUILD)/hrrscrub.1:644:share/man/man1/hrrscrub.1 \
 	man/hrrscrub-slurm.1:644:share/man/man1/hrrscrub-slurm.1 \
-	scripts/completions/hrrscrub.bash:644:share/bash-completion/completions/hrrscrub \
-	scripts/completions/hrrscrub.zsh:644:$(ZSH_COMPLETIONS)/_hrrscrub \
-	scripts/completions/hrrscrub.fish:644:share/fish/vendor_completions.d/hrrscrub.fish \
+	$(BUILD)/hrrscrub.bash:644:share/bash-completion/completions/hrrscrub \
+	$(BUILD)/hrrscrub.zsh:644:$(ZSH_COMPLETIONS)/_hrrscrub \
+	$(BUILD)/hrrscrub.fish:644:share/fish/vendor_completions.d/hrrscrub.fish \
 	docs/report.schema.json:644:share/hrrscrub/report.schema.json
 field = $(word $(1),$(subst :, ,$(2)))
 # The shell leaves the ~ in PREFIX=~/.local alone, except for bash.
@@ -67,5 +77,5 @@ uninstall:
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(BUILD)/scripts/fill-template.d
 include $(wildcard scripts/make/*.mk)

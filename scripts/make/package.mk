@@ -20,5 +20,6 @@ deb: dist
 	+scripts/build-deb $(BUILD)/$(RELEASE).tar.gz $(VERSION) $(RELEASE_TIME)
 
 static:
-	$(MAKE) BUILD=$(BUILD)/static PIE=-static-pie LDFLAGS='$(LDFLAGS) -s -Wl,--gc-sections' \
+	$(MAKE) $(BUILD)/static/hrrscrub BUILD=$(BUILD)/static PIE=-static-pie \
+		LDFLAGS='$(LDFLAGS) -s -Wl,--gc-sections' \
 		LIBRARY_LIBS='$(shell $(PKG_CONFIG) --static --libs $(LIBRARIES))'

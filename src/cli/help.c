@@ -42,12 +42,8 @@ static void put_option(enum option option)
 
 	snprintf(name, sizeof name, "--%s %s", info.name, info.argument ? info.argument : "");
 	printf("  %-4s%-26s%s", info.letter ? letter : "", name, info.help);
-	if (limit) {
-		uint64_t most = limit->by_default;
-
-		printf(" (%s)",
-		       (strstr(info.name, "size") ? label_size(most) : label_count(most)).text);
-	}
+	if (limit)
+		printf(" (%s)", limit_default_label(limit).text);
 	putchar('\n');
 }
 

@@ -1,10 +1,12 @@
-/* The commands and options, in one table that both the parser and --help read. */
+/* The commands and options, in tables that the parser, --help, the manual page and the
+ * completions are all made from. The options' rows are in option_rows.h. */
 #ifndef CLI_OPTION_TABLE_H
 #define CLI_OPTION_TABLE_H
 
 #include "base/limit.h"
-
-#include <stddef.h>
+#include "base/text.h"
+#include "policy/settings.h"
+#include "report/report.h"
 
 enum command {
 	COMMAND_SCRUB,
@@ -23,68 +25,42 @@ struct command_info {
 
 extern const struct command_info command_table[COMMAND_COUNT];
 
-/* Whether its report is one of findings. */
+/* Whether the command reports findings. */
 static inline bool command_has_findings(enum command command)
 {
 	return command == COMMAND_SCRUB || command == COMMAND_CHECK;
 }
 
+/* SARIF and HTML can only report findings. */
+static inline bool command_has_format(enum command command, enum format format)
+{
+	return command_has_findings(command) || format == FORMAT_TEXT || format == FORMAT_JSON;
+}
+
+enum color { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
+
 enum option {
-	OPT_OUTPUT,
-	OPT_IN_PLACE,
-	OPT_OUTPUT_DIR,
-	OPT_BASE,
-	OPT_ARCHIVE_FORMAT,
-	OPT_SIGN_KEY,
-	OPT_TRUSTED_KEY,
-	OPT_DRY_RUN,
-	OPT_RECURSIVE,
-	OPT_FILES_FROM,
-	OPT_NULL,
-	OPT_KERNELS,
-	OPT_STRINGS,
-	OPT_BUFFER_VIEW,
-	OPT_PROCESSES,
-	OPT_EXCEPT,
-	OPT_MATCH,
-	OPT_KERNEL,
-	OPT_FILE,
-	OPT_TARGET,
-	OPT_ASSUME_STOPPED,
-	OPT_KEEP,
-	OPT_REMOVE,
-	OPT_ACCEPT,
-	OPT_DENY,
-	OPT_REDACT,
-	OPT_BUFFERS,
-	OPT_KEEP_BUFFERS_BELOW,
-	OPT_PROCESS,
-	OPT_UNTIL,
-	OPT_RENAME,
-	OPT_MAP,
-	OPT_OUTGOING,
-	OPT_POLICY,
-	OPT_WRITE_ACCEPT,
-	OPT_REASON,
-	OPT_FORMAT,
-	OPT_REPORT,
-	OPT_DIGEST,
-	OPT_SHOW_VALUES,
-	OPT_VERBOSE,
-	OPT_QUIET,
-	OPT_COLOR,
-	OPT_JOBS,
-	OPT_MEMORY_LIMIT,
-	OPT_HELP,
+#define OPTION(id, ...) OPT_##id,
+#include "cli/option_rows.h"
+#undef OPTION
 	OPT_FIRST_LIMIT, /* each limit has an option, in the order of limit_table */
 	OPT_COUNT = OPT_FIRST_LIMIT + LIMIT_COUNT,
 };
 
+#define KIND_LIST "KIND[,KIND]"
+
 struct option_info {
+	const char *heading; /* of the manual page's section that starts here, or NULL */
 	const char *name;
 	char letter;
-	const char *argument; /* NULL if it takes none */
-	unsigned commands;    /* a bit for each */
+	/* NULL if it takes none. Shells complete FILE, PATH, OUTPUT, DIR and KIND_LIST. */
+	const char *argument;
+	const char *const *words; /* what the argument can be, then NULL; or NULL for any text */
+	unsigned commands;        /* a bit for each */
+	bool repeats;             /* giving it again adds to it */
+	bool in_advice;           /* the commands that a report suggests must carry it too */
+	/* Stores the argument, for an option that is also a key of policy files. May be NULL. */
+	bool (*set)(struct settings *settings, const char *argument, struct error *err);
 	const char *help;
 };
 
@@ -92,5 +68,7 @@ struct option_info option_info(enum option option);
 bool option_applies(enum option option, enum command command);
 /* NULL unless the option sets a limit. */
 const struct limit_info *option_limit(enum option option);
+/* The limit's default, as a size or as a count. */
+struct label limit_default_label(const struct limit_info *limit);
 
 #endif

@@ -14,15 +14,6 @@ struct parser {
 	struct error *err;
 };
 
-static const char *const format_words[] = { [FORMAT_TEXT] = "text",
-					    [FORMAT_JSON] = "json",
-					    [FORMAT_SARIF] = "sarif",
-					    [FORMAT_HTML] = "html",
-					    NULL };
-static const char *const color_words[] = {
-	[COLOR_AUTO] = "auto", [COLOR_ALWAYS] = "always", [COLOR_NEVER] = "never", NULL
-};
-
 static bool parse_number(const char *text, uint64_t most, uint64_t *value_ret, struct error *err)
 {
 	if (!parse_size(text, value_ret) || !*value_ret)
@@ -69,6 +60,7 @@ static bool apply(struct parser *p, enum option option, const char *value)
 {
 	struct options *o = p->o;
 	struct error *err = p->err;
+	struct option_info info = option_info(option);
 	bool repeated = o->given[option] != NULL;
 	uint64_t number = 0;
 
@@ -77,6 +69,8 @@ static bool apply(struct parser *p, enum option option, const char *value)
 		return false;
 	if (option_limit(option))
 		return parse_limit(p, option, value);
+	if (info.set)
+		return info.set(&p->settings, value, err);
 	switch (option) {
 	case OPT_KEEP:
 		return parse_kinds(p, value, SETTING_KEEP);
@@ -89,14 +83,6 @@ static bool apply(struct parser *p, enum option option, const char *value)
 		return patterns_add(&o->policy.rules.patterns, value, option == OPT_REDACT, err);
 	case OPT_RENAME:
 		return patterns_add(&o->policy.renames, value, false, err);
-	case OPT_BUFFERS:
-		return settings_set_buffers(&p->settings, value, err);
-	case OPT_KEEP_BUFFERS_BELOW:
-		return settings_set_keep_below(&p->settings, value, err);
-	case OPT_PROCESS:
-		return settings_add_process(&p->settings, value, err);
-	case OPT_UNTIL:
-		return settings_set_until(&p->settings, value, err);
 	case OPT_MAP:
 		p->settings.map_path = value;
 		return check_only_name(value, repeated, err);
@@ -112,9 +98,9 @@ static bool apply(struct parser *p, enum option option, const char *value)
 	case OPT_REASON:
 		return acceptance_check_reason(value, err) && check_only_name(value, repeated, err);
 	case OPT_FORMAT:
-		return word_parse(value, format_words, &o->format, err);
+		return word_parse(value, info.words, &o->format, err);
 	case OPT_COLOR:
-		return word_parse(value, color_words, &o->color, err);
+		return word_parse(value, info.words, &o->color, err);
 	case OPT_ARCHIVE_FORMAT:
 		return packing_parse(value, &o->packing, err);
 	case OPT_JOBS:
@@ -125,16 +111,16 @@ static bool apply(struct parser *p, enum option option, const char *value)
 	case OPT_MEMORY_LIMIT:
 		return parse_number(value, UINT64_MAX, &o->resources.memory, err);
 	default:
-		return !option_info(option).argument || check_only_name(value, repeated, err);
+		return !info.argument || check_only_name(value, repeated, err);
 	}
 }
 
-static bool next_is_one_of(const struct parser *p, const char *const *words)
+static bool next_is_word_of(const struct parser *p, enum option option)
 {
 	struct error ignored;
 	unsigned index;
 
-	return *p->next && word_parse(*p->next, words, &index, &ignored);
+	return *p->next && word_parse(*p->next, option_info(option).words, &index, &ignored);
 }
 
 /* `attached` is what follows "=" or the option's letter, or NULL. */
@@ -144,9 +130,9 @@ static bool take(struct parser *p, enum option option, const char *attached)
 		return fail(p->err, ST_REFUSED, "--%s does not apply to '%s'",
 			    option_info(option).name, command_table[p->o->command].name);
 	/* `list` takes a mode too, so that one set of options serves every command. */
-	if (option == OPT_BUFFER_VIEW && (attached || next_is_one_of(p, buffer_mode_words)))
+	if (option == OPT_BUFFER_VIEW && (attached || next_is_word_of(p, OPT_BUFFERS)))
 		option = OPT_BUFFERS;
-	if (option == OPT_COLOR && !attached && !next_is_one_of(p, color_words))
+	if (option == OPT_COLOR && !attached && !next_is_word_of(p, OPT_COLOR))
 		attached = "always";
 
 	struct option_info info = option_info(option);
@@ -251,7 +237,7 @@ static bool check_format(struct options *o, enum format *format, struct error *e
 	const char *name = *format == FORMAT_SARIF ? "SARIF" : "HTML";
 
 	o->digest |= *format == FORMAT_HTML;
-	if (command_has_findings(o->command) || *format == FORMAT_TEXT || *format == FORMAT_JSON)
+	if (command_has_format(o->command, *format))
 		return true;
 	*format = FORMAT_TEXT;
 	return fail(err, ST_REFUSED, "%s reports findings, so it is for 'scrub' and 'check'", name);

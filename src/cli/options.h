@@ -6,8 +6,6 @@
 #include "engine/job.h"
 #include "report/report.h"
 
-enum color { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
-
 struct report_request {
 	const char *path; /* "-" for the screen */
 	enum format format;

@@ -38,29 +38,6 @@ static bool state_acceptance(const struct acceptance *a, struct stated_policy *s
 	return vec_push(&stated->acceptances, err, words);
 }
 
-/* Whether a command that goes on from this one must have the option too. */
-static bool is_repeated(enum option option)
-{
-	static const bool repeated[OPT_COUNT] = {
-		[OPT_KEEP] = true,
-		[OPT_REMOVE] = true,
-		[OPT_ACCEPT] = true,
-		[OPT_DENY] = true,
-		[OPT_REDACT] = true,
-		[OPT_BUFFERS] = true,
-		[OPT_PROCESS] = true,
-		[OPT_UNTIL] = true,
-		[OPT_KEEP_BUFFERS_BELOW] = true,
-		[OPT_RENAME] = true,
-		[OPT_MAP] = true,
-		[OPT_POLICY] = true,
-		[OPT_SIGN_KEY] = true,
-		[OPT_ASSUME_STOPPED] = true,
-	};
-
-	return repeated[option] || option_limit(option);
-}
-
 struct repeater {
 	struct stated_policy *stated;
 	size_t patterns, renames; /* so far; those that were typed have the first numbers */
@@ -102,7 +79,7 @@ static bool state_options(const struct options *o, struct stated_policy *stated,
 	bool ok = true;
 
 	vec_each(typed, &o->typed)
-		if (ok && is_repeated(typed->option))
+		if (ok && option_info(typed->option).in_advice)
 			ok = append_option(&repeater, typed, &line, err);
 	if (ok && line.len)
 		ok = (stated->options = arena_copy(&stated->text, buf_span(&line), err)) != NULL;

@@ -35,7 +35,8 @@ def readelf(*arguments):
 def test_install_and_uninstall(tmp_path, settings, place):
     home, build = tmp_path / "home", tmp_path / "build"
     build.mkdir()
-    shutil.copy(BINARY, build)
+    for built in BINARY, *(BINARY.parent / f"hrrscrub.{ending}" for ending in ("1", "bash", "zsh", "fish")):
+        shutil.copy(built, build)
     settings = ["--old-file=all", f"BUILD={build}", *(each.format(home) for each in settings)]
     make("install", *settings, home=home)
     assert set(files_of(home)) == {f"{place}/{path}" for path in INSTALLED}
@@ -67,7 +68,7 @@ def test_the_tarball_is_whole_and_remakes_itself(tmp_path):
 
 def test_the_users_flags_come_after_ours(tmp_path):
     lines = make("--dry-run", f"BUILD={tmp_path}", "CC=mycc", "CPPFLAGS=-DMINE", "CFLAGS=-Os",
-                 "LDFLAGS=-L/mine", "LDLIBS=-lmine").stdout.splitlines()
+                 "LDFLAGS=-L/mine", "LDLIBS=-lmine", tmp_path / "hrrscrub").stdout.splitlines()
     *compiles, link = (line for line in lines if line.startswith("mycc "))
     assert len(compiles) == len(list(ROOT.glob("src/**/*.c")))
     assert all(re.search(r"-Isrc .* -DMINE .*-std=c11 .* -Os ", line) for line in compiles)

@@ -1,4 +1,4 @@
-"""Keeps the manual pages and the completions in step with the program."""
+"""The manual pages in mandoc, and the completions in real shells."""
 
 import re
 import shutil
@@ -8,9 +8,9 @@ import pytest
 from support import shells
 from support.capture import FIXTURES, make_capture
 from support.commands import Session
-from support.tool import ROOT, run
+from support.tool import BINARY, ROOT, run
 
-PAGE, SLURM_PAGE = ROOT / "man/hrrscrub.1", ROOT / "man/hrrscrub-slurm.1"
+PAGE, SLURM_PAGE = BINARY.parent / "hrrscrub.1", ROOT / "man/hrrscrub-slurm.1"
 COMMANDS = re.findall(r"^  (\w+)  ", run("--help").stdout, re.M)
 HELP = {command: run(command, "--help").stdout for command in COMMANDS}
 KINDS = re.findall(r"^  ([a-z-]+)  ", HELP["scrub"].partition("\nKinds:")[2], re.M)
@@ -43,17 +43,28 @@ def test_mandoc_finds_no_fault(page):
     assert (result.returncode, result.stdout) == (0, "")
 
 
-def test_the_page_has_every_command_option_and_kind():
+def test_the_page_has_every_command():
     assert re.findall(r"^\.It Cm (.*)", section(PAGE, "COMMANDS"), re.M) == COMMANDS
-    assert options_in_page(PAGE) == set().union(*map(options_in_help, HELP.values()))
-    assert re.findall(r"^\.It Cm (.*)", section(PAGE, "KINDS"), re.M) == KINDS
 
 
-def test_the_page_explains_each_kind_as_the_table_does():
-    text = re.sub(r"^\.(Pa |Fl (?=-))", lambda macro: "-" * (macro[1] == "Fl "), section(PAGE, "KINDS"), flags=re.M)
-    entries = dict(re.findall(r"^\.It Cm (\S+)\n(.*?)(?=^\.(?:It|El))", text, re.M | re.S))
-    for kind, meaning in re.findall(r"^  ([a-z-]+)  +(.*)", HELP["scrub"].partition("\nKinds:")[2], re.M):
-        assert " ".join(entries[kind].lower().split()).startswith(meaning.lower())
+def test_each_longer_text_reaches_the_page():
+    """One whose key is misspelt, or whose option is gone, would be left out in silence."""
+    entries = (ROOT / "man/details.in").read_text().rstrip().split("\n@ ")[1:]
+    assert entries
+    for key, _, text in (entry.partition("\n") for entry in entries):
+        assert f"\n{text}\n" in PAGE.read_text(), key
+
+
+def test_without_longer_texts_the_page_has_the_help_lines(tmp_path):
+    (tmp_path / "details").write_text("none\n")
+    page = subprocess.check_output([BINARY.parent / "fill-template", tmp_path / "details"],
+                                   input=(ROOT / "man/hrrscrub.1.in").read_bytes())
+    shown = subprocess.check_output(["mandoc", "-Tascii", "-Owidth=300"], input=page).decode()
+    shown = re.sub(".\b", "", shown).lower()
+    rows = re.findall(r"^  (?:-\w, | {4})(--\S+(?: [A-Z]\S*)?) +(.*?)(?: \(\d.*)?$", "".join(HELP.values()), re.M)
+    assert len(rows) == sum(len(options_in_help(text)) for text in HELP.values())
+    for option, line in rows:
+        assert re.search(rf"{re.escape(option.lower())} \(.*\)\s+{re.escape(line.lower())}\.", shown), option
 
 
 def test_the_example_policies_are_read(tmp_path):
@@ -61,16 +72,6 @@ def test_the_example_policies_are_read(tmp_path):
     in_docs = re.search(r"```jsonc\n(.*?)```", (ROOT / "docs/policy.md").read_text(), re.S)[1]
     for text in in_page, in_docs:
         assert "code name" in run("check", FIXTURES / "debug.hsaco", "--policy=-", input=text, code=1).stdout
-
-
-def test_the_page_has_the_limits_defaults():
-    def value(number, unit):
-        return float(number.replace(",", "")) * 1024 ** " KMGT".index(unit or " ")
-
-    stated = re.findall(r"-(max-\S+) Ar n\n.*\nDefault: (\d+)([KMGT]?)\.", PAGE.read_text())
-    real = re.findall(r"--(max-\S+) N .*\(([\d.,]+)(?: ([KMGT])iB)?\)", HELP["scrub"])
-    assert len(real) == HELP["scrub"].count("  --max-")
-    assert {row[0]: value(*row[1:]) for row in stated} == {row[0]: value(*row[1:]) for row in real}
 
 
 def test_the_slurm_page_has_every_option():
@@ -94,6 +95,8 @@ def test_the_examples_work(page, tmp_path):
 def shell(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("files")
     (folder / "some.tar").touch()
+    (folder / "results").mkdir()
+    (folder / "results.txt").touch()
     shell = shells.start(request.param, tmp_path_factory.mktemp("home"), folder)
     yield shell
     shell.close()
@@ -133,4 +136,8 @@ def test_files_are_completed_where_one_is_meant(shell):
     assert shell.complete("list --format ") == {"text", "json"}
     assert shell.complete("check so") == {"some.tar"}
     assert shell.complete("check --policy so") == {"some.tar"}
+    assert shell.complete("scrub -o so") == {"some.tar"}
+    assert shell.complete("list --buffers so") == {"some.tar"}
     assert "some.tar" not in shell.complete("check --deny so")
+    assert "some.tar" not in shell.complete("check -j so")
+    assert {word.rstrip("/") for word in shell.complete("scrub --output-dir res")} == {"results"}

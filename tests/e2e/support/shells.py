@@ -6,9 +6,9 @@ import select
 import shlex
 import subprocess
 
-from support.tool import ROOT
+from support.tool import BINARY
 
-COMPLETIONS = ROOT / "scripts" / "completions"
+COMPLETIONS = BINARY.parent
 # Tab inserts every match, and the command then prints the words that it was given.
 COMMON = """
 PS1='<ready>'
