@@ -130,7 +130,7 @@ def test_spirv_of_the_translator_translates_back(tmp_path):
 
 
 def test_valid_spirv_stays_valid(tmp_path):
-    old = output_of("spirv-as", "--target-env", "spv1.3", "-o", "-", input=b"""
+    old = output_of("spirv-as", "--target-env", "spv1.3", "-o", "-", "-", input=b"""
         OpCapability Shader
         OpExtension "SPV_KHR_non_semantic_info"
         %debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"
