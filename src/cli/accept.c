@@ -8,8 +8,8 @@
 
 #include <sys/random.h>
 
-/* Nobody reviews more, and each digest costs every later run some milliseconds. */
-#define ENTRIES_MOST 2000
+/* Nobody would review more acceptances, and each digest costs every later run some milliseconds. */
+#define ADDITIONS_MOST 2000
 
 /* NULL on failure. */
 static const char *quoted(struct accept_file *f, struct span text, struct error *err)
@@ -40,7 +40,7 @@ static bool load_text(struct accept_file *f, struct error *err)
 	return policy_text_validate(f->path, &f->text, err);
 }
 
-/* One salt for the whole file, so that each value takes one slow digest. */
+/* Reuses the file's salt, so that a later run needs only one slow digest for each value. */
 static bool choose_salt(struct accept_file *f, struct error *err)
 {
 	vec_each(acceptance, &f->policy.acceptances) {
@@ -75,22 +75,22 @@ bool accept_start(struct accept_file *file, const char *path, const char *reason
 	return ok || fail_in(err, "--write-accept");
 }
 
-static bool add_entry(struct accept_file *f, enum kind kind, const char *key, struct span text,
-		      struct error *err)
+static bool add_acceptance(struct accept_file *f, enum kind kind, const char *key, struct span text,
+			   struct error *err)
 {
-	const char *value = quoted(f, text, err), *entry = NULL;
+	const char *value = quoted(f, text, err), *json = NULL;
 
-	if (f->entries.len == ENTRIES_MOST)
+	if (f->additions.len == ADDITIONS_MOST)
 		return fail(
 			err, ST_LIMIT,
 			"more than %s different findings; accept them with a \"value\" pattern, "
 			"or with --accept KIND",
-			label_count(ENTRIES_MOST).text);
+			label_count(ADDITIONS_MOST).text);
 	if (value)
-		entry = arena_printf(&f->texts, err,
-				     "{\"kind\": \"%s\", \"%s\": %s, \"reason\": %s}",
-				     kind_table[kind].name, key, value, f->reason);
-	return entry && vec_push(&f->entries, err, entry);
+		json = arena_printf(&f->texts, err,
+				    "{\"kind\": \"%s\", \"%s\": %s, \"reason\": %s}",
+				    kind_table[kind].name, key, value, f->reason);
+	return json && vec_push(&f->additions, err, json);
 }
 
 /* A pattern that hits this value and no other. */
@@ -128,8 +128,8 @@ static bool add_pattern(struct accept_file *f, const struct wanted_acceptance *w
 	f->has_values = true;
 
 	bool ok = spell_pattern(span_of(w->value), &pattern, err) &&
-		  add_entry(f, w->kind, w->goes_by_string ? "within" : "value", buf_span(&pattern),
-			    err);
+		  add_acceptance(f, w->kind, w->goes_by_string ? "within" : "value",
+				 buf_span(&pattern), err);
 	buf_free(&pattern);
 	return ok;
 }
@@ -147,8 +147,8 @@ static bool add_digest(struct accept_file *f, const struct wanted_acceptance *w,
 			return true;
 
 	struct hidden_value_text text = hidden_value_text(&hidden);
-	return add_entry(f, w->kind, w->goes_by_string ? "within-digest" : "digest",
-			 span_of(text.text), err);
+	return add_acceptance(f, w->kind, w->goes_by_string ? "within-digest" : "digest",
+			      span_of(text.text), err);
 }
 
 static bool add_fingerprint(struct accept_file *f, const struct wanted_acceptance *w,
@@ -160,13 +160,22 @@ static bool add_fingerprint(struct accept_file *f, const struct wanted_acceptanc
 
 	if (known && !known->lapsed)
 		return true;
-	return add_entry(f, w->kind, "fingerprint", span_of(text.text), err);
+	return add_acceptance(f, w->kind, "fingerprint", span_of(text.text), err);
 }
 
-static bool add_finding(struct accept_file *f, struct located_finding located, struct error *err)
+/* Adds the acceptance, unless the file has it already. */
+static bool add_wanted(struct accept_file *f, const struct wanted_acceptance *w, struct error *err)
+{
+	if (w->form == ACCEPT_PATTERN)
+		return add_pattern(f, w, err);
+	return w->form == ACCEPT_DIGEST ? add_digest(f, w, err) : add_fingerprint(f, w, err);
+}
+
+static bool note_finding(struct accept_file *f, struct located_finding located, struct error *err)
 {
 	const struct finding *finding = &located.finding;
-	/* A pattern's hit goes by the string that holds it, so that the word stays denied. */
+	/* A pattern's hit is accepted by the string around it, so that the same word is still
+	 * denied elsewhere. */
 	struct wanted_acceptance w = { .kind = finding->kind,
 				       .goes_by_string = finding->pattern != 0,
 				       .digest = finding->value_digest,
@@ -174,8 +183,8 @@ static bool add_finding(struct accept_file *f, struct located_finding located, s
 	const char *shown = w.goes_by_string ? finding->within : finding->value;
 	size_t count = f->seen.keys.len, number;
 
-	/* A shown value may be shortened. There are so few PCI addresses that no digest hides one.
-	 */
+	/* A pattern needs the whole value, and a shown value may be shortened. A hardware ID gets
+	 * no digest: there are so few PCI addresses that one could be guessed from it. */
 	if (shown && strlen(shown) == w.value_len &&
 	    digests_equal(digest_of(span_of(shown)), w.digest)) {
 		w.form = ACCEPT_PATTERN;
@@ -206,8 +215,8 @@ void accept_add(struct accept_file *file, const struct result *result)
 	struct result_cursor cursor = { 0 };
 	struct located_finding located;
 	bool is_checked = result->mode == MODE_CHECK;
-	/* An accepted finding stays. So what a scrub can remove is accepted only where no scrub
-	 * is to follow: in a library, a code file or a wheel. */
+	/* A scrub leaves an accepted finding in place. So one that a scrub can remove is accepted
+	 * only where no scrub is to follow: in a library, a code file or a wheel. */
 	bool takes_removable = is_checked && result->form != INPUT_CAPTURE;
 
 	while (file->path && !file->failed && result_next_finding(result, &cursor, &located)) {
@@ -216,7 +225,7 @@ void accept_add(struct accept_file *file, const struct result *result)
 		if (located.finding.remedy == REMEDY_FATAL)
 			continue;
 		if (action_blocks(action) || (action_edits(action) && takes_removable))
-			file->failed = !add_finding(file, located, &file->failure);
+			file->failed = !note_finding(file, located, &file->failure);
 		else if (action_edits(action) && is_checked)
 			file->left_to_scrub = true;
 	}
@@ -225,7 +234,8 @@ void accept_add(struct accept_file *file, const struct result *result)
 static void explain(const struct accept_file *f)
 {
 	fprintf(stderr, "hrrscrub: added %s to %s; give it as --policy\n",
-		label_of(f->entries.len, "acceptance", "acceptances").text, escaped(f->path).text);
+		label_of(f->additions.len, "acceptance", "acceptances").text,
+		escaped(f->path).text);
 	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
 		if (f->unnamed & KIND_BIT(kind))
 			fprintf(stderr,
@@ -239,18 +249,13 @@ static void explain(const struct accept_file *f)
 }
 
 /* The file is read again, since a person or another run may have extended it meanwhile. */
-static bool make_entries(struct accept_file *f, struct error *err)
+static bool make_additions(struct accept_file *f, struct error *err)
 {
-	static bool (*const adders[])(struct accept_file *, const struct wanted_acceptance *,
-				      struct error *) = { [ACCEPT_FINGERPRINT] = add_fingerprint,
-							  [ACCEPT_PATTERN] = add_pattern,
-							  [ACCEPT_DIGEST] = add_digest };
-
 	if (!load_policy(f, err) || !choose_salt(f, err) ||
 	    !digest_cache_make(&f->policy.acceptances.cache, err))
 		return false;
 	vec_each(wanted, &f->wanted)
-		if (!activity_continue(err) || !adders[wanted->form](f, wanted, err))
+		if (!activity_continue(err) || !add_wanted(f, wanted, err))
 			return false;
 	return true;
 }
@@ -262,12 +267,12 @@ static bool extend_file(struct accept_file *f, struct error *err)
 
 	if (stat(f->path, &old) != 0)
 		return fail_errno(err, "%s", f->path);
-	if (!make_entries(f, err))
+	if (!make_additions(f, err))
 		return false;
-	if (old.st_size && !f->entries.len)
+	if (old.st_size && !f->additions.len)
 		return true;
 
-	bool ok = policy_text_extend(&f->text, &f->entries, &text, err) &&
+	bool ok = policy_text_extend(&f->text, &f->additions, &text, err) &&
 		  side_file_write(f->path, buf_span(&text),
 				  old.st_mode & (f->has_values ? PRIVATE_FILE : 0777), err);
 	buf_free(&text);
@@ -301,6 +306,6 @@ void accept_free(struct accept_file *file)
 	matcher_free(&file->matcher);
 	table_free(&file->seen);
 	free(file->wanted.at);
-	free(file->entries.at);
+	free(file->additions.at);
 	arena_free(&file->texts);
 }

@@ -7,11 +7,11 @@
 #include "policy/policy_text.h"
 #include "result/result.h"
 
-/* What an acceptance is to know its findings by. */
+/* An acceptance that a finding calls for, and how it will recognise that finding. */
 struct wanted_acceptance {
 	enum kind kind;
 	enum acceptance_form form;
-	bool goes_by_string;
+	bool goes_by_string;  /* by the string around a pattern's hit, and not by the hit */
 	struct digest digest; /* of the value, or the fingerprint */
 	uint32_t value_len;
 	const char *value; /* for a pattern */
@@ -20,17 +20,17 @@ struct wanted_acceptance {
 /* Zeroed, it ignores results and writes nothing. */
 struct accept_file {
 	const char *path;
-	const char *reason; /* quoted */
+	const char *reason; /* as a JSON string */
 	struct policy_text text;
 	struct policy policy; /* what the file says so far */
 	struct digest salt;
 	struct matcher matcher;
 	struct table seen; /* each finding's kind and digest */
 	VEC(struct wanted_acceptance) wanted;
-	struct strings entries; /* those of them that the file lacks */
-	kind_set unnamed;       /* the kinds of findings that no acceptance can name */
-	bool left_to_scrub;     /* a checked capture has findings that a scrub removes */
-	bool has_values;        /* an entry shows one */
+	struct strings additions; /* the JSON of those that the file lacks */
+	kind_set unnamed;         /* the kinds of findings that no acceptance can name */
+	bool left_to_scrub;       /* a checked capture has findings that a scrub removes */
+	bool has_values;          /* an addition shows a found value, so the file must be private */
 	struct arena texts;
 	bool failed;
 	struct error failure;

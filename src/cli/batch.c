@@ -1,13 +1,13 @@
 /* `scrub` and `check`, over one input or many. One bad capture does not stop the rest. */
+#include "cli/batch_job.h"
 #include "cli/discover.h"
 #include "cli/progress.h"
-#include "cli/resume.h"
 #include "cli/run.h"
 #include "cli/schedule.h"
 #include "engine/code_memo.h"
-#include "store/folder.h"
+#include "store/path.h"
 
-/* The part of the memory limit that remembers scrubbed code. */
+/* One part in this many of the memory limit holds scrubbed code, for later inputs to reuse. */
 #define MEMO_SHARE 4
 
 struct batch_run {
@@ -20,8 +20,8 @@ struct batch_run {
 };
 
 struct outcome {
-	struct finished_job done;
-	bool ok, resumed;
+	struct batch_job done;
+	bool ok;
 	struct error err;
 };
 
@@ -93,22 +93,6 @@ static struct job job_for(const struct batch_run *batch, const struct found_inpu
 	return job;
 }
 
-static bool run_mirrored(const struct options *o, const struct job *job, struct outcome *outcome)
-{
-	struct error *err = &outcome->err;
-	struct stat st;
-
-	outcome->resumed = lstat(job->to.path, &st) == 0;
-	if (outcome->resumed)
-		return resume(o, job, &outcome->done, err);
-	if (errno != ENOENT)
-		return fail_errno(err, "%s", job->to.path);
-	if (job->purpose == PURPOSE_SCRUB && !(destination_check(&job->to, job->input, err) &&
-					       folder_make_parents(job->to.path, err)))
-		return false;
-	return job_finish(o, job, &outcome->done, err);
-}
-
 static void *work(void *context, size_t index, struct resources resources, struct error *err)
 {
 	const struct batch_run *batch = context;
@@ -120,13 +104,12 @@ static void *work(void *context, size_t index, struct resources resources, struc
 		return NULL;
 	job.resources = resources;
 	job.activity = &batch->activities[index];
-	outcome->done = FINISHED_JOB_EMPTY;
+	outcome->done = BATCH_JOB_EMPTY;
 	if (input->problem)
 		error_set(&outcome->err, input->problem_status, "%s", input->problem);
-	else if (input->output)
-		outcome->ok = run_mirrored(batch->run->options, &job, outcome);
 	else
-		outcome->ok = job_finish(batch->run->options, &job, &outcome->done, &outcome->err);
+		outcome->ok =
+			batch_job_run(batch->run->options, &job, &outcome->done, &outcome->err);
 	return outcome;
 }
 
@@ -137,7 +120,7 @@ static void show_progress(const struct batch_run *batch, size_t index)
 				  index + 1, batch->paths.len);
 }
 
-/* An error's text starts with the input's name, which a report gives by itself. */
+/* The error's text without the input's name at its start, since a report prints the name itself. */
 static const char *cause_of(const struct error *err, const char *path)
 {
 	size_t len = strlen(path);
@@ -146,6 +129,7 @@ static const char *cause_of(const struct error *err, const char *path)
 									   : err->text;
 }
 
+/* A file that was only guessed to be an input, and is none, is no error. */
 static bool report_outcome(struct batch_run *batch, const struct found_input *input,
 			   const struct outcome *outcome, struct error *err)
 {
@@ -166,7 +150,6 @@ static bool report_outcome(struct batch_run *batch, const struct found_input *in
 					   : (struct result){ .error = outcome->err.text };
 	result.input = input->path;
 	result.output = input->output ? input->output : run->options->given[OPT_OUTPUT];
-	result.skipped = outcome->ok && outcome->resumed;
 	run_report(run, &result);
 	return true;
 }
@@ -177,7 +160,7 @@ static bool report(void *context, size_t index, void *finished, struct error *er
 	struct outcome *outcome = finished;
 	bool ok = report_outcome(batch, &batch->inputs.list.at[index], outcome, err);
 
-	finished_job_free(&outcome->done);
+	batch_job_free(&outcome->done);
 	free(outcome);
 	show_progress(batch, index + 1);
 	return ok;
@@ -197,7 +180,7 @@ static bool run_jobs(struct batch_run *batch, struct error *err)
 		return false;
 	for (size_t i = 0; i < batch->paths.len; i++)
 		batch->activities[i].stop = activity_current()->stop;
-	/* Each job extends the map. */
+	/* Each job adds to the one map file, so no two may run at once. */
 	schedule.one_at_a_time = o->policy.map_path != NULL;
 	if (batch->paths.len > 1) {
 		schedule.resources.memory -= o->resources.memory / MEMO_SHARE;

@@ -1,4 +1,4 @@
-/* `compare`. */
+/* The `compare` command. */
 #include "compare/compare.h"
 
 #include "cli/run.h"
@@ -18,7 +18,6 @@ static bool open_operand(const struct run *run, size_t operand, struct capture *
 bool command_compare(struct run *run, struct error *err)
 {
 	const struct options *o = run->options;
-	struct resources resources = run_job(run, PURPOSE_CHECK, NULL).resources;
 	struct capture original = CAPTURE_EMPTY, scrubbed = CAPTURE_EMPTY;
 	struct comparison_result comparison = { 0 };
 	struct map map = { 0 };
@@ -26,8 +25,8 @@ bool command_compare(struct run *run, struct error *err)
 					   .new = &scrubbed,
 					   .policy = &o->policy,
 					   .map = o->policy.map_path ? &map : NULL,
-					   .threads = resources.threads,
-					   .memory = resources.memory };
+					   .threads = o->resources.threads,
+					   .memory = o->resources.memory };
 	struct result result = { .input = o->operands.at[0], .output = o->operands.at[1] };
 
 	if (request.map && !map_read(o->policy.map_path, &map, err)) {

@@ -9,7 +9,7 @@
 
 #define LIST_SIZE_MOST (256 * MIB)
 
-struct search {
+struct input_search {
 	struct inputs *inputs;
 	const struct search_rules *rules;
 	const char *top; /* the folder that is searched, resolved */
@@ -36,6 +36,7 @@ static const char *located(struct inputs *inputs, const char *path, struct error
 	return folder ? path_join(&inputs->text, folder, base, err) : NULL;
 }
 
+/* Shortens inputs->base to the deepest folder that also holds `folder`. */
 static bool widen_base(struct inputs *inputs, struct span folder, struct error *err)
 {
 	const char *base = inputs->base;
@@ -46,18 +47,18 @@ static bool widen_base(struct inputs *inputs, struct span folder, struct error *
 	return (inputs->base = arena_copy(&inputs->text, folder, err)) != NULL;
 }
 
-static bool add(const struct search *s, const char *path, bool guessed)
+static bool add(const struct input_search *s, const char *path, bool guessed)
 {
 	return vec_push(&s->inputs->list, s->err,
 			(struct found_input){ .path = path, .guessed = guessed });
 }
 
-static bool leave(const struct search *s, const char *path)
+static bool pass_over(const struct input_search *s, const char *path)
 {
 	return vec_push(&s->inputs->others, s->err, path);
 }
 
-/* Keeps the error for the input's turn. */
+/* Stores the error in the input, to be reported when the batch reaches it. */
 static bool set_problem(struct inputs *inputs, struct found_input *input, struct error *err)
 {
 	input->problem_status = err->status;
@@ -65,15 +66,22 @@ static bool set_problem(struct inputs *inputs, struct found_input *input, struct
 	return input->problem != NULL;
 }
 
-static bool note_problem(const struct search *s, const char *path)
+/* Adds an input that will only be reported, with the error in `s->err`. */
+static bool add_failed(const struct input_search *s, const char *path)
 {
 	struct found_input input = { .path = path, .guessed = true };
 
-	error_prefix(s->err, "%s", path);
 	return set_problem(s->inputs, &input, s->err) && vec_push(&s->inputs->list, s->err, input);
 }
 
-static bool note_unopened(const struct search *s, const char *path, const char *why)
+/* The same, for an error that does not name the file yet. */
+static bool note_problem(const struct input_search *s, const char *path)
+{
+	error_prefix(s->err, "%s", path);
+	return add_failed(s, path);
+}
+
+static bool note_unopened(const struct input_search *s, const char *path, const char *why)
 {
 	error_set(s->err, ST_UNOPENED, "%s", why);
 	return note_problem(s, path);
@@ -87,19 +95,18 @@ static bool is_named_like_code(const char *path)
 	return !span_starts(name, "._") && (span_ends(name, ".hsaco") || span_ends(name, ".hipfb"));
 }
 
-static bool search_inside(const struct search *s, const char *path)
+static bool search_inside(const struct input_search *s, const char *path)
 {
-	struct found_input unread = { .path = path, .guessed = true };
 	bool hides_code;
 
-	if (file_hides_code(path, &hides_code, s->err))
-		return hides_code ? add(s, path, true) : leave(s, path);
-	return set_problem(s->inputs, &unread, s->err) &&
-	       vec_push(&s->inputs->list, s->err, unread);
+	if (!file_hides_code(path, &hides_code, s->err))
+		return add_failed(s, path);
+	return hides_code ? add(s, path, true) : pass_over(s, path);
 }
 
-/* By name too, so that a file whose start is damaged is reported and not passed over. */
-static bool search_file(const struct search *s, const char *path)
+/* Goes by the name as well as the content, so that a file whose first bytes are damaged is reported
+ * and not passed over. */
+static bool search_file(const struct input_search *s, const char *path)
 {
 	uint8_t bytes[PACKING_HEAD_SIZE];
 	struct span head;
@@ -117,7 +124,7 @@ static bool search_file(const struct search *s, const char *path)
 
 	bool is_code = input_may_be_code(head);
 	if (!is_code && !is_named_like_code(path))
-		return s->rules->wants_code ? search_inside(s, path) : leave(s, path);
+		return s->rules->wants_code ? search_inside(s, path) : pass_over(s, path);
 	if (!s->rules->wants_code)
 		return vec_push(&s->inputs->code, s->err, path);
 	return is_code ? add(s, path, true)
@@ -125,28 +132,29 @@ static bool search_file(const struct search *s, const char *path)
 				       "it is named like GPU code, but of no known format");
 }
 
-/* Whoever packs the folder may follow a link that leads out of it, so `check` minds those. */
-static bool search_link(const struct search *s, const char *path)
+/* Whoever packs the folder may follow a link that leads out of it, so `check` looks at the targets
+ * of such links. Other links are passed over. */
+static bool search_link(const struct input_search *s, const char *path)
 {
 	struct stat st;
 
 	if (!s->rules->wants_code || stat(path, &st) != 0)
-		return leave(s, path);
+		return pass_over(s, path);
 
 	const char *target = path_resolve(&s->inputs->text, path, s->err);
 	if (!target)
 		return false;
 	if (path_within(target, span_of(s->top)))
-		return leave(s, path);
+		return pass_over(s, path);
 	if (S_ISDIR(st.st_mode))
 		return note_unopened(s, path,
 				     "a link to a folder elsewhere is not followed; name it too");
-	return S_ISREG(st.st_mode) ? search_file(s, path) : leave(s, path);
+	return S_ISREG(st.st_mode) ? search_file(s, path) : pass_over(s, path);
 }
 
-static bool search_folder(struct search *s, const char *folder);
+static bool search_folder(struct input_search *s, const char *folder);
 
-static bool search_entry(struct search *s, const char *path)
+static bool search_entry(struct input_search *s, const char *path)
 {
 	bool is_capture;
 	struct stat st;
@@ -161,10 +169,11 @@ static bool search_entry(struct search *s, const char *path)
 		return search_file(s, path);
 	if (S_ISLNK(st.st_mode))
 		return search_link(s, path);
-	/* What another scrub is writing is no input for this one, but it is there to be shipped. */
+	/* `scrub` leaves another scrub's work folder alone. `check` searches it, since it would be
+	 * shipped with the rest. */
 	if (!S_ISDIR(st.st_mode) ||
 	    (!s->rules->wants_code && span_ends(span_of(path), WORKDIR_SUFFIX)))
-		return leave(s, path);
+		return pass_over(s, path);
 	if (st.st_dev == s->excluded.st_dev && st.st_ino == s->excluded.st_ino)
 		return true;
 	if (!layout_looks_like_capture(AT_FDCWD, path, &is_capture, s->err))
@@ -172,7 +181,7 @@ static bool search_entry(struct search *s, const char *path)
 	return is_capture ? add(s, path, false) : search_folder(s, path);
 }
 
-static bool search_folder(struct search *s, const char *folder)
+static bool search_folder(struct input_search *s, const char *folder)
 {
 	struct strings names = { 0 };
 	struct arena scratch = { 0 };
@@ -190,7 +199,7 @@ static bool search_folder(struct search *s, const char *folder)
 	return ok;
 }
 
-/* A shell pattern also names libraries and wheels that have no GPU code. */
+/* A shell wildcard also names libraries and wheels without GPU code. That is no error. */
 static bool may_lack_gpu_code(const char *path)
 {
 	uint8_t bytes[PACKING_HEAD_SIZE];
@@ -206,7 +215,7 @@ static bool may_lack_gpu_code(const char *path)
 bool inputs_add(struct inputs *inputs, const char *path, const struct search_rules *rules,
 		struct error *err)
 {
-	struct search s = { .inputs = inputs, .rules = rules, .err = err };
+	struct input_search s = { .inputs = inputs, .rules = rules, .err = err };
 	const char *inside = path_join(&inputs->text, path, ".", err);
 	bool recursive = rules->recursive && strcmp(path, "-") != 0, is_input = true;
 	struct stat st;

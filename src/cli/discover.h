@@ -9,14 +9,14 @@ struct found_input {
 	const char *output;  /* set by inputs_mirror */
 	const char *problem; /* why it cannot be worked on, or NULL */
 	enum status problem_status;
-	bool guessed; /* it may turn out to be of no interest, which is then no error */
+	bool guessed; /* it may turn out to hold no capture or code, which is then no error */
 };
 
 /* Valid when zeroed. */
 struct inputs {
 	VEC(struct found_input) list;
-	struct strings code, others; /* what a search met and left */
-	const char *base;            /* the deepest folder that holds them all, resolved */
+	struct strings code, others; /* the files that a search passed over */
+	const char *base;            /* the deepest folder that holds every input, resolved */
 	struct arena text;
 };
 
@@ -27,12 +27,14 @@ struct search_rules {
 	const char *excluded; /* a folder that is not searched; may be NULL */
 };
 
+/* Adds `path`, or the inputs that a search finds below it. */
 bool inputs_add(struct inputs *inputs, const char *path, const struct search_rules *rules,
 		struct error *err);
 /* Reads one name per line, or per NUL. Blank lines, CRLF and byte order marks do no harm. */
 bool names_load(const char *path, bool nul_separated, struct arena *text, struct strings *names,
 		struct error *err);
-/* Gives the input its place in a copy of the tree below inputs->base, or else a problem. */
+/* Sets the input's output: its path relative to inputs->base, below `output_folder`. An input that
+ * has no such path gets a problem instead. */
 bool inputs_mirror(struct inputs *inputs, struct found_input *input, const char *output_folder,
 		   struct error *err);
 void inputs_free(struct inputs *inputs);

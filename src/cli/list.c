@@ -1,4 +1,4 @@
-/* `list`. */
+/* The `list` command. */
 #include "list/list.h"
 #include "cli/run.h"
 

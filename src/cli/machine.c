@@ -16,11 +16,11 @@
 #define MEMORY_RESERVED (64 * MIB)
 /* What a thread holds outside the budget: its read buffers and scratch. */
 #define MEMORY_PER_THREAD (8 * MIB)
-/* The same with its stack and a compressor's state, of which much is mapped and never touched. */
+/* A thread's address space: that, its stack and a compressor's state, much of it never touched. */
 #define ADDRESSES_PER_THREAD (32 * MIB)
 #define LIBRARY_STACK_SIZE MIB
 
-/* `text` is all zeros, and stays a string: an empty one if the file cannot be read. */
+/* `text` must start zeroed. It is left empty if the file cannot be read. */
 static void read_text(const char *path, char *text, size_t size)
 {
 	int fd = io_open(AT_FDCWD, path, O_RDONLY);
@@ -56,7 +56,8 @@ static void apply_memory(uint64_t memory, struct resources *most)
 		most->memory = min_size(most->memory, memory);
 }
 
-/* A limit may be set on any ancestor: Slurm sets it on the job, and runs tasks further down. */
+/* Walks up from the cgroup, since a limit may be set on any ancestor: Slurm sets it on the job, and
+ * runs tasks further down. */
 static void apply_group(const char *mount, const char *group, struct resources *most)
 {
 	char folder[PATH_MAX];
@@ -74,23 +75,22 @@ static void apply_group(const char *mount, const char *group, struct resources *
 	}
 }
 
-/* A line is NUMBER:CONTROLLERS:GROUP. Version 2 names no controller. Version 1 has a mount for
- * each list of them, and mostly a link to it for each one. */
+/* A line of /proc/self/cgroup is NUMBER:CONTROLLERS:GROUP. In cgroup v2, CONTROLLERS is empty. In
+ * v1 it is a list such as "cpu,cpuacct", mounted under that name and often also as "cpu". */
 static void apply_line(const char *line, struct resources *most)
 {
-	char controllers[64] = "", mount[sizeof controllers + 2];
 	const char *first = strchr(line, ':'), *second = first ? strchr(first + 1, ':') : NULL;
+	char mount[64], list[sizeof mount + 2];
 
 	if (!second)
 		return;
-	snprintf(controllers, sizeof controllers, "%.*s", (int)(second - first - 1), first + 1);
-	if (!*controllers)
-		apply_group("", second + 1, most);
-	snprintf(mount, sizeof mount, ",%s,", controllers);
+	snprintf(mount, sizeof mount, "/%.*s", (int)(second - first - 1), first + 1);
+	snprintf(list, sizeof list, ",%s,", mount + 1);
 
-	bool has_cpu = strstr(mount, ",cpu,"), has_memory = strstr(mount, ",memory,");
-	snprintf(mount, sizeof mount, "/%s", controllers);
-	if (has_cpu || has_memory)
+	bool has_cpu = strstr(list, ",cpu,");
+	if (!mount[1])
+		apply_group("", second + 1, most);
+	if (has_cpu || strstr(list, ",memory,"))
 		apply_group(mount, second + 1, most);
 	if (has_cpu && strcmp(mount, "/cpu") != 0)
 		apply_group("/cpu", second + 1, most);
@@ -134,8 +134,8 @@ static uint64_t address_room(void)
 	return min_size(addresses, soft_limit(RLIMIT_DATA));
 }
 
-/* glibc reserves 64 MiB for each thread's own heap, and `ulimit -s` for the stack of each that a
- * library starts. */
+/* Makes threads take less address space. By default glibc reserves 64 MiB for each one's heap,
+ * and `ulimit -s` for the stack of each thread that a library starts. */
 static void spare_addresses(void)
 {
 #ifdef __GLIBC__

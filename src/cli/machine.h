@@ -4,8 +4,8 @@
 
 #include "engine/job.h"
 
-/* Fills in whatever is 0 in `asked`, and lowers both to what the limits on open files
- * and on memory allow. */
+/* Fills in whatever is 0 in `asked`, and lowers its threads and memory to what the limits on open
+ * files and on memory allow. */
 struct resources machine_resources(struct resources asked);
 
 #endif

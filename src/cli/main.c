@@ -9,7 +9,7 @@
 #define EXIT_ERROR 2
 
 static atomic_int stop_signal;
-/* For all that happens outside the jobs of a batch. */
+/* The progress and stop flag of all work but the jobs of a batch, which have their own. */
 static struct activity whole_run = { .stop = &stop_signal };
 
 static void note_signal(int number)
@@ -31,7 +31,8 @@ static void catch_signals(void)
 
 static void prepare_process(void)
 {
-	/* If one of these were closed, a capture's file would take its place and get the report. */
+	/* If a standard stream were closed, a capture's file could get its number, and the report
+	 * would be written into that file. */
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0)
 			(void)open("/", O_PATH);

@@ -7,9 +7,9 @@ enum {
 	COMPARE = 1 << COMMAND_COMPARE,
 	TRANSLATE = 1 << COMMAND_TRANSLATE,
 	EXTRACT = 1 << COMMAND_EXTRACT,
-	JUDGES = SCRUB | CHECK | COMPARE, /* they hold a capture against the policy */
-	REPORTERS = JUDGES | LIST,
-	READERS = REPORTERS | EXTRACT,
+	JUDGES = SCRUB | CHECK | COMPARE, /* they apply the whole policy */
+	REPORTERS = JUDGES | LIST,        /* they write a report */
+	READERS = REPORTERS | EXTRACT,    /* they read a capture */
 };
 
 #define INPUT_FORMS "INPUT is a capture, one pid-N folder, an archive of either, a code file, or -."

@@ -9,7 +9,7 @@
 struct parser {
 	struct options *o;
 	char **next;
-	struct settings settings;   /* laid over the policy files once those are read */
+	struct settings settings;   /* they override the policy files, which are read later */
 	struct strings *more_paths; /* operands after --match or --except are more paths for it */
 	struct error *err;
 };
@@ -50,7 +50,7 @@ static bool check_name(const char *name, struct error *err)
 	return *name || fail(err, ST_REFUSED, "the name is empty");
 }
 
-/* A second name must not silently displace the first. */
+/* For an option that takes one name: a second must not silently replace the first. */
 static bool check_only_name(const char *name, bool repeated, struct error *err)
 {
 	return repeated ? fail(err, ST_REFUSED, "it is given twice") : check_name(name, err);
@@ -129,7 +129,8 @@ static bool take(struct parser *p, enum option option, const char *attached)
 	if (!option_applies(option, p->o->command))
 		return fail(p->err, ST_REFUSED, "--%s does not apply to '%s'",
 			    option_info(option).name, command_table[p->o->command].name);
-	/* `list` takes a mode too, so that one set of options serves every command. */
+	/* For `list`, --buffers is a view. It also takes the MODE of the other commands' --buffers,
+	 * so that the same policy options can be given to every command. */
 	if (option == OPT_BUFFER_VIEW && (attached || next_is_word_of(p, OPT_BUFFERS)))
 		option = OPT_BUFFERS;
 	if (option == OPT_COLOR && !attached && !next_is_word_of(p, OPT_COLOR))
@@ -191,7 +192,7 @@ static bool short_options(struct parser *p, const char *letters)
 	return true;
 }
 
-/* Goes on after an error, which it keeps, for the sake of a later --report. */
+/* Keeps the first error but parses on, since a later --report says where to report it. */
 static bool parse_words(struct parser *p)
 {
 	struct error *first = p->err, later;
@@ -231,7 +232,8 @@ static enum format format_of_name(const char *path, enum format otherwise)
 	return span_ends(name, ".txt") ? FORMAT_TEXT : otherwise;
 }
 
-/* A format that the command lacks becomes text, in which the error is then reported. */
+/* Refuses a format that the command lacks, and changes it to text so that the refusal can be
+ * reported. */
 static bool check_format(struct options *o, enum format *format, struct error *err)
 {
 	const char *name = *format == FORMAT_SARIF ? "SARIF" : "HTML";
@@ -243,9 +245,9 @@ static bool check_format(struct options *o, enum format *format, struct error *e
 	return fail(err, ST_REFUSED, "%s reports findings, so it is for 'scrub' and 'check'", name);
 }
 
-/* --format outranks the name of a single report. Among several, it is for those whose names do
- * not tell. */
-static bool settle_formats(struct options *o, struct error *err)
+/* With one --report, --format overrides the file's suffix. With several, it applies only to the
+ * files whose suffix names no format. */
+static bool choose_formats(struct options *o, struct error *err)
 {
 	bool forced = o->given[OPT_FORMAT] && o->reports.len == 1, ok = true;
 
@@ -265,7 +267,7 @@ static bool refuse_conflict(const struct options *o, const char *conflict, struc
 				 command_table[o->command].name);
 }
 
-static bool settle_policy(struct options *o, const struct settings *settings, struct error *err)
+static bool load_policy(struct options *o, const struct settings *settings, struct error *err)
 {
 	struct rules *rules = &o->policy.rules;
 
@@ -279,11 +281,12 @@ static bool settle_policy(struct options *o, const struct settings *settings, st
 	return refuse_conflict(o, usage_policy_conflict(o), err);
 }
 
-static bool settle(struct options *o, const struct settings *settings, struct error *err)
+/* Checks that the options go together, and reads the files that they name. */
+static bool complete_options(struct options *o, const struct settings *settings, struct error *err)
 {
 	struct rules *rules = &o->policy.rules;
 
-	if (!refuse_conflict(o, usage_conflict(o), err) || !settle_policy(o, settings, err))
+	if (!refuse_conflict(o, usage_conflict(o), err) || !load_policy(o, settings, err))
 		return false;
 	if (!patterns_prepare(&rules->patterns, err) ||
 	    !acceptances_hold_against(&o->policy.acceptances, &rules->patterns, &rules->limits,
@@ -304,11 +307,11 @@ bool options_parse(enum command command, char **argv, struct options *options_re
 	*o = (struct options){ .command = command, .policy = policy_default() };
 
 	bool ok = parse_words(&parser);
-	ok &= settle_formats(o, err);
+	ok &= choose_formats(o, err);
 	if (o->given[OPT_HELP])
 		ok = true;
 	else if (ok)
-		ok = settle(o, &parser.settings, err);
+		ok = complete_options(o, &parser.settings, err);
 	settings_free(&parser.settings);
 	return ok;
 }

@@ -19,7 +19,7 @@ struct typed_option {
 struct options {
 	enum command command;
 	const char *given[OPT_COUNT];   /* the last argument; "" for a flag; NULL if it is absent */
-	VEC(struct typed_option) typed; /* in their order */
+	VEC(struct typed_option) typed; /* every option, in the order given */
 	struct strings operands, matches, excepts, policy_paths;
 	VEC(struct report_request) reports; /* one for each --report */
 	struct policy policy;

@@ -42,13 +42,13 @@ static void draw(const char *phase, double seconds)
 	}
 	(void)ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal);
 
-	/* A line that wraps cannot be erased, so the name gives way, its start first. */
+	/* A line that wraps cannot be erased, so the name is cut at its start to fit. */
 	size_t width = min_size(terminal.ws_col ? terminal.ws_col : 80, sizeof line) - 1;
 	size_t used = (size_t)snprintf(line, width + 1, "%s%s%s  ", count, phase, amount);
 	struct line name = escaped(shown.name);
 	const char *tail = name.text + strlen(name.text) -
 			   min_size(strlen(name.text), width - min_size(used, width));
-	while (((uint8_t)*tail & 0xc0) == 0x80)
+	while (((uint8_t)*tail & 0xc0) == 0x80) /* inside a UTF-8 character */
 		tail++;
 	fprintf(stderr, "\r%s%s\033[K", line, tail);
 	shown.drawn = true;

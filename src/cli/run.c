@@ -65,7 +65,7 @@ static void begin_screen(struct run *run)
 static bool begin_files(struct run *run, struct error *err)
 {
 	const struct options *o = run->options;
-	/* With --show-values it holds the very secrets that were removed. */
+	/* With --show-values a report holds the very secrets that were removed. */
 	mode_t mode = o->given[OPT_SHOW_VALUES] ? PRIVATE_FILE : 0666;
 
 	if (!vec_reserve(&run->files, o->reports.len, err))
@@ -94,6 +94,7 @@ bool run_start(struct run *run, struct options *options, struct error *err)
 	if (options->given[OPT_TRUSTED_KEY] &&
 	    !trusted_key_load(options->given[OPT_TRUSTED_KEY], &run->trusted, err))
 		return false;
+	/* After a usage error, --reason may be missing. */
 	return !options->given[OPT_WRITE_ACCEPT] || !options->given[OPT_REASON] ||
 	       accept_start(&run->accept, options->given[OPT_WRITE_ACCEPT],
 			    options->given[OPT_REASON], err);
@@ -154,14 +155,14 @@ static void warn_of_policy(const struct stated_policy *policy)
 		fprintf(stderr, "hrrscrub: warning: %s\n", warning.text);
 }
 
-/* One that fails turns the verdict into an error for those after it. */
+/* If a report cannot be written, the verdict becomes an error, also in the later reports. */
 static void end_report(const struct run *run, struct open_report *open, struct ending *ending)
 {
 	const char *path = open->file.path;
 	struct error err;
 	int fd = fileno(open->report.out);
 	bool is_whole = report_end(&open->report, ending) && io_flush(fd);
-	/* As with `| head`, whoever reads it has seen enough. */
+	/* A closed pipe is no error: as with `| head`, the reader has seen enough. */
 	bool ok =
 		is_whole || io_lost_its_reader(fd) ||
 		fail_errno(&err, "cannot write the report to %s", path ? path : "standard output");

@@ -33,21 +33,22 @@ enum passed {
 
 void print_error(const char *text);
 
-/* Even after a failure, the run can be finished. */
+/* Opens the reports. Call run_finish afterwards, even if this fails. */
 bool run_start(struct run *run, struct options *options, struct error *err);
 void run_report(struct run *run, const struct result *result);
 /* For a file that a search found, and that is no input. */
 bool run_pass_over(struct run *run, const char *path, enum passed what, struct error *err);
-/* For one that may hold a capture or code, and cannot be opened: it is `unreadable`. */
+/* For a file that may hold a capture or code, and cannot be opened: it is `unreadable`. */
 void run_unopened(struct run *run, const char *path, const char *why);
 /* `error` is one that belongs to no input, or NULL. Frees the run, and returns the exit code. */
 int run_finish(struct run *run, const char *error);
 
+/* A job for `input`, set up as the options say. */
 struct job run_job(const struct run *run, enum purpose purpose, const char *input);
 void run_show_progress(const struct run *run, const struct activity *activity, const char *name,
 		       size_t number, size_t count);
 
-/* They fail only for an error that belongs to no input. */
+/* The commands. They fail only for an error that they have not reported as an input's result. */
 bool command_batch(struct run *run, struct error *err);
 bool command_list(struct run *run, struct error *err);
 bool command_translate(struct run *run, struct error *err);

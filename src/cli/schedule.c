@@ -7,7 +7,7 @@
 
 #include <sys/resource.h>
 
-/* A larger input keeps all threads busy by itself. */
+/* An input larger than this keeps all threads busy by itself, and so runs alone. */
 #define SMALL_BYTES (16 * MIB)
 #define SMALL_FILES 1000
 #define GROUP_MOST 256
@@ -21,13 +21,13 @@ struct member {
 	void *outcome;
 };
 
-/* Jobs that follow each other, are small, and have nothing in common. */
+/* Consecutive jobs that run side by side: their inputs are small, and do not overlap. */
 struct group {
 	const struct schedule *schedule;
 	size_t first, count;
 	struct member members[GROUP_MOST];
-	struct resources each;
-	unsigned lanes;
+	struct resources each; /* one job's share */
+	unsigned lanes;        /* how many jobs run at once */
 
 	pthread_mutex_t lock; /* guards the outcomes, and all below */
 	pthread_cond_t reported_more;
@@ -36,7 +36,7 @@ struct group {
 	struct error *err;
 };
 
-/* Two runs on one capture would meet each other's lock. */
+/* Two jobs on one capture cannot run at once, since each locks it. */
 static bool overlap(const struct member *a, const struct member *b)
 {
 	return (a->st.st_dev == b->st.st_dev && a->st.st_ino == b->st.st_ino) ||
@@ -44,7 +44,7 @@ static bool overlap(const struct member *a, const struct member *b)
 	       path_within(b->resolved, span_of(a->resolved));
 }
 
-/* Whatever cannot be examined runs alone, and meets its error then. */
+/* An input that cannot be examined runs alone, and its own job reports the error. */
 static bool may_join(struct group *group, const char *path, struct arena *text)
 {
 	struct member *new = &group->members[group->count];
@@ -76,11 +76,11 @@ static unsigned lanes_most(const struct schedule *schedule)
 	return (unsigned)max_size(1, min_size(schedule->resources.threads, fitting));
 }
 
-static void form(struct group *group)
+static void form_group(struct group *group)
 {
 	const struct schedule *schedule = group->schedule;
 	size_t most = min_size(GROUP_MOST, schedule->paths->len - group->first);
-	/* The first runs alone, since the others may then reuse its code. */
+	/* The batch's first job runs alone, so that the others can reuse its scrubbed code. */
 	unsigned lanes = group->first ? lanes_most(schedule) : 1;
 	struct arena text = { 0 };
 
@@ -102,7 +102,7 @@ static void note_failure(struct group *group, const struct error *err)
 	group->failed = true;
 }
 
-/* Only a few may wait for their turn, since each holds memory and open files. */
+/* Waits while too many jobs are unreported, since each holds memory and open files. */
 static bool take_next(struct group *group, size_t *index_ret)
 {
 	struct error err;
@@ -162,7 +162,7 @@ bool schedule_run(const struct schedule *schedule, struct error *err)
 				       .reported_more = PTHREAD_COND_INITIALIZER,
 				       .err = err };
 
-		form(&group);
+		form_group(&group);
 		if (group.lanes > 1)
 			group.each.budget = &shared;
 

@@ -8,9 +8,9 @@ struct schedule {
 	const struct strings *paths; /* one for each job */
 	struct resources resources;
 	bool one_at_a_time;
-	/* On any thread. Returns what `report` gets, or NULL on error. */
+	/* Called on any thread. Returns what `report` gets, or NULL on error. */
 	void *(*work)(void *context, size_t job, struct resources resources, struct error *err);
-	/* In the order of the jobs, and never two at once. */
+	/* Called in the order of the jobs, and never two at once. */
 	bool (*report)(void *context, size_t job, void *outcome, struct error *err);
 	void *context;
 };

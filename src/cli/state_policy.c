@@ -38,27 +38,29 @@ static bool state_acceptance(const struct acceptance *a, struct stated_policy *s
 	return vec_push(&stated->acceptances, err, words);
 }
 
-struct repeater {
+/* Writes out the options that the commands suggested by a report must carry. */
+struct option_writer {
 	struct stated_policy *stated;
-	size_t patterns, renames; /* so far; those that were typed have the first numbers */
+	size_t patterns, renames; /* so far; typed ones are numbered before a policy file's */
 };
 
-/* A shell refuses the command while the variable is unset, so the pattern cannot get lost. */
-static const char *argument_of(struct repeater *r, const struct typed_option *typed,
+/* Without --show-values, a pattern is written as a shell variable such as "${PATTERN_1:?}". The
+ * shell refuses the command while that is unset, so the pattern cannot be dropped by accident. */
+static const char *argument_of(struct option_writer *w, const struct typed_option *typed,
 			       struct error *err)
 {
 	bool renames = typed->option == OPT_RENAME;
 	bool is_pattern = renames || typed->option == OPT_DENY || typed->option == OPT_REDACT;
 
-	if (!is_pattern || r->stated->shows_values)
-		return shell_word(&r->stated->text, typed->value, err);
-	r->stated->options_hide_patterns = true;
-	return arena_printf(&r->stated->text, err, "\"${%s_%zu:?}\"",
-			    renames ? "RENAME" : "PATTERN", renames ? ++r->renames : ++r->patterns);
+	if (!is_pattern || w->stated->shows_values)
+		return shell_word(&w->stated->text, typed->value, err);
+	w->stated->options_hide_patterns = true;
+	return arena_printf(&w->stated->text, err, "\"${%s_%zu:?}\"",
+			    renames ? "RENAME" : "PATTERN", renames ? ++w->renames : ++w->patterns);
 }
 
-static bool append_option(struct repeater *r, const struct typed_option *typed, struct buf *line,
-			  struct error *err)
+static bool append_option(struct option_writer *w, const struct typed_option *typed,
+			  struct buf *line, struct error *err)
 {
 	struct option_info info = option_info(typed->option);
 
@@ -67,20 +69,20 @@ static bool append_option(struct repeater *r, const struct typed_option *typed, 
 	if (!info.argument)
 		return true;
 
-	const char *argument = argument_of(r, typed, err);
+	const char *argument = argument_of(w, typed, err);
 	return argument && buf_append(line, span_of(" "), err) &&
 	       buf_append(line, span_of(argument), err);
 }
 
 static bool state_options(const struct options *o, struct stated_policy *stated, struct error *err)
 {
-	struct repeater repeater = { .stated = stated };
+	struct option_writer writer = { .stated = stated };
 	struct buf line = { 0 };
 	bool ok = true;
 
 	vec_each(typed, &o->typed)
 		if (ok && option_info(typed->option).in_advice)
-			ok = append_option(&repeater, typed, &line, err);
+			ok = append_option(&writer, typed, &line, err);
 	if (ok && line.len)
 		ok = (stated->options = arena_copy(&stated->text, buf_span(&line), err)) != NULL;
 	buf_free(&line);

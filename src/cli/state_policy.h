@@ -1,4 +1,4 @@
-/* Words the effective policy for reports, and hides what needs --show-values. */
+/* Describes the policy in force for reports. Only --show-values shows its patterns. */
 #ifndef CLI_STATE_POLICY_H
 #define CLI_STATE_POLICY_H
 

@@ -99,7 +99,7 @@ const char *usage_conflict(const struct options *o)
 const char *usage_policy_conflict(const struct options *o)
 {
 	const struct policy *policy = &o->policy;
-	/* The engine would refuse each input in turn. This says it once, before any is read. */
+	/* The engine would refuse every input for this reason. Say it once, before any is read. */
 	const char *refusal = job_refusal(policy, o->given[OPT_IN_PLACE]);
 
 	if (refusal && option_applies(OPT_MAP, o->command))

@@ -6,7 +6,7 @@
 
 /* Needs only the command line, so it comes before any file is read. */
 const char *usage_conflict(const struct options *options);
-/* Needs the whole policy, since a policy file can set these too. */
+/* Needs the whole policy, since a policy file can set what it checks. */
 const char *usage_policy_conflict(const struct options *options);
 
 #endif
