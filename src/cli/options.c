@@ -9,18 +9,9 @@
 struct parser {
 	struct options *o;
 	char **next;
-	struct settings settings;   /* laid over the policy files once those are read */
+	struct settings settings;   /* they override the policy files, which are read later */
 	struct strings *more_paths; /* operands after --match or --except are more paths for it */
 	struct error *err;
-};
-
-static const char *const format_words[] = { [FORMAT_TEXT] = "text",
-					    [FORMAT_JSON] = "json",
-					    [FORMAT_SARIF] = "sarif",
-					    [FORMAT_HTML] = "html",
-					    NULL };
-static const char *const color_words[] = {
-	[COLOR_AUTO] = "auto", [COLOR_ALWAYS] = "always", [COLOR_NEVER] = "never", NULL
 };
 
 static bool parse_number(const char *text, uint64_t most, uint64_t *value_ret, struct error *err)
@@ -59,7 +50,7 @@ static bool check_name(const char *name, struct error *err)
 	return *name || fail(err, ST_REFUSED, "the name is empty");
 }
 
-/* A second name must not silently displace the first. */
+/* For an option that takes one name: a second must not silently replace the first. */
 static bool check_only_name(const char *name, bool repeated, struct error *err)
 {
 	return repeated ? fail(err, ST_REFUSED, "it is given twice") : check_name(name, err);
@@ -69,6 +60,7 @@ static bool apply(struct parser *p, enum option option, const char *value)
 {
 	struct options *o = p->o;
 	struct error *err = p->err;
+	struct option_info info = option_info(option);
 	bool repeated = o->given[option] != NULL;
 	uint64_t number = 0;
 
@@ -77,6 +69,8 @@ static bool apply(struct parser *p, enum option option, const char *value)
 		return false;
 	if (option_limit(option))
 		return parse_limit(p, option, value);
+	if (info.set)
+		return info.set(&p->settings, value, err);
 	switch (option) {
 	case OPT_KEEP:
 		return parse_kinds(p, value, SETTING_KEEP);
@@ -89,14 +83,6 @@ static bool apply(struct parser *p, enum option option, const char *value)
 		return patterns_add(&o->policy.rules.patterns, value, option == OPT_REDACT, err);
 	case OPT_RENAME:
 		return patterns_add(&o->policy.renames, value, false, err);
-	case OPT_BUFFERS:
-		return settings_set_buffers(&p->settings, value, err);
-	case OPT_KEEP_BUFFERS_BELOW:
-		return settings_set_keep_below(&p->settings, value, err);
-	case OPT_PROCESS:
-		return settings_add_process(&p->settings, value, err);
-	case OPT_UNTIL:
-		return settings_set_until(&p->settings, value, err);
 	case OPT_MAP:
 		p->settings.map_path = value;
 		return check_only_name(value, repeated, err);
@@ -112,9 +98,9 @@ static bool apply(struct parser *p, enum option option, const char *value)
 	case OPT_REASON:
 		return acceptance_check_reason(value, err) && check_only_name(value, repeated, err);
 	case OPT_FORMAT:
-		return word_parse(value, format_words, &o->format, err);
+		return word_parse(value, info.words, &o->format, err);
 	case OPT_COLOR:
-		return word_parse(value, color_words, &o->color, err);
+		return word_parse(value, info.words, &o->color, err);
 	case OPT_ARCHIVE_FORMAT:
 		return packing_parse(value, &o->packing, err);
 	case OPT_JOBS:
@@ -125,16 +111,16 @@ static bool apply(struct parser *p, enum option option, const char *value)
 	case OPT_MEMORY_LIMIT:
 		return parse_number(value, UINT64_MAX, &o->resources.memory, err);
 	default:
-		return !option_info(option).argument || check_only_name(value, repeated, err);
+		return !info.argument || check_only_name(value, repeated, err);
 	}
 }
 
-static bool next_is_one_of(const struct parser *p, const char *const *words)
+static bool next_is_word_of(const struct parser *p, enum option option)
 {
 	struct error ignored;
 	unsigned index;
 
-	return *p->next && word_parse(*p->next, words, &index, &ignored);
+	return *p->next && word_parse(*p->next, option_info(option).words, &index, &ignored);
 }
 
 /* `attached` is what follows "=" or the option's letter, or NULL. */
@@ -143,10 +129,11 @@ static bool take(struct parser *p, enum option option, const char *attached)
 	if (!option_applies(option, p->o->command))
 		return fail(p->err, ST_REFUSED, "--%s does not apply to '%s'",
 			    option_info(option).name, command_table[p->o->command].name);
-	/* `list` takes a mode too, so that one set of options serves every command. */
-	if (option == OPT_BUFFER_VIEW && (attached || next_is_one_of(p, buffer_mode_words)))
+	/* For `list`, --buffers is a view. It also takes the MODE of the other commands' --buffers,
+	 * so that the same policy options can be given to every command. */
+	if (option == OPT_BUFFER_VIEW && (attached || next_is_word_of(p, OPT_BUFFERS)))
 		option = OPT_BUFFERS;
-	if (option == OPT_COLOR && !attached && !next_is_one_of(p, color_words))
+	if (option == OPT_COLOR && !attached && !next_is_word_of(p, OPT_COLOR))
 		attached = "always";
 
 	struct option_info info = option_info(option);
@@ -205,7 +192,7 @@ static bool short_options(struct parser *p, const char *letters)
 	return true;
 }
 
-/* Goes on after an error, which it keeps, for the sake of a later --report. */
+/* Keeps the first error but parses on, since a later --report says where to report it. */
 static bool parse_words(struct parser *p)
 {
 	struct error *first = p->err, later;
@@ -245,21 +232,22 @@ static enum format format_of_name(const char *path, enum format otherwise)
 	return span_ends(name, ".txt") ? FORMAT_TEXT : otherwise;
 }
 
-/* A format that the command lacks becomes text, in which the error is then reported. */
+/* Refuses a format that the command lacks, and changes it to text so that the refusal can be
+ * reported. */
 static bool check_format(struct options *o, enum format *format, struct error *err)
 {
 	const char *name = *format == FORMAT_SARIF ? "SARIF" : "HTML";
 
 	o->digest |= *format == FORMAT_HTML;
-	if (command_has_findings(o->command) || *format == FORMAT_TEXT || *format == FORMAT_JSON)
+	if (command_has_format(o->command, *format))
 		return true;
 	*format = FORMAT_TEXT;
 	return fail(err, ST_REFUSED, "%s reports findings, so it is for 'scrub' and 'check'", name);
 }
 
-/* --format outranks the name of a single report. Among several, it is for those whose names do
- * not tell. */
-static bool settle_formats(struct options *o, struct error *err)
+/* With one --report, --format overrides the file's suffix. With several, it applies only to the
+ * files whose suffix names no format. */
+static bool choose_formats(struct options *o, struct error *err)
 {
 	bool forced = o->given[OPT_FORMAT] && o->reports.len == 1, ok = true;
 
@@ -279,7 +267,7 @@ static bool refuse_conflict(const struct options *o, const char *conflict, struc
 				 command_table[o->command].name);
 }
 
-static bool settle_policy(struct options *o, const struct settings *settings, struct error *err)
+static bool load_policy(struct options *o, const struct settings *settings, struct error *err)
 {
 	struct rules *rules = &o->policy.rules;
 
@@ -293,11 +281,12 @@ static bool settle_policy(struct options *o, const struct settings *settings, st
 	return refuse_conflict(o, usage_policy_conflict(o), err);
 }
 
-static bool settle(struct options *o, const struct settings *settings, struct error *err)
+/* Checks that the options go together, and reads the files that they name. */
+static bool complete_options(struct options *o, const struct settings *settings, struct error *err)
 {
 	struct rules *rules = &o->policy.rules;
 
-	if (!refuse_conflict(o, usage_conflict(o), err) || !settle_policy(o, settings, err))
+	if (!refuse_conflict(o, usage_conflict(o), err) || !load_policy(o, settings, err))
 		return false;
 	if (!patterns_prepare(&rules->patterns, err) ||
 	    !acceptances_hold_against(&o->policy.acceptances, &rules->patterns, &rules->limits,
@@ -318,11 +307,11 @@ bool options_parse(enum command command, char **argv, struct options *options_re
 	*o = (struct options){ .command = command, .policy = policy_default() };
 
 	bool ok = parse_words(&parser);
-	ok &= settle_formats(o, err);
+	ok &= choose_formats(o, err);
 	if (o->given[OPT_HELP])
 		ok = true;
 	else if (ok)
-		ok = settle(o, &parser.settings, err);
+		ok = complete_options(o, &parser.settings, err);
 	settings_free(&parser.settings);
 	return ok;
 }
