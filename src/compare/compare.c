@@ -1,5 +1,4 @@
 #include "capture/public_names.h"
-#include "compare/code/formats.h"
 #include "compare/session.h"
 
 struct checker *session_checker(const struct session *s, unsigned worker,
@@ -137,15 +136,4 @@ void comparison_free(struct comparison_result *result)
 {
 	free(result->first.at);
 	arena_free(&result->text);
-}
-
-bool compare_code_bytes(const struct rules *rules, struct span old, struct mut_span new,
-			struct error *err)
-{
-	struct budget memory = BUDGET_OF(UINT64_MAX);
-	struct checker c = { .rules = rules, .payload_memory = &memory, .err = err };
-	bool ok = require_options(&c, compare_code(&c, (struct pair){ .old = old, .new = new }));
-
-	checker_free(&c);
-	return ok;
 }

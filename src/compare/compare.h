@@ -21,8 +21,4 @@ bool compare_captures(const struct compare_request *request, struct comparison_r
 		      struct error *err);
 void comparison_free(struct comparison_result *result);
 
-/* Two code files in memory, of which `new` is overwritten. A difference is an ST_CORRUPT error. */
-bool compare_code_bytes(const struct rules *rules, struct span old, struct mut_span new,
-			struct error *err);
-
 #endif

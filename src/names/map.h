@@ -26,8 +26,6 @@ struct span map_identifier_of(const struct map *map, struct span alias);
 
 /* The number of the alias whose stem `text` starts with, or NOT_IN_TABLE. */
 size_t map_find_stem(const struct map *map, struct span text);
-/* Whether `after` is `before` with nothing but identifiers replaced by their aliases. */
-bool map_explains(const struct map *map, struct span before, struct span after);
 
 /* Fails with ST_CORRUPT unless the two are equally long, and both are new. */
 bool map_add_alias(struct map *map, struct span identifier, struct span alias, struct error *err);

@@ -35,8 +35,6 @@ static void translate(const struct map *map, bool outgoing, struct span text)
 	require(translate_line(&dictionary, text, &out, &err));
 	if (!map->aliases.keys.len && !map->files.keys.len && !map->kernels.keys.len)
 		require(span_equal(buf_span(&out), text));
-	if (out.len == text.len)
-		map_explains(map, text, buf_span(&out));
 	dictionary_free(&dictionary);
 	buf_free(&out);
 }

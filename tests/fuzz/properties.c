@@ -1,6 +1,6 @@
 #include "properties.h"
 
-#include "compare/compare.h"
+#include "compare/code/formats.h"
 #include "engine/code_pass.h"
 
 #include <stdio.h>
@@ -93,8 +93,12 @@ bool compare_accepts(struct span original, struct span scrubbed, const struct po
 {
 	struct buf old = exact_copy(original.data, original.len);
 	struct buf new = exact_copy(scrubbed.data, scrubbed.len);
-	bool same = compare_code_bytes(&policy->rules, buf_span(&old), buf_mut(&new), err);
+	struct budget memory = BUDGET_OF(UINT64_MAX);
+	struct checker c = { .rules = &policy->rules, .payload_memory = &memory, .err = err };
+	struct pair pair = { .old = buf_span(&old), .new = buf_mut(&new) };
+	bool same = require_options(&c, compare_code(&c, pair));
 
+	checker_free(&c);
 	buf_free(&old);
 	buf_free(&new);
 	return same;
