@@ -110,12 +110,15 @@ bool policy_state(const struct options *options, struct stated_policy *stated_re
 		.shows_values = shows_values,
 		.options = "",
 	};
+	/* An acceptance can name a pattern, and after a failure the report still prints what was
+	 * stated so far. So the patterns go first. */
+	if (!state_patterns(&policy->rules.patterns, shows_values, &stated_ret->patterns, err) ||
+	    !state_patterns(&policy->renames, shows_values, &stated_ret->renames, err))
+		return false;
 	vec_each(acceptance, &policy->acceptances)
 		if (!state_acceptance(acceptance, stated_ret, err))
 			return false;
-	return state_patterns(&policy->rules.patterns, shows_values, &stated_ret->patterns, err) &&
-	       state_patterns(&policy->renames, shows_values, &stated_ret->renames, err) &&
-	       state_options(options, stated_ret, err);
+	return state_options(options, stated_ret, err);
 }
 
 void policy_state_uses(const struct policy *policy, struct stated_policy *stated)

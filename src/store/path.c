@@ -55,7 +55,7 @@ char *path_resolve(struct arena *arena, const char *path, struct error *err)
 	/* Takes names off the end until the rest exists. */
 	while (!realpath(len ? known : ".", resolved)) {
 		if (errno != ENOENT || !len) {
-			error_set_errno(err, "%s", path);
+			error_set_errno(err, "%s", *path ? path : ".");
 			return NULL;
 		}
 		for (len--; len && known[len - 1] != '/';)
