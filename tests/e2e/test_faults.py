@@ -9,10 +9,10 @@ import signal
 
 import pytest
 from support.capture import FIXTURES, Process, assert_replayable, make_capture, u64, write_index
-from support.disk import (merging_capture, pack, restore, shell, sign, small_capture, snapshot,
-                          without_work, write_key)
-from support.faults import (ALLOCATIONS, CHANGES, TALLY, distinct, faults_of, is_harmless,
-                            run_faulty, sample, tally)
+from support.disk import (PUBLIC_KEY, merging_capture, pack, restore, shell, sign, small_capture,
+                          snapshot, without_work, write_key)
+from support.faults import (ALLOCATIONS, CHANGES, COVERAGE, TALLY, distinct, faults_of,
+                            is_harmless, run_faulty, sample, tally)
 from support.formats import Section, ccob, elf
 from support.tool import SANITIZED, run
 
@@ -39,6 +39,11 @@ def valid_signature(here):
     run("scrub", "--in-place", small_capture(here / "in"))
     sign(here / "in" / "pid-700")
     write_key(here / "key")
+
+
+def trusted(here):
+    signed(here)
+    (here / "public").write_text(PUBLIC_KEY)
 
 
 def with_link(here):
@@ -115,6 +120,12 @@ def mapped(here):
     run("scrub", "in", "-o", "first", "--rename=.", "--map=map.json", cwd=here)
 
 
+def grown_map(here):
+    """The map is there, so that its key is fixed, but it lacks the capture's names."""
+    serving(here)
+    run("scrub", FIXTURES / "debug.hsaco", "-o", "first", "--rename=.", "--map=map.json", cwd=here)
+
+
 def nested(here):
     packed("tar.gz")(here)
     shell("zip -qm artifact.zip in.tar.gz", here)
@@ -124,6 +135,82 @@ def gate(here):
     tree(here)
     (here / "tree" / "libk.so").write_bytes((FIXTURES / "host.so").read_bytes())
     shell("cd tree && zip -q k-1.0-py3-none-any.whl libk.so", here)
+
+
+def log_to_translate(outgoing):
+    def prepare(here):
+        mapped(here)
+        saved = json.loads((here / "map.json").read_text())
+        alias, name = max(saved["aliases"].items(), key=lambda pair: len(pair[0]))
+        word, digest = (name, saved["files"][0]["old"]) if outgoing else (alias, saved["files"][0]["new"])
+        (here / "stdin").write_text(
+            f"{word}\n\x1b[1m_Z{len(word)}{word}Pf\x1b[0m in /home/lab/run.py on 0000:c6:00.0\n"
+            f"'{word[:8]}...{word[-2:]}' {word[:9]} code_objects/{digest}.hsaco {digest[:16]}\n")
+    return prepare
+
+
+def full_policy(here):
+    every_format(here)
+    (here / "policy.json").write_text(json.dumps({
+        "version": 1, "keep": ["build-id"], "remove": ["other-path"], "buffers": "scan",
+        "deny": [{"name": "lab", "pattern": "private-l[a-z]b"}, "ccob2_kernel"],
+        "accept": ["name", {"kind": "match", "value": "^ccob", "reason": "public", "expires": "2999-01-01"},
+                   {"kind": "match", "fingerprint": "0" * 32, "reason": "public"}]}))
+
+
+def talkative(here):
+    """Text to mask or report in each place that holds text outside of code."""
+    serving(here)
+    for name in "manifest.json", "pid-700/manifest.json":
+        path = here / "in" / name
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"note": "private-lab /home/lab/run.py"}))
+    (here / "in" / "notes.txt").write_text("private-lab", "utf-16")
+    (here / "in" / "private-lab").symlink_to("pid-700")
+
+
+def with_empty_policy(here):
+    talkative(here)
+    (here / "policy.json").write_text('{"version": 1, "accept": []}')
+
+
+WITHHOLD = "--remove buffer,unused --process 701 --until 7"
+
+
+def withheld(here):
+    serving(here)
+    run("scrub", "in", "-o", "out", *WITHHOLD.split(), cwd=here)
+
+
+def unnamed_code(here):
+    """Code files that no record names, so that compare must pair them by their content."""
+    process = Process(here / "in" / "pid-700")
+    process.use(FIXTURES / "debug.hsaco")
+    for name in "cmdline.hsaco", "ccob2.hipfb":
+        process.blob((FIXTURES / name).read_bytes())
+    process.finish()
+    run("scrub", "in", "-o", "out", cwd=here)
+
+
+def arrivals(here):
+    pack(small_capture(here / "made"), here / "in.7z")
+    shell("mkdir tree && mv in.7z tree && tar --format=pax -I lz4 -cf tree/in.tar.lz4 made && "
+          "tar cjf tree/in.tar.bz2 made && ln -s in.7z tree/link && rm -r made", here)
+
+
+def annotated_archives(here):
+    """Archives with text of their own: owners, attributes, comments and a gzip name."""
+    small_capture(here / "made")
+    shell("mkdir tree && tar cf tree/in.tar --format=pax --pax-option comment=lab,lab.key:=lab "
+          "--owner=lab:7 --group=lab:7 made && gzip tree/in.tar && "
+          "echo lab | zip -qrz -fz tree/in.zip made && rm -r made", here)
+
+
+def cpp_names(here):
+    process = Process(here / "in" / "pid-700")
+    process.set_device(0)
+    process.launch(process.module((FIXTURES / "debug.hsaco").read_bytes()), b"_ZN3lab4gateEPf")
+    process.variable(b"_ZN3lab5stepsE")
+    process.finish()
 
 
 # name: (what prepares the folder, command line, stride of the sample in `make check`)
@@ -149,7 +236,21 @@ RUNS = {
     "check as SARIF": (folder, "check in --deny weights --show-values --format=sarif", 7),
     "list": (folder, f"list in --show-values --match {FIXTURES}/debug.hsaco", 7),
     "compare": (every_format_twice, "compare in out", 23),
-    "withholding": (serving, "scrub in -o out.tar.zst --remove buffer,unused --process 701 --until 7", 5),
+    "withholding": (serving, f"scrub in -o out.tar.zst {WITHHOLD}", 5),
+    "compare what was withheld": (withheld, f"compare in out {WITHHOLD}", 17),
+    "compare unnamed code": (unnamed_code, "compare in out", 23),
+    "full policy": (full_policy, "check in --policy policy.json --format=json", 37),
+    "text everywhere": (talkative, "check in --redact private-l.b --buffers=scan --digest", 23),
+    "other archives": (arrivals, "check -r tree", 23),
+    "annotated archives": (annotated_archives, "check -r tree --deny lab", 23),
+    "demangled names": (cpp_names, "check in --deny lab:: --remove unused", 11),
+    "writing acceptances": (with_empty_policy, "check in --deny private-l.b --show-values "
+                                               "--write-accept policy.json --reason public", 23),
+    "a refused scrub": (talkative, "scrub in -o out --deny ccob2_kernel", 23),
+    "a trusted key": (trusted, "check in --trusted-key public", 7),
+    "a grown map": (grown_map, "scrub in -o out --rename . --map map.json", 37),
+    "translate": (log_to_translate(outgoing=False), "translate --map map.json", 7),
+    "translate outgoing": (log_to_translate(outgoing=True), "translate --map map.json --outgoing", 7),
     "dry run": (serving, "scrub in -n --remove buffer", 11),
     "unused in place": (serving, "scrub --in-place in --remove unused", 11),
     "renaming": (mapped, "scrub in -o out --rename . --map map.json", 23),
@@ -179,7 +280,8 @@ class Trial:
         self.before = snapshot(self.here)
         self.good = self.run()
         self.after = self.now = snapshot(self.here)
-        assert self.good.returncode == (1 if self.arguments[0] == "check" else 0), self.good.stderr
+        finds = self.arguments[0] == "check" or "--deny" in self.arguments
+        assert self.good.returncode == (1 if finds else 0), self.good.stderr
 
     def run(self, **settings):
         return run_faulty(self.here, self.arguments, **self.settings, **settings)
@@ -221,7 +323,12 @@ class Trial:
         else:
             for report in "report.json", "review.html":
                 now.pop(report, None)
-            assert now == without_work(self.before), context
+            # These may be in place, and whole, when a later step fails: the folder's sync, say.
+            before = without_work(self.before)
+            for name in {"k.hsaco", "map.json", "policy.json"} & now.keys():
+                if now[name] == self.after[name]:
+                    before[name] = now[name]
+            assert now == before, context
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -255,11 +362,11 @@ def test_a_failure_that_stays(tmp_path, name):
 # Sanitizers own the allocator, and only glibc lets the shim pass a call on to its own.
 if not SANITIZED and platform.libc_ver()[0] == "glibc":
     @pytest.mark.parametrize("name", ["copy", "tarball", "zip in place", "xz to a pipe",
-                                      "check as SARIF"])
+                                      "check as SARIF", "signing", "valid signature"])
     def test_allocations_fail_inside_libraries(tmp_path, name):
         trial = Trial(tmp_path, name, FAULT_LIBRARIES=1)
         count = len(trial.good.calls)
-        chosen = range(0, count, 1 + count // (1000 if TALLY else 40))
+        chosen = range(0, count, 1 + count // (1000 if TALLY or COVERAGE else 40))
         codes = [trial.hit(at, errno.ENOMEM).returncode for at in chosen]
         crashes = codes.count(-signal.SIGSEGV)
         assert crashes < codes.count(2)

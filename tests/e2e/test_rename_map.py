@@ -140,6 +140,22 @@ def test_nothing_is_published_without_a_safe_place_for_the_map(tmp_path, place):
     (lambda text: text.replace('"key": "', '"key": "0'), '"key"'),
     (lambda text: text.replace('"falcon"', '"falcons"'), "not as long"),
     (lambda text: text.replace('"Layout"', '"falcon"'), "two aliases"),
+    (lambda text: text.replace('"version": 1', '"version": "1"'), '"version"'),
+    (lambda text: text.replace('"version"', '"release"'), '"version"'),
+    (lambda text: re.sub('"key": ".', '"key": "g', text), '"key"'),
+    (lambda text: text.replace('"aliases"', '"names"'), '"aliases"'),
+    (lambda text: text.replace('"aliases"', '"aliases": [], "names"'), '"aliases"'),
+    (lambda text: text.replace('"falcon"', '"fal on"'), '"aliases"'),
+    (lambda text: text.replace('"falcon"', '"fal%zz"'), '"aliases"'),
+    (lambda text: text.replace('"falcon"', '"falco%"'), '"aliases"'),
+    (lambda text: text.replace('"falcon"', "7"), '"aliases"'),
+    (lambda text: text.replace('"kernels"', '"names"'), '"kernels"'),
+    (lambda text: text.replace('"kernels"', '"kernels": 7, "names"'), '"kernels"'),
+    (lambda text: text.replace('"kernels": [', '"kernels": [7, '), '"kernels"'),
+    (lambda text: text.replace('"files"', '"names"'), '"files"'),
+    (lambda text: text.replace('"files"', '"files": 7, "names"'), '"files"'),
+    *((lambda text, pair=pair: json.dumps(json.loads(text) | {"files": [pair]}), '"files"')
+      for pair in ({}, {"new": "0"}, {"new": "g" * 32}, {"new": "0" * 32, "old": 7})),
 ])
 def test_a_damaged_map_is_refused_and_left_alone(tmp_path, falcon, change, cause):
     renamed(tmp_path, falcon)

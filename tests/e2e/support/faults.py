@@ -54,7 +54,8 @@ def start(folder, arguments, settings, **options):
     environment = os.environ | {"FAULT_LOG": f"{folder}.log", "TMPDIR": str(folder)}
     environment |= {name: str(value) for name, value in settings.items()}
     options.setdefault("stdin", subprocess.DEVNULL)
-    return subprocess.Popen([FAULTY, *map(str, arguments), "-j1"], cwd=folder, env=environment,
+    threads = [] if arguments[0] == "translate" else ["-j1"]
+    return subprocess.Popen([FAULTY, *map(str, arguments), *threads], cwd=folder, env=environment,
                             stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
 
 
@@ -72,7 +73,9 @@ def finish(folder, process):
 
 
 def run_faulty(folder, arguments, **settings):
-    return finish(folder, start(folder, arguments, settings))
+    """A file `stdin` in the folder is the standard input."""
+    with open(folder / "stdin" if (folder / "stdin").exists() else os.devnull) as given:
+        return finish(folder, start(folder, arguments, settings, stdin=given))
 
 
 def run_paused(folder, arguments, at, meanwhile, **settings):
