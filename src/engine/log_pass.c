@@ -6,7 +6,7 @@
 struct log_pass {
 	const struct index *index;
 	const struct log_reader *readers;
-	size_t reader_count;
+	size_t reader_count, piece_count;
 	VEC(struct log_piece) pieces; /* each once for each reader, side by side */
 };
 
@@ -33,6 +33,7 @@ static bool list_pieces(struct log_pass *pass, struct error *err)
 			if (!vec_push(&pass->pieces, err, piece))
 				return false;
 		}
+		pass->piece_count += count;
 		bytes += log->events.whole_len;
 	}
 	activity_begin("reading events", bytes);
@@ -74,9 +75,8 @@ bool logs_read(const struct index *index, unsigned threads, const struct log_rea
 	for (const struct log_reader *r = readers->next; r; r = r->next)
 		pass.reader_count++;
 
-	bool ok =
-		list_pieces(&pass, err) && workers_run(threads, pass.pieces.len / pass.reader_count,
-						       read_piece, NULL, &pass, err);
+	bool ok = list_pieces(&pass, err) &&
+		  workers_run(threads, pass.piece_count, read_piece, NULL, &pass, err);
 	const struct log_reader *r = readers;
 	vec_each(piece, &pass.pieces) {
 		ok = ok && r->gather(r->context, piece, err);

@@ -34,7 +34,7 @@ bool aliases_apply_to_core(const struct aliases *aliases, struct mut_span core);
 /* What takes the place of a word in a text; empty if it stays. */
 struct span aliases_for_word(const struct aliases *aliases, struct span word);
 /* The same for every word of a text, in place. */
-void aliases_apply_to_words(const struct aliases *aliases, struct mut_span text);
+void aliases_apply_to_words(const struct aliases *aliases, struct mut_span out);
 /* Whether the word is the "hip" of "gemm.hip", by which a path is known as a source file's. */
 bool is_source_suffix(struct span text, struct range word);
 void aliases_free(struct aliases *aliases);

@@ -178,11 +178,9 @@ static bool put_file(struct map_writer *w, struct span pair)
 bool map_format(const struct map *map, struct buf *text_ret, struct error *err)
 {
 	struct map_writer w = { .text = text_ret, .err = err };
-	uint8_t key[MAP_KEY_SIZE];
 	char digits[2 * MAP_KEY_SIZE + 1];
 
-	memcpy(key, map->key, sizeof key);
-	hex_encode(SPAN_OF_OBJECT(key), digits);
+	hex_encode(SPAN_OF_OBJECT(map->key), digits);
 
 	bool ok = put(&w, HEAD(FORMAT_VERSION)) && put_string(&w, span_of(digits)) &&
 		  put(&w, ",\n  \"aliases\": {");

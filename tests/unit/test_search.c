@@ -234,7 +234,8 @@ START_TEST(a_hit_is_found_at_every_place_and_alignment)
 							 .len = len } };
 
 			mut_fill(mut_part(MUT_OF_ARRAY(room), h.bytes), ' ');
-			memcpy(mut_part(MUT_OF_ARRAY(room), h.bytes).data + at, "a@falcon", 8);
+			mut_put(mut_from(mut_part(MUT_OF_ARRAY(room), h.bytes), at),
+				span_of("a@falcon"));
 			all &= patterns_search(&set, &matcher, &limits, h, &hits, &err) &&
 			       hits.len == COUNT_OF(anywhere);
 		}
