@@ -4,8 +4,7 @@ it must read the new name as the old one, with aliases where the identifiers wer
 import json
 import re
 
-from support.names import assembled, functions, renamed, symbols
-from support.oracles import llvm
+from support.names import assembled, demangled, functions, renamed, symbols
 
 # In these, @ stands for the identifier "falcon".
 TYPES = """rVKP@ R@ O@ Cf Gf U3AS1@ u6__bf16 F@@E FY@vRE F@vOE A4_@ A_@ AplLi1ELi2E_@ M@@ Dh DF16_ DF16b
@@ -24,10 +23,6 @@ NAMES = ["_Z" + encoding.replace("@", "6falcon") for encoding in (
     ENCODINGS + [f"@I@Ev{type}" for type in TYPES] + [f"@I@EDT{value}Ev" for value in EXPRESSIONS])]
 
 
-def read_by_llvm(names):
-    return llvm("llvm-cxxfilt", input="\n".join(names).encode(), version=22).decode().splitlines()
-
-
 def with_real_names(folder, texts):
     aliases = json.loads((folder / "map.json").read_text())["aliases"]
     return [re.sub("|".join(aliases), lambda alias: aliases[alias[0]], text) for text in texts]
@@ -36,10 +31,11 @@ def with_real_names(folder, texts):
 def test_every_production(tmp_path):
     old = assembled(tmp_path, functions(*NAMES), linked=False)
     before, after = symbols(old), symbols(renamed(tmp_path, old))
+    read_before, read_after = (demangled(names, "llvm-cxxfilt-22") for names in (before, after))
     assert sorted(before) == sorted(NAMES)
-    assert [name for name in read_by_llvm(before) if name.startswith("_Z")] == []
+    assert [name for name in read_before if name.startswith("_Z")] == []
     assert [name for name in after if "falcon" in name] == []
-    assert with_real_names(tmp_path, read_by_llvm(after)) == read_by_llvm(before)
+    assert with_real_names(tmp_path, read_after) == read_before
 
 
 def test_a_name_that_ends_anywhere_is_hidden(tmp_path):
