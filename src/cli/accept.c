@@ -200,8 +200,7 @@ static bool note_finding(struct accept_file *f, struct located_finding located, 
 
 	struct digest key = w.digest;
 	digest_add(&key, span_of(kind_table[w.kind].name));
-	if (!table_add(&f->seen, (struct span){ .data = key.bytes, .len = sizeof key }, &number,
-		       err))
+	if (!table_add(&f->seen, SPAN_OF_OBJECT(key), &number, err))
 		return false;
 	if (number < count)
 		return true;
