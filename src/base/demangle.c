@@ -1,5 +1,7 @@
 #include "base/demangle.h"
 
+#include "base/mangled.h"
+
 #include <setjmp.h>
 
 typedef void piece_fn(const char *piece, size_t len, void *context);
@@ -71,19 +73,30 @@ static bool try_demangling(struct span name, struct buf *text)
 	return run_library(terminated, add_piece, &out);
 }
 
+/* As c++filt prints the ".kd" of a descriptor. */
+static bool add_suffix(struct span suffix, struct buf *text, struct error *err)
+{
+	return !suffix.len ||
+	       (buf_append(text, span_of(CLONE_START), err) && buf_append(text, suffix, err) &&
+		buf_append(text, span_of("]"), err));
+}
+
 bool demangle(struct span name, struct buf *text_ret, struct error *err)
 {
-	bool may_be_mangled =
-		span_starts(name, "_Z") && span_string(name).len == name.len && fits_stack(name);
+	struct span mangled = span_cut(name, 0, span_find_byte(name, '.'));
+	bool is_readable = span_starts(name, "_Z") && span_string(name).len == name.len &&
+			   fits_stack(mangled) && mangled_is_tame(mangled);
 
-	if (!buf_reset(text_ret, (may_be_mangled ? DEMANGLE_TEXT_MOST : name.len) + 1, err))
+	if (!buf_reset(text_ret, is_readable ? DEMANGLE_TEXT_MOST : name.len, err))
 		return false;
 	text_ret->len = 0;
-	if (!may_be_mangled || !try_demangling(name, text_ret)) {
+	is_readable = is_readable && try_demangling(mangled, text_ret);
+	if (!is_readable)
 		text_ret->len = 0;
-		if (!buf_append(text_ret, name, err))
-			return false;
-	}
-	text_ret->data[text_ret->len] = '\0';
+	if (!(is_readable ? add_suffix(span_from(name, mangled.len), text_ret, err)
+			  : buf_append(text_ret, name, err)) ||
+	    !buf_append(text_ret, (struct span){ .data = (const uint8_t *)"", .len = 1 }, err))
+		return false;
+	text_ret->len--;
 	return true;
 }

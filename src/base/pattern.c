@@ -54,16 +54,20 @@ static bool add_callouts(struct pattern *pattern, struct arena *text, struct err
 	return true;
 }
 
-static bool compile(struct pattern *pattern, struct arena *text, struct error *err)
+static bool compile(struct pattern *pattern, struct patterns *set, struct error *err)
 {
 	const char *source = pattern->source;
+	struct arena *text = &set->text;
 	uint32_t may_be_empty = 0;
 
 	pattern->code = compile_text(source, 0, err);
 	if (!pattern->code || !shape_words(source, text, &pattern->words, err))
 		return false;
 	pcre2_pattern_info(pattern->code, PCRE2_INFO_MATCHEMPTY, &may_be_empty);
-	pattern->only_looks = may_be_empty && shape_looks_ahead(source);
+	pattern->only_looks =
+		may_be_empty &&
+		(shape_looks_ahead(source) ||
+		 (set->choose_names && (strstr(source, "(?=") || strstr(source, "(?!"))));
 	pattern->is_unicode = shape_is_unicode(source);
 	pattern->doubt = shape_doubt(source);
 	if (!pattern->doubt && may_be_empty && !pattern->only_looks)
@@ -91,7 +95,7 @@ bool patterns_add(struct patterns *set, const char *source, bool redact, struct 
 
 	struct pattern pattern = { .source = arena_copy(&set->text, span_of(source), err),
 				   .redact = redact };
-	if (pattern.source && compile(&pattern, &set->text, err) && vec_push(set, err, pattern))
+	if (pattern.source && compile(&pattern, set, err) && vec_push(set, err, pattern))
 		return true;
 	pattern_free(&pattern);
 	return false;

@@ -7,6 +7,8 @@
 #include "base/needles.h"
 #include "base/ranges.h"
 
+#include <stdatomic.h>
+
 struct pattern {
 	void *code;
 	const char *source;   /* a secret: shown only under --show-values */
@@ -18,6 +20,7 @@ struct pattern {
 	bool is_unicode; /* it matches UTF-8 characters, not bytes */
 	bool is_counted; /* PCRE2 reports its steps, so that a search can be ended */
 	bool only_looks; /* it is made of lookaheads, and hits the rest of the string they fit */
+	atomic_bool has_chosen; /* a name; whoever chooses with it sets this */
 };
 
 struct patterns {
@@ -25,6 +28,8 @@ struct patterns {
 	size_t len, cap;
 	struct needles words;
 	size_t with_needles; /* how many of the patterns */
+	/* They choose among whole names, so that one made of negative lookaheads has hits too. */
+	bool choose_names;
 	struct arena text;
 };
 
@@ -73,6 +78,10 @@ bool patterns_search(const struct patterns *set, struct matcher *matcher,
 bool patterns_match(const struct patterns *set, struct matcher *matcher,
 		    const struct limits *limits, struct span bytes, bool *matches_ret,
 		    struct error *err);
+/* The same for the pattern `index` alone. */
+bool pattern_matches(const struct patterns *set, size_t index, struct matcher *matcher,
+		     const struct limits *limits, struct span bytes, bool *matches_ret,
+		     struct error *err);
 /* A quick test of a large span. If it is false, then no search of any part of the span, cut out
  * anywhere, finds anything. */
 bool patterns_may_match(const struct patterns *set, struct span bytes);

@@ -233,6 +233,22 @@ bool patterns_match(const struct patterns *set, struct matcher *matcher,
 	return ok;
 }
 
+bool pattern_matches(const struct patterns *set, size_t index, struct matcher *matcher,
+		     const struct limits *limits, struct span bytes, bool *matches_ret,
+		     struct error *err)
+{
+	struct pattern_search s = { .set = set,
+				    .matcher = matcher,
+				    .limits = limits,
+				    .haystack.bytes = bytes,
+				    .index = index,
+				    .err = err };
+	bool ok = set_up(&s) && search_pattern(&s);
+
+	*matches_ret = s.found;
+	return ok;
+}
+
 bool patterns_may_match(const struct patterns *set, struct span bytes)
 {
 	size_t at = 0;

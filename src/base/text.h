@@ -14,6 +14,11 @@ static inline bool is_letter(unsigned c)
 	return (c | 0x20) - 'a' < 26;
 }
 
+static inline bool is_capital(unsigned c)
+{
+	return c - 'A' < 26;
+}
+
 static inline bool is_alnum(unsigned c)
 {
 	return is_digit(c) || is_letter(c);

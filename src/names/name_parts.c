@@ -1,7 +1,7 @@
 #include "names/name_parts.h"
 
+#include "base/mangled.h"
 #include "names/alias.h"
-#include "names/mangled.h"
 
 /* What compilers put before a function's name, to name something that belongs to it. */
 static const char *const derived_prefixes[] = {
@@ -74,14 +74,28 @@ static bool is_suffix(struct span word)
 	return is_number(word) || word_is_listed(word, SUFFIX_WORDS);
 }
 
+/* Clang gives a name with internal linkage the hash of its source file, as in "f.intern.9a3e". */
+static bool is_file_hash(struct span before, struct span word)
+{
+	for (size_t i = 0; i < word.len; i++)
+		if (hex_value(word.data[i]) < 0)
+			return false;
+	return span_ends(before, ".intern") || span_ends(before, ".static");
+}
+
 static struct span without_suffixes(struct span name)
 {
 	for (;;) {
 		const uint8_t *dot = name.len ? memrchr(name.data, '.', name.len) : NULL;
 
-		if (!dot || !is_suffix(span_from(name, dot + 1 - name.data)))
+		if (!dot)
 			return name;
-		name.len = dot - name.data;
+
+		struct span before = span_cut(name, 0, dot - name.data);
+		struct span word = span_from(name, before.len + 1);
+		if (!is_suffix(word) && !is_file_hash(before, word))
+			return name;
+		name = before;
 	}
 }
 

@@ -46,6 +46,7 @@ int main(int argc, char **argv)
 		{ .name = "damage", .add = add_damage_tests },
 		{ .name = "plan", .add = add_plan_tests },
 		{ .name = "aliases", .add = add_alias_tests },
+		{ .name = "terms", .add = add_term_tests },
 		{ .name = "activity", .add = add_activity_tests },
 		{ .name = "ccob", .add = add_ccob_tests },
 		{ .name = "pattern-oracle", .add = add_pattern_oracle_tests },

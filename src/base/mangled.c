@@ -1,10 +1,11 @@
 /* One function for each production of the ABI's grammar. Each consumes its text and builds nothing,
  * so a substitution is only stepped over. */
-#include "names/mangled.h"
+#include "base/mangled.h"
 
 #include "base/text.h"
 
 #define DEPTH_MAX 400
+#define EXPANDED_MOST ((uint64_t)1 << 24)
 #define DIGITS "0123456789"
 #define SEQUENCE_DIGITS DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
@@ -12,11 +13,18 @@ struct name_parser {
 	struct span name;
 	size_t at;
 	unsigned depth;
-	struct ranges *identifiers; /* has room for all */
+	struct ranges *identifiers; /* has room for all; may be NULL */
+	bool only_qualified;        /* identifiers within an aside are left out */
+	unsigned asides; /* the open productions that are no part of the qualified name */
+
+	/* A bound on the name's length with its substitutions written out; see mangled_is_tame. */
+	uint64_t added, longest_part;
+	bool has_costly_pack;
 };
 
 typedef bool production(struct name_parser *p);
-static production encoding, name, type, expression, template_argument, parameter_declaration;
+static production encoding, name, nested_part, type, expression, template_argument,
+	parameter_declaration;
 
 static unsigned peek(const struct name_parser *p, size_t ahead)
 {
@@ -61,15 +69,42 @@ static bool take_run(struct name_parser *p, const char *set, const char *end)
 	return take(p, end);
 }
 
+static uint64_t expanded_at(const struct name_parser *p)
+{
+	return p->at + p->added;
+}
+
+/* A later substitution may stand for all from `start` to here. */
+static void note_part(struct name_parser *p, uint64_t start)
+{
+	p->longest_part =
+		min_size(max_size(p->longest_part, expanded_at(p) - start), EXPANDED_MOST);
+}
+
 /* Every cycle in the grammar passes through here. */
 static bool descend(struct name_parser *p, production *part)
 {
+	bool is_aside = part != encoding && part != name && part != nested_part;
+	uint64_t start = expanded_at(p);
+
 	if (p->depth == DEPTH_MAX)
 		return false;
 	p->depth++;
+	p->asides += is_aside;
 
 	bool ok = part(p);
 	p->depth--;
+	p->asides -= is_aside;
+	note_part(p, start);
+	return ok;
+}
+
+static bool pack_expansion(struct name_parser *p, production *pattern)
+{
+	uint64_t added = p->added;
+	bool ok = descend(p, pattern);
+
+	p->has_costly_pack |= p->added != added;
 	return ok;
 }
 
@@ -109,7 +144,8 @@ static bool identifier(struct name_parser *p)
 
 	if (!counted_text(p, &text))
 		return false;
-	p->identifiers->at[p->identifiers->len++] = text;
+	if (p->identifiers && !(p->only_qualified && p->asides))
+		p->identifiers->at[p->identifiers->len++] = text;
 	return true;
 }
 
@@ -135,6 +171,7 @@ static bool substitution(struct name_parser *p)
 {
 	if (take_code(p, 'S', "tabsiod"))
 		return true;
+	p->added += p->longest_part;
 	return take(p, "S") && take_run(p, SEQUENCE_DIGITS, "_");
 }
 
@@ -148,6 +185,8 @@ static bool numbers(struct name_parser *p, unsigned count)
 
 static bool template_parameter(struct name_parser *p)
 {
+	/* It may stand for an argument that holds that pack. */
+	p->added += p->has_costly_pack ? p->longest_part : 0;
 	if (take(p, "TL"))
 		return numbers(p, 2);
 	return take(p, "T") && take_run(p, DIGITS, "_");
@@ -220,7 +259,7 @@ static bool unqualified_name(struct name_parser *p)
 	if (!untagged_name(p))
 		return false;
 	while (take(p, "B"))
-		if (!identifier(p))
+		if (!descend(p, identifier))
 			return false;
 	return true;
 }
@@ -256,10 +295,19 @@ static bool local_entity(struct name_parser *p)
 	return true;
 }
 
+/* After the N. */
+static bool nested_name(struct name_parser *p)
+{
+	for (uint64_t start = expanded_at(p); !take(p, "E"); note_part(p, start))
+		if (!descend(p, nested_part))
+			return false;
+	return true;
+}
+
 static bool name(struct name_parser *p)
 {
 	if (take(p, "N"))
-		return take_run(p, "rVKROH", "") && list_until(p, nested_part, "E");
+		return take_run(p, "rVKROH", "") && nested_name(p);
 	if (take(p, "Z"))
 		return descend(p, encoding) && take(p, "E") && local_entity(p);
 	if (take(p, "St") || peek(p, 0) != 'S')
@@ -290,7 +338,9 @@ static bool type_after_d(struct name_parser *p)
 		return take_run(p, DIGITS, "") && take_one_of(p, "_xb");
 	if (take_one_of(p, "BU"))
 		return dimension(p);
-	if (take_one_of(p, "pox"))
+	if (take(p, "p"))
+		return pack_expansion(p, type);
+	if (take_one_of(p, "ox"))
 		return descend(p, type);
 	if (take_one_of(p, "tT"))
 		return descend(p, expression) && take(p, "E");
@@ -360,7 +410,7 @@ static bool base_name(struct name_parser *p)
 static bool scoped_name(struct name_parser *p)
 {
 	if (take(p, "N"))
-		return list_until(p, nested_part, "E") && base_name(p);
+		return nested_name(p) && base_name(p);
 	if (is_digit(peek(p, 0)))
 		return list_until(p, simple_id, "E") && base_name(p);
 	return descend(p, type) && optional_arguments(p) && base_name(p);
@@ -382,6 +432,8 @@ static bool operand(struct name_parser *p, char shape)
 	switch (shape) {
 	case 'e':
 		return descend(p, expression);
+	case 'p':
+		return pack_expansion(p, expression);
 	case 't':
 		return descend(p, type);
 	case 'i':
@@ -413,7 +465,8 @@ static const struct {
 	const char *codes, *operands;
 } operators[] = {
 	{ .codes = "tr", .operands = "" },
-	{ .codes = "ps ng ad de co nt sz az te nx tw sp dl da aw sZ gs pp mm", .operands = "e" },
+	{ .codes = "ps ng ad de co nt sz az te nx tw dl da aw gs pp mm", .operands = "e" },
+	{ .codes = "sp sZ", .operands = "p" },
 	{ .codes = "pl mi ml dv rm an or eo aS pL mI mL dV rM aN oR eO ls rs lS rS eq ne lt gt le "
 		   "ge ss aa oo cm pm ix dt pt ds dx",
 	  .operands = "ee" },
@@ -509,23 +562,45 @@ static bool encoding(struct name_parser *p)
 	if (take(p, "Ua") && !vendor_word(p)) /* enable_if */
 		return false;
 	while (p->at < p->name.len && peek(p, 0) != 'E')
-		if (!signature_item(p))
+		if (!descend(p, signature_item))
 			return false;
+	return true;
+}
+
+static bool whole_name(struct name_parser *p)
+{
+	return take(p, "_Z") && encoding(p) && p->at == p->name.len;
+}
+
+static bool list_identifiers(struct name_parser p, bool *parsed_ret, struct error *err)
+{
+	p.identifiers->len = 0;
+	/* Each takes a digit and a letter at least. */
+	if (span_starts(p.name, "_Z") && !vec_reserve(p.identifiers, p.name.len / 2, err))
+		return false;
+	*parsed_ret = whole_name(&p);
 	return true;
 }
 
 bool mangled_identifiers(struct span text, struct ranges *identifiers, bool *parsed_ret,
 			 struct error *err)
 {
-	struct name_parser p = { .name = text, .identifiers = identifiers };
+	return list_identifiers((struct name_parser){ .name = text, .identifiers = identifiers },
+				parsed_ret, err);
+}
 
-	identifiers->len = 0;
-	*parsed_ret = false;
-	if (!take(&p, "_Z"))
-		return true;
-	/* Each takes a digit and a letter at least. */
-	if (!vec_reserve(identifiers, text.len / 2, err))
-		return false;
-	*parsed_ret = encoding(&p) && p.at == text.len;
-	return true;
+bool mangled_qualified_name(struct span text, struct ranges *identifiers, struct error *err)
+{
+	struct name_parser p = { .name = text, .identifiers = identifiers, .only_qualified = true };
+
+	return list_identifiers(p, &(bool){ false }, err);
+}
+
+/* Each substitution can double the name. A demangler that prints it can be stopped, but it also
+ * searches the pattern of each pack expansion for the pack, and prints nothing meanwhile. */
+bool mangled_is_tame(struct span text)
+{
+	struct name_parser p = { .name = text };
+
+	return whole_name(&p) && (!p.has_costly_pack || expanded_at(&p) < EXPANDED_MOST);
 }
