@@ -289,6 +289,7 @@ static bool complete_options(struct options *o, const struct settings *settings,
 	if (!refuse_conflict(o, usage_conflict(o), err) || !load_policy(o, settings, err))
 		return false;
 	if (!patterns_prepare(&rules->patterns, err) ||
+	    !acceptance_index_make(&o->policy.acceptances, err) ||
 	    !acceptances_hold_against(&o->policy.acceptances, &rules->patterns, &rules->limits,
 				      err))
 		return false;

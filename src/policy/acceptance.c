@@ -9,11 +9,13 @@
 struct acceptance *acceptance_of_fingerprint(const struct acceptances *list, enum kind kind,
 					     struct digest fingerprint)
 {
+	struct term_run equal = terms_starting(&list->index.digests, SPAN_OF_OBJECT(fingerprint));
 	struct acceptance *found = NULL;
 
-	vec_each(acceptance, list) {
-		if (acceptance->kind != kind || acceptance->form != ACCEPT_FINGERPRINT ||
-		    !digests_equal(acceptance->fingerprint, fingerprint))
+	vec_each(term, &equal) {
+		struct acceptance *acceptance = &list->at[term->tag];
+
+		if (acceptance->kind != kind || acceptance->form != ACCEPT_FINGERPRINT)
 			continue;
 		found = acceptance;
 		if (!found->lapsed)
@@ -41,25 +43,36 @@ static bool fits_value(const struct acceptances *list, const struct acceptance *
 	return true;
 }
 
+static int by_number(const void *a, const void *b)
+{
+	return order_of(*(const size_t *)a, *(const size_t *)b);
+}
+
 bool acceptance_of_value(const struct acceptances *list, struct matcher *matcher,
 			 const struct limits *limits, struct finding_text text,
 			 struct acceptance **found_ret, struct error *err)
 {
-	*found_ret = NULL;
-	vec_each(acceptance, list) {
-		struct span value = acceptance->goes_by_string ? text.within : text.value;
-		bool fits;
+	kind_set kinds = kinds_that_accept(text.kind);
+	struct candidates candidates = { 0 };
+	bool ok = (!(list->kinds_by_value & kinds) ||
+		   acceptance_candidates(list, text.value, &candidates, err)) &&
+		  (!(list->kinds_by_string & kinds) ||
+		   acceptance_candidates(list, text.within, &candidates, err));
 
-		if (!(KIND_BIT(acceptance->kind) & kinds_that_accept(text.kind)) || !value.len)
-			continue;
-		if (!fits_value(list, acceptance, matcher, limits, value, &fits, err))
-			return false;
+	vec_sort(&candidates, by_number);
+	*found_ret = NULL;
+	for (size_t i = 0; ok && i < candidates.len && (!*found_ret || (*found_ret)->lapsed); i++) {
+		struct acceptance *acceptance = &list->at[candidates.at[i]];
+		struct span value = acceptance->goes_by_string ? text.within : text.value;
+		bool is_repeat = i && candidates.at[i] == candidates.at[i - 1], fits = false;
+
+		if (!is_repeat && KIND_BIT(acceptance->kind) & kinds && value.len)
+			ok = fits_value(list, acceptance, matcher, limits, value, &fits, err);
 		if (fits)
 			*found_ret = acceptance;
-		if (fits && !acceptance->lapsed)
-			break;
 	}
-	return true;
+	free(candidates.at);
+	return ok;
 }
 
 /* Whether the acceptance fits the pattern's own text, or one of the plain words that it looks
@@ -137,5 +150,6 @@ void acceptances_free(struct acceptances *list)
 	vec_each(acceptance, list)
 		patterns_free(&acceptance->value);
 	free(list->at);
+	acceptance_index_free(&list->index);
 	digest_cache_free(list->cache);
 }

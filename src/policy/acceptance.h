@@ -4,6 +4,7 @@
 
 #include "base/pattern.h"
 #include "findings/finding.h"
+#include "policy/acceptance_index.h"
 #include "policy/hidden_value.h"
 
 #include <stdatomic.h>
@@ -35,10 +36,12 @@ struct acceptances {
 	struct acceptance *at;
 	size_t len, cap;
 	struct digest_cache *cache; /* NULL unless an acceptance has a digest */
+	kind_set kinds_by_value, kinds_by_string;
+	struct acceptance_index index;
 };
 
-/* The lookups are safe among threads. They give an acceptance in force if one fits, else a lapsed
- * one that fits, else NULL. */
+/* The lookups need the index, and are safe among threads. They give an acceptance in force if one
+ * fits, else a lapsed one that fits, else NULL. */
 struct acceptance *acceptance_of_fingerprint(const struct acceptances *list, enum kind kind,
 					     struct digest fingerprint);
 
