@@ -56,6 +56,15 @@ def list_row(view: str) -> Row:
     return Row(f"list-{view}", "ccob8", f"$H list ccob8 {option}", finding("$H check ccob8"), 1.5)
 
 
+def growth_row(name: str, corpus: str, command: str, setup: str = "true", verify: str = "") -> Row:
+    """$IN is the corpus, in one size or the other."""
+    return Row(f"10x-{name}", f"{corpus}1 {corpus}10", f"IN={corpus}10; {command}", f"IN={corpus}1; {command}", 12,
+               setup=f"mkdir prepared && for IN in {corpus}1 {corpus}10; do {setup} || exit; done", verify=verify)
+
+
+PREPARED_MAP = "--map prepared/$IN.map"
+PREPARE_NAMES = f"$H scrub $IN/capture -o prepared/$IN --rename . {PREPARED_MAP}"
+
 ROWS = [
     scrub_row("compressed", "ccob", f"mkdir out && ls -S code/ccob/* | xargs -P {CORES} -n 1 '{BY_HAND}' out", 0.1,
               also="code"),
@@ -83,5 +92,10 @@ ROWS = [
         oracle=lambda: withheld.verify(Path("vllm"), Path("out").resolve())),
     Row("rename", "rocsparse", f"$H scrub rocsparse {RENAME} -o out", "$H scrub rocsparse -o out", 2.0,
         verify=clean_copy("rocsparse", RENAME) + " && { " + finding("rg -uuu -l 'rocsparse|rocprim' out") + "; }"),
+    growth_row("map", "nights", f"$H scrub -r $IN --output-dir out {RENAME}", verify=f"$H check -r out {RENAME}"),
+    growth_row("translate", "names", f"$H translate {PREPARED_MAP} --outgoing < $IN/log > out", PREPARE_NAMES,
+               verify=finding("grep -c 'falcon\\|stage_' out")),
+    growth_row("compare", "names", f"$H compare $IN/capture prepared/$IN --rename . {PREPARED_MAP}", PREPARE_NAMES),
+    growth_row("accept", "accepted", "$H check $IN/capture --policy $IN/policy.json"),
     *map(list_row, ["images", "kernels", "strings", "buffers", "processes"]),
 ]

@@ -5,10 +5,13 @@
 #include "cli/run.h"
 #include "cli/schedule.h"
 #include "engine/code_memo.h"
+#include "names/map_file.h"
 #include "store/path.h"
 
 /* One part in this many of the memory limit holds scrubbed code, for later inputs to reuse. */
 #define MEMO_SHARE 4
+/* For fewer inputs, prepare_map saves less than it costs. */
+#define PREPARED_LEAST 8
 
 struct batch_run {
 	struct run *run;
@@ -17,6 +20,9 @@ struct batch_run {
 	struct activity *activities; /* one for each input */
 	struct code_memo *memo;
 	size_t reported;
+	struct map_file map;
+	uint64_t bytes_scrubbed; /* counted only if there is a map */
+	bool map_is_prepared;
 };
 
 struct outcome {
@@ -76,7 +82,7 @@ static bool gather(struct batch_run *batch, struct error *err)
 	       pass_over_all(run, &inputs->others, PASSED_OTHER, err);
 }
 
-static struct job job_for(const struct batch_run *batch, const struct found_input *input)
+static struct job job_for(struct batch_run *batch, const struct found_input *input)
 {
 	const struct options *o = batch->run->options;
 	enum purpose purpose = o->command == COMMAND_CHECK ? PURPOSE_CHECK
@@ -85,6 +91,7 @@ static struct job job_for(const struct batch_run *batch, const struct found_inpu
 	struct job job = run_job(batch->run, purpose, input->path);
 
 	job.memo = batch->memo;
+	job.map = batch->map.path ? &batch->map : NULL;
 	job.among_others = input->guessed;
 	if (input->output)
 		job.to = (struct destination){ .path = input->output, .like_input = true };
@@ -93,9 +100,43 @@ static struct job job_for(const struct batch_run *batch, const struct found_inpu
 	return job;
 }
 
+/* A pipe could not be read a second time, and an output that exists is not made again. */
+static bool is_worth_preparing(const struct found_input *input)
+{
+	struct stat st;
+
+	return !input->problem && strcmp(input->path, "-") != 0 && stat(input->path, &st) == 0 &&
+	       (S_ISREG(st.st_mode) || S_ISDIR(st.st_mode)) &&
+	       (!input->output || lstat(input->output, &st) != 0);
+}
+
+/* The map is written whole before each result, which takes quadratic time over many small captures.
+ * So once that costs more than the captures do, dry runs gather what all the others will add, and
+ * the map is written once. A dry run that fails is of no concern: its scrub reports the cause. */
+static void prepare_map(struct batch_run *batch, size_t first, const struct job *next)
+{
+	if (batch->map_is_prepared || batch->map.bytes_written <= batch->bytes_scrubbed ||
+	    batch->inputs.list.len - first < PREPARED_LEAST)
+		return;
+	batch->map_is_prepared = true;
+	for (size_t i = first; i < batch->inputs.list.len && !activity_interrupted(); i++) {
+		struct job job = job_for(batch, &batch->inputs.list.at[i]);
+		struct job_run run = JOB_RUN_EMPTY;
+		struct error ignored;
+
+		job.purpose = PURPOSE_DRY_RUN;
+		job.prepares_map = true;
+		job.resources = next->resources;
+		job.activity = next->activity;
+		if (is_worth_preparing(&batch->inputs.list.at[i]))
+			(void)engine_run(&job, &run, &ignored);
+		job_run_free(&run);
+	}
+}
+
 static void *work(void *context, size_t index, struct resources resources, struct error *err)
 {
-	const struct batch_run *batch = context;
+	struct batch_run *batch = context;
 	const struct found_input *input = &batch->inputs.list.at[index];
 	struct outcome *outcome = alloc_array(1, sizeof *outcome, err);
 	struct job job = job_for(batch, input);
@@ -105,11 +146,14 @@ static void *work(void *context, size_t index, struct resources resources, struc
 	job.resources = resources;
 	job.activity = &batch->activities[index];
 	outcome->done = BATCH_JOB_EMPTY;
+	prepare_map(batch, index, &job);
 	if (input->problem)
 		error_set(&outcome->err, input->problem_status, "%s", input->problem);
 	else
 		outcome->ok =
 			batch_job_run(batch->run->options, &job, &outcome->done, &outcome->err);
+	if (job.map)
+		batch->bytes_scrubbed += outcome->done.run.result.tally.before.stored_bytes;
 	return outcome;
 }
 
@@ -142,7 +186,7 @@ static bool report_outcome(struct batch_run *batch, const struct found_input *in
 		return run_pass_over(run, input->path, PASSED_CODE, err);
 	batch->reported++;
 	if (status == ST_UNOPENED) {
-		run_unopened(run, input->path, cause_of(&outcome->err, input->path));
+		run_unopened(run, input->path, input->is_map, cause_of(&outcome->err, input->path));
 		return true;
 	}
 
@@ -195,12 +239,13 @@ static bool run_jobs(struct batch_run *batch, struct error *err)
 bool command_batch(struct run *run, struct error *err)
 {
 	const struct options *o = run->options;
-	struct batch_run batch = { .run = run };
+	struct batch_run batch = { .run = run, .map.path = o->policy.map_path };
 	bool ok = gather(&batch, err) && run_jobs(&batch, err);
 
 	progress_stop();
 	free(batch.activities);
 	code_memo_free(batch.memo);
+	map_free(&batch.map.map);
 	free(batch.paths.at);
 	inputs_free(&batch.inputs);
 	if (!ok || batch.reported)

@@ -74,14 +74,13 @@ static bool check_is_copy(const struct job *job, const struct capture *input,
 			  const struct capture *output, struct error *err)
 {
 	struct comparison_result comparison = { 0 };
-	struct map map = { 0 };
 	struct compare_request request = { .old = input,
 					   .new = output,
 					   .policy = job->policy,
-					   .map = job->policy->map_path ? &map : NULL,
+					   .map = job->map ? &job->map->map : NULL,
 					   .threads = job->resources.threads,
 					   .memory = job->resources.memory };
-	bool ok = (!request.map || map_read(job->policy->map_path, &map, err)) &&
+	bool ok = (!job->map || map_file_read(job->map, err)) &&
 		  compare_captures(&request, &comparison, err);
 
 	if (ok && comparison.differences)
@@ -90,7 +89,6 @@ static bool check_is_copy(const struct job *job, const struct capture *input,
 			    "options (`hrrscrub compare` says which)",
 			    err);
 	comparison_free(&comparison);
-	map_free(&map);
 	return ok;
 }
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "engine/carve.h"
 #include "engine/open.h"
+#include "names/map_probe.h"
 #include "store/folder.h"
 #include "store/workdir.h"
 
@@ -104,6 +105,14 @@ static bool search_inside(const struct input_search *s, const char *path)
 	return hides_code ? add(s, path, true) : pass_over(s, path);
 }
 
+static bool note_map(const struct input_search *s, const char *path)
+{
+	if (!note_unopened(s, path, IS_A_MAP))
+		return false;
+	s->inputs->list.at[s->inputs->list.len - 1].is_map = true;
+	return true;
+}
+
 /* Goes by the name as well as the content, so that a file whose first bytes are damaged is reported
  * and not passed over. */
 static bool search_file(const struct input_search *s, const char *path)
@@ -119,6 +128,12 @@ static bool search_file(const struct input_search *s, const char *path)
 			s->err->status = ST_UNOPENED;
 		return note_problem(s, path);
 	}
+
+	bool is_map = false;
+	if (s->rules->wants_code && map_may_start(head) && !path_is_map(path, &is_map, s->err))
+		return add_failed(s, path);
+	if (is_map)
+		return note_map(s, path);
 	if (packing_is_likely(head, path_base(path)))
 		return add(s, path, true);
 

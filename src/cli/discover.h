@@ -9,6 +9,7 @@ struct found_input {
 	const char *output;  /* set by inputs_mirror */
 	const char *problem; /* why it cannot be worked on, or NULL */
 	enum status problem_status;
+	bool is_map;  /* that is its problem */
 	bool guessed; /* it may turn out to hold no capture or code, which is then no error */
 };
 

@@ -2,7 +2,9 @@
 #include "list/extract.h"
 #include "base/text.h"
 #include "cli/run.h"
+#include "names/map_file.h"
 #include "store/side_file.h"
+#include "translate/translate.h"
 
 #define BUILDS_SHOWN 40
 #define SHORT_HASH 12
@@ -76,6 +78,34 @@ static bool conclude(const struct run *run, struct wanted_code wanted,
 	return true;
 }
 
+/* Sets *text to what it is in the original capture. It stays if the map does not know it. */
+static bool translate_argument(struct translator *translator, const char **text, struct arena *room,
+			       struct error *err)
+{
+	struct buf real = { 0 };
+	bool ok = !*text || (translate_line(translator, span_of(*text), &real, err) &&
+			     (*text = arena_copy(room, buf_span(&real), err)));
+
+	buf_free(&real);
+	return ok;
+}
+
+static bool translate_wanted(struct run *run, struct wanted_code *wanted, struct error *err)
+{
+	const struct policy *policy = &run->options->policy;
+	struct translator translator = { 0 };
+	struct map map = { 0 };
+	bool ok = !policy->map_path ||
+		  (map_read(policy->map_path, &map, err) &&
+		   translator_open(&map, false, &policy->rules, &translator, err) &&
+		   translate_argument(&translator, &wanted->kernel, &run->text, err) &&
+		   translate_argument(&translator, &wanted->file, &run->text, err));
+
+	translator_free(&translator);
+	map_free(&map);
+	return ok;
+}
+
 bool command_extract(struct run *run, struct error *err)
 {
 	const struct options *o = run->options;
@@ -87,6 +117,10 @@ bool command_extract(struct run *run, struct error *err)
 	struct extraction found = { 0 };
 	struct capture capture;
 	struct index index;
+
+	if (!translate_wanted(run, &wanted, err))
+		return false;
+
 	bool ok = list_open(&job, &capture, &index, err) &&
 		  extract_code(&index, &request, wanted, &found, err) &&
 		  conclude(run, wanted, &found, err);

@@ -1,6 +1,7 @@
 #include "cli/guard.h"
 
 #include "engine/open.h"
+#include "names/map_probe.h"
 #include "store/side_file.h"
 
 static bool is_dash(const char *path)
@@ -83,9 +84,12 @@ static bool looks_like_input(const struct guarded_file *file, bool writes_code)
 	return packing_of_content(head) || (!writes_code && input_may_be_code(head));
 }
 
-static bool add_written(struct guard *guard, const char *path, bool writes_code, struct error *err)
+enum written { WRITES_TEXT, WRITES_CODE, WRITES_MAP };
+
+static bool add_written(struct guard *guard, const char *path, enum written what, struct error *err)
 {
 	struct guarded_file file = { .path = path, .resolved = "" };
+	bool is_map = false;
 
 	if (!path || !*path || is_dash(path))
 		return true;
@@ -97,10 +101,15 @@ static bool add_written(struct guard *guard, const char *path, bool writes_code,
 			 (file.resolved = path_resolve(&guard->text, path, err))))
 		return false;
 
+	if (what != WRITES_MAP && S_ISREG(file.st.st_mode) && !path_is_map(path, &is_map, err))
+		return false;
+
 	bool ok = true;
-	if (!direct && lies_in_capture(file.resolved))
+	if (is_map)
+		ok = refuse(&file, "a private map, which is the only way back to the names", err);
+	else if (!direct && lies_in_capture(file.resolved))
 		ok = refuse(&file, "a file in use, or lie in a capture", err);
-	else if (looks_like_input(&file, writes_code))
+	else if (looks_like_input(&file, what == WRITES_CODE))
 		ok = refuse(&file, "an archive or a code file", err);
 	return vec_push(&guard->written, err, file) && ok;
 }
@@ -133,21 +142,49 @@ static bool protect_named(struct guard *guard, const struct options *o, struct e
 static bool add_all_written(struct guard *guard, const struct options *o, struct error *err)
 {
 	vec_each(report, &o->reports)
-		if (!add_written(guard, report->path, false, err))
+		if (!add_written(guard, report->path, WRITES_TEXT, err))
 			return false;
-	if (o->command == COMMAND_SCRUB && !add_written(guard, o->policy.map_path, false, err))
+	if (o->command == COMMAND_SCRUB && !add_written(guard, o->policy.map_path, WRITES_MAP, err))
 		return false;
-	if (o->command == COMMAND_EXTRACT && !add_written(guard, o->given[OPT_OUTPUT], true, err))
+	if (o->command == COMMAND_EXTRACT &&
+	    !add_written(guard, o->given[OPT_OUTPUT], WRITES_CODE, err))
 		return false;
 	/* --write-accept extends a policy file, and so may name one that is in use. */
 	return protect_all(guard, &o->policy_paths, err) &&
-	       add_written(guard, o->given[OPT_WRITE_ACCEPT], false, err);
+	       add_written(guard, o->given[OPT_WRITE_ACCEPT], WRITES_TEXT, err);
+}
+
+static bool keep_map_out_of(struct guard *guard, const char *map, const char *folder,
+			    struct error *err)
+{
+	const char *map_at = path_resolve(&guard->text, map, err);
+	const char *folder_at = map_at ? path_resolve(&guard->text, folder, err) : NULL;
+
+	if (!folder_at)
+		return false;
+	return !path_within(map_at, span_of(folder_at)) ||
+	       fail(err, ST_REFUSED,
+		    "%s: the map would lie among the results in %s, and be sent with them; keep it "
+		    "elsewhere",
+		    map, folder);
+}
+
+static bool keep_map_from_results(struct guard *guard, const struct options *o, struct error *err)
+{
+	const char *map = o->policy.map_path, *folder = o->given[OPT_OUTPUT_DIR];
+	bool ok = !map || !folder || keep_map_out_of(guard, map, folder, err);
+
+	vec_each(tree, &o->operands)
+		if (ok && map && o->given[OPT_IN_PLACE] && o->given[OPT_RECURSIVE])
+			ok = keep_map_out_of(guard, map, *tree, err);
+	return ok;
 }
 
 bool guard_start(struct guard *guard, const struct options *options, struct error *err)
 {
 	/* After a failure some inputs were never compared, so nothing may be written. */
-	return (add_all_written(guard, options, err) && protect_named(guard, options, err)) ||
+	return (add_all_written(guard, options, err) && protect_named(guard, options, err) &&
+		keep_map_from_results(guard, options, err)) ||
 	       refuse_all(guard);
 }
 

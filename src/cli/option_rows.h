@@ -53,10 +53,10 @@ OPTION(REMOVE, .name = "remove", .argument = KIND_LIST, .commands = REPORTERS, .
        .in_advice = true, .help = "turn on a removal that is off by default")
 OPTION(ACCEPT, .name = "accept", .argument = KIND_LIST, .commands = REPORTERS, .repeats = true,
        .in_advice = true, .help = "remove what can be removed, and accept the rest")
-OPTION(DENY, .name = "deny", .argument = "REGEX", .commands = REPORTERS, .repeats = true,
-       .in_advice = true, .help = "fail on a hit of this PCRE2 pattern")
-OPTION(REDACT, .name = "redact", .argument = "REGEX", .commands = REPORTERS, .repeats = true,
-       .in_advice = true, .help = "mask each hit where that is safe, else fail")
+OPTION(DENY, .name = "deny", .argument = "REGEX", .commands = REPORTERS | TRANSLATE,
+       .repeats = true, .in_advice = true, .help = "fail on a hit of this PCRE2 pattern")
+OPTION(REDACT, .name = "redact", .argument = "REGEX", .commands = REPORTERS | TRANSLATE,
+       .repeats = true, .in_advice = true, .help = "mask each hit where that is safe, else fail")
 OPTION(BUFFERS, .name = "buffers", .argument = "MODE", .words = buffer_mode_words,
        .commands = JUDGES, .in_advice = true, .set = settings_set_buffers,
        .help = "auto (read only for patterns), skip or scan")
@@ -70,12 +70,12 @@ OPTION(UNTIL, .name = "until", .argument = "EVENT", .commands = JUDGES, .in_advi
        .set = settings_set_until, .help = "keep the records up to this sequence number")
 OPTION(RENAME, .name = "rename", .argument = "REGEX", .commands = JUDGES, .repeats = true,
        .in_advice = true, .help = "give aliases to the kernels and symbols it hits")
-OPTION(MAP, .name = "map", .argument = "FILE", .commands = JUDGES | TRANSLATE, .in_advice = true,
-       .help = "the private map of aliases and file names")
+OPTION(MAP, .name = "map", .argument = "FILE", .commands = JUDGES | TRANSLATE | EXTRACT,
+       .in_advice = true, .help = "the private map of aliases and file names")
 OPTION(OUTGOING, .name = "outgoing", .commands = TRANSLATE,
-       .help = "turn names into aliases, and mask paths")
-OPTION(POLICY, .name = "policy", .argument = "FILE", .commands = REPORTERS, .repeats = true,
-       .in_advice = true, .help = "read the policy from a file; can be repeated")
+       .help = "turn names into aliases, and mask paths and GPU IDs")
+OPTION(POLICY, .name = "policy", .argument = "FILE", .commands = REPORTERS | TRANSLATE,
+       .repeats = true, .in_advice = true, .help = "read the policy from a file; can be repeated")
 OPTION(WRITE_ACCEPT, .name = "write-accept", .argument = "FILE", .commands = SCRUB | CHECK,
        .help = "add acceptances for the findings to this policy")
 OPTION(REASON, .name = "reason", .argument = "TEXT", .commands = SCRUB | CHECK,

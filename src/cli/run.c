@@ -125,12 +125,15 @@ bool run_pass_over(struct run *run, const char *path, enum passed what, struct e
 	return copy && vec_push(list, err, copy);
 }
 
-void run_unopened(struct run *run, const char *path, const char *why)
+void run_unopened(struct run *run, const char *path, bool is_map, const char *why)
 {
 	const struct rules *rules = &run->options->policy.rules;
-	struct finding finding = { .kind = KIND_UNREADABLE,
-				   .action = (uint8_t)rules_decide(rules, KIND_UNREADABLE,
-								   REMEDY_NONE),
+	enum kind kind = is_map ? KIND_NAME : KIND_UNREADABLE;
+	enum remedy remedy = is_map ? REMEDY_FATAL : REMEDY_NONE;
+	enum verdict blocked = is_map ? VERDICT_FINDINGS : VERDICT_UNCHECKED;
+	struct finding finding = { .kind = (uint8_t)kind,
+				   .action = (uint8_t)rules_decide(rules, kind, remedy),
+				   .remedy = (uint8_t)remedy,
 				   .why = why,
 				   .image = NO_IMAGE,
 				   .count = 1 };
@@ -138,7 +141,7 @@ void run_unopened(struct run *run, const char *path, const char *why)
 	struct result_file file = { .name = path, .found = &found };
 	struct result result = {
 		.input = path,
-		.verdict = action_blocks(finding.action) ? VERDICT_UNCHECKED : VERDICT_PASSES,
+		.verdict = action_blocks(finding.action) ? blocked : VERDICT_PASSES,
 		.form = INPUT_UNOPENED,
 		.files = { .at = &file, .len = 1 },
 	};
@@ -202,7 +205,7 @@ int run_finish(struct run *run, const char *error)
 
 	if (error)
 		print_error(error);
-	policy_state_uses(&run->options->policy, &run->policy);
+	policy_state_uses(run->options, &run->policy);
 	if (ending.verdict != VERDICT_ERROR)
 		warn_of_policy(&run->policy);
 	vec_each(open, &run->files)

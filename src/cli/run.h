@@ -38,8 +38,9 @@ bool run_start(struct run *run, struct options *options, struct error *err);
 void run_report(struct run *run, const struct result *result);
 /* For a file that a search found, and that is no input. */
 bool run_pass_over(struct run *run, const char *path, enum passed what, struct error *err);
-/* For a file that may hold a capture or code, and cannot be opened: it is `unreadable`. */
-void run_unopened(struct run *run, const char *path, const char *why);
+/* For a file that may hold a capture or code, and cannot be opened: it is `unreadable`. If it
+ * is a map instead, that is a `name` which nothing accepts. */
+void run_unopened(struct run *run, const char *path, bool is_map, const char *why);
 /* `error` is one that belongs to no input, or NULL. Frees the run, and returns the exit code. */
 int run_finish(struct run *run, const char *error);
 

@@ -121,10 +121,16 @@ bool policy_state(const struct options *options, struct stated_policy *stated_re
 	return state_options(options, stated_ret, err);
 }
 
-void policy_state_uses(const struct policy *policy, struct stated_policy *stated)
+void policy_state_uses(const struct options *options, struct stated_policy *stated)
 {
+	const struct policy *policy = &options->policy;
+
+	for (size_t i = 0; command_has_findings(options->command) && i < stated->renames.len; i++)
+		if (!policy->renames.at[i].has_chosen && !stated->renames.at[i].doubt)
+			stated->renames.at[i].doubt = "matches no name that can be renamed";
 	for (size_t i = 0; i < stated->acceptances.len; i++)
-		stated->acceptances.at[i].used = policy->acceptances.at[i].used;
+		stated->acceptances.at[i].used =
+			policy->acceptances.at[i].used || options->command == COMMAND_TRANSLATE;
 }
 
 void stated_policy_free(struct stated_policy *stated)

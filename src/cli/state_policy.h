@@ -8,8 +8,8 @@
 /* `stated_ret` points into the options, and needs stated_policy_free either way. */
 bool policy_state(const struct options *options, struct stated_policy *stated_ret,
 		  struct error *err);
-/* Notes which acceptances have been used so far. */
-void policy_state_uses(const struct policy *policy, struct stated_policy *stated);
+/* Notes which acceptances and which patterns to rename have been used so far. */
+void policy_state_uses(const struct options *options, struct stated_policy *stated);
 void stated_policy_free(struct stated_policy *stated);
 
 #endif

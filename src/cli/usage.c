@@ -37,7 +37,9 @@ static const char *translate_conflict(const struct options *o)
 {
 	if (o->operands.len)
 		return "'translate' reads standard input, and takes no operand";
-	return o->given[OPT_MAP] ? NULL : "'translate' needs --map FILE";
+	if (!o->given[OPT_OUTGOING] && (o->given[OPT_DENY] || o->given[OPT_REDACT]))
+		return "a --deny or --redact pattern does not apply without --outgoing";
+	return NULL;
 }
 
 static bool is_dash(const char *name)
@@ -71,10 +73,10 @@ const char *usage_conflict(const struct options *o)
 
 	if (is_dash(given[OPT_MAP]))
 		return "--map needs the name of a file";
+	if (from_stdin + (o->command == COMMAND_TRANSLATE) > 1)
+		return "standard input can be read only once";
 	if (o->command == COMMAND_TRANSLATE)
 		return translate_conflict(o);
-	if (from_stdin > 1)
-		return "standard input can be read only once";
 	if (o->command == COMMAND_COMPARE && o->operands.len != 2)
 		return "'compare' takes two captures: ORIGINAL and SCRUBBED";
 	if (!o->operands.len && !given[OPT_FILES_FROM])
@@ -102,8 +104,10 @@ const char *usage_policy_conflict(const struct options *o)
 	/* The engine would refuse every input for this reason. Say it once, before any is read. */
 	const char *refusal = job_refusal(policy, o->given[OPT_IN_PLACE]);
 
-	if (refusal && option_applies(OPT_MAP, o->command))
+	if (refusal && option_applies(OPT_RENAME, o->command))
 		return refusal;
+	if (o->command == COMMAND_TRANSLATE && !policy->map_path)
+		return "'translate' needs --map FILE";
 	if (policy->keep_buffers_below && !rules_remove(&policy->rules, KIND_BUFFER))
 		return "--keep-buffers-below goes with --remove buffer";
 	return NULL;

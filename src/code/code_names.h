@@ -11,16 +11,17 @@ enum name_use {
 	NAME_LOCAL,    /* any other that is a function's, a variable's or a type's */
 	NAME_SECTION,
 	NAME_ARGUMENT, /* of a kernel */
-	NAME_LABEL,    /* may repeat one of the above; nothing links by it */
-	NAME_WORDS,    /* free text, such as a type's or a file's name */
-	NAME_FIXED,    /* text that refers to symbols and cannot be edited; it may be a copy */
+	NAME_ARGUMENT_TYPE,
+	NAME_LABEL, /* may repeat one of the above; nothing links by it */
+	NAME_WORDS, /* free text, such as a type's or a file's name */
+	NAME_FIXED, /* text that refers to symbols and cannot be edited; it may be a copy */
 };
 
 struct code_name {
 	struct span text;
 	enum name_use use;
 	const char *place;  /* for reports; a literal */
-	struct span kernel; /* of an argument */
+	struct span kernel; /* of an argument or its type */
 	struct span table;  /* if names in it can share their ends; else empty */
 };
 

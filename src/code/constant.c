@@ -33,6 +33,8 @@ enum constant_use constant_use_by_name(struct span name)
 	} reserved[] = {
 		{ .stem = ".str", .use = CONSTANT_LITERAL },
 		{ .stem = "__PRETTY_FUNCTION__", .use = CONSTANT_LITERAL },
+		{ .stem = "__FUNCTION__", .use = CONSTANT_LITERAL },
+		{ .stem = "__func__", .use = CONSTANT_LITERAL },
 		{ .stem = "llvm.cmdline", .use = CONSTANT_ARGUMENTS },
 		{ .stem = "llvm.embedded.module", .use = CONSTANT_CODE },
 		{ .stem = "llvm.embedded.object", .use = CONSTANT_CODE },
@@ -52,13 +54,34 @@ bool constant_is_text(enum constant_use use)
 	       use != CONSTANT_COVERAGE_NAMES;
 }
 
+/* For the answers of an array's region map. */
+struct array_facts {
+	size_t len;
+	struct module_array id;
+	struct error *err;
+};
+
 static bool literal_bounds(void *context, size_t at, struct bounds *bounds_ret)
 {
-	const struct region *region = context;
+	const struct array_facts *array = context;
 
 	(void)at;
-	*bounds_ret =
-		(struct bounds){ .range = { .to = region->bytes.len }, .kind = BOUNDS_LITERALS };
+	*bounds_ret = (struct bounds){ .range = { .to = array->len }, .kind = BOUNDS_LITERALS };
+	return true;
+}
+
+/* Only a linker stores one string as the end of another, so each use counts as one of the start. */
+static bool array_addresses(void *context, struct range r, struct taken_addresses *list)
+{
+	const struct array_facts *array = context;
+	struct users_of_array users = { 0 };
+
+	if (!r.from && !array_users_of(array->id, &users, array->err))
+		return false;
+	vec_each(user, &users)
+		if (!vec_push(list, array->err,
+			      (struct taken_address){ .function = user->function }))
+			return false;
 	return true;
 }
 
@@ -75,10 +98,11 @@ static bool read_coverage(struct reading *r, const struct region *region, enum c
 }
 
 bool constant_read(struct reading *r, const struct decoded *array, enum constant_use use,
-		   struct span variable)
+		   struct span variable, struct module_array id)
 {
 	struct region region = region_of_decoded(array);
-	struct region_map map = { .bounds = literal_bounds, .context = &region };
+	struct array_facts facts = { .len = array->text.len, .id = id, .err = r->err };
+	struct region_map map = { .addresses = array_addresses, .context = &facts };
 	struct span bytes = array->text;
 
 	region.loaded = true;
@@ -90,10 +114,12 @@ bool constant_read(struct reading *r, const struct decoded *array, enum constant
 	case CONSTANT_READ_ONLY:
 		region.role = REGION_OBJECT;
 		region.variable = use == CONSTANT_VARIABLE;
+		region.map = &map;
 		break;
 	case CONSTANT_LITERAL:
 		/* With a NUL inside, it is a table that was written as a literal. */
 		region.role = span_string(bytes).len + 1 == bytes.len ? REGION_DATA : REGION_OBJECT;
+		map.bounds = literal_bounds;
 		region.map = &map;
 		break;
 	case CONSTANT_ARGUMENTS:

@@ -3,7 +3,7 @@
 #ifndef CODE_CONSTANT_H
 #define CODE_CONSTANT_H
 
-#include "base/memory.h"
+#include "code/array_users.h"
 
 enum constant_use {
 	CONSTANT_MEMBER,         /* a row of a table, a field of a structure, or an operand */
@@ -26,7 +26,7 @@ bool constant_is_text(enum constant_use use);
 
 /* `variable` is its name, and may be empty. */
 bool constant_read(struct reading *r, const struct decoded *array, enum constant_use use,
-		   struct span variable);
+		   struct span variable, struct module_array id);
 /* The constants that the instructions at `offset` store, in a module that uses buffered printf. */
 bool constant_read_stores(struct reading *r, struct span stored, uint64_t offset);
 

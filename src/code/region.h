@@ -33,6 +33,18 @@ enum region_role {
 
 struct bounds;
 
+/* A place in data whose address the program takes. */
+struct taken_address {
+	size_t at;
+	struct span function; /* whose instructions compute it; empty for a pointer in data */
+	bool before_trap;     /* all that can follow them ends in a trap */
+};
+
+struct taken_addresses {
+	struct taken_address *at;
+	size_t len, cap;
+};
+
 /* What a reader can work out about the inside of a region. It is asked only where a detector has
  * seen something, so it may be built on first use. Ranges are within the region. Any of the
  * functions may be NULL. */
@@ -45,6 +57,8 @@ struct region_map {
 	bool (*variable)(void *context, struct range r, bool *is_ret);
 	/* Sets *name_ret if a kernel or another symbol holds `at`. */
 	bool (*symbol)(void *context, size_t at, struct span *name_ret);
+	/* Appends the addresses within `r`, in order. */
+	bool (*addresses)(void *context, struct range r, struct taken_addresses *list);
 	void *context;
 };
 
@@ -71,6 +85,7 @@ struct region {
 	bool was_masked; /* its parts have been searched, and may hold masks */
 	bool variable;   /* all of it belongs to variables, whose values a kernel may depend on */
 	bool hashed;     /* a printf format whose MD5 the instructions hold */
+	bool is_vocabulary;           /* all of it is words that its format defines */
 	struct span symbol;           /* that holds all of it; may be empty */
 	const char *fixed;            /* why no byte may change, or NULL */
 	const char *looked_up;        /* why only paths may change, or NULL */
@@ -84,6 +99,16 @@ struct region {
 static inline uint64_t region_stored_at(const struct region *region)
 {
 	return region->decoded ? region->decoded->stored_at : region->offset;
+}
+
+/* The place of the region's symbol, if the region holds the name itself; else empty. */
+static inline struct range region_own_name(const struct region *region)
+{
+	size_t from = (uintptr_t)region->symbol.data - (uintptr_t)region->bytes.data;
+
+	if (!span_holds(region->bytes, from, region->symbol.len))
+		return (struct range){ 0 };
+	return (struct range){ .from = from, .to = from + region->symbol.len };
 }
 
 /* The same knowledge, of `bytes` that lie within the region. A map does not carry over. */

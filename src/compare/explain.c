@@ -25,6 +25,7 @@ void checker_free(struct checker *c)
 {
 	codec_free(&c->codec);
 	matcher_free(&c->matcher);
+	table_free(&c->cut_pairs);
 	free(c->hits.at);
 }
 

@@ -79,6 +79,8 @@ struct checker {
 	/* Kinds that explain a difference, but that --keep rules out or that lack a --remove. */
 	kind_set kept, unrequested;
 	unsigned depth, packed_depth; /* the containers, and the compressed ones, now open */
+	/* The first bytes of each identifier, joined to those of its alias; built on first use. */
+	struct table cut_pairs;
 	struct codec codec;
 	struct matcher matcher;
 	struct pattern_hits hits;

@@ -2,8 +2,10 @@
 
 #include "base/activity.h"
 #include "base/text.h"
+#include "compare/messages.h"
 
 #define COMPILER_STRING "clang version"
+#define LONGEST_MASKED_WORD KIB
 
 /* The part of the masks that hides a compiler's name and version; it may be empty. */
 static struct range masked_compiler(const struct text *t, struct range masks)
@@ -66,37 +68,70 @@ static bool explain_redactions(struct checker *c, struct pair p)
 
 static bool is_word_byte(unsigned c)
 {
-	return is_alnum(c) || c == '_' || c == '$';
+	return is_alnum(c) || c == '_' || c == '$' || c >= 0x80;
+}
+
+/* Replay may open a file by its name, and a kernel may compute with a string that is no message. */
+static void explain_word(struct checker *c, const struct text *t, struct range word)
+{
+	if (t->removal.on_request || (t->is_loaded && !lies_in_message(t, word)))
+		explain(c, pair_range(t->bytes, word), on_request(KIND_NAME));
+	else
+		restore(pair_range(t->bytes, word));
+}
+
+/* The longest identifier of the map that the old bytes `r` start with. */
+static size_t identifier_length(const struct checker *c, const struct text *t, struct range r)
+{
+	while (r.to > r.from && !map_alias_of(c->map, span_range(t->bytes.old, r)).len)
+		r.to--;
+	return r.to - r.from;
 }
 
 /* A SPIR-V module that cannot spell an alias masks the identifier. */
-static void explain_masked_words(struct checker *c, struct pair p)
+static void explain_masked_words(struct checker *c, const struct text *t)
 {
-	for (size_t at = 0, end; c->map && at < p.old.len; at = end + 1) {
-		bool is_masked = true;
+	struct pair p = t->bytes;
 
-		for (end = at; end < p.old.len && is_word_byte(p.old.data[end]); end++)
-			is_masked &= is_one_of(p.new.data[end], MASK_BYTES);
-		if (is_masked && map_alias_of(c->map, span_cut(p.old, at, end - at)).len)
-			restore(pair_cut(p, at, end - at));
+	for (size_t at = 0; c->map && (at = next_difference(p, at)) < p.old.len; at++) {
+		struct range masks = { .from = at, .to = at };
+
+		/* Masking an x shows no change. */
+		while (masks.from && at - masks.from < ALIAS_STEM &&
+		       p.old.data[masks.from - 1] == MASK_BYTE)
+			masks.from--;
+		while (masks.to < p.old.len && masks.to - at < LONGEST_MASKED_WORD &&
+		       is_word_byte(p.old.data[masks.to]) &&
+		       is_one_of(p.new.data[masks.to], MASK_BYTES))
+			masks.to++;
+		while (masks.from < at && !identifier_length(c, t, masks))
+			masks.from++;
+
+		size_t len = identifier_length(c, t, masks);
+		if (!len)
+			at = max_size(masks.to, at + 1) - 1;
+		else
+			explain_word(c, t,
+				     (struct range){ .from = masks.from, .to = masks.from + len });
 	}
 }
 
 static void explain_renamed_words(struct checker *c, const struct text *t)
 {
+	if (t->form == TEXT_HOST && t->removal.on_request)
+		return;
 	for (size_t at = 0; c->map && (at = next_difference(t->bytes, at)) < t->bytes.old.len;) {
 		struct range alias = alias_around(c, t->bytes, at);
 
 		if (alias.to > at && (t->form != TEXT_DATA || lies_in_string(t, alias)))
-			restore(pair_range(t->bytes, alias));
+			explain_word(c, t, alias);
 		at = max_size(alias.to, at + 1);
 	}
 }
 
 bool explain_text(struct checker *c, const struct text *text)
 {
-	if (text->form != TEXT_HOST)
-		explain_renamed_words(c, text);
+	explain_renamed_words(c, text);
 	if (!explain_masks(c, text, true))
 		return false;
 	if (pair_equal(text->bytes))
@@ -104,7 +139,7 @@ bool explain_text(struct checker *c, const struct text *text)
 	if (!explain_redactions(c, text->bytes))
 		return false;
 	if (text->form != TEXT_HOST)
-		explain_masked_words(c, text->bytes);
+		explain_masked_words(c, text);
 	/* The options allow none of the masks that are left. This pass lets the report name the
 	 * option that would. */
 	return explain_masks(c, text, false);

@@ -19,5 +19,7 @@ bool explain_host_text(struct checker *c, struct pair p, struct removal removal)
 struct range alias_around(const struct checker *c, struct pair p, size_t at);
 /* Explains each name that became its alias in the map. Without a map it does nothing. */
 void explain_aliases(struct checker *c, struct pair p);
+/* The same for a name that may end within the stem of its last alias, as in a record. */
+bool explain_cut_aliases(struct checker *c, struct pair p);
 
 #endif

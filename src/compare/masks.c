@@ -104,7 +104,7 @@ static bool is_source_suffix(struct span suffix)
 	return false;
 }
 
-static bool starts_source_name(struct span text)
+bool starts_source_name(struct span text)
 {
 	for (size_t at = 1; at < min_size(text.len, NAME_MOST) && text.data[0] != '/'; at++) {
 		if (text.data[at] == '/' || !is_text_byte(text.data[at]))

@@ -4,6 +4,7 @@
 
 #define REGION_MAGIC "HRRR"
 #define NOTICE_MOST MIB
+#define SHORTEST_SEARCHED_NAME 8
 
 static bool stored_file_may_go(struct session *s, struct checker *c, size_t file)
 {
@@ -62,6 +63,17 @@ static bool regions_may_go(const struct session *s, struct checker *c, size_t fi
 	return ok;
 }
 
+static bool holds_renamed_name(const struct checker *c, struct span text)
+{
+	for (size_t i = 0; c->map && i < c->map->identifiers.keys.len; i++) {
+		struct span name = c->map->identifiers.keys.at[i];
+
+		if (name.len >= SHORTEST_SEARCHED_NAME && span_find(text, name) < text.len)
+			return true;
+	}
+	return false;
+}
+
 /* NOTICE.txt counts as a foreign file, and may go, if it holds anything that a scrub removes
  * elsewhere. */
 static bool notice_may_go(const struct session *s, struct checker *c, size_t file)
@@ -73,7 +85,7 @@ static bool notice_may_go(const struct session *s, struct checker *c, size_t fil
 
 	if (ok && text.len <= NOTICE_MOST && span_equal(span_string(text), text) &&
 	    !span_has(text, "/") && !span_has(text, "\\") && !span_has(text, "clang") &&
-	    !needles_find(c->identifiers, text, &at))
+	    !needles_find(c->identifiers, text, &at) && !holds_renamed_name(c, text))
 		ok = fail(c->err, ST_CORRUPT, "is missing");
 	note_removal(c, by_default(KIND_FOREIGN_FILE));
 	buf_free(&bytes);

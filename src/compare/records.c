@@ -81,8 +81,7 @@ static bool note_name(struct record_walk *w, struct pair p, const struct field *
 		wanted.old_code = hash_at(code.old.data);
 		wanted.new_code = hash_at(code.new.data);
 	}
-	explain_aliases(w->c, name);
-	return vec_push(&w->facts->names, err, wanted);
+	return explain_cut_aliases(w->c, name) && vec_push(&w->facts->names, err, wanted);
 }
 
 static bool explain_device_name(struct checker *c, struct pair field)
@@ -290,8 +289,7 @@ bool explain_tail(struct record_walk *w, struct pair p, bool is_first)
 		    !note_hash(w, p, field))
 			return false;
 	}
-	explain_aliases(w->c, p);
-	return explain_rest(w, p, USE_IN_TAIL);
+	return explain_cut_aliases(w->c, p) && explain_rest(w, p, USE_IN_TAIL);
 }
 
 static bool note_cut_link(struct record_walk *w, struct span record, const struct field *field)

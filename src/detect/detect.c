@@ -5,6 +5,7 @@
 #include "detect/hits.h"
 #include "detect/paths.h"
 #include "detect/region_paths.h"
+#include "detect/renamed.h"
 
 static bool detect_compiler_strings(const struct detector *d, const struct region *region,
 				    struct detections *found)
@@ -81,7 +82,8 @@ bool detect_region(const struct detector *d, const struct region *region, struct
 	if (!region->bytes.len && region->role != REGION_UNREADABLE &&
 	    region->role != REGION_DEBUG_NAME)
 		return true;
-	return detect_contents(d, region, found) && detect_patterns(d, region, found);
+	return detect_contents(d, region, found) && detect_patterns(d, region, found) &&
+	       detect_renamed(d, region, found);
 }
 
 bool detect_misfit(const struct detector *d, const struct code_part *part, struct detections *found)

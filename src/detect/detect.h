@@ -9,6 +9,7 @@
 
 struct detector {
 	const struct patterns *patterns;
+	const struct terms *renamed; /* see detect/renamed.h; may be NULL */
 	const struct limits *limits;
 	struct matcher *matcher; /* this thread's */
 	bool want_values, want_folders;
@@ -46,6 +47,9 @@ struct detections {
 	struct edits edits;
 	VEC(struct choice) choices;
 	struct edits required; /* made whatever the policy says of findings */
+	/* Bytes on whose names the renaming has decided, so that detect_renamed passes over them.
+	 * Joined, and counted like the offsets of edits. */
+	struct ranges judged_names;
 	struct buf values;
 	struct table folders; /* build folders, if they are wanted */
 	struct arena text;
@@ -56,7 +60,7 @@ struct detections {
 	size_t first_debug_name, last_build_info; /* 1 + the index of their detections, or 0 */
 };
 
-/* Runs detect_contents and then detect_patterns. */
+/* Runs detect_contents, detect_patterns and detect_renamed. */
 bool detect_region(const struct detector *d, const struct region *region, struct detections *found);
 /* Runs the detectors that the region's role calls for, without the user's patterns. */
 bool detect_contents(const struct detector *d, const struct region *region,
@@ -91,6 +95,9 @@ const char *section_text(struct section_label section, bool want_values, struct 
 			 struct error *err);
 /* Sets *why_ret to why the bytes `r` must not change, or to NULL. */
 bool region_protects(const struct region *region, struct range r, const char **why_ret);
+
+/* Whether the bytes `r` belong to a variable. */
+bool region_has_variable(const struct region *region, struct range r, bool *has_ret);
 
 /* Empties the lists and keeps their memory. */
 void detections_clear(struct detections *found);

@@ -102,6 +102,14 @@ bool region_protects(const struct region *region, struct range r, const char **w
 	return true;
 }
 
+bool region_has_variable(const struct region *region, struct range r, bool *has_ret)
+{
+	const struct region_map *map = region->map;
+
+	*has_ret = region->variable;
+	return *has_ret || !map || !map->variable || map->variable(map->context, r, has_ret);
+}
+
 static bool add_mask(struct span text, uint64_t offset, struct edits *edits, struct error *err)
 {
 	size_t from = 0;
@@ -163,6 +171,7 @@ void detections_clear(struct detections *found)
 {
 	found->list.len = found->values.len = found->debug_names = found->debug_names_left = 0;
 	found->choices.len = found->first_debug_name = found->last_build_info = 0;
+	found->judged_names.len = 0;
 	edits_clear(&found->required);
 	edits_clear(&found->edits);
 	table_free(&found->folders);
@@ -175,6 +184,7 @@ void detections_free(struct detections *found)
 	free(found->list.at);
 	free(found->choices.at);
 	free(found->hits.at);
+	free(found->judged_names.at);
 	edits_free(&found->required);
 	edits_free(&found->edits);
 	buf_free(&found->values);

@@ -1,7 +1,7 @@
 #include "detect/hits.h"
 
 #include "base/activity.h"
-#include "base/demangle.h"
+#include "base/name_search.h"
 #include "base/word.h"
 #include "detect/debug_strings.h"
 #include "detect/paths.h"
@@ -50,16 +50,6 @@ static bool is_text_byte(const struct region *region, size_t at)
 	return c < 0x80 ? c >= ' ' || is_one_of(c, "\t\n\r") : !region->names_only;
 }
 
-/* The place of the region's symbol, if the region holds the name itself; else empty. */
-static struct range own_name(const struct region *region)
-{
-	size_t from = (uintptr_t)region->symbol.data - (uintptr_t)region->bytes.data;
-
-	if (!span_holds(region->bytes, from, region->symbol.len))
-		return (struct range){ 0 };
-	return (struct range){ .from = from, .to = from + region->symbol.len };
-}
-
 static bool lies_within(struct range inner, struct range outer)
 {
 	return inner.from >= outer.from && inner.to <= outer.to;
@@ -67,7 +57,7 @@ static bool lies_within(struct range inner, struct range outer)
 
 static struct range string_around(const struct region *region, struct range hit)
 {
-	struct range room = own_name(region), r = hit;
+	struct range room = region_own_name(region), r = hit;
 
 	/* In a record, the numbers beside a name may look like text. */
 	if (!lies_within(hit, room))
@@ -116,7 +106,7 @@ bool detections_add_hit(const struct detector *d, const struct region *region,
 static bool takes_other_masks(const struct detector *d, const struct region *region, struct range r,
 			      bool *takes_ret)
 {
-	bool is_name = lies_within(r, own_name(region));
+	bool is_name = lies_within(r, region_own_name(region));
 	const char *why;
 
 	if (!region_protects(region, r, &why))
@@ -129,14 +119,6 @@ static bool takes_other_masks(const struct detector *d, const struct region *reg
 		*takes_ret = !is_name && !why &&
 			     (!region->loaded || region->hashed || d->masks_any_path);
 	return true;
-}
-
-static bool is_in_variable(const struct region *region, struct range r, bool *is_ret)
-{
-	const struct region_map *map = region->map;
-
-	*is_ret = region->variable;
-	return *is_ret || !map || !map->variable || map->variable(map->context, r, is_ret);
 }
 
 static bool add_hit(const struct detector *d, const struct region *region, struct pattern_hit hit,
@@ -161,7 +143,7 @@ static bool add_hit(const struct detector *d, const struct region *region, struc
 		why = "a --deny pattern hits it; --redact would mask it";
 	if (why)
 		return detections_add_hit(d, region, hit, why, found);
-	if (!is_in_variable(region, hit.where, &is_variable))
+	if (!region_has_variable(region, hit.where, &is_variable))
 		return false;
 
 	struct detection mask = detection_of(
@@ -207,21 +189,36 @@ static bool remember_harmless(struct matcher *matcher, struct span name, struct 
 	return table_insert(&matcher->harmless_names, name, err);
 }
 
-/* Replaces the content of `hits` with the hits in the demangled name, which is then in `text`. */
-static bool demangled_search(const struct detector *d, struct span name, struct buf *text,
-			     struct pattern_hits *hits)
+/* A hit that is only possible stands for the qualified name. */
+static bool add_possible_hits(const struct detector *d, const struct readable_name *name,
+			      struct pattern_hits *hits)
+{
+	struct pattern_hit hit = { .where.to = span_string(buf_span(&name->text)).len };
+
+	for (; !name->is_demangled && hit.pattern < d->patterns->len; hit.pattern++)
+		if (readable_name_may_fit(name, &d->patterns->at[hit.pattern]) &&
+		    !vec_push(hits, d->err, hit))
+			return false;
+	return true;
+}
+
+/* Replaces the content of `hits` with the hits in the text of `name`, which it sets. */
+static bool search_readable(const struct detector *d, struct span mangled,
+			    struct readable_name *name, struct pattern_hits *hits)
 {
 	hits->len = 0;
-	if (name.len > DEMANGLE_NAME_MOST || table_has(&d->matcher->harmless_names, name))
+	if (table_has(&d->matcher->harmless_names, mangled))
 		return true;
-	if (!activity_continue(d->err) || !demangle(name, text, d->err))
+	if (!activity_continue(d->err) || !readable_name_set(name, mangled, d->err))
 		return false;
-	if (!span_equal(buf_span(text), name) &&
-	    !(add_signature(text, d->err) &&
-	      patterns_search(d->patterns, d->matcher, d->limits,
-			      (struct haystack){ .bytes = buf_span(text) }, hits, d->err)))
+	if (name->is_demangled && !add_signature(&name->text, d->err))
 		return false;
-	return hits->len || remember_harmless(d->matcher, name, d->err);
+	if (name->text.len &&
+	    !(patterns_search(d->patterns, d->matcher, d->limits,
+			      (struct haystack){ .bytes = buf_span(&name->text) }, hits, d->err) &&
+	      add_possible_hits(d, name, hits)))
+		return false;
+	return hits->len || remember_harmless(d->matcher, mangled, d->err);
 }
 
 static int hit_order(const void *left, const void *right)
@@ -245,22 +242,26 @@ static bool has_plain_hit(const struct pattern_hits *plain, struct pattern_hit n
 static bool detect_in_name(const struct detector *d, const struct region *region, struct range name,
 			   struct detections *found)
 {
-	struct buf text = { 0 };
+	struct readable_name readable = { 0 };
 	struct pattern_hits hits = { 0 };
-	bool ok = demangled_search(d, span_range(region->bytes, name), &text, &hits);
+	bool ok = search_readable(d, span_range(region->bytes, name), &readable, &hits);
+	const char *why = readable.is_demangled
+				  ? "it is in a demangled name"
+				  : "it fits the identifiers of a name that cannot be demangled";
 
+	vec_sort(&hits, hit_order);
 	for (size_t i = 0; ok && i < hits.len; i++) {
 		struct pattern_hit hit = { .where = name, .pattern = hits.at[i].pattern };
 
 		if ((i && hit.pattern == hits.at[i - 1].pattern) ||
 		    has_plain_hit(&found->hits, hit))
 			continue;
-		ok = detections_add(d, region,
-				    detection_of(region, hit, "it is in a demangled name"),
-				    span_range(buf_span(&text), hits.at[i].where), found) &&
+		ok = detections_add(d, region, detection_of(region, hit, why),
+				    span_range(buf_span(&readable.text), hits.at[i].where),
+				    found) &&
 		     add_string(d, region, name, found);
 	}
-	buf_free(&text);
+	readable_name_free(&readable);
 	free(hits.at);
 	return ok;
 }
@@ -277,7 +278,7 @@ bool detect_patterns(const struct detector *d, const struct region *region,
 		if (!activity_continue(d->err) || !add_hit(d, region, *hit, found))
 			return false;
 
-	struct range own = own_name(region);
+	struct range own = region_own_name(region);
 	for (struct range name = { 0 }; mangled_next(region->bytes, &name);) {
 		if (name.from >= own.from && name.from < own.to)
 			name.to = min_size(name.to, own.to);

@@ -13,6 +13,7 @@ struct image_hook {
 	bool (*detect)(void *context, const struct detector *d, const struct code_part *part,
 		       enum code_use use, struct detections *found);
 	void *context;
+	const struct terms *renamed; /* for the detectors */
 };
 
 #endif

@@ -3,6 +3,7 @@
 #include "detect/hits.h"
 #include "detect/mask.h"
 #include "detect/region_paths.h"
+#include "detect/renamed.h"
 
 #define IN_NAME "it is in a kernel or symbol name, which replay looks up"
 #define IN_ARGUMENT "it is in a kernel's arguments"
@@ -60,6 +61,23 @@ static bool protects_all(void *placed, struct range r, const char **why_ret)
 static bool protects_known(void *placed, struct range r, const char **why_ret)
 {
 	*why_ret = why_any_read(((struct placed_record *)placed)->record, r, true);
+	return true;
+}
+
+static bool protects_all_but_paths(void *placed, struct range r, const char **why_ret)
+{
+	const struct record *record = ((struct placed_record *)placed)->record;
+	enum field_type type = record_field_at(record, r.from);
+
+	if (!is_path_field(type) || record_field_at(record, r.to - 1) != type)
+		*why_ret = IN_NUMBERS;
+	return true;
+}
+
+static bool is_opened_path(void *placed, struct range r, bool *is_ret)
+{
+	*is_ret = record_field_at(((struct placed_record *)placed)->record, r.from) ==
+		  FIELD_FILE_PATH;
 	return true;
 }
 
@@ -271,7 +289,10 @@ bool detect_record_text(const struct detector *d, struct placed_record placed,
 	const struct record *record = placed.record;
 	struct region_map all = { .protects = protects_all, .context = &placed };
 	struct region_map known = { .protects = protects_known, .context = &placed };
-	struct region whole = region_of_record(placed), searched = whole;
+	struct region_map paths = { .protects = protects_all_but_paths,
+				    .variable = is_opened_path,
+				    .context = &placed };
+	struct region whole = region_of_record(placed), searched = whole, for_names = whole;
 
 	vec_each(field, &record->fields)
 		if (!detect_field_paths(d, placed, field, found))
@@ -289,5 +310,7 @@ bool detect_record_text(const struct detector *d, struct placed_record placed,
 		searched.fixed = IN_NUMBERS;
 	}
 	whole.map = &all;
-	return detect_paths(d, &searched, found) && detect_patterns(d, &whole, found);
+	for_names.map = &paths;
+	return detect_paths(d, &searched, found) && detect_patterns(d, &whole, found) &&
+	       detect_renamed(d, &for_names, found);
 }

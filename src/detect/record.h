@@ -16,7 +16,7 @@ struct placed_record {
  * them, which may then read as a path. So apply these edits before detect_record_text. */
 bool detect_record_fields(const struct detector *d, const struct needles *identifiers,
 			  struct placed_record placed, struct detections *found);
-/* Paths and patterns. */
+/* Paths, patterns and renamed identifiers. */
 bool detect_record_text(const struct detector *d, struct placed_record placed,
 			struct detections *found);
 

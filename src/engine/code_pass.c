@@ -220,19 +220,20 @@ bool code_pass(const struct code_request *request, struct code_scratch *scratch,
 			  .outcome = outcome_ret,
 			  .detector = detector_for(rules, &scratch->matcher, err),
 			  .err = err };
-	struct code_visitor visitor = { .prepare = prepare,
-					.enter = enter,
-					.region = take_region,
-					.symbol = take_symbol,
-					.leave = leave,
-					.wants_entry =
-						request->entry_is_needed ? wants_entry : NULL,
-					.context = &p,
-					.wants_debug_text =
-						rules->patterns.len || rules->want_folders,
-					.skips_host_code = request->skips_host_code };
+	struct code_visitor visitor = {
+		.prepare = prepare,
+		.enter = enter,
+		.region = take_region,
+		.symbol = take_symbol,
+		.leave = leave,
+		.wants_entry = request->entry_is_needed ? wants_entry : NULL,
+		.context = &p,
+		.wants_debug_text = rules->patterns.len || rules->want_folders || request->hook,
+		.skips_host_code = request->skips_host_code
+	};
 
 	*outcome_ret = (struct code_outcome){ 0 };
+	p.detector.renamed = request->hook ? request->hook->renamed : NULL;
 
 	bool ok = vec_push(&p.levels, err,
 			   (struct level){ .bytes = buf_mut(file), .len = file->len }) &&

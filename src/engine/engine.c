@@ -151,8 +151,7 @@ static bool make_result(struct work *w, struct error *err)
 	return emit(&run->review.plan, request, &w->sink, &w->staging, err) && verify(w, err);
 }
 
-/* Sets *holds_ret to false if the result must be made again; see renaming_save. */
-static bool save_map(struct work *w, bool *holds_ret, struct error *err)
+static bool note_changed_files(struct work *w, struct error *err)
 {
 	const struct index *index = &w->run->review.survey.index;
 
@@ -164,7 +163,7 @@ static bool save_map(struct work *w, bool *holds_ret, struct error *err)
 					hash_name(stored_hash(index_entry(index, i))).text, err))
 			return false;
 	}
-	return renaming_save(w->renaming, holds_ret, err);
+	return true;
 }
 
 static void discard_result(struct work *w)
@@ -190,17 +189,25 @@ static bool run_stages(struct work *w, struct error *err)
 	if (refusal)
 		return fail(err, ST_REFUSED, "%s: %s", job->input, refusal);
 	if (!open_input(job, &run->capture, &run->result.written, err) ||
-	    !renaming_open(job->policy, &w->renaming, err))
+	    !renaming_open(job->policy, job->map, &w->renaming, err))
 		return false;
 	for (bool aliases_hold = true;; discard_result(w)) {
 		if (!make_result(w, err))
 			return false;
-		if (job->purpose != PURPOSE_SCRUB || !verdict_passes(run->result.verdict))
+		if (job->purpose != PURPOSE_SCRUB && !job->prepares_map)
 			return true;
-		if (w->renaming && !save_map(w, &aliases_hold, err))
+		if (!verdict_passes(run->result.verdict))
+			return true;
+		if (!w->renaming)
+			return publish(w, err);
+		if (!note_changed_files(w, err))
+			return false;
+		if (job->prepares_map)
+			return renaming_save_later(w->renaming, err);
+		if (!renaming_save(w->renaming, &aliases_hold, err))
 			return false;
 		if (aliases_hold)
-			return publish(w, err);
+			return publish(w, err) && renaming_confirm(w->renaming, err);
 	}
 }
 

@@ -30,7 +30,9 @@ struct job {
 	bool assume_stopped;
 	bool among_others; /* the input is worth a report only if it holds a capture or GPU code */
 	bool digest;       /* of what is read and written */
+	bool prepares_map; /* a dry run adds to `map` what a scrub would, but does not write it */
 	/* Each of these may be NULL: */
+	struct map_file *map;      /* shared by jobs that run one after another */
 	struct activity *activity; /* its progress, and what tells it to stop */
 	const struct signing_key *key;
 	const struct trusted_key *trusted;

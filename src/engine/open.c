@@ -4,6 +4,7 @@
 #include "code/code.h"
 #include "code/embedded.h"
 #include "engine/carve.h"
+#include "names/map_probe.h"
 #include "store/journal.h"
 
 #include <sys/file.h>
@@ -51,11 +52,17 @@ static bool changes_folder(const struct job *job, const struct tree *tree)
 	return job->purpose == PURPOSE_SCRUB && job_is_in_place(job) && tree->type == TREE_FOLDER;
 }
 
+static bool may_be_code_or_map(struct span head)
+{
+	return input_may_be_code(head) || map_may_start(head);
+}
+
 static bool list_tree(const struct job *job, struct tree *tree, struct error *err)
 {
 	struct listing_rules rules = { .limits = &job->policy->rules.limits,
 				       .wanted_name = EVENTS_NAME,
-				       .wants_content = input_may_be_code,
+				       .wants_content = job_edits(job) ? input_may_be_code
+								       : may_be_code_or_map,
 				       .find_code = embedded_find,
 				       .skips_code = job_edits(job) };
 
@@ -64,6 +71,20 @@ static bool list_tree(const struct job *job, struct tree *tree, struct error *er
 	rules.spool_folder = destination_spool_folder(
 		job->purpose == PURPOSE_SCRUB ? &job->to : NULL, job->input, &tree->text, err);
 	return rules.spool_folder && tree_list(tree, &rules, err);
+}
+
+/* An archive without code is a package all the same if it holds a map, which must be reported. */
+static bool read_package(struct capture *capture, struct error *err)
+{
+	bool has_map = false;
+
+	if (layout_read_package(capture, input_may_be_code, err))
+		return true;
+	vec_each(entry, &capture->tree.entries)
+		if (err->status == ST_NOT_CAPTURE && entry->type == ENTRY_FILE && !has_map &&
+		    !entry_is_map(&capture->tree, entry, &has_map, err))
+			return false;
+	return has_map;
 }
 
 static bool list_and_classify(const struct job *job, struct capture *capture, struct error *err)
@@ -78,7 +99,7 @@ static bool list_and_classify(const struct job *job, struct capture *capture, st
 	if (may_be_package && !carve_code(tree, &job->policy->rules.limits, err))
 		return false;
 	if (may_be_package && (tree->type == TREE_PACKED || tree->entries.len > 1))
-		return layout_read_package(capture, input_may_be_code, err);
+		return read_package(capture, err);
 	if (tree->type == TREE_FILE && !check_single_file(job, tree, err))
 		return false;
 	if (tree->type == TREE_PACKED && !layout_find_root(tree, err))

@@ -108,7 +108,7 @@ static bool decide(const struct resolver *r, const struct detection *detection,
 
 /* Detections are decided in this order. One that the edits of an earlier round overwrite, such as
  * a denied word in a debug section, is `covered`: it goes with them. */
-enum round { ROUND_CONTENTS, ROUND_REDACTIONS, ROUND_REST };
+enum round { ROUND_CONTENTS, ROUND_REDACTIONS, ROUND_NAMES, ROUND_REST };
 
 static enum round round_of(const struct detection *detection)
 {
@@ -116,10 +116,12 @@ static enum round round_of(const struct detection *detection)
 		return ROUND_REST;
 	if (!kind_is_secret_word(detection->kind) || detection->remedy == REMEDY_FATAL)
 		return ROUND_CONTENTS;
-	return detection->remedy == REMEDY_NONE ? ROUND_REST : ROUND_REDACTIONS;
+	if (detection->remedy == REMEDY_NONE)
+		return ROUND_REST;
+	return detection->kind == KIND_NAME ? ROUND_NAMES : ROUND_REDACTIONS;
 }
 
-/* A --deny hit is gone once any of its bytes is. All else must be overwritten whole. */
+/* A --deny hit or a name is gone once any of its bytes is. All else must be overwritten whole. */
 static bool is_covered(const struct resolver *r, const struct detection *detection)
 {
 	struct range place = { .from = detection->offset,
@@ -130,7 +132,7 @@ static bool is_covered(const struct resolver *r, const struct detection *detecti
 	 */
 	if (kind_is_secret_word(detection->kind) && r->detections->are_in_buffer && r->accepting)
 		return false;
-	if (kind_is_secret_word(detection->kind) && detection->remedy == REMEDY_NONE)
+	if (kind_is_secret_word(detection->kind) && round_of(detection) > ROUND_REDACTIONS)
 		return ranges_overlap(&r->edited, place);
 	return ranges_around(&r->edited, place.from, &inside).to >= place.to && inside;
 }
@@ -182,7 +184,7 @@ static bool decide_all(struct resolver *r)
 	r->edited.len = 0;
 	return decide_round(r, ROUND_CONTENTS, &undecided) &&
 	       decide_round(r, ROUND_REDACTIONS, &undecided) &&
-	       decide_round(r, ROUND_REST, &undecided);
+	       decide_round(r, ROUND_NAMES, &undecided) && decide_round(r, ROUND_REST, &undecided);
 }
 
 /* Finds the acceptances by fingerprint. A fingerprint covers the values that a scrub without any
@@ -190,6 +192,7 @@ static bool decide_all(struct resolver *r)
 static void find_fingerprints(struct resolver *r, struct image *image)
 {
 	const struct acceptances *acceptances = &r->policy->acceptances;
+	bool has_names_in_debug_info = false;
 
 	for (size_t i = 0; i < r->detections->list.len; i++) {
 		const struct detection *detection = &r->detections->list.at[i];
@@ -199,9 +202,15 @@ static void find_fingerprints(struct resolver *r, struct image *image)
 			continue;
 		if (detection->kind == KIND_OTHER_PATH)
 			image->staying_paths += le64(digest_of(value).bytes);
-		if (kind_is_secret_word(detection->kind))
+		if (detection->kind == KIND_NAME && (detection->is_sample || !value.len))
+			has_names_in_debug_info = true;
+		else if (kind_is_secret_word(detection->kind))
 			image->staying_matches += le64(digest_of(value).bytes);
 	}
+	/* They count once, so that an image has the same fingerprint before and after a renaming.
+	 */
+	if (has_names_in_debug_info)
+		image->staying_matches += le64(digest_of((struct span){ 0 }).bytes);
 	for (enum kind kind = 0; acceptances->len && kind < KIND_COUNT; kind++)
 		r->by_fingerprint[kind] = acceptance_of_fingerprint(acceptances, kind,
 								    image_fingerprint(image, kind));
@@ -260,6 +269,9 @@ static bool report(const struct resolver *r, size_t index, uint32_t image, struc
 		return true;
 	if (decision.covered && detection->kind == KIND_UNREADABLE)
 		return true;
+	/* Else the report would list every name in the debug info that goes. */
+	if (decision.covered && detection->kind == KIND_NAME && !r->detections->are_in_buffer)
+		return true;
 	if (decision.acceptance) {
 		decision.acceptance->used = true;
 		finding.acceptance =
@@ -288,7 +300,7 @@ static bool append_round(const struct resolver *r, enum round round, struct edit
 /* Where edits overlap, the later one wins. So removals come last. */
 static bool gather_edits(const struct resolver *r, struct edits *edits)
 {
-	return append_round(r, ROUND_REDACTIONS, edits) &&
+	return append_round(r, ROUND_NAMES, edits) && append_round(r, ROUND_REDACTIONS, edits) &&
 	       edits_append(edits, &r->detections->required, r->err) &&
 	       append_round(r, ROUND_CONTENTS, edits);
 }

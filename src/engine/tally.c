@@ -137,6 +137,8 @@ void tally_input(const struct survey *input, struct tally *tally)
 
 		tally->renamed_names = counts.names;
 		tally->renamed_identifiers = counts.identifiers;
+		tally->renamed_kernels = counts.renamed_kernels;
+		tally->kernels_to_choose_from = counts.kernels;
 	}
 }
 

@@ -163,10 +163,11 @@ const struct kind_info kind_table[KIND_COUNT] = {
 	},
 	[KIND_NAME] = {
 		.name = "name",
-		.meaning = "a name that --rename is to hide, where it cannot be changed",
+		.meaning = "a name that --rename is to hide, outside of symbols and messages",
 		.prevention = "no compiler flag; take it out of that place, or let --rename not match it",
 		.removal = ACTION_MASKED,
 		.otherwise = ACTION_FAILS,
+		.removable = true,
 		.is_removed_by_default = true,
 	},
 };

@@ -46,11 +46,10 @@ static bool is_wanted_file(const void *context, const struct entry *entry)
 static bool defines_kernel(struct span kernels, const char *name, bool *verdict_ret,
 			   struct error *err)
 {
-	struct span wanted = span_of(name);
+	struct span wanted = kernel_of_descriptor(span_of(name));
 	struct buf plain = { 0 };
 	bool ok = true;
 
-	wanted.len -= span_ends(wanted, ".kd") ? strlen(".kd") : 0;
 	for (*verdict_ret = false; ok && kernels.len && !*verdict_ret;) {
 		struct span kernel = next_name(&kernels);
 

@@ -1,5 +1,7 @@
 #include "list/kernel_name.h"
 
+#include "base/demangle.h"
+
 #define RETURN_TYPE "void "
 #define ANONYMOUS "(anonymous namespace)"
 
@@ -27,6 +29,16 @@ struct span kernel_scope(struct span demangled)
 	return span_cut(name, 0, scope_len);
 }
 
+struct span kernel_of_descriptor(struct span name)
+{
+	static const char *const endings[] = { ".kd", " [clone .kd]", " (.kd)" };
+
+	for (size_t i = 0; i < COUNT_OF(endings); i++)
+		if (span_ends(name, endings[i]))
+			return span_cut(name, 0, name.len - strlen(endings[i]));
+	return name;
+}
+
 bool kernel_is_called(struct span demangled, struct span wanted)
 {
 	struct span name = kernel_signature(demangled);
@@ -35,5 +47,6 @@ bool kernel_is_called(struct span demangled, struct span wanted)
 	if (name.len <= wanted.len)
 		return span_equal(name, wanted);
 	return span_equal(span_cut(name, 0, wanted.len), wanted) &&
-	       (name.data[wanted.len] == '(' || name.data[wanted.len] == '<');
+	       (name.data[wanted.len] == '(' || name.data[wanted.len] == '<' ||
+		span_starts(span_from(name, wanted.len), CLONE_START));
 }

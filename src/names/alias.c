@@ -17,7 +17,7 @@ static const char *const shapely[ALIAS_STEM] = {
 
 /* The replayer packs a kernel's arguments differently if its name holds "Sp3" or "sp3". In a
  * mangled name, the length of the next identifier can supply the 3. */
-static size_t fixed_length_at(struct span identifier, size_t at)
+static size_t sp3_length_at(struct span identifier, size_t at)
 {
 	struct span rest = span_from(identifier, at);
 
@@ -26,6 +26,13 @@ static size_t fixed_length_at(struct span identifier, size_t at)
 	if (rest.len == 2)
 		return 2;
 	return rest.data[2] == '3' ? 3 : 0;
+}
+
+static size_t fixed_length_at(struct span identifier, size_t at)
+{
+	if (!at && span_starts(identifier, TENSILE_PREFIX))
+		return strlen(TENSILE_PREFIX);
+	return sp3_length_at(identifier, at);
 }
 
 bool alias_is_possible(struct span identifier)
@@ -40,8 +47,8 @@ bool alias_is_possible(struct span identifier)
 bool alias_suits(struct span identifier, struct span alias)
 {
 	for (size_t at = 0; at < identifier.len; at++)
-		if (fixed_length_at(identifier, at) != fixed_length_at(alias, at) ||
-		    (fixed_length_at(alias, at) && alias.data[at] != identifier.data[at]))
+		if (sp3_length_at(identifier, at) != sp3_length_at(alias, at) ||
+		    (sp3_length_at(alias, at) && alias.data[at] != identifier.data[at]))
 			return false;
 	return !span_equal(identifier, alias) && !span_starts(alias, "_Z");
 }

@@ -21,7 +21,8 @@ bool alias_is_possible(struct span identifier);
  * caller takes the first that suits and is free. */
 bool alias_candidate(const uint8_t key[MAP_KEY_SIZE], struct span identifier, struct span ending,
 		     uint32_t attempt, uint8_t *alias_ret, struct error *err);
-/* Whether the replayer treats the two alike, and nobody takes the alias for a mangled name. */
+/* Whether the replayer treats the two alike, and nobody takes the alias for a mangled name. The
+ * maps of release 0.2.0 have aliases without TENSILE_PREFIX, and those still suit. */
 bool alias_suits(struct span identifier, struct span alias);
 
 #endif

@@ -1,6 +1,8 @@
 #include "names/aliases.h"
 
+#include "code/vocabulary.h"
 #include "detect/path_names.h"
+#include "detect/renamed.h"
 #include "names/name_parts.h"
 
 bool replacements_add(struct replacements *set, struct span from, struct span to, struct error *err)
@@ -72,6 +74,11 @@ void aliases_apply_to_words(const struct aliases *aliases, struct mut_span out)
 		if (alias.len && !is_source_suffix(text, word))
 			mut_put(mut_range(out, word), alias);
 	}
+
+	const struct term *term;
+	for (struct range place = { 0 }; (term = renamed_next(&aliases->renamed, text, &place));)
+		if (!is_format_term(term_around(text, place)))
+			mut_put(mut_range(out, place), term->other);
 }
 
 void aliases_free(struct aliases *aliases)
@@ -79,4 +86,6 @@ void aliases_free(struct aliases *aliases)
 	replacements_free(&aliases->identifiers);
 	replacements_free(&aliases->parts);
 	replacements_free(&aliases->records);
+	terms_free(&aliases->renamed);
+	*aliases = (struct aliases){ 0 };
 }

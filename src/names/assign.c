@@ -1,6 +1,7 @@
 #include "names/assign.h"
 
 #include "base/activity.h"
+#include "detect/renamed.h"
 #include "names/alias.h"
 #include "names/name_parts.h"
 
@@ -13,6 +14,7 @@ struct assigner {
 	const struct names *names;
 	const struct name_selection *selection;
 	const struct rules *rules;
+	const struct patterns *renames;
 	struct map *map;
 	struct aliases *aliases;
 	struct table parts;       /* those that get an alias */
@@ -47,7 +49,7 @@ static bool judge_part(struct assigner *a, struct span part, enum likeness *like
 		return false;
 	*likeness_ret = PART_IS_REAL;
 	vec_each(r, &a->ranges) {
-		if (!table_has(&a->map->aliases, span_range(part, *r)))
+		if (!map_identifier_of(a->map, span_range(part, *r)).len)
 			return true;
 		letters += r->to - r->from;
 	}
@@ -135,8 +137,7 @@ static bool shared_ending(struct assigner *a, struct span identifier, struct spa
 
 static bool is_free(const struct assigner *a, struct span alias, uint32_t attempt)
 {
-	if (map_find_stem(a->map, alias) != NOT_IN_TABLE ||
-	    table_has(&a->selection->parts.table, alias))
+	if (map_has_stem(a->map, alias) || table_has(&a->selection->parts.table, alias))
 		return false;
 	if (word_is_reserved(alias))
 		return false;
@@ -144,7 +145,7 @@ static bool is_free(const struct assigner *a, struct span alias, uint32_t attemp
 	 * looked up. */
 	if (alias.len < SHORTEST_WORD && attempt >= UNMISTAKABLE_ATTEMPTS)
 		return true;
-	return !table_has(&a->identifiers, alias) && !table_has(&a->map->identifiers, alias);
+	return !table_has(&a->identifiers, alias) && !map_alias_of(a->map, alias).len;
 }
 
 static bool choose(struct assigner *a, struct span identifier)
@@ -178,7 +179,7 @@ static bool choose(struct assigner *a, struct span identifier)
 
 static bool assign_identifier(struct assigner *a, struct span identifier)
 {
-	if (!table_has(&a->map->identifiers, identifier) && !choose(a, identifier))
+	if (!map_alias_of(a->map, identifier).len && !choose(a, identifier))
 		return false;
 
 	struct span alias = map_alias_of(a->map, identifier);
@@ -232,13 +233,60 @@ static bool assign_record(struct assigner *a, struct span record, struct span wh
 	return replacements_add(&a->aliases->records, record, alias, a->err);
 }
 
+static bool recall(struct assigner *a, struct span alias)
+{
+	struct span identifier = map_identifier_of(a->map, alias);
+
+	return identifier.len <= SHORTEST_WORD ||
+	       replacements_add(&a->aliases->identifiers, identifier, alias, a->err);
+}
+
+/* `check` of a result must find the identifiers that the scrub found, though no name has them. */
+static bool recall_identifiers(struct assigner *a)
+{
+	vec_each(part, &a->selection->parts.table.keys) {
+		if (table_has(&a->parts, *part))
+			continue;
+		if (!activity_continue(a->err) || !part_identifiers(*part, &a->ranges, a->err))
+			return false;
+		vec_each(r, &a->ranges)
+			if (!recall(a, span_range(*part, *r)))
+				return false;
+	}
+	vec_each(key, &a->names->arguments.keys)
+		if (!recall(a, span_from(*key, span_string(*key).len + 1)))
+			return false;
+	return true;
+}
+
+/* Only an identifier is tried with the patterns. A mangled name can be the start of another. */
+static bool add_terms(struct assigner *a, const struct replacements *set, bool are_identifiers)
+{
+	for (size_t i = 0; i < set->to.len; i++) {
+		struct term term = { .text = set->from.keys.at[i], .other = set->to.at[i] };
+		bool matches = false;
+
+		if (term.text.len < UNMISTAKABLE_NAME ||
+		    (!are_identifiers && table_has(&a->identifiers, term.text)))
+			continue;
+		if (are_identifiers && !patterns_match(a->renames, &a->matcher, &a->rules->limits,
+						       term.text, &matches, a->err))
+			return false;
+		term.tag = matches ? RENAMED_BY_PATTERN : RENAMED_INCIDENTALLY;
+		if (!vec_push(&a->aliases->renamed, a->err, term))
+			return false;
+	}
+	return true;
+}
+
 bool aliases_assign(const struct names *names, const struct name_selection *selection,
-		    const struct rules *rules, struct map *map, struct aliases *aliases_ret,
+		    const struct policy *policy, struct map *map, struct aliases *aliases_ret,
 		    struct error *err)
 {
 	struct assigner a = { .names = names,
 			      .selection = selection,
-			      .rules = rules,
+			      .rules = &policy->rules,
+			      .renames = &policy->renames,
 			      .map = map,
 			      .aliases = aliases_ret,
 			      .err = err };
@@ -246,8 +294,13 @@ bool aliases_assign(const struct names *names, const struct name_selection *sele
 
 	vec_each(part, &a.parts.keys)
 		ok = ok && assign_part(&a, *part);
-	for (size_t i = 0; ok && i < names->records.keys.len; i++)
-		ok = assign_record(&a, names->records.keys.at[i], selection->whole_records.at[i]);
+	for (size_t i = 0; ok && i < names->records.uses.len; i++)
+		ok = assign_record(&a, names->records.table.keys.at[i],
+				   selection->whole_records.at[i]);
+	aliases_ret->identifiers_of_parts = aliases_ret->identifiers.to.len;
+	ok = ok && recall_identifiers(&a) && add_terms(&a, &aliases_ret->identifiers, true) &&
+	     add_terms(&a, &aliases_ret->parts, false) &&
+	     terms_finish(&aliases_ret->renamed, UNMISTAKABLE_NAME, err);
 	table_free(&a.parts);
 	table_free(&a.identifiers);
 	table_free(&a.hosts);

@@ -9,7 +9,7 @@
 /* Adds the new aliases to `map`. The result depends on the map and on which names there are, but
  * not on their order. */
 bool aliases_assign(const struct names *names, const struct name_selection *selection,
-		    const struct rules *rules, struct map *map, struct aliases *aliases_ret,
+		    const struct policy *policy, struct map *map, struct aliases *aliases_ret,
 		    struct error *err);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "base/activity.h"
 #include "code/elf/hash_tables.h"
+#include "code/vocabulary.h"
+#include "detect/renamed.h"
 #include "names/learned.h"
 #include "names/name_parts.h"
 
@@ -17,6 +19,9 @@
 #define SHARED \
 	"a name to rename shares its bytes with another name that would change with it; let " \
 	"--rename match both or neither, with a new map"
+#define IN_STAYING_NAME \
+	"a renamed identifier is also in a name that stays: one that is undefined, or that " \
+	"--rename does not match"
 #define UNEDITABLE "a name to rename is in text that cannot be edited; let --rename not match it"
 
 /* A name, and what it is to read afterwards. */
@@ -36,6 +41,11 @@ static struct region region_named(const char *place)
 	return (struct region){ .section = { .name = place, .public_name = place } };
 }
 
+bool image_mark_judged(const struct image_renaming *image, uint64_t offset, size_t len)
+{
+	return ranges_add(&image->found->judged_names, offset, len, image->d->err);
+}
+
 bool image_add_choice(const struct image_renaming *image, const struct region *region,
 		      struct choice choice, struct span name)
 {
@@ -45,7 +55,8 @@ bool image_add_choice(const struct image_renaming *image, const struct region *r
 
 	if (image->use == USED_AS_CODE)
 		return detections_add_choice(image->d, region, choice, name, image->found);
-	return detections_add(image->d, region, stays, name, image->found);
+	return image_mark_judged(image, choice.offset, choice.size) &&
+	       detections_add(image->d, region, stays, name, image->found);
 }
 
 bool image_refuse(const struct image_renaming *image, const char *place, struct span name,
@@ -93,6 +104,14 @@ static void rename_argument(const struct aliases *aliases, struct span kernel, s
 		replacements_apply(&aliases->identifiers, mut_range(text, word));
 }
 
+static void rename_type(const struct aliases *aliases, struct mut_span text)
+{
+	for (struct range word = { 0 }; word_next(mut_view(text), &word);)
+		if (!is_builtin_type(span_range(mut_view(text), word)) &&
+		    !replacements_apply(&aliases->identifiers, mut_range(text, word)))
+			aliases_apply_to_words(aliases, mut_range(text, word));
+}
+
 /* `text` is a copy of the name. */
 static void rename_copy(const struct image_renaming *image, const struct code_name *name,
 			struct mut_span text)
@@ -107,6 +126,9 @@ static void rename_copy(const struct image_renaming *image, const struct code_na
 		break;
 	case NAME_ARGUMENT:
 		rename_argument(aliases, name->kernel, text);
+		break;
+	case NAME_ARGUMENT_TYPE:
+		rename_type(aliases, text);
 		break;
 	case NAME_LABEL:
 		if (!aliases_apply_to_core(aliases, core))
@@ -132,6 +154,44 @@ static struct span text_of(const struct new_names *plan, const struct wanted *w)
 			  : w->name->text;
 }
 
+/* The first identifier in the name that a pattern asks to hide, or an empty range. Others may stay:
+ * "gemm" of falcon::gemm is no secret in rocblas::gemm. */
+static struct range secret_in(const struct aliases *aliases, enum name_use use, struct span name)
+{
+	struct span own = (use == NAME_SECTION ? section_core : symbol_core)(name);
+	const struct term *term;
+
+	if (use == NAME_SECTION && !own.len)
+		own = name;
+	for (struct range place = { 0 }; (term = renamed_next(&aliases->renamed, own, &place));)
+		if (term->tag == RENAMED_BY_PATTERN && !is_format_term(term_around(own, place)))
+			return (struct range){ .from = own.data - name.data + place.from,
+					       .to = own.data - name.data + place.to };
+	return (struct range){ 0 };
+}
+
+/* `renamed` is what the name is to read. */
+static bool judge_rest(const struct image_renaming *image, const struct code_name *name,
+		       struct span renamed)
+{
+	size_t offset = name->text.data - image->part->bytes.data;
+
+	if (!terms_next(&image->aliases->renamed, renamed, &(size_t){ 0 }))
+		return true;
+
+	struct range secret = secret_in(image->aliases, name->use, renamed);
+	struct region region = region_named(name->place);
+	struct detection stays = { .kind = KIND_NAME,
+				   .offset = offset + secret.from,
+				   .size = secret.to - secret.from,
+				   .why = IN_STAYING_NAME };
+
+	region.symbol = name->text;
+	return image_mark_judged(image, offset, renamed.len) &&
+	       (!stays.size || detections_add(image->d, &region, stays, span_range(renamed, secret),
+					      image->found));
+}
+
 static bool plan_name(const struct image_renaming *image, const struct code_name *name,
 		      struct new_names *plan)
 {
@@ -143,6 +203,8 @@ static bool plan_name(const struct image_renaming *image, const struct code_name
 	struct mut_span copy = mut_from(buf_mut(&plan->texts), w.text_at);
 	rename_copy(image, name, copy);
 	w.changes = !span_equal(mut_view(copy), name->text);
+	if (name->use != NAME_FIXED && !judge_rest(image, name, mut_view(copy)))
+		return false;
 	if (!w.changes || name->use == NAME_FIXED)
 		plan->texts.len = w.text_at;
 	if (name->use != NAME_FIXED)

@@ -15,7 +15,6 @@ struct image_renaming {
 	enum code_use use;
 	const struct code_names *names;
 	struct detections *found;
-	struct ranges named; /* where those lie in the image; built on first use */
 	/* Of the functions in a coverage table: eight bytes of the old name's MD5, and the new. */
 	struct replacements hashes;
 };
@@ -35,6 +34,8 @@ bool is_coverage_name(const struct region *region);
  * change, so there it is a finding instead. */
 bool image_add_choice(const struct image_renaming *image, const struct region *region,
 		      struct choice choice, struct span name);
+/* Keeps detect_renamed from reporting these bytes of the image. */
+bool image_mark_judged(const struct image_renaming *image, uint64_t offset, size_t len);
 /* A finding that no policy accepts, since the result would not replay. */
 bool image_refuse(const struct image_renaming *image, const char *place, struct span name,
 		  const char *why);

@@ -71,20 +71,14 @@ static bool take_region(void *context, const struct region *region)
 		return rename_coverage_name(w, region);
 	switch (region->role) {
 	case REGION_UNREADABLE:
+	case REGION_NUMBERS:
+	case REGION_PADDING:
 		return true;
 	case REGION_INSTRUCTIONS:
 		return region->prints ? words_find_in_literals(w->image, region) : true;
-	case REGION_NUMBERS:
-		return region->section.name && !span_starts(span_of(region->section.name), ".note")
-			       ? true
-			       : words_rename(w->image, region);
 	case REGION_BUILD_INFO:
-		if (region->kind == KIND_DEBUG_INFO) {
-			w->keeps_debug |= is_kept;
-			return true;
-		}
-		return is_kept ? words_rename(w->image, region) : true;
-	case REGION_PADDING:
+		w->keeps_debug |= is_kept && region->kind == KIND_DEBUG_INFO;
+		return true;
 	case REGION_ARGUMENTS:
 	case REGION_DEBUG_STRING:
 	case REGION_DEBUG_NAME:

@@ -1,5 +1,6 @@
 #include "names/learned.h"
 
+#include "code/vocabulary.h"
 #include "names/image_renaming.h"
 #include "names/name_parts.h"
 
@@ -50,6 +51,9 @@ static bool learn_argument(struct names *names, const struct code_name *name, st
 	uint8_t nul = 0;
 
 	for (struct range word = { 0 }; word_next(name->text, &word);) {
+		if (name->use == NAME_ARGUMENT_TYPE &&
+		    is_builtin_type(span_range(name->text, word)))
+			continue;
 		key->len = 0;
 		if (!buf_append(key, word_first(kernel), err) ||
 		    !buf_append(key, (struct span){ .data = &nul, .len = 1 }, err) ||
@@ -71,6 +75,7 @@ static bool learn_name(struct names *names, const struct code_name *name, struct
 	case NAME_FIXED:
 		return true;
 	case NAME_ARGUMENT:
+	case NAME_ARGUMENT_TYPE:
 		return learn_argument(names, name, err);
 	default:
 		return used_texts_add(&names->cores, symbol_core(name->text),
@@ -132,7 +137,7 @@ bool names_merge(struct names *names, const struct names *from, struct error *er
 void names_free(struct names *names)
 {
 	used_texts_free(&names->cores);
-	table_free(&names->records);
+	used_texts_free(&names->records);
 	table_free(&names->arguments);
 	table_free(&names->hosts);
 	table_free(&names->tails);

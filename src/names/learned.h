@@ -15,9 +15,10 @@ struct used_texts {
 
 /* Valid when zeroed. Its numbers depend on the order of learning; nothing made from it may. */
 struct names {
-	struct used_texts cores; /* see names/name_parts.h */
-	struct table records;    /* whole names */
-	struct table arguments; /* a kernel's first part, a NUL, and a word of an argument's name */
+	struct used_texts cores;   /* see names/name_parts.h */
+	struct used_texts records; /* whole names; a kernel's have NAME_KERNEL */
+	struct table
+		arguments; /* a kernel's first part, a NUL, and a word of an argument or its type */
 	/* A string table may store "gemm" as the end of "fused_gemm". The longer word is then a
 	 * host, and the shorter a tail. */
 	struct table hosts, tails;

@@ -6,8 +6,6 @@
 
 #include <sys/random.h>
 
-#define MAP_BYTES_MOST GIB
-
 static bool start(struct map *map, struct error *err)
 {
 	if (getentropy(map->key, sizeof map->key) != 0)
@@ -15,110 +13,181 @@ static bool start(struct map *map, struct error *err)
 	return true;
 }
 
-static bool read_text(int fd, struct buf *text_ret, struct error *err)
+static bool check_size(uint64_t size, struct error *err)
 {
-	struct stat status;
+	return size <= MAP_BYTES_MOST ||
+	       fail(err, ST_LIMIT, "a map may have at most %s", label_size(MAP_BYTES_MOST).text);
+}
 
-	if (fstat(fd, &status) != 0)
-		return fail_errno(err, "cannot read the map");
-	if (!S_ISREG(status.st_mode))
-		return fail(err, ST_REFUSED, "the map is not a regular file");
-	if ((uint64_t)status.st_size > MAP_BYTES_MOST)
-		return fail(err, ST_LIMIT, "the map is larger than %s",
-			    label_size(MAP_BYTES_MOST).text);
-	if (!buf_reset(text_ret, status.st_size, err))
-		return false;
-	if (!io_read_at(fd, 0, buf_mut(text_ret)))
-		return fail_errno(err, "cannot read the map");
+static bool examine(const char *path, int fd, struct stat *status_ret, struct error *err)
+{
+	if (fstat(fd, status_ret) != 0)
+		return fail_errno(err, "%s: cannot read the map", path);
+	if (!S_ISREG(status_ret->st_mode) || side_file_is_direct(path))
+		return fail(err, ST_REFUSED, "%s: the map is not a regular file", path);
 	return true;
 }
 
-/* An empty file is a map that nobody has written yet: it is created first, to be locked. */
-static bool load(int fd, struct map *map_ret, bool *empty_ret, struct error *err)
+static bool load(const char *path, int fd, uint64_t size, struct map *map_ret, struct error *err)
 {
 	struct buf text = { 0 };
-	bool ok = read_text(fd, &text, err);
+	bool ok = check_size(size, err) && buf_reset(&text, size, err) &&
+		  (io_read_at(fd, 0, buf_mut(&text)) || fail_errno(err, "cannot read the map")) &&
+		  text_normalize(&text, err) && map_parse(buf_span(&text), map_ret, err);
 
-	*empty_ret = ok && !text.len;
-	if (ok && text.len)
-		ok = text_normalize(&text, err) && map_parse(buf_span(&text), map_ret, err);
 	buf_free(&text);
-	return ok;
-}
-
-static bool read_path(const char *path, bool may_be_new, struct map *map_ret, struct error *err)
-{
-	int fd = io_open(AT_FDCWD, path, O_RDONLY | O_NONBLOCK);
-	bool empty;
-
-	if (fd < 0 && errno == ENOENT && may_be_new)
-		return start(map_ret, err);
-	if (fd < 0)
-		return fail_errno(err, "%s: cannot open the map", path);
-
-	bool ok = load(fd, map_ret, &empty, err);
-	io_drop(&fd);
-	if (!ok)
-		return fail_in(err, "%s", path);
-	if (empty && !may_be_new)
-		return fail(err, ST_CORRUPT, "%s: the map is empty", path);
-	return !empty || start(map_ret, err);
+	return ok || fail_in(err, "%s", path);
 }
 
 bool map_read(const char *path, struct map *map_ret, struct error *err)
 {
-	return read_path(path, false, map_ret, err);
-}
-
-bool map_read_or_start(const char *path, struct map *map_ret, struct error *err)
-{
-	return path ? read_path(path, true, map_ret, err) : start(map_ret, err);
-}
-
-static bool replace(const char *path, const struct map *map, struct error *err)
-{
-	struct buf text = { 0 };
-	bool ok = map_format(map, &text, err) &&
-		  side_file_write(path, buf_span(&text), PRIVATE_FILE, err);
-
-	buf_free(&text);
-	return ok;
-}
-
-static size_t entries_of(const struct map *map)
-{
-	return map->aliases.keys.len + map->kernels.keys.len + map->files.keys.len;
-}
-
-static bool is_private(int fd)
-{
+	int fd = io_open(AT_FDCWD, path, O_RDONLY | O_NONBLOCK);
 	struct stat status;
 
-	return fstat(fd, &status) == 0 && !(status.st_mode & ~(S_IFMT | PRIVATE_FILE));
-}
+	if (fd < 0)
+		return fail_errno(err, "%s: cannot open the map", path);
 
-static bool extend_locked(const char *path, int fd, map_extender *extend, void *context,
-			  struct map *map, struct error *err)
-{
-	bool empty = false, ok = load(fd, map, &empty, err) ? true : fail_in(err, "%s", path);
-	size_t entries = entries_of(map);
-
-	ok = ok && extend(context, map, err);
-	if (ok && (empty || entries_of(map) > entries || !is_private(fd)))
-		ok = replace(path, map, err);
+	bool ok = examine(path, fd, &status, err) &&
+		  (status.st_size || fail(err, ST_CORRUPT, "%s: the map is empty", path)) &&
+		  load(path, fd, status.st_size, map_ret, err);
+	io_drop(&fd);
 	return ok;
 }
 
-bool map_extend(const char *path, map_extender *extend, void *context, struct map *map,
-		struct error *err)
+static size_t entries_in(struct map_size size)
+{
+	return size.aliases + size.kernels + size.files;
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
+	       a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
+/* Another run has extended the file, or someone has put another in its place. */
+static bool take_over(struct map_file *file, int fd, uint64_t size, struct error *err)
+{
+	struct map found = { 0 };
+	bool ok = load(file->path, fd, size, &found, err);
+	size_t on_disk = entries_in(map_size(&found));
+
+	ok = ok && (map_merge(&found, &file->map, file->saved, err) ||
+		    fail_in(err, "%s: another map has taken its place", file->path));
+	if (!ok) {
+		map_free(&found);
+		return false;
+	}
+	map_free(&file->map);
+	file->map = found;
+	file->saved = map_size(&found);
+	file->lacks_saved = entries_in(file->saved) > on_disk;
+	return true;
+}
+
+/* `fd` is -1 if there is no file. An empty one counts as none: it is created first, to be locked.
+ */
+static bool refresh(struct map_file *file, int fd, struct error *err)
+{
+	struct stat now = { 0 };
+
+	if (fd >= 0 && !examine(file->path, fd, &now, err))
+		return false;
+	if (!now.st_size) {
+		file->lacks_saved = true;
+		if (!file->is_read && !start(&file->map, err))
+			return false;
+	} else if (!is_same_file(&now, &file->seen) && !take_over(file, fd, now.st_size, err)) {
+		return false;
+	}
+	file->seen = now;
+	file->is_read = true;
+	return true;
+}
+
+bool map_file_read(struct map_file *file, struct error *err)
+{
+	int fd = file->path ? io_open(AT_FDCWD, file->path, O_RDONLY | O_NONBLOCK) : -1;
+
+	if (file->path && fd < 0 && errno != ENOENT)
+		return fail_errno(err, "%s: cannot open the map", file->path);
+
+	bool ok = refresh(file, fd, err);
+	io_drop(&fd);
+	return ok;
+}
+
+bool map_file_add(struct map_file *file, const struct map *additions, struct error *err)
+{
+	if (map_merge(&file->map, additions, map_size(additions), err))
+		return true;
+	/* Its tables may no longer agree with each other. */
+	map_free(&file->map);
+	*file = (struct map_file){ .path = file->path };
+	return false;
+}
+
+static bool check_reads_back(const struct map *map, struct span text, struct error *err)
+{
+	struct map again = { 0 };
+	bool ok = check_size(text.len, err) && map_parse(text, &again, err) &&
+		  map_merge(&again, map, map_size(map), err);
+
+	if (ok && entries_in(map_size(&again)) != entries_in(map_size(map)))
+		ok = fail(err, ST_CORRUPT, "its names would read differently");
+	map_free(&again);
+	return ok;
+}
+
+static bool write_map(struct map_file *file, const struct side_lock *lock, struct error *err)
+{
+	struct buf text = { 0 };
+	bool ok = map_format(&file->map, &text, err);
+	struct span content = buf_span(&text);
+
+	ok = ok &&
+	     (check_reads_back(&file->map, content, err) ||
+	      fail_in(err, "%s: the map is not written, since it could not be read back",
+		      file->path)) &&
+	     side_file_renew(lock, &content, err);
+	buf_free(&text);
+	if (!ok)
+		return false;
+	file->saved = map_size(&file->map);
+	file->lacks_saved = false;
+	file->bytes_written += content.len;
+	/* Another run may have replaced it already. Its map is longer, and is then read next time.
+	 */
+	if (stat(file->path, &file->seen) != 0 || (size_t)file->seen.st_size != content.len)
+		file->seen = (struct stat){ 0 };
+	return true;
+}
+
+static bool needs_writing(const struct map_file *file)
+{
+	return file->lacks_saved || entries_in(map_size(&file->map)) > entries_in(file->saved) ||
+	       file->seen.st_mode & ~(S_IFMT | PRIVATE_FILE);
+}
+
+bool map_file_extend(struct map_file *file, map_extender *extend, void *context, struct error *err)
 {
 	struct side_lock lock;
-	bool ok =
-		side_file_lock(path, PRIVATE_FILE, &lock, err) &&
-		(lock.is_held ||
-		 fail(err, ST_SYSTEM, "%s: cannot lock the map; keep it on a local disk", path)) &&
-		extend_locked(path, lock.fd, extend, context, map, err);
+	bool ok = side_file_lock(file->path, PRIVATE_FILE, &lock, err) &&
+		  (lock.is_held ||
+		   fail(err, ST_SYSTEM, "%s: cannot lock the map; keep it on a local disk",
+			file->path)) &&
+		  refresh(file, lock.fd, err) && (!extend || extend(context, err)) &&
+		  (needs_writing(file) ? write_map(file, &lock, err)
+				       : side_file_renew(&lock, NULL, err));
 
 	side_file_unlock(&lock);
 	return ok;
+}
+
+bool map_file_restore(struct map_file *file, struct error *err)
+{
+	struct stat now;
+
+	return (stat(file->path, &now) == 0 && is_same_file(&now, &file->seen)) ||
+	       map_file_extend(file, NULL, NULL, err);
 }

@@ -5,7 +5,6 @@
 
 #include <jansson.h>
 
-#define FORMAT_NAME "hrrscrub-map"
 #define FORMAT_VERSION 1
 
 static struct span string_of(const json_t *value)
@@ -95,7 +94,7 @@ static bool parse_root(const json_t *root, struct map *map, struct error *err)
 	const json_t *version = json_object_get(root, "version");
 	struct span key = string_of(json_object_get(root, "key"));
 
-	if (!span_is(string_of(json_object_get(root, "format")), FORMAT_NAME))
+	if (!span_is(string_of(json_object_get(root, "format")), MAP_FORMAT_NAME))
 		return fail(err, ST_CORRUPT, "it is not a map that hrrscrub wrote");
 	if (!json_is_number(version))
 		return damaged("version", err);
@@ -172,8 +171,9 @@ static bool put_file(struct map_writer *w, struct span pair)
 
 #define DIGITS_OF(number) #number
 #define HEAD(version) \
-	"{\n  \"format\": \"" FORMAT_NAME "\",\n  \"version\": " DIGITS_OF(version) ",\n  " \
-										    "\"key\": "
+	"{\n  \"format\": \"" MAP_FORMAT_NAME \
+	"\",\n  \"version\": " DIGITS_OF(version) ",\n  " \
+						  "\"key\": "
 
 bool map_format(const struct map *map, struct buf *text_ret, struct error *err)
 {

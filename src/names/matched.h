@@ -14,7 +14,7 @@ struct name_selection {
 	bool has_undefined_record; /* one matches, and no code that was learned has its name */
 };
 
-/* The result points into `names`. */
+/* The result points into `names`. Sets `has_chosen` of the policy's patterns. */
 bool names_select(const struct names *names, const struct policy *policy,
 		  struct name_selection *selection_ret, struct error *err);
 void name_selection_free(struct name_selection *selection);

@@ -2,7 +2,7 @@
 
 #include "names/assign.h"
 #include "names/image_renaming.h"
-#include "names/map_file.h"
+#include "names/name_parts.h"
 
 #define UNREADABLE_NAMES "the names in it cannot be read safely, so it cannot be renamed"
 #define IN_DEBUG_INFO "the debug info that is kept holds the names that --rename is to hide"
@@ -13,7 +13,8 @@
 struct renaming {
 	const struct policy *policy;
 	bool settled;
-	uint8_t key[MAP_KEY_SIZE]; /* of the map, or for a new one */
+	struct map_file *file, own_file;
+	struct map added; /* the aliases and kernels that the file lacks */
 	struct names names;
 	bool met_unreadable_code;
 	struct name_selection selection;
@@ -61,18 +62,19 @@ static bool detect(void *context, const struct detector *d, const struct code_pa
 		return true;
 
 	bool ok = code_names_read(part, d->limits, &names, d->err);
-	if (ok && names.image_parses && r->aliases.parts.to.len)
+	if (ok && names.image_parses && r->aliases.identifiers.to.len)
 		ok = rename_part(&image);
 	/* What does not parse at all is `unreadable`, and reported by its reader. */
 	if (!ok && d->err->status == ST_CORRUPT)
 		ok = names.image_parses ? refuse_image(&image, UNREADABLE_NAMES) : true;
 	replacements_free(&image.hashes);
-	free(image.named.at);
+	ranges_join(&found->judged_names);
 	code_names_free(&names);
 	return ok;
 }
 
-bool renaming_open(const struct policy *policy, struct renaming **renaming_ret, struct error *err)
+bool renaming_open(const struct policy *policy, struct map_file *shared,
+		   struct renaming **renaming_ret, struct error *err)
 {
 	*renaming_ret = NULL;
 	if (!policy->renames.len && !policy->map_path)
@@ -81,7 +83,12 @@ bool renaming_open(const struct policy *policy, struct renaming **renaming_ret, 
 	struct renaming *r = alloc_array(1, sizeof *r, err);
 	if (!r)
 		return false;
-	*r = (struct renaming){ .policy = policy, .hook = { .detect = detect, .context = r } };
+	*r = (struct renaming){
+		.policy = policy,
+		.file = shared ? shared : &r->own_file,
+		.own_file.path = policy->map_path,
+		.hook = { .detect = detect, .context = r, .renamed = &r->aliases.renamed }
+	};
 	*renaming_ret = r;
 	return true;
 }
@@ -94,6 +101,8 @@ void renaming_close(struct renaming *r)
 	name_selection_free(&r->selection);
 	aliases_free(&r->aliases);
 	map_free(&r->changed);
+	map_free(&r->added);
+	map_free(&r->own_file.map);
 	free(r);
 }
 
@@ -105,6 +114,11 @@ bool renaming_has_patterns(const struct renaming *r)
 const struct image_hook *renaming_hook(const struct renaming *r)
 {
 	return renaming_has_patterns(r) ? &r->hook : NULL;
+}
+
+const struct terms *renaming_terms(const struct renaming *r)
+{
+	return r && r->aliases.renamed.len ? &r->aliases.renamed : NULL;
 }
 
 bool renaming_is_learning(const struct renaming *r)
@@ -119,16 +133,19 @@ bool renaming_learn_code(struct renaming *r, const struct names *names, bool is_
 	return names_merge(&r->names, names, err);
 }
 
-bool renaming_learn_record(struct renaming *r, struct span name, struct error *err)
+bool renaming_learn_record(struct renaming *r, struct span name, bool is_kernel, struct error *err)
 {
-	return table_insert(&r->names.records, name, err);
+	return used_texts_add(&r->names.records, name, is_kernel ? NAME_USE_BIT(NAME_KERNEL) : 0,
+			      err);
 }
 
-static bool assign(struct renaming *r, struct map *map, struct error *err)
+static bool assign(struct renaming *r, struct error *err)
 {
 	aliases_free(&r->aliases);
-	r->aliases = (struct aliases){ 0 };
-	return aliases_assign(&r->names, &r->selection, &r->policy->rules, map, &r->aliases, err);
+	map_free(&r->added);
+	r->added.base = &r->file->map;
+	memcpy(r->added.key, r->file->map.key, sizeof r->added.key);
+	return aliases_assign(&r->names, &r->selection, r->policy, &r->added, &r->aliases, err);
 }
 
 static bool may_send_unreadable_code(const struct policy *policy)
@@ -143,8 +160,6 @@ static bool may_send_unreadable_code(const struct policy *policy)
 
 bool renaming_settle(struct renaming *r, struct error *err)
 {
-	struct map map = { 0 };
-
 	if (r->settled)
 		return true;
 	if (!names_select(&r->names, r->policy, &r->selection, err))
@@ -154,9 +169,11 @@ bool renaming_settle(struct renaming *r, struct error *err)
 		return fail(err, ST_REFUSED,
 			    "a record has a name to rename that only unreadable code can define, "
 			    "and replay would not find its alias; let --rename not match it");
-	r->settled = map_read_or_start(r->policy->map_path, &map, err) && assign(r, &map, err);
-	memcpy(r->key, map.key, sizeof r->key);
-	map_free(&map);
+	r->settled = map_file_read(r->file, err) && assign(r, err);
+	/* In a capture that was renamed before, the patterns' names are aliases by now. */
+	vec_each(pattern, &r->policy->renames)
+		if (r->aliases.identifiers.to.len > r->aliases.identifiers_of_parts)
+			pattern->has_chosen = true;
 	return r->settled;
 }
 
@@ -199,36 +216,65 @@ struct saving {
 	bool *holds_ret;
 };
 
+bool renaming_save_later(struct renaming *r, struct error *err)
+{
+	return map_file_add(r->file, &r->added, err) && map_file_add(r->file, &r->changed, err);
+}
+
 /* Another run may have changed the map since it was read, so the aliases are chosen again. */
-static bool add_to_map(void *context, struct map *map, struct error *err)
+static bool add_to_map(void *context, struct error *err)
 {
 	const struct saving *saving = context;
 	struct renaming *r = saving->renaming;
 	struct digest used = renaming_digest(r, true);
 
-	if (!assign(r, map, err))
+	if (!assign(r, err))
 		return false;
 	*saving->holds_ret = digests_equal(used, renaming_digest(r, true));
-	return !*saving->holds_ret || table_insert_all(&map->files, &r->changed.files, err);
+	if (!*saving->holds_ret)
+		map_free(&r->changed);
+	return renaming_save_later(r, err);
 }
 
 bool renaming_save(struct renaming *r, bool *holds_ret, struct error *err)
 {
 	struct saving saving = { .renaming = r, .holds_ret = holds_ret };
-	struct map map = { 0 };
 
 	*holds_ret = false;
-	memcpy(map.key, r->key, sizeof map.key);
+	return map_file_extend(r->file, add_to_map, &saving, err);
+}
 
-	bool ok = map_extend(r->policy->map_path, add_to_map, &saving, &map, err);
-	map_free(&map);
-	map_free(&r->changed);
-	r->changed = (struct map){ 0 };
-	return ok;
+bool renaming_confirm(struct renaming *r, struct error *err)
+{
+	return map_file_restore(r->file, err);
+}
+
+static bool is_kernel(const struct used_texts *texts, size_t number)
+{
+	return number != NOT_IN_TABLE && texts->uses.at[number] & NAME_USE_BIT(NAME_KERNEL);
+}
+
+static void count_kernel(const struct renaming *r, struct span core, struct renaming_counts *counts)
+{
+	counts->kernels++;
+	counts->renamed_kernels += table_has(&r->aliases.parts.from, word_first(core));
 }
 
 struct renaming_counts renaming_counts(const struct renaming *r)
 {
-	return (struct renaming_counts){ .names = r->aliases.parts.to.len,
-					 .identifiers = r->aliases.identifiers.to.len };
+	const struct used_texts *cores = &r->names.cores;
+	struct renaming_counts counts = { .names = r->aliases.parts.to.len,
+					  .identifiers = r->aliases.identifiers_of_parts };
+
+	for (size_t i = 0; i < cores->uses.len; i++)
+		if (is_kernel(cores, i))
+			count_kernel(r, cores->table.keys.at[i], &counts);
+	for (size_t i = 0; i < r->selection.whole_records.len; i++) {
+		struct span core = symbol_core(r->selection.whole_records.at[i]);
+
+		if (is_kernel(&r->names.records, i) &&
+		    !is_kernel(cores, table_find(&cores->table, core)))
+			count_kernel(r, core, &counts);
+	}
+	return counts;
 }

@@ -5,13 +5,12 @@
 #include "code/amdgpu/instructions.h"
 #include "detect/paths.h"
 #include "detect/region_paths.h"
+#include "detect/renamed.h"
+#include "names/messages.h"
 
-/* Numbers do not spell a word of this length by chance. */
-#define UNMISTAKABLE_WORD 8
-#define LONGEST_COMPILER_WORD 10
 #define LONGEST_JOINED_WORD 256
 
-#define UNPROVEN "a renamed identifier is also here, where no string is proven that could be edited"
+#define MAY_BE_DATA "a renamed identifier is also a string that a kernel may compare or copy"
 #define IN_CONVERSION "a renamed identifier follows a %, and may be a printf conversion"
 #define HASHED \
 	"a renamed identifier is in a printf format whose MD5 the instructions hold; compile " \
@@ -28,20 +27,24 @@ struct word_search {
 	struct pattern_hits hits;
 };
 
+static bool add_edit(const struct image_renaming *image, const struct region *region,
+		     struct range r, struct span alias, struct edits *edits)
+{
+	/* A SPIR-V array can only use the characters that its module has constants for. */
+	if (image->part->format == CODE_SPIRV && region->decoded)
+		return edits_fill(edits, region->offset + r.from, alias.len, MASK, image->d->err);
+	return edits_put(edits, region->offset + r.from, alias, image->d->err);
+}
+
 bool words_put(const struct image_renaming *image, const struct region *region, struct range r,
 	       struct span alias)
 {
 	struct choice word = { .type = CHOICE_NAME_IN_STRING,
 			       .offset = region->offset + r.from,
 			       .size = r.to - r.from };
-	struct edits *edits = &image->found->required;
 
-	if (!image_add_choice(image, region, word, span_range(region->bytes, r)))
-		return false;
-	/* A SPIR-V array can only use the characters that its module has constants for. */
-	if (image->part->format == CODE_SPIRV && region->decoded)
-		return edits_fill(edits, word.offset, alias.len, MASK, image->d->err);
-	return edits_put(edits, word.offset, alias, image->d->err);
+	return image_add_choice(image, region, word, span_range(region->bytes, r)) &&
+	       add_edit(image, region, r, alias, &image->found->required);
 }
 
 /* The result would replay, so the user may accept it. */
@@ -51,7 +54,21 @@ static bool report_left(const struct image_renaming *image, const struct region 
 	struct detection detection = detection_in(region, KIND_NAME, r);
 
 	detection.why = why;
-	return detections_add(image->d, region, detection, word, image->found);
+	return image_mark_judged(image, detection.offset, detection.size) &&
+	       detections_add(image->d, region, detection, word, image->found);
+}
+
+static bool report_data(const struct image_renaming *image, const struct region *region,
+			struct range r, struct span alias)
+{
+	struct detections *found = image->found;
+
+	if (!report_left(image, region, r, span_range(region->bytes, r), MAY_BE_DATA))
+		return false;
+	if (image->use != USED_AS_CODE)
+		return true;
+	found->list.at[found->list.len - 1].remedy = REMEDY_ON_REQUEST;
+	return add_edit(image, region, r, alias, &found->edits);
 }
 
 /* The detectors run after the renaming, and must still know the path that they are to remove. */
@@ -126,40 +143,6 @@ static bool is_editable(const struct region *region, struct range word, bool *ed
 	}
 }
 
-/* Whether rename_names sees to the bytes at `offset`. */
-static bool is_in_name(struct image_renaming *image, uint64_t offset, bool *in_name_ret)
-{
-	struct span bytes = image->part->bytes;
-
-	if (!image->named.len) {
-		vec_each(name, &image->names->list)
-			if (name->use != NAME_FIXED &&
-			    !ranges_add(&image->named, name->text.data - bytes.data, name->text.len,
-					image->d->err))
-				return false;
-		ranges_join(&image->named);
-	}
-	ranges_around(&image->named, offset, in_name_ret);
-	return true;
-}
-
-static bool report_uneditable(struct word_search *s, struct range word)
-{
-	const struct region *region = s->region;
-	struct span text = span_range(region->bytes, word);
-	bool in_name;
-
-	if (text.len < UNMISTAKABLE_WORD)
-		return true;
-	/* Attributes and metadata are made of words such as "features" and "pointer". */
-	if ((region->fixed || region->looked_up) && text.len <= LONGEST_COMPILER_WORD &&
-	    !replacements_find(&s->image->aliases->parts, text).len)
-		return true;
-	if (!is_in_name(s->image, region->offset + word.from, &in_name))
-		return false;
-	return in_name ? true : report_left(s->image, region, word, text, UNPROVEN);
-}
-
 /* How many bytes at the start of the word belong to a conversion, as in "%llu". */
 static size_t conversion_overlap(struct span bytes, struct range word)
 {
@@ -179,14 +162,16 @@ static bool take_word(struct word_search *s, struct range word, struct span alia
 	const struct region *region = s->region;
 	struct span text = span_range(region->bytes, word);
 	size_t converted = conversion_overlap(region->bytes, word);
-	bool editable;
+	bool may_be_data =
+		region->loaded && (region->role == REGION_DATA || region->role == REGION_OBJECT);
+	bool editable, is_message = true;
 
 	if (converted == text.len || is_source_suffix(region->bytes, word))
 		return true;
 	if (!is_editable(region, word, &editable))
 		return false;
 	if (!editable)
-		return report_uneditable(s, word);
+		return true; /* detect_renamed reports it */
 	if (!enter_string(s, word.from))
 		return false;
 	if (ranges_overlap(&s->spared, (struct range){ .from = word.from - s->string.from,
@@ -196,7 +181,9 @@ static bool take_word(struct word_search *s, struct range word, struct span alia
 		return report_left(s->image, region, word, text, IN_CONVERSION);
 	if (region->hashed && !report_left(s->image, region, word, text, HASHED))
 		return false;
-	return words_put(s->image, region, word, alias);
+	if (may_be_data && !is_in_message(region, word, &is_message, s->image->d->err))
+		return false;
+	return (is_message ? words_put : report_data)(s->image, region, word, alias);
 }
 
 /* A word can start within a run of word bytes: after a conversion, or where a table ends. */
@@ -224,6 +211,22 @@ static bool take_joined_word(struct word_search *s, struct range run)
 	return true;
 }
 
+/* As in "gemm_forward_v2" and "N6falcon12gemm_forwardE". */
+static bool take_inner_words(struct word_search *s, struct range run)
+{
+	struct span text = span_range(s->region->bytes, run);
+	struct range place = { 0 };
+	const struct term *term = renamed_next(&s->image->aliases->renamed, text, &place);
+
+	if (!term)
+		return take_joined_word(s, run);
+	for (; term; term = renamed_next(&s->image->aliases->renamed, text, &place))
+		if (!take_word(s, (struct range){ run.from + place.from, run.from + place.to },
+			       term->other))
+			return false;
+	return true;
+}
+
 bool words_rename(struct image_renaming *image, const struct region *region)
 {
 	struct word_search s = { .image = image, .region = region };
@@ -236,7 +239,7 @@ bool words_rename(struct image_renaming *image, const struct region *region)
 		struct span alias =
 			aliases_for_word(image->aliases, span_range(region->bytes, word));
 		ok = activity_continue(image->d->err) &&
-		     (alias.len ? take_word(&s, word, alias) : take_joined_word(&s, word));
+		     (alias.len ? take_word(&s, word, alias) : take_inner_words(&s, word));
 	}
 	free(s.spared.at);
 	free(s.hits.at);
@@ -271,7 +274,7 @@ bool words_find_in_literals(const struct image_renaming *image, const struct reg
 			ok = table_insert(&literals, word, image->d->err);
 	}
 	vec_each(identifier, &image->aliases->identifiers.from.keys)
-		if (ok && identifier->len >= UNMISTAKABLE_WORD &&
+		if (ok && identifier->len >= UNMISTAKABLE_NAME &&
 		    is_in_literals(&literals, *identifier))
 			ok = report_left(image, region, (struct range){ 0 }, *identifier,
 					 IN_LITERALS);

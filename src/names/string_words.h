@@ -4,7 +4,8 @@
 
 #include "names/image_renaming.h"
 
-/* Replaces those in proven strings. A long one anywhere else is a finding without a remedy. */
+/* Replaces those in messages, and in text that the program cannot read. One in another proven
+ * string is a finding that --remove name edits. */
 bool words_rename(struct image_renaming *image, const struct region *region);
 /* Buffered printf cuts a constant "%s" argument into the literals of instructions. */
 bool words_find_in_literals(const struct image_renaming *image, const struct region *region);

@@ -7,7 +7,8 @@ const char *const buffer_mode_words[] = {
 struct policy policy_default(void)
 {
 	return (struct policy){ .rules = { .keep = KIND_BIT(KIND_BUILD_ID),
-					   .limits = limits_default() } };
+					   .limits = limits_default() },
+				.renames.choose_names = true };
 }
 
 void policy_free(struct policy *policy)

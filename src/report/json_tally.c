@@ -66,11 +66,13 @@ static json_t *unused_of(const struct tally *t)
 
 static json_t *given_up_of(const struct tally *t)
 {
-	return json_pack("{so so s{so so so} s{so so}}", "buffers", withheld_of(t), "unused",
+	return json_pack("{so so s{so so so} s{so so so so}}", "buffers", withheld_of(t), "unused",
 			 unused_of(t), "cut", "processes", json_count(t->cut.processes), "records",
 			 json_count(t->cut.records), "files", amount_of(t->cut.files), "renamed",
 			 "names", json_count(t->renamed_names), "identifiers",
-			 json_count(t->renamed_identifiers));
+			 json_count(t->renamed_identifiers), "kernels",
+			 json_count(t->renamed_kernels), "kernels_in_all",
+			 json_count(t->kernels_to_choose_from));
 }
 
 void json_tally(struct report *report, const struct result *result)

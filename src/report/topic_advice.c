@@ -58,7 +58,10 @@ static void say_how_to_pass(struct paragraph *to, const struct result *result, b
 	} else if (result->signature == SIGNATURE_FAILED) {
 		say(to, "ask the sender for the file as it was signed, and make sure of the key.");
 	} else if (result->form == INPUT_UNOPENED) {
-		say(to, "unpack it with another tool, and check what it holds.");
+		say(to, "%s",
+		    is_private_map(result)
+			    ? "move it out of what you send."
+			    : "unpack it with another tool, and check what it holds.");
 	} else if (!can_be_scrubbed(result)) {
 		say(to, "rebuild it as advised above, since it cannot be scrubbed.");
 	} else {

@@ -47,9 +47,11 @@ void topic_given_up(struct paragraph *to, const struct result *result)
 		    label_of(t->cut.records, "record", "records").text, to->report->policy->until);
 	say_amount(to, t->cut.files, "file", "files", " that only what is cut away needed");
 	if (t->renamed_names)
-		say(to, "%s, renamed with %s; the private map leads back",
+		say(to, "%s, renamed with %s: %s of %s. The private map leads back",
 		    label_of(t->renamed_names, "name", "names").text,
-		    label_of(t->renamed_identifiers, "alias", "aliases").text);
+		    label_of(t->renamed_identifiers, "alias", "aliases").text,
+		    label_count(t->renamed_kernels).text,
+		    label_of(t->kernels_to_choose_from, "kernel", "kernels").text);
 }
 
 static const char *search_words(const struct result *result)

@@ -20,6 +20,10 @@ void topic_warnings(struct paragraph *to, const struct result *result)
 		    result->unknown_key_count == 1 ? "it" : "them");
 	if (t->findings[KIND_UNREADABLE][ACTION_LEFT_OUT].count && result->mode != MODE_CHECK)
 		say(to, "what is unreadable is left out, and replay may need it.");
+	if (to->report->policy->remove & KIND_BIT(KIND_NAME) &&
+	    t->findings[KIND_NAME][ACTION_MASKED].count)
+		say(to, "--remove name edits strings that may be data, so a kernel may compute "
+			"something else; replay the result before sending it.");
 	if (to->report->policy->keep_buffers_below && result->form == INPUT_CAPTURE)
 		say(to, "--keep-buffers-below keeps %s (%s), and prompts are small too.",
 		    label_of(t->withheld.small.count, "input", "inputs").text,

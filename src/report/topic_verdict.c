@@ -58,7 +58,8 @@ struct line still_inside(const struct result *result)
 	struct line inside = { "" };
 
 	if (result->form == INPUT_UNOPENED) {
-		line_add(&inside, "all of it, unread");
+		line_add(&inside, "%s",
+			 is_private_map(result) ? "every real name" : "all of it, unread");
 	} else if (result->form == INPUT_CAPTURE) {
 		if (buffers.count)
 			line_add(&inside, "%s of buffers (any weights and prompts), ",

@@ -79,7 +79,9 @@ struct line contents_words(const struct result *result)
 	else if (result->form == INPUT_PACKAGE)
 		line_add(&words, "a package of %s with %s", files.text, images.text);
 	else if (result->form == INPUT_UNOPENED)
-		line_add(&words, "a file that may hold a capture or GPU code");
+		line_add(&words, "%s",
+			 is_private_map(result) ? "a private map"
+						: "a file that may hold a capture or GPU code");
 	else
 		line_add(&words, "a code file with %s", images.text);
 	return words;
@@ -148,6 +150,12 @@ const struct stated_acceptance *finding_acceptance(const struct stated_policy *p
 						   const struct finding *finding)
 {
 	return finding->acceptance ? &policy->acceptances.at[finding->acceptance - 1] : NULL;
+}
+
+bool is_private_map(const struct result *result)
+{
+	return result->form == INPUT_UNOPENED &&
+	       result->tally.findings[KIND_NAME][ACTION_FAILS].count;
 }
 
 bool can_be_scrubbed(const struct result *result)

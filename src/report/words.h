@@ -41,6 +41,8 @@ const struct stated_acceptance *finding_acceptance(const struct stated_policy *p
 
 /* False for a package or a host program, so that no advice on them speaks of a scrub. */
 bool can_be_scrubbed(const struct result *result);
+/* Whether the input is a map that a search came across. */
+bool is_private_map(const struct result *result);
 /* `pattern 2`, `pattern 2 (code name)` or `pattern 2 (code name): fal.on`. Numbers start at 1. */
 struct line pattern_words(const struct stated_patterns *set, size_t number);
 /* Steps through the warnings about patterns and acceptances. *at starts at 0. */

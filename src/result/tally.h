@@ -100,6 +100,7 @@ struct tally {
 	uint64_t doubts[DOUBT_COUNT]; /* files that stay under --remove unused */
 	struct cutting cut;
 	uint64_t renamed_names, renamed_identifiers;
+	uint64_t renamed_kernels, kernels_to_choose_from; /* distinct names, under --rename */
 };
 
 #endif

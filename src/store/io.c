@@ -108,18 +108,24 @@ bool io_lacks_locks(int error)
 	       error == KERNEL_NOT_SUPPORTED;
 }
 
+bool io_read_some(int fd, struct mut_span into, size_t *got_ret)
+{
+	for (;;) {
+		ssize_t got = ready(fd, POLLIN) ? read(fd, into.data, into.len) : -1;
+
+		*got_ret = got > 0 ? (size_t)got : 0;
+		if (got >= 0 || (errno != EAGAIN && !again(got)))
+			return got >= 0;
+	}
+}
+
 bool io_read(int fd, struct mut_span into, size_t *got_ret)
 {
-	for (*got_ret = 0; *got_ret < into.len;) {
-		ssize_t got = ready(fd, POLLIN)
-				      ? read(fd, into.data + *got_ret, into.len - *got_ret)
-				      : -1;
+	size_t got = 1;
 
-		if (got > 0)
-			*got_ret += (size_t)got;
-		else if (got == 0 || (errno != EAGAIN && !again(got)))
-			return got == 0;
-	}
+	for (*got_ret = 0; got && *got_ret < into.len; *got_ret += got)
+		if (!io_read_some(fd, mut_from(into, *got_ret), &got))
+			return false;
 	return true;
 }
 

@@ -35,6 +35,8 @@ bool io_lacks_locks(int error);
 
 /* Fills `into` unless the input ends first. */
 bool io_read(int fd, struct mut_span into, size_t *got_ret);
+/* Waits only until there is anything to read. At the end of the input it gets 0 bytes. */
+bool io_read_some(int fd, struct mut_span into, size_t *got_ret);
 /* Fails with ENODATA if the file is shorter. */
 bool io_read_at(int fd, uint64_t offset, struct mut_span into);
 bool io_write(int fd, struct span bytes);

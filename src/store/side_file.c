@@ -108,6 +108,19 @@ static int create_beside(const struct side_target *target, mode_t mode, char nam
 	return fd;
 }
 
+/* `fd` is the new file `name`. It is closed, and removed unless it `is_whole`. */
+static bool put_in_place(const char *path, const struct side_target *target, const char *name,
+			 int fd, bool is_whole, struct error *err)
+{
+	if (is_whole && io_sync(fd) && io_close(&fd) &&
+	    renameat(target->folder, name, target->folder, target->name) == 0)
+		return io_sync(target->folder) || write_failed(path, err);
+	error_set_errno(err, "cannot write %s", path);
+	io_drop(&fd);
+	(void)unlinkat(target->folder, name, 0);
+	return false;
+}
+
 static bool replace(const struct side_file *file, const struct side_target *target,
 		    struct error *err)
 {
@@ -116,13 +129,7 @@ static bool replace(const struct side_file *file, const struct side_target *targ
 
 	if (fd < 0)
 		return write_failed(file->path, err);
-	if (copy_draft(fileno(file->out), fd) && io_sync(fd) && io_close(&fd) &&
-	    renameat(target->folder, name, target->folder, target->name) == 0)
-		return io_sync(target->folder) || write_failed(file->path, err);
-	error_set_errno(err, "cannot write %s", file->path);
-	io_drop(&fd);
-	(void)unlinkat(target->folder, name, 0);
-	return false;
+	return put_in_place(file->path, target, name, fd, copy_draft(fileno(file->out), fd), err);
 }
 
 bool side_file_commit(struct side_file *file, struct error *err)
@@ -194,6 +201,43 @@ bool side_file_lock(const char *path, mode_t mode, struct side_lock *lock_ret, s
 			return fail_errno(err, "cannot read %s", path);
 		}
 	}
+}
+
+/* When root extends a user's private file, the user must still be able to read it. */
+static bool keep_owner(int old_fd, int new_fd)
+{
+	struct stat old, new;
+
+	if (fstat(old_fd, &old) != 0 || fstat(new_fd, &new) != 0)
+		return false;
+	return (old.st_uid == new.st_uid || fchown(new_fd, old.st_uid, old.st_gid) == 0) &&
+	       (new.st_mode &S_IRUSR || fchmod(new_fd, PRIVATE_FILE) == 0);
+}
+
+static bool renew_in(const struct side_lock *lock, const struct side_target *target,
+		     const struct span *content, struct error *err)
+{
+	struct workdir copy = workdir_beside(target->folder, target->name);
+
+	if (unlinkat(target->folder, copy.name, 0) != 0 && errno != ENOENT)
+		return fail_errno(err, "cannot remove %s beside %s", copy.name, lock->path);
+	if (!content)
+		return true;
+
+	int fd = io_open(target->folder, copy.name, O_WRONLY | O_CREAT | O_EXCL);
+	if (fd < 0)
+		return write_failed(lock->path, err);
+	return put_in_place(lock->path, target, copy.name, fd,
+			    keep_owner(lock->fd, fd) && io_write(fd, *content), err);
+}
+
+bool side_file_renew(const struct side_lock *lock, const struct span *content, struct error *err)
+{
+	struct side_target target;
+	bool ok = target_open(lock->path, &target, err) && renew_in(lock, &target, content, err);
+
+	target_close(&target);
+	return ok;
 }
 
 void side_file_unlock(struct side_lock *lock)

@@ -37,6 +37,9 @@ struct side_lock {
 /* Waits for the lock. A missing file is created empty. `lock_ret` needs side_file_unlock even after
  * a failure. */
 bool side_file_lock(const char *path, mode_t mode, struct side_lock *lock_ret, struct error *err);
+/* For a private file whose lock is held. Clears the hidden copy that a killed run left, and
+ * replaces the file unless `content` is NULL. The file keeps its owner. */
+bool side_file_renew(const struct side_lock *lock, const struct span *content, struct error *err);
 /* Removes the file if it is still empty. */
 void side_file_unlock(struct side_lock *lock);
 

@@ -14,6 +14,7 @@ from support.disk import (PUBLIC_KEY, merging_capture, pack, restore, shell, sig
 from support.faults import (ALLOCATIONS, CHANGES, COVERAGE, TALLY, distinct, faults_of,
                             is_harmless, run_faulty, sample, tally)
 from support.formats import Section, ccob, elf
+from support.oracles import hip_code
 from support.tool import SANITIZED, run
 
 
@@ -145,7 +146,8 @@ def log_to_translate(outgoing):
         word, digest = (name, saved["files"][0]["old"]) if outgoing else (alias, saved["files"][0]["new"])
         (here / "stdin").write_text(
             f"{word}\n\x1b[1m_Z{len(word)}{word}Pf\x1b[0m in /home/lab/run.py on 0000:c6:00.0\n"
-            f"'{word[:8]}...{word[-2:]}' {word[:9]} code_objects/{digest}.hsaco {digest[:16]}\n")
+            f"'{word[:8]}...{word[-2:]}' {word[:9]} code_objects/{digest}.hsaco {digest[:16]}\n"
+            f"{word[:3]}\n{word[3:]} ...{word[2:]} {word[:37]}...{word[-3:]} _ZN3lab4gateITnDaLi3EEEvv\n")
     return prepare
 
 
@@ -173,6 +175,25 @@ def with_empty_policy(here):
     (here / "policy.json").write_text('{"version": 1, "accept": []}')
 
 
+def stray_names(here):
+    """Renamed identifiers in every place that takes a way of its own."""
+    mapped(here)
+    process = Process(here / "stray")
+    source = """KERNEL falcon_gemm(const char *volatile *log) { *log = __func__; *log = "falcon_gemm_v2"; *log = "in falcon_gemm"; }
+        template <auto N> __attribute__((global)) void falcon_step() {} template __attribute__((global)) void falcon_step<1>();"""
+    process.launch(process.module(hip_code(source, "-std=c++20")), b"falcon_gemm")
+    process.link_data(hip_code(source, "-std=c++20", "-c", "-emit-llvm"), b"falcon_gemm.bc")
+    process.variable(b"_Z" + b"11falcon_gemm" * 30)
+    process.finish()
+    run("scrub", "stray", "-o", "second", *STRAY.split(), cwd=here)
+
+
+def outbox(here):
+    mapped(here)
+    shell("mkdir send && cp map.json send && zip -q send/docs.zip map.json && cp -r first send", here)
+
+
+STRAY = "--rename falcon --rename falcon_step< --map map.json --remove name"
 WITHHOLD = "--remove buffer,unused --process 701 --until 7"
 
 
@@ -250,11 +271,15 @@ RUNS = {
     "a trusted key": (trusted, "check in --trusted-key public", 7),
     "a grown map": (grown_map, "scrub in -o out --rename . --map map.json", 37),
     "translate": (log_to_translate(outgoing=False), "translate --map map.json", 7),
-    "translate outgoing": (log_to_translate(outgoing=True), "translate --map map.json --outgoing", 7),
+    "translate outgoing": (log_to_translate(outgoing=True), "translate --map map.json --outgoing --redact lab::gate|run", 7),
     "dry run": (serving, "scrub in -n --remove buffer", 11),
     "unused in place": (serving, "scrub --in-place in --remove unused", 11),
     "renaming": (mapped, "scrub in -o out --rename . --map map.json", 23),
     "compare with a map": (mapped, "compare in first --rename . --map map.json", 37),
+    "stray names": (stray_names, f"scrub stray -o out {STRAY}", 37),
+    "compare stray names": (stray_names, f"compare stray second {STRAY}", 37),
+    "a map in the outbox": (outbox, "check -r send", 23),
+    "extract with a map": (mapped, "extract in --kernel ccob2_kernel --target gfx942 --map map.json -o k.hsaco", 37),
     "views": (every_format, "list in --kernels --strings --buffers --processes --show-values", 23),
     "extract": (every_format, "extract in --kernel ccob2_kernel --target gfx942 -o k.hsaco", 11),
     "check as a page": (serving, "check in --show-values --report review.html", 17),

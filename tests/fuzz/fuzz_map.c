@@ -1,8 +1,7 @@
 /* A map, then a NUL and a text to translate with it. */
-#include "names/log_mask.h"
 #include "names/map_json.h"
-#include "names/translate.h"
 #include "properties.h"
+#include "translate/translate.h"
 
 /* What is read is written so that it reads the same again. */
 static void require_round_trip(const struct map *map)
@@ -27,33 +26,33 @@ static void require_round_trip(const struct map *map)
 
 static void translate(const struct map *map, bool outgoing, struct span text)
 {
-	struct dictionary dictionary;
+	struct translator translator;
 	struct buf out = { 0 };
 	struct error err;
 
-	require(dictionary_open(map, outgoing, &dictionary, &err));
-	require(translate_line(&dictionary, text, &out, &err));
+	require(translator_open(map, outgoing, &test_policy(POLICY_DEFAULT)->rules, &translator,
+				&err));
+	for (struct span rest = text, line; rest.len; rest = span_from(rest, line.len)) {
+		line = span_cut(rest, 0, min_size(span_find_byte(rest, '\n') + 1, rest.len));
+		require(translate_line(&translator, line, &out, &err));
+	}
 	if (!map->aliases.keys.len && !map->files.keys.len && !map->kernels.keys.len)
-		require(span_equal(buf_span(&out), text));
-	dictionary_free(&dictionary);
+		require(outgoing ? out.len == text.len : span_equal(buf_span(&out), text));
+	translator_free(&translator);
 	buf_free(&out);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static struct log_mask mask;
 	struct buf input = exact_copy(data, size);
 	struct span json = span_string(buf_span(&input));
 	struct span text = span_from(buf_span(&input), min_size(json.len + 1, size));
 	struct map map = { 0 };
 	struct error err;
 
-	require(mask.identifiers.len || log_mask_open(&mask, &err));
 	if (map_parse(json, &map, &err)) {
 		require_round_trip(&map);
 		translate(&map, false, text);
-		require(log_mask_line(&mask, &test_policy(POLICY_DEFAULT)->rules.limits,
-				      mut_part(buf_mut(&input), text), &err));
 		translate(&map, true, text);
 	}
 	map_free(&map);

@@ -93,7 +93,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct renaming *renaming;
 	struct error err;
 
-	require(renaming_open(rename_all(), &renaming, &err));
+	require(renaming_open(rename_all(), NULL, &renaming, &err));
 	if (code_format_of(buf_span(&file)) == CODE_UNKNOWN) {
 		require(renaming_learn_record(renaming, buf_span(&file), &err));
 		if (renaming_settle(renaming, &err)) {

@@ -5,6 +5,7 @@
 #include "base/crypto.h"
 #include "capture/allocations.h"
 #include "capture/manifest.h"
+#include "code/amdgpu/traps.h"
 #include "code/bitcode/bitcode.h"
 #include "code/coverage.h"
 #include "code/elf/hash_tables.h"
@@ -16,6 +17,7 @@
 #include "engine/select/needs.h"
 #include "engine/select/targets.h"
 #include "engine/stream_captures.h"
+#include "names/messages.h"
 #include "names/renaming.h"
 
 #define WRAP(name, type, parameters) \
@@ -155,6 +157,13 @@ WRAP(renaming_record_alias, struct span, (const struct renaming *renaming, struc
 					      : __real_renaming_record_alias(renaming, name);
 }
 
+WRAP(is_in_message, bool,
+     (const struct region *region, struct range word, bool *is_ret, struct error *err))
+{
+	*is_ret = true;
+	return is("a literal renamed") || __real_is_in_message(region, word, is_ret, err);
+}
+
 WRAP(detect_region, bool,
      (const struct detector *d, const struct region *region, struct detections *found))
 {
@@ -195,6 +204,20 @@ WRAP(bitcode_parse, bool, (struct span file, struct bitcode *bitcode_ret, struct
 		if (is("all metadata taken for file names"))
 			string->uses = STRING_USE_FILE;
 	return ok;
+}
+
+WRAP(array_users_of, bool,
+     (struct module_array array, struct users_of_array *users_ret, struct error *err))
+{
+	if (!__real_array_users_of(array, users_ret, err))
+		return false;
+	users_ret->len -= users_ret->len > 1 && is("a user of an array overlooked");
+	return true;
+}
+
+WRAP(always_traps, bool, (struct address_taker taker, struct range function))
+{
+	return is("every function traps") || __real_always_traps(taker, function);
 }
 
 WRAP(spirv_parse, bool, (struct span file, struct spirv *module_ret, struct error *err))

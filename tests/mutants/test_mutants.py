@@ -16,7 +16,7 @@ from support.tool import BINARY, ROOT, run
 MUTANT = f"{BINARY}-mutant"
 KINDS = json.loads((ROOT / "docs" / "report.schema.json").read_text())["definitions"]["kind"]["enum"]
 MEMORY = 0x7F12_4000_0000
-RENAME = ["--rename=.", "--map=map.json"]
+RENAME = ["--rename=.", "--map=map.json", "--accept=name"]
 
 # The options that bring each fault out, and what compare must say of it.
 FAULTS = {
@@ -35,6 +35,7 @@ FAULTS = {
     "stale hash tables": (RENAME, "a hash table does not lead"),
     "old names in the metadata": (RENAME, "metadata and its symbols"),
     "old names in the records": (RENAME, "no longer has its kernel"),
+    "a literal renamed": (RENAME, "--remove name would explain"),
     "a semantic string masked": ([], "the bitcode differs"),
     "a coverage section removed": ([], "the ELF file differs"),
     "a relocated place masked": (["--redact=RELOCATE", "--remove=match", "--accept=match"], "a relocation writes there"),
@@ -55,6 +56,8 @@ PARSER_FAULTS = {
     "stale hashes of coverage names": "code_coverage",
     "no identifiers learned": "events",
     "no stream captures": "cutting",
+    "a user of an array overlooked": "rename_strings",
+    "every function traps": "rename_strings",
 }
 
 
@@ -70,7 +73,9 @@ def capture(tmp_path_factory):
     with_table = compiled(folder, '''
         @digits = private addrspace(4) constant [16 x i8] c"0123456789abcdef"
         @file = private addrspace(4) constant [18 x i8] c"private-lab/k.hip\\00"
+        @mode = private addrspace(4) constant [8 x i8] c"counter\\00"
         define amdgpu_kernel void @to_hex(ptr addrspace(1) %out) {
+          store volatile ptr addrspace(4) @mode, ptr addrspace(1) %out
           store volatile ptr addrspace(4) @digits, ptr addrspace(1) %out
           store volatile ptr addrspace(4) @file, ptr addrspace(1) %out
           ret void

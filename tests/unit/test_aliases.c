@@ -51,9 +51,9 @@ START_TEST(an_identifier_has_one_alias_in_every_name_that_matches)
 	struct error err;
 
 	ck_assert(patterns_add(&policy.renames, "^falcon::", false, &err));
-	ck_assert(renaming_open(&policy, &renaming, &err));
+	ck_assert(renaming_open(&policy, NULL, &renaming, &err));
 	for (size_t i = 0; i < COUNT_OF(names); i++)
-		ck_assert(renaming_learn_record(renaming, names[i], &err));
+		ck_assert(renaming_learn_record(renaming, names[i], true, &err));
 	ck_assert(renaming_settle(renaming, &err));
 
 	struct span gemm = renaming_record_alias(renaming, names[0]);

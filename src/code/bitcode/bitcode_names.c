@@ -3,21 +3,13 @@
 #include "base/word.h"
 #include "code/bitcode/bitcode.h"
 #include "code/bitcode/ids.h"
+#include "code/vocabulary.h"
 
 enum { MODULE_ASSEMBLY = 4 };
 enum { CONSTANT_OLDEST_INLINE_ASM = 23 };
 
 /* The linker's symbol table: where its header locates the symbols, and the size of one. */
 enum { LINKER_SYMBOLS_AT = 28, LINKER_SYMBOL_SIZE = 24 };
-
-/* Metadata strings of one word that passes and the back end act on. */
-#define KEYWORDS \
-	"none const restrict volatile pipe read_only write_only read_write agent workgroup " \
-	"wavefront cluster singlethread system local global private image exec exec_lo exec_hi " \
-	"vcc flat_scratch flat_scratch_lo flat_scratch_hi branch_weights expected unknown " \
-	"function_entry_count function_section_prefix wchar_size amdgpu_code_object_version " \
-	"amdhsa_code_object_version amdgpu_printf_kind amdgpu_hostcall hostcall buffered kernel " \
-	"uwtable openmp EnableSplitLTOUnit ThinLTO UnifiedLTO sampler_t queue_t "
 
 /* Records name strings by their place in a table that comes after them. */
 struct reference {
@@ -152,7 +144,7 @@ static bool starts_with_name(struct span text)
 	if (!first.len || first.data != text.data || is_digit(first.data[0]))
 		return false;
 	if (first.len == text.len)
-		return !word_is_listed(first, KEYWORDS);
+		return !is_keyword(first);
 	return is_one_of(text.data[first.len], ":*<");
 }
 

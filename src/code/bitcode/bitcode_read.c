@@ -17,6 +17,7 @@ struct bitcode_reader {
 	size_t stream_at; /* in the file */
 	struct buf text;
 	struct stores stores;
+	struct array_users users;
 };
 
 bool bitcode_probe(struct span head)
@@ -70,7 +71,9 @@ static bool read_text(struct bitcode_reader *r, const struct decoded *text)
 	if (bitcode_is_byte_array(b)) {
 		struct bitcode_constant constant = bitcode_constant_at(&r->bitcode, b->record_at);
 
-		return constant_read(r->reading, text, constant.use, constant.variable);
+		return constant_read(
+			r->reading, text, constant.use, constant.variable,
+			(struct module_array){ .users = &r->users, .array = b->record_at });
 	}
 	if (b->block == BLOCK_IDENTIFICATION && b->code == IDENTIFICATION_STRING) {
 		region.role = REGION_DEBUG_STRING;
@@ -83,6 +86,8 @@ static bool read_text(struct bitcode_reader *r, const struct decoded *text)
 		/* The names of types and local values mean nothing to the compiler. */
 		region.fixed = names_a_local || b->block == BLOCK_TYPES ? NULL : IN_RECORD;
 	}
+	region.is_vocabulary = b->block == BLOCK_METADATA_KINDS || b->block == BLOCK_BUNDLE_TAGS ||
+			       b->block == BLOCK_SYNC_SCOPES;
 	/* These start with an id, and id 47 would read as a slash. */
 	if (b->block == BLOCK_VALUE_NAMES || b->block == BLOCK_METADATA_KINDS)
 		region = region_part(&region, span_from(region.bytes, 1));
@@ -325,12 +330,14 @@ static bool read_module(struct bitcode_reader *r)
 
 bool bitcode_read(struct reading *reading)
 {
-	struct bitcode_reader r = { .reading = reading };
+	struct bitcode_reader r = { .reading = reading,
+				    .users = { .find = bitcode_find_users, .module = &r.bitcode } };
 	bool ok = bitcode_parse(reading->part.bytes, &r.bitcode, reading->err) && read_module(&r);
 
 	bitcode_free(&r.bitcode);
 	bitstream_free(&r.b);
 	buf_free(&r.text);
 	stores_free(&r.stores);
+	free(r.users.list.at);
 	return ok;
 }

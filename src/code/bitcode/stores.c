@@ -17,7 +17,8 @@ static struct store_type type_at(const struct stores *s, uint64_t id)
 
 static bool learn_type(struct stores *s, const struct bitstream *b, struct error *err)
 {
-	struct store_type type = { .is_void = b->code == TYPE_VOID };
+	struct store_type type = { .is_void = b->code == TYPE_VOID,
+				   .is_metadata = b->code == TYPE_METADATA };
 	uint64_t first = bitstream_operand(b, 0);
 
 	if (b->code == TYPE_COUNT || b->code == TYPE_STRUCT_NAME)
@@ -28,6 +29,7 @@ static bool learn_type(struct stores *s, const struct bitstream *b, struct error
 		type.width = type_at(s, bitstream_operand(b, 1)).width;
 	if (b->code == TYPE_FUNCTION && b->ops.len >= 2) {
 		type.is_void = type_at(s, b->ops.at[1]).is_void;
+		type.is_metadata = b->ops.len > 2 && type_at(s, b->ops.at[2]).is_metadata;
 		type.parameters = min_size(b->ops.len - 2, MOST_PARAMETERS);
 	}
 	return vec_push(&s->types, err, type);
@@ -100,13 +102,24 @@ static bool learn_store(struct stores *s, const struct bitstream *b, struct erro
 	return buf_append(&s->text, bytes, err);
 }
 
+size_t call_type_operand(const struct bitstream *b)
+{
+	return bitstream_operand(b, 1) & CALL_HAS_FLAGS ? 3 : 2;
+}
+
+bool stores_is_debug_note(const struct stores *s, const struct bitstream *b)
+{
+	if (b->code == INSTRUCTION_CALL)
+		return type_at(s, bitstream_operand(b, call_type_operand(b))).is_metadata;
+	return b->code >= INSTRUCTION_FIRST_DEBUG_RECORD &&
+	       b->code <= INSTRUCTION_LAST_DEBUG_RECORD;
+}
+
 static bool defines_value(const struct stores *s, const struct bitstream *b)
 {
 	switch (b->code) {
 	case INSTRUCTION_CALL:
-		return !type_at(s, bitstream_operand(
-					   b, bitstream_operand(b, 1) & CALL_HAS_FLAGS ? 3 : 2))
-				.is_void;
+		return !type_at(s, bitstream_operand(b, call_type_operand(b))).is_void;
 	case INSTRUCTION_INVOKE:
 		return !type_at(s, bitstream_operand(b, 4)).is_void;
 	case INSTRUCTION_CALL_BRANCH:
@@ -128,8 +141,7 @@ static bool defines_value(const struct stores *s, const struct bitstream *b)
 	case INSTRUCTION_BLOCK_USERS:
 		return false;
 	default:
-		return b->code < INSTRUCTION_FIRST_DEBUG_RECORD ||
-		       b->code > INSTRUCTION_LAST_DEBUG_RECORD;
+		return !stores_is_debug_note(s, b);
 	}
 }
 

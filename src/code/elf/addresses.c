@@ -24,6 +24,7 @@ struct address_finder {
 	struct elf_addresses *found;
 	VEC(struct symbol_place) symbols;     /* of the table that relocations use, from number 1 */
 	VEC(const struct elf_section *) data; /* by address */
+	bool reads_labels;
 };
 
 static bool is_data(const struct elf_section *section)
@@ -55,7 +56,10 @@ static bool add_offset(struct address_finder *f, const struct elf_section *secti
 	size_t peeled = user ? count_peeled(f->elf->bytes, section, at, user) : 0;
 	return activity_continue(f->err) &&
 	       vec_push(f->found, f->err,
-			(struct elf_address){ .at = at, .user = user, .peeled = peeled });
+			(struct elf_address){ .at = at,
+					      .user = user,
+					      .is_label = f->reads_labels,
+					      .peeled = peeled });
 }
 
 static int by_last_address(const void *a, const void *b)
@@ -166,6 +170,7 @@ static bool add_from_program(struct address_finder *f)
 {
 	const struct elf *elf = f->elf;
 
+	f->reads_labels = false;
 	vec_each(s, &elf->sections)
 		if (!elf->relocatable && is_data(s) && !vec_push(&f->data, f->err, s))
 			return false;
@@ -194,7 +199,9 @@ static int by_place(const void *a, const void *b)
 bool elf_find_addresses(const struct elf *elf, struct elf_addresses *addresses_ret,
 			struct error *err)
 {
-	struct address_finder f = { .elf = elf, .err = err, .found = addresses_ret };
+	struct address_finder f = {
+		.elf = elf, .err = err, .found = addresses_ret, .reads_labels = true
+	};
 	bool ok = elf_each_symbol(elf, SHT_SYMTAB, add_label, &f, err) &&
 		  elf_each_symbol(elf, SHT_DYNSYM, add_label, &f, err) &&
 		  (!elf_is_for_gpu(elf->bytes) || add_from_program(&f));

@@ -7,6 +7,7 @@
 struct elf_address {
 	size_t at;     /* in the file */
 	size_t user;   /* the offset of the instruction that computes it, or 0 */
+	bool is_label; /* a symbol marks it, which does not say that anything uses it */
 	size_t peeled; /* as in struct bounds */
 };
 

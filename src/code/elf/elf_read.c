@@ -65,6 +65,18 @@ static bool symbol_at(void *context, size_t at, struct span *name_ret)
 	return elf_layout_symbol(&p->reader->layout, p->offset + at, name_ret);
 }
 
+static bool addresses_in(void *context, struct range r, struct taken_addresses *list)
+{
+	const struct region_place *p = context;
+	struct range in_file = { .from = p->offset + r.from, .to = p->offset + r.to };
+	size_t first = list->len;
+	bool ok = elf_layout_addresses(&p->reader->layout, in_file, list);
+
+	for (size_t i = first; i < list->len; i++)
+		list->at[i].at -= p->offset;
+	return ok;
+}
+
 static bool yield_with_map(struct elf_reader *e, const struct elf_section *section,
 			   struct region region)
 {
@@ -73,6 +85,7 @@ static bool yield_with_map(struct elf_reader *e, const struct elf_section *secti
 				  .protects = region.fixed ? NULL : protects,
 				  .variable = variable_at,
 				  .symbol = symbol_at,
+				  .addresses = addresses_in,
 				  .context = &place };
 
 	region.map = &map;

@@ -1,5 +1,6 @@
 #include "code/elf/layout.h"
 
+#include "code/amdgpu/traps.h"
 #include "code/elf/symbols.h"
 
 /* A finding up to this far into a string is reported with the function that uses the string. */
@@ -153,6 +154,39 @@ bool elf_layout_symbol(struct elf_layout *layout, size_t at, struct span *name_r
 		named = user_of_string(layout, at);
 	if (named)
 		*name_ret = named->name;
+	return true;
+}
+
+static bool ends_in_trap(const struct elf_layout *layout, struct range function, size_t at)
+{
+	struct address_taker taker = { .file = layout->elf->bytes, .function = function, .at = at };
+	size_t call = straight_call(taker);
+	const struct named_range *callee = named_around(layout, call);
+
+	return always_traps(taker, function) ||
+	       (callee && callee->range.from == call && always_traps(taker, callee->range));
+}
+
+bool elf_layout_addresses(struct elf_layout *layout, struct range r, struct taken_addresses *list)
+{
+	const struct elf_addresses *all = &layout->addresses;
+
+	if (!build(layout))
+		return false;
+	for (size_t i = elf_address_after(all, r.from - 1); i < all->len && all->at[i].at < r.to;
+	     i++) {
+		struct elf_address address = all->at[i];
+		const struct named_range *user =
+			address.user ? named_around(layout, address.user) : NULL;
+		struct taken_address taken = { .at = address.at };
+
+		if (user) {
+			taken.function = user->name;
+			taken.before_trap = ends_in_trap(layout, user->range, address.user);
+		}
+		if (!address.is_label && !vec_push(list, layout->err, taken))
+			return false;
+	}
 	return true;
 }
 

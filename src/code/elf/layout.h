@@ -5,6 +5,7 @@
 
 #include "code/bounds.h"
 #include "code/elf/addresses.h"
+#include "code/region.h"
 
 struct named_range {
 	struct range range;
@@ -28,6 +29,8 @@ bool elf_layout_bounds(struct elf_layout *layout, const struct elf_section *sect
 /* Sets *name_ret to the symbol that holds `at`, or else to the function that uses the string there,
  * if there is either. */
 bool elf_layout_symbol(struct elf_layout *layout, size_t at, struct span *name_ret);
+/* As `addresses` of struct region_map. */
+bool elf_layout_addresses(struct elf_layout *layout, struct range r, struct taken_addresses *list);
 void elf_layout_free(struct elf_layout *layout);
 
 #endif

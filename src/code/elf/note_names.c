@@ -61,7 +61,9 @@ static bool read_argument_member(struct document *d, struct span key, struct msg
 {
 	if (span_is(key, ".name") && !add(d, value, NAME_ARGUMENT))
 		return false;
-	return finish_item(d, value, !span_is(key, ".type_name"));
+	if (span_is(key, ".type_name") && !add(d, value, NAME_ARGUMENT_TYPE))
+		return false;
+	return finish_item(d, value, true);
 }
 
 static bool read_kernel_member(struct document *d, struct span key, struct msgpack_item value)

@@ -9,6 +9,7 @@ struct spirv_reader {
 	struct reading *reading;
 	struct spirv module;
 	struct spirv_array array;
+	struct array_users users;
 };
 
 bool spirv_probe(struct span head)
@@ -79,7 +80,9 @@ static bool read_array(struct spirv_reader *r, struct spirv_op op, size_t at)
 
 	return reading_decode_editable(r->reading, buf_span(&r->array.text), SPIRV_HEADER_SIZE + at,
 				       (struct encoded_text){ .place = at }, &text) &&
-	       constant_read(r->reading, &text, use, (struct span){ 0 });
+	       constant_read(
+		       r->reading, &text, use, (struct span){ 0 },
+		       (struct module_array){ .users = &r->users, .array = spirv_word(op, 2) });
 }
 
 static bool is_linkage(struct spirv_op op)
@@ -161,11 +164,13 @@ static bool read_module(struct spirv_reader *r)
 
 bool spirv_read(struct reading *reading)
 {
-	struct spirv_reader r = { .reading = reading };
+	struct spirv_reader r = { .reading = reading,
+				  .users = { .find = spirv_find_users, .module = &r.module } };
 	bool ok = spirv_parse(reading->part.bytes, &r.module, reading->err) &&
 		  reading_begin(reading) && read_module(&r);
 
 	spirv_array_free(&r.array);
 	free(r.module.ids);
+	free(r.users.list.at);
 	return ok;
 }

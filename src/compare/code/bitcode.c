@@ -5,14 +5,16 @@
 #include "compare/code/formats.h"
 
 static bool explain_record(struct checker *c, const struct bitcode *survey,
-			   const struct bitstream *b, struct pair text)
+			   struct array_users *users, const struct bitstream *b, struct pair text)
 {
 	if (b->block == BLOCK_IDENTIFICATION)
 		return explain_debug_string(c, text, KIND_COMPILER_ID);
 	if (b->block == BLOCK_MODULE && b->code == MODULE_SOURCE_NAME)
 		return explain_file_name(c, text, by_default(KIND_DEBUG_INFO));
 	if (bitcode_is_byte_array(b))
-		return compare_constant(c, text, bitcode_constant_at(survey, b->record_at).use);
+		return compare_constant(
+			c, text, bitcode_constant_at(survey, b->record_at).use,
+			(struct module_array){ .users = users, .array = b->record_at });
 	if (b->block == BLOCK_VALUE_NAMES)
 		return explain_string(c, pair_from(text, 1));
 	if (b->block == BLOCK_TYPES && b->code == TYPE_STRUCT_NAME)
@@ -37,6 +39,7 @@ static bool write_back(struct checker *c, struct bitstream *b, struct mut_span s
 static bool compare_records(struct checker *c, const struct bitcode *survey, struct pair stream)
 {
 	struct buf old_text = { 0 }, new_text = { 0 };
+	struct array_users users = { .find = bitcode_find_users, .module = survey };
 	struct bitstream old, new;
 	bool ok;
 
@@ -51,7 +54,7 @@ static bool compare_records(struct checker *c, const struct bitcode *survey, str
 			continue;
 		ok = bitcode_text(&old, &old_text, c->err) &&
 		     bitcode_text(&new, &new_text, c->err) &&
-		     explain_record(c, survey, &old, pair_of(&old_text, &new_text)) &&
+		     explain_record(c, survey, &users, &old, pair_of(&old_text, &new_text)) &&
 		     write_back(c, &new, stream.new, buf_span(&new_text));
 		if (!ok)
 			break;
@@ -60,6 +63,7 @@ static bool compare_records(struct checker *c, const struct bitcode *survey, str
 	bitstream_free(&new);
 	buf_free(&old_text);
 	buf_free(&new_text);
+	free(users.list.at);
 	return ok;
 }
 

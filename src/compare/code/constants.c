@@ -117,11 +117,27 @@ static bool compare_table_constant(struct checker *c, struct pair p, enum covera
 	return ok && compare_name_table(c, p, &table, NULL);
 }
 
-bool compare_constant(struct checker *c, struct pair p, enum constant_use use)
+static bool list_users(struct checker *c, struct module_array array, struct addresses_taken *taken)
 {
+	struct users_of_array users = { 0 };
+
+	if (c->map && !array_users_of(array, &users, c->err))
+		return false;
+	vec_each(user, &users)
+		if (!vec_push(taken, c->err, (struct address_taken){ .function = user->function }))
+			return false;
+	return true;
+}
+
+bool compare_constant(struct checker *c, struct pair p, enum constant_use use,
+		      struct module_array array)
+{
+	struct addresses_taken taken = { 0 };
 	struct text text = { .bytes = p,
 			     .form = TEXT_DATA,
-			     .removal = by_default(KIND_SOURCE_PATH) };
+			     .removal = by_default(KIND_SOURCE_PATH),
+			     .is_loaded = use != CONSTANT_ARGUMENTS,
+			     .taken = &taken };
 
 	if (use == CONSTANT_CODE)
 		return compare_code(c, p);
@@ -130,7 +146,12 @@ bool compare_constant(struct checker *c, struct pair p, enum constant_use use)
 			c, p, use == CONSTANT_COVERAGE_FILES ? COVERAGE_FILES : COVERAGE_NAMES);
 	if (use == CONSTANT_ARGUMENTS)
 		explain_command_line(c, p, by_default(KIND_COMMAND_LINE));
-	return explain_text(c, &text);
+
+	/* The host can read a variable, so its users are not all known. */
+	bool ok = (use == CONSTANT_VARIABLE || list_users(c, array, &taken)) &&
+		  explain_text(c, &text);
+	free(taken.at);
+	return ok;
 }
 
 static size_t count_trailing(struct span text, uint8_t byte)

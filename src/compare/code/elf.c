@@ -110,19 +110,23 @@ static bool compare_names(struct elf_pair *e, const struct elf_section *s)
 static bool compare_data(struct elf_pair *e, const struct elf_section *s)
 {
 	struct text text = { .bytes = pair_at(e->file, s->bytes),
-			     .form = TEXT_DATA,
+			     .form = TEXT_STRING,
 			     .removal = by_default(KIND_SOURCE_PATH),
-			     .landmarks = &e->landmarks,
-			     .offset = s->claimed.from };
+			     .offset = s->claimed.from,
+			     .is_loaded = section_is_loaded(&e->elf, s),
+			     .taken = &e->landmarks.taken };
 
 	if (!check_fixed_bytes(e, s))
 		return false;
-	/* A linker leaves SHF_STRINGS on a section into which it also puts tables. */
-	if ((s->flags & SHF_STRINGS && e->elf.relocatable) || !section_is_loaded(&e->elf, s))
-		return explain_string(e->c, text.bytes);
-	if (!e->has_landmarks && !landmarks_find(&e->elf, &e->landmarks, e->c->err))
+	if (text.is_loaded && !e->has_landmarks &&
+	    !landmarks_find(&e->elf, &e->landmarks, e->c->err))
 		return false;
-	e->has_landmarks = true;
+	e->has_landmarks |= text.is_loaded;
+	/* A linker leaves SHF_STRINGS on a section into which it also puts tables. */
+	if (text.is_loaded && !(s->flags & SHF_STRINGS && e->elf.relocatable)) {
+		text.form = TEXT_DATA;
+		text.landmarks = &e->landmarks;
+	}
 	return explain_text(e->c, &text);
 }
 

@@ -29,7 +29,8 @@ void payloads_end(struct checker *c, uint64_t reserved);
 bool entry_fits(struct span id, const struct strings *gpus);
 
 /* A decoded constant array. */
-bool compare_constant(struct checker *c, struct pair p, enum constant_use use);
+bool compare_constant(struct checker *c, struct pair p, enum constant_use use,
+		      struct module_array array);
 /* `p` covers one whole coverage table. Notes in `rehashes`, if given, the new and old hash of each
  * thing in it that changed. */
 bool compare_name_table(struct checker *c, struct pair p, const struct name_table *old,

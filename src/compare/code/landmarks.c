@@ -1,5 +1,6 @@
 /* Where things start in an ELF file's data, going by symbols, relocations and the addresses that
  * instructions compute. */
+#include "code/amdgpu/traps.h"
 #include "code/elf/symbols.h"
 #include "compare/code/formats.h"
 
@@ -12,9 +13,18 @@
 
 enum { R_AMDGPU_ABS64 = 3, R_AMDGPU_REL32_LO = 10, R_AMDGPU_REL64 = 5, R_AMDGPU_RELATIVE64 = 13 };
 
+struct function {
+	struct range extent;
+	struct span name;
+};
+
 struct landmark_search {
 	const struct elf *elf;
 	VEC(const struct elf_section *) data; /* the loaded data sections, by address */
+	VEC(struct function) functions;
+	/* Of the reference at hand: */
+	size_t user;      /* as in struct address_taken */
+	bool is_of_debug; /* only a debugger follows it */
 	struct landmarks *found;
 	struct error *err;
 };
@@ -22,8 +32,11 @@ struct landmark_search {
 static bool add_offset(struct landmark_search *f, const struct elf_section *section,
 		       uint64_t offset)
 {
+	struct address_taken taken = { .at = section->claimed.from + offset, .user = f->user };
+
 	return offset >= section->bytes.len ||
-	       ranges_add(&f->found->starts, section->claimed.from + offset, 1, f->err);
+	       (ranges_add(&f->found->starts, taken.at, 1, f->err) &&
+		(f->is_of_debug || vec_push(&f->found->taken, f->err, taken)));
 }
 
 static int by_last_address(const void *a, const void *b)
@@ -46,6 +59,10 @@ static bool add_symbol(void *context, const struct elf_symbol *symbol)
 	struct landmark_search *f = context;
 	struct range r = symbol->extent;
 
+	if (symbol->type == STT_FUNC && r.to > r.from &&
+	    !vec_push(&f->functions, f->err,
+		      (struct function){ .extent = r, .name = symbol->name }))
+		return false;
 	return !r.from || (ranges_add(&f->found->starts, r.from, 1, f->err) &&
 			   ranges_add(&f->found->objects, r.from, r.to - r.from, f->err));
 }
@@ -113,10 +130,17 @@ static bool add_relocations(struct landmark_search *f, const struct elf_section 
 {
 	struct span symbols = section_bytes(f->elf, table->link);
 	struct span relocated = section_bytes(f->elf, table->info);
+	bool has_target = f->elf->relocatable && relocated.len;
+	const struct elf_section *target = has_target ? &f->elf->sections.at[table->info] : table;
 
-	for (size_t at = 0; span_holds(table->bytes, at, RELA_SIZE); at += RELA_SIZE)
-		if (!add_relocation(f, symbols, relocated, table->bytes.data + at))
+	f->is_of_debug = !(target->flags & SHF_ALLOC);
+	for (size_t at = 0; span_holds(table->bytes, at, RELA_SIZE); at += RELA_SIZE) {
+		const uint8_t *entry = table->bytes.data + at;
+
+		f->user = target->flags & SHF_EXECINSTR ? target->claimed.from + le64(entry) : 0;
+		if (!add_relocation(f, symbols, relocated, entry))
 			return false;
+	}
 	return true;
 }
 
@@ -124,12 +148,14 @@ static bool add_computed(struct landmark_search *f, const struct elf_section *te
 {
 	const uint8_t *code = text->bytes.data;
 
+	f->is_of_debug = false;
 	for (size_t at = 0; span_holds(text->bytes, at, 4); at += 4) {
 		size_t end = min_size(text->bytes.len, at + 4 * (ADDITION_WITHIN + 3));
 
 		for (size_t add = at + 4; gets_pc(le32(code + at)) && add + 8 <= end; add += 4) {
 			if (!adds_literal(le32(code + add), le32(code + at)))
 				continue;
+			f->user = text->claimed.from + add;
 			if (!add_address(f, text->address + at + 4 + (int32_t)le32(code + add + 4)))
 				return false;
 			break;
@@ -154,6 +180,44 @@ static bool add_references(struct landmark_search *f)
 	return true;
 }
 
+static int by_start(const void *a, const void *b)
+{
+	const struct function *x = a, *y = b;
+	int order = order_of(x->extent.from, y->extent.from);
+
+	return order ? order : order_of((uintptr_t)x->name.data, (uintptr_t)y->name.data);
+}
+
+/* It has an empty extent if no function holds `at`. */
+static struct function function_around(const struct landmark_search *f, size_t at)
+{
+	size_t next = vec_first_from(&f->functions, &(struct function){ .extent.from = at + 1 },
+				     by_start);
+
+	return next && at < f->functions.at[next - 1].extent.to ? f->functions.at[next - 1]
+								: (struct function){ 0 };
+}
+
+static void describe_users(struct landmark_search *f)
+{
+	vec_sort(&f->functions, by_start);
+	vec_each(taken, &f->found->taken) {
+		struct function user = function_around(f, taken->user);
+
+		if (!user.extent.to)
+			continue;
+
+		struct address_taker taker = { .file = f->elf->bytes,
+					       .function = user.extent,
+					       .at = taken->user };
+		taken->function = user.name;
+		taken->before_trap =
+			always_traps(taker, user.extent) ||
+			always_traps(taker, function_around(f, straight_call(taker)).extent);
+	}
+	vec_sort(&f->found->taken, addresses_order);
+}
+
 bool landmarks_find(const struct elf *elf, struct landmarks *landmarks_ret, struct error *err)
 {
 	struct landmark_search f = { .elf = elf, .found = landmarks_ret, .err = err };
@@ -164,6 +228,8 @@ bool landmarks_find(const struct elf *elf, struct landmarks *landmarks_ret, stru
 		ok = ok && ranges_add(&landmarks_ret->starts, object->to, 1, err);
 	ranges_join(&landmarks_ret->objects);
 	ranges_join(&landmarks_ret->starts);
+	describe_users(&f);
+	free(f.functions.at);
 	free(f.data.at);
 	return ok;
 }
@@ -172,4 +238,5 @@ void landmarks_free(struct landmarks *landmarks)
 {
 	free(landmarks->objects.at);
 	free(landmarks->starts.at);
+	free(landmarks->taken.at);
 }

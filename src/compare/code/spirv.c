@@ -10,6 +10,7 @@ struct spirv_pair {
 	struct pair file;
 	struct spirv old;
 	struct spirv_array old_array;
+	struct array_users users;
 	struct buf new_text;
 };
 
@@ -36,8 +37,10 @@ static bool compare_array(struct spirv_pair *s, size_t at)
 	}
 	if (pair_equal(text))
 		return true;
-	if (!compare_constant(s->c, text,
-			      spirv_id(&s->old, spirv_word(spirv_op_at(&s->old, at), 2)).use) ||
+
+	struct module_array array = { .users = &s->users,
+				      .array = spirv_word(spirv_op_at(&s->old, at), 2) };
+	if (!compare_constant(s->c, text, spirv_id(&s->old, (uint32_t)array.array).use, array) ||
 	    !require_equal(s->c, text, "a SPIR-V constant"))
 		return false;
 	for (size_t i = 0; i < text.old.len; i++)
@@ -78,7 +81,9 @@ static bool compare_string(struct spirv_pair *s, struct spirv_op op)
 
 bool compare_spirv(struct checker *c, struct pair p)
 {
-	struct spirv_pair s = { .c = c, .file = p };
+	struct spirv_pair s = { .c = c,
+				.file = p,
+				.users = { .find = spirv_find_users, .module = &s.old } };
 	bool ok = spirv_parse(p.old, &s.old, c->err);
 
 	for (size_t at = 0; ok && at < s.old.functions_at;) {
@@ -92,5 +97,6 @@ bool compare_spirv(struct checker *c, struct pair p)
 	spirv_array_free(&s.old_array);
 	buf_free(&s.new_text);
 	free(s.old.ids);
+	free(s.users.list.at);
 	return ok && require_equal(c, p, "the SPIR-V module");
 }

@@ -163,7 +163,8 @@ static bool teach_names(struct symbol_reading *r, struct renaming *renaming, str
 			ok = teach_file(r, i, renaming, err);
 	for (size_t i = 0; i < index->capture->processes.len; i++)
 		vec_each(lookup, &index->processes[i].log.lookups)
-			ok = ok && renaming_learn_record(renaming, lookup->name, err);
+			ok = ok && renaming_learn_record(renaming, lookup->name,
+							 lookup->use != USE_VARIABLE, err);
 	return ok;
 }
 

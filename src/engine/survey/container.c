@@ -3,6 +3,7 @@
 #include "detect/hits.h"
 #include "detect/identifiers.h"
 #include "detect/region_paths.h"
+#include "detect/renamed.h"
 #include "engine/survey/decider.h"
 #include "engine/survey/steps.h"
 
@@ -17,7 +18,8 @@ static bool search_text(const struct subject *s, struct decider *decider,
 
 	if (!detect_known_values(d, &s->index->identifiers, &region, &decider->detections) ||
 	    !detect_paths(d, &region, &decider->detections) ||
-	    !detect_patterns(d, &region, &decider->detections))
+	    !detect_patterns(d, &region, &decider->detections) ||
+	    !detect_renamed(d, &region, &decider->detections))
 		return false;
 	vec_each(detection, &decider->detections.list) {
 		detection->why = region.fixed;
@@ -34,7 +36,8 @@ bool survey_container(const struct subject *s, struct findings *found_ret, struc
 {
 	struct matcher matcher = { 0 };
 	struct edits none = { 0 };
-	struct decider decider = decider_start(s->job->policy, &matcher, found_ret, &none, err);
+	struct decider decider =
+		decider_start(s->job->policy, s->renaming, &matcher, found_ret, &none, err);
 	bool ok = true;
 
 	vec_each(text, &s->index->capture->tree.texts)

@@ -1,12 +1,16 @@
 #include "engine/survey/decider.h"
 
-struct decider decider_start(const struct policy *policy, struct matcher *matcher,
-			     struct findings *found, struct edits *edits, struct error *err)
+struct decider decider_start(const struct policy *policy, const struct renaming *renaming,
+			     struct matcher *matcher, struct findings *found, struct edits *edits,
+			     struct error *err)
 {
-	return (struct decider){ .policy = policy,
-				 .detector = detector_for(&policy->rules, matcher, err),
-				 .found = found,
-				 .edits = edits };
+	struct decider decider = { .policy = policy,
+				   .detector = detector_for(&policy->rules, matcher, err),
+				   .found = found,
+				   .edits = edits };
+
+	decider.detector.renamed = renaming_terms(renaming);
+	return decider;
 }
 
 bool decide(struct decider *decider, struct mut_span copy, uint64_t offset)

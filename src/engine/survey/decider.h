@@ -3,6 +3,7 @@
 #define ENGINE_SURVEY_DECIDER_H
 
 #include "engine/resolve.h"
+#include "names/renaming.h"
 
 struct decider {
 	const struct policy *policy;
@@ -12,8 +13,10 @@ struct decider {
 	struct edits *edits;
 };
 
-struct decider decider_start(const struct policy *policy, struct matcher *matcher,
-			     struct findings *found, struct edits *edits, struct error *err);
+/* `renaming` may be NULL, and is else settled. */
+struct decider decider_start(const struct policy *policy, const struct renaming *renaming,
+			     struct matcher *matcher, struct findings *found, struct edits *edits,
+			     struct error *err);
 /* Decides the detections so far, and clears them. The edits that they lead to are also applied to
  * `copy`, which lies at `offset`, so that what is searched next is what would be published. */
 bool decide(struct decider *decider, struct mut_span copy, uint64_t offset);

@@ -3,6 +3,7 @@
 #include "detect/hits.h"
 #include "detect/identifiers.h"
 #include "detect/region_paths.h"
+#include "detect/renamed.h"
 #include "engine/survey/decider.h"
 #include "engine/survey/steps.h"
 
@@ -33,6 +34,7 @@ static bool search_text(struct manifest_search *m, const struct region *text, st
 	       decide(decider, bytes, text->offset) &&
 	       detect_paths(&decider->detector, text, &decider->detections) &&
 	       (!for_patterns || detect_patterns(&decider->detector, text, &decider->detections)) &&
+	       detect_renamed(&decider->detector, text, &decider->detections) &&
 	       decide(decider, bytes, text->offset);
 }
 
@@ -73,6 +75,7 @@ static bool search_token(struct manifest_search *m, const struct token *token)
 		return !token_names_hardware(token) || search_identifier(m, token, &text);
 	if (token->meaning != MEANING_TEXT && token->meaning != MEANING_UNKNOWN_KEY)
 		text.fixed = READ_BY_REPLAY;
+	text.is_vocabulary = token->meaning == MEANING_KEY;
 	m->masked.len = 0;
 	if (!buf_append(&m->masked, token->text, m->err))
 		return false;
@@ -146,7 +149,8 @@ static bool search_manifest(struct manifest_search *m, struct matcher *matcher)
 	if (!findings_at(&facts->found, m->err) ||
 	    !(m->splices = facts->splices = alloc_array(1, sizeof *m->splices, m->err)))
 		return false;
-	m->decider = decider_start(m->s->job->policy, matcher, facts->found, &m->edits, m->err);
+	m->decider = decider_start(m->s->job->policy, m->s->renaming, matcher, facts->found,
+				   &m->edits, m->err);
 	vec_each(token, &m->manifest.tokens)
 		if (!search_token(m, token))
 			return false;

@@ -1,7 +1,9 @@
 /* Everything in a capture that is neither code, records, a manifest nor a buffer. */
 #include "base/text.h"
 #include "detect/identifiers.h"
+#include "detect/renamed.h"
 #include "engine/survey/steps.h"
+#include "names/map_probe.h"
 
 #define REGIONS_MAGIC "HRRR"
 #define REGIONS_VERSION 1
@@ -16,6 +18,20 @@ static const char *leftover_nature(const char *path)
 	if (strcmp(path_base(path), MARKER_NAME) == 0)
 		return "the marker of a writer that has stopped";
 	return span_ends(span_of(path), ".json") ? "a writer's resume state" : "a temporary file";
+}
+
+/* For a file that would be sent as it is. */
+static bool refuse_map(const struct subject *s, size_t file, struct file_facts *facts,
+		       struct error *err)
+{
+	const struct entry *entry = index_entry(s->index, file);
+	struct finding map = { .kind = KIND_NAME, .remedy = REMEDY_FATAL, .why = IS_A_MAP };
+	bool is_map = false;
+
+	if (facts->goes || entry->type != ENTRY_FILE)
+		return true;
+	return entry_is_map(&s->index->capture->tree, entry, &is_map, err) &&
+	       (!is_map || add_file_finding(s, file, facts, map, err));
 }
 
 static bool survey_leftover(const struct subject *s, size_t file, struct file_facts *facts,
@@ -108,11 +124,12 @@ static bool holds_private_text(const struct subject *s, struct span text, bool *
 			       struct error *err)
 {
 	struct detector d = { .patterns = &(struct patterns){ 0 },
+			      .renamed = renaming_terms(s->renaming),
 			      .limits = &s->job->policy->rules.limits,
 			      .err = err };
 	struct region region = { .bytes = text, .role = REGION_TEXT, .fixed = "" };
 	struct detections found = { 0 };
-	bool ok = detect_contents(&d, &region, &found) &&
+	bool ok = detect_region(&d, &region, &found) &&
 		  detect_known_values(&d, &s->index->identifiers, &region, &found);
 
 	*holds_ret = found.list.len > 0;
@@ -145,9 +162,9 @@ bool survey_other_file(const struct subject *s, size_t file, struct file_facts *
 {
 	switch (index_place(s->index, file).role) {
 	case ROLE_LEFTOVER:
-		return survey_leftover(s, file, facts, err);
+		return survey_leftover(s, file, facts, err) && refuse_map(s, file, facts, err);
 	case ROLE_FOREIGN:
-		return survey_foreign(s, file, facts, NULL, err);
+		return survey_foreign(s, file, facts, NULL, err) && refuse_map(s, file, facts, err);
 	case ROLE_REGIONS:
 		return survey_regions(s, file, facts, err);
 	case ROLE_NOTICE:
@@ -158,10 +175,12 @@ bool survey_other_file(const struct subject *s, size_t file, struct file_facts *
 			(struct finding){ .kind = KIND_UNREADABLE,
 					  .why = index_entry(s->index, file)->unopened },
 			err);
+	case ROLE_NOT_READ:
+		facts->is_accounted_for = true;
+		return refuse_map(s, file, facts, err);
 	case ROLE_FOLDER:
 	case ROLE_SHARD:
 	case ROLE_SIGNING:
-	case ROLE_NOT_READ:
 		facts->is_accounted_for = true;
 		return true;
 	default:

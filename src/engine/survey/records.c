@@ -23,7 +23,7 @@ struct piece_search {
 
 /* The next place in a batch at which each search has seen something. */
 struct sightings {
-	size_t identifier;
+	size_t identifier, renamed;
 	struct range path;
 	bool may_match;
 };
@@ -63,6 +63,11 @@ static size_t next_identifier(const struct piece_search *p, struct span batch, s
 	return needles_find(&p->s->index->identifiers, batch, &from) ? from : batch.len;
 }
 
+static size_t next_renamed(const struct detector *d, struct span batch, size_t from)
+{
+	return d->renamed && terms_next(d->renamed, batch, &from) ? from : batch.len;
+}
+
 static bool is_suspect(struct piece_search *p, struct span batch, struct range record,
 		       struct sightings *next)
 {
@@ -73,10 +78,13 @@ static bool is_suspect(struct piece_search *p, struct span batch, struct range r
 
 	if (next->identifier < record.from)
 		next->identifier = next_identifier(p, batch, record.from);
+	if (next->renamed < record.from)
+		next->renamed = next_renamed(d, batch, record.from);
 	if (next->path.to <= record.from)
 		next->path = next_candidate_run(batch, record.from);
-	return next->identifier < record.to || next->path.from < record.to ||
-	       field_is_private(call_fields(call)) || (next->may_match && may_have_hits(d, bytes));
+	return next->identifier < record.to || next->renamed < record.to ||
+	       next->path.from < record.to || field_is_private(call_fields(call)) ||
+	       (next->may_match && may_have_hits(d, bytes));
 }
 
 static struct piece_search *search_of_piece(const struct record_search *search,
@@ -87,8 +95,9 @@ static struct piece_search *search_of_piece(const struct record_search *search,
 	if (!p->s) {
 		p->s = search->s;
 		p->log = &p->s->index->processes[piece->process].log;
-		p->decider = decider_start(p->s->job->policy, &search->matchers[piece->worker],
-					   &p->found, &p->edits, err);
+		p->decider =
+			decider_start(p->s->job->policy, p->s->renaming,
+				      &search->matchers[piece->worker], &p->found, &p->edits, err);
 		p->listed.to = SIZE_MAX;
 	}
 	return p;
@@ -110,6 +119,7 @@ static bool search_batch(void *context, const struct log_piece *piece, struct mu
 		return false;
 
 	struct sightings next = { .identifier = next_identifier(p, batch, 0),
+				  .renamed = next_renamed(d, batch, 0),
 				  .path = next_candidate_run(batch, 0),
 				  .may_match = may_have_hits(d, batch) };
 	for (struct span rest = batch; rest.len;) {

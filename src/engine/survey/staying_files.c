@@ -4,6 +4,7 @@
 #include "base/workers.h"
 #include "detect/hits.h"
 #include "detect/paths.h"
+#include "detect/renamed.h"
 #include "engine/survey/decider.h"
 #include "engine/survey/steps.h"
 #include "findings/finding_copy.h"
@@ -52,6 +53,21 @@ static bool flush_if_full(struct file_search *f)
 	return f->decider.detections.list.len < HITS_DECIDED_AT_ONCE || flush(f);
 }
 
+static bool search_renamed(struct file_search *f, struct haystack piece, uint64_t offset)
+{
+	struct detections *found = &f->decider.detections;
+	struct region region = {
+		.bytes = piece.bytes, .offset = offset, .host = true, .fixed = NEVER_CHANGED
+	};
+
+	if (!detect_renamed(&f->decider.detector, &region, found))
+		return false;
+	vec_each(detection, &found->list)
+		detection->unlisted = detection->offset < offset + piece.head ||
+				      detection->offset >= offset + piece.bytes.len - piece.tail;
+	return true;
+}
+
 /* A match counts in the piece where it starts with half the overlap on either side. */
 static bool search_piece(struct file_search *f, struct span bytes, uint64_t offset, unsigned cuts)
 {
@@ -64,7 +80,8 @@ static bool search_piece(struct file_search *f, struct span bytes, uint64_t offs
 				  .cuts = cuts };
 	const struct needle *needle;
 
-	if (!patterns_search(d->patterns, d->matcher, d->limits, piece, &f->hits, f->err))
+	if (!search_renamed(f, piece, offset) ||
+	    !patterns_search(d->patterns, d->matcher, d->limits, piece, &f->hits, f->err))
 		return false;
 	vec_each(hit, &f->hits)
 		if (!detections_add_hit(d, &region, *hit, NEVER_CHANGED, found) ||
@@ -152,10 +169,11 @@ static bool search_file(struct task task, struct error *err)
 				 .file = search->files.at[task.index],
 				 .err = err };
 	const struct entry *entry = index_entry(&survey->index, f.file);
-	bool ok = true;
+	/* Buffers are not searched for renamed identifiers. */
+	bool is_stored = index_place(&survey->index, f.file).role == ROLE_STORED, ok = true;
 
-	f.decider = decider_start(survey->job->policy, &search->matchers[task.worker], &f.found,
-				  &f.none, err);
+	f.decider = decider_start(survey->job->policy, is_stored ? NULL : survey->renaming,
+				  &search->matchers[task.worker], &f.found, &f.none, err);
 	if (has_chosen_name(survey, f.file))
 		ok = search_piece(&f, span_of(entry->path), 0, 0);
 	if (ok && entry->type == ENTRY_LINK)
@@ -192,11 +210,14 @@ static bool add_needles(struct staying_search *search, struct error *err)
 	return true;
 }
 
-/* Without patterns the overlap can be short, and then the pieces are small enough to stay in the
- * cache. */
+/* Without patterns and names the overlap can be short, and then the pieces are small enough to stay
+ * in the cache. */
 static size_t overlap_for(const struct staying_search *search)
 {
-	size_t overlap = search->survey->job->policy->rules.patterns.len ? SEARCH_OVERLAP : 0;
+	const struct survey *survey = search->survey;
+	size_t overlap = survey->job->policy->rules.patterns.len || renaming_terms(survey->renaming)
+				 ? SEARCH_OVERLAP
+				 : 0;
 
 	vec_each(needle, &search->needles.list)
 		overlap = max_size(overlap, 2 * (needle->len + 1));
@@ -237,7 +258,7 @@ bool search_staying_files(const struct survey *survey, const struct survey *earl
 	bool has_terms = search.needles.list.len || policy->rules.patterns.len;
 	search.overlap = overlap_for(&search);
 	*buffers_read_ret = search.reads_buffers = has_terms && policy->buffers != BUFFERS_SKIP;
-	if (ok && has_terms)
+	if (ok && (has_terms || renaming_terms(survey->renaming)))
 		ok = list_files(&search, earlier, err) &&
 		     (search.matchers = matchers_make(threads, err)) &&
 		     workers_run(threads, search.files.len, search_file, NULL, &search, err);

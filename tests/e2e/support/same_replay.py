@@ -102,7 +102,7 @@ def assert_same_replay(old, new, *options, command=None):
     assert old.has_trailer or not new.has_trailer, "a trailer was added, and its absence may have marked holes"
     assert set(new.fatal) <= set(old.fatal) or command.removes("unreadable"), "replay fails where it did not"
     # These let a scrub edit bytes of a record that may mean something.
-    is_exact = not (command.removes("event-path") or command.tolerates("unknown-version"))
+    is_exact = not (command.removes("event-path") or command.removes("name") or command.tolerates("unknown-version"))
     seen = set()
     for was, now in zip(old.calls, new.calls):
         assert was.parameters[2:32] == now.parameters[2:32]
