@@ -73,7 +73,7 @@ OPTION(RENAME, .name = "rename", .argument = "REGEX", .commands = JUDGES, .repea
 OPTION(MAP, .name = "map", .argument = "FILE", .commands = JUDGES | TRANSLATE | EXTRACT,
        .in_advice = true, .help = "the private map of aliases and file names")
 OPTION(OUTGOING, .name = "outgoing", .commands = TRANSLATE,
-       .help = "turn names into aliases, and mask paths and GPU IDs")
+       .help = "hide names, paths and GPU IDs in a log to send")
 OPTION(POLICY, .name = "policy", .argument = "FILE", .commands = REPORTERS | TRANSLATE,
        .repeats = true, .in_advice = true, .help = "read the policy from a file; can be repeated")
 OPTION(WRITE_ACCEPT, .name = "write-accept", .argument = "FILE", .commands = SCRUB | CHECK,

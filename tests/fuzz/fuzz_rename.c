@@ -1,6 +1,7 @@
 /* Renaming everything in a code file of any format; any other input is taken as one name. */
+#include "base/mangled.h"
+#include "base/name_search.h"
 #include "engine/code_pass.h"
-#include "names/mangled.h"
 #include "names/renaming.h"
 #include "properties.h"
 
@@ -95,7 +96,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	require(renaming_open(rename_all(), NULL, &renaming, &err));
 	if (code_format_of(buf_span(&file)) == CODE_UNKNOWN) {
-		require(renaming_learn_record(renaming, buf_span(&file), &err));
+		require(renaming_learn_record(renaming, buf_span(&file), true, &err));
 		if (renaming_settle(renaming, &err)) {
 			struct span alias = renaming_record_alias(renaming, buf_span(&file));
 
@@ -103,6 +104,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			require(!alias.len ||
 				span_has(alias, "sp3") == span_has(buf_span(&file), "sp3"));
 		}
+
+		/* A name that keeps the demangler busy shows as a timeout. */
+		struct readable_name readable = { 0 };
+		require(readable_name_set(&readable, buf_span(&file), &err));
+		readable_name_free(&readable);
 		require_same_parse(buf_mut(&file));
 	} else if (learn(renaming, &scratch.walk, buf_span(&file), &err) &&
 		   renaming_settle(renaming, &err)) {

@@ -122,7 +122,8 @@ def seeds():
         "map": [b'{"format": "hrrscrub-map", "version": 1, "key": "%s", "aliases": '
                 b'{"k7Qm2Bxx": "attentio", "c4": "ab", "w3Nd": "g%%e9mm"}, "kernels": ["%s"], '
                 b'"files": [{"new": "%s", "old": "%s"}]}\0' % (b"5" * 64, MANGLED, b"a" * 32, b"b" * 32)
-                + b"k7Qm2Bxx::c4<w3Nd>() _ZN8k7Qm2B... aa/aaaaaaaaaa 0000:c5:00.0 " + MANGLED + PATH],
+                + b"k7Qm2Bxx::c4<w3Nd>() _ZN8k7Qm2B... aa/aaaaaaaaaa 0000:c5:00.0 " + MANGLED + PATH
+                + b'\n| atte | ...tentio |\n| ntio | \033[1mab\033[0m( -I/a/My b/k.hip C:\\\\a\\\\b "bdfid": 7 \\u00e9'],
         "withhold": withheld_logs(),
     }
 
