@@ -4,8 +4,8 @@
 #include "detect/hits.h"
 #include "detect/mask.h"
 #include "translate/log_paths.h"
+#include "translate/log_syntax.h"
 
-#define LONGEST_ESCAPE (sizeof "\\u00e9" - 1)
 #define LONGEST_NUMBER 32
 #define HEX "[0-9A-Fa-f]"
 
@@ -13,8 +13,7 @@ static const char *const gpu_identifiers[] = {
 	/* A PCI address. A time of day can end like one that lacks its domain. */
 	"(?<!" HEX ")" HEX "{4,8}:" HEX "{2}:" HEX "{2}(?:\\.[0-7])?(?![0-9A-Za-z])",
 	"(?:(?<![\\w:])|(?<=\\\\[nt]))" HEX "{2}:[01]" HEX "\\.[0-7](?!\\w)",
-	/* The same as one number, in RCCL's "1[c6000]" and "GPU/0-C6000", and as ROCclr prints it.
-	 */
+	/* The same in RCCL's "1[c6000]" and "GPU/0-C6000", and as ROCclr prints it. */
 	"(?<=[0-9]\\[)" HEX "{1,6}00[0-7](?=\\])",
 	"(?:GPU|PCI|NIC)/(?:[0-9]{1,4}-)?\\K" HEX "{1,6}[01]" HEX "[0-7](?!\\w)",
 	"PCI\\[ ?B#\\K[0-9]{1,3}, ?D#[0-9]{1,2}, ?F#[0-7]",
@@ -45,37 +44,25 @@ void log_mask_free(struct log_mask *mask)
 	detections_free(&mask->detections);
 }
 
-/* Of the escape at `at`, or 1. A backslash that is itself escaped starts none. */
-static size_t unit_length(struct span text, size_t at)
-{
-	size_t run = 0;
-
-	while (run <= at && run < 2 * LONGEST_ESCAPE && text.data[at - run] == '\\')
-		run++;
-	if (run % 2 == 0 || at + 1 == text.len)
-		return 1;
-	return min_size(text.data[at + 1] == 'u' ? LONGEST_ESCAPE : 2, text.len - at);
-}
-
-/* Whether `at` lies in a number that is the value of a key in JSON. */
+/* Whether `at` lies in a number that is the value of a key in JSON, or in a short list there. */
 static bool is_in_number(struct span text, size_t at)
 {
 	size_t floor = at - min_size(at, LONGEST_NUMBER);
 
 	if (!is_digit(text.data[at]))
 		return false;
-	while (at > floor && is_one_of(text.data[at - 1], "0123456789.- "))
+	while (at > floor && is_one_of(text.data[at - 1], "0123456789.- [,"))
 		at--;
 	return span_ends(span_cut(text, 0, at), "\":");
 }
 
-/* An escape is masked whole, a quote stays, and a number gets digits. */
-static void mask_range(struct log_line *line, struct range r, bool keeps_punctuation)
+/* The bytes in `spared` stay. An escape is masked whole, and a number gets digits. */
+static void mask_range(struct log_line *line, struct range r, const char *spared)
 {
 	struct span text = line->original;
 
 	for (size_t back = min_size(r.from, LONGEST_ESCAPE - 1); back; back--) {
-		if (unit_length(text, r.from - back) > back) {
+		if (escape_length(text, r.from - back) > back) {
 			r.from -= back;
 			break;
 		}
@@ -84,9 +71,8 @@ static void mask_range(struct log_line *line, struct range r, bool keeps_punctua
 	while (r.from && text.data[r.from - 1] == '\\' && !line_is_settled(line, r.from - 1))
 		r.from--;
 	for (size_t at = r.from, len; at < r.to; at += len) {
-		len = unit_length(text, at);
-		if (len == 1 &&
-		    (keeps_punctuation ? !is_alnum(text.data[at]) : text.data[at] == '"'))
+		len = max_size(escape_length(text, at), 1);
+		if (is_one_of(text.data[at], spared))
 			continue;
 		line_fill(line, (struct range){ .from = at, .to = at + len },
 			  is_in_number(text, at) ? '9' : MASK);
@@ -103,7 +89,7 @@ bool mask_paths_and_gpus(struct log_mask *mask, struct log_line *line, struct er
 			     (struct haystack){ .bytes = line->original }, &mask->hits, err))
 		return false;
 	vec_each(hit, &mask->hits)
-		mask_range(line, hit->where, true);
+		mask_range(line, hit->where, ":.-,# ");
 	return true;
 }
 
@@ -125,7 +111,9 @@ static void mask_hit(struct log_mask *mask, struct log_line *line, struct patter
 	if (is_gone(line, hit.where))
 		return;
 	mask->denied += !mask->rules->patterns.at[hit.pattern].redact;
-	mask_range(line, hit.where, false);
+	/* With a quote, it may span several strings of JSON. */
+	mask_range(line, hit.where,
+		   span_has(span_range(line->original, hit.where), "\"") ? "\":,{}[] " : "");
 }
 
 /* The second search finds what shows only in the demangled form of a name that stays. */

@@ -72,8 +72,7 @@ static void extend(struct span line, struct path_run *run)
 		name_at = at + len;
 	}
 	/* A full stop is the sentence's. */
-	while (at > name_at + 1 && line.data[at - 1] == '.')
-		at--;
+	at -= at > name_at + 1 && line.data[at - 1] == '.' && line.data[at - 2] != '.';
 	run->whole.to = at;
 	run->last_name = span_cut(line, name_at, at - name_at);
 }
@@ -116,32 +115,48 @@ static bool may_name_error(struct span word)
 	return span_has(word, "_") || span_has(word, "rror") || span_starts(word, "SIG");
 }
 
-/* Takes in the next words if a folder's name seems to have spaces. */
-static bool extend_over_spaces(struct span line, struct path_run *run)
+/* The length of the space or the punctuation at the start of `text`, if a folder's name can have
+ * it, as "R&D" and "lab (old)" do. In a list of paths, the next one follows at once. */
+static size_t gap_length(struct span text)
 {
-	size_t at = run->whole.to;
+	size_t len = 0;
 
-	for (size_t words = 0; words <= INNER_WORDS_MOST && span_starts(span_from(line, at), " ");
+	while (len < min_size(text.len, 2) && is_one_of(text.data[len], " &=,:;#()[]{}'!"))
+		len++;
+	if (!len || len == text.len)
+		return 0;
+	if (text.data[len] == '/')
+		return is_one_of(text.data[len - 1], ")]}") ? len : 0;
+	return is_alnum(text.data[len]) && (len == 1 || text.data[len - 1] == '(') ? len : 0;
+}
+
+/* Takes in the next words if they seem to be the rest of a folder's name, with more of the path. */
+static bool extend_over_gaps(struct span line, struct path_run *run)
+{
+	size_t at = run->whole.to, gap;
+	bool has_space = false;
+
+	for (size_t words = 0; words <= INNER_WORDS_MOST && (gap = gap_length(span_from(line, at)));
 	     words++) {
-		struct path_run next = { .whole = { .from = at + 1, .to = at + 1 },
+		struct path_run next = { .whole = { .from = at + gap, .to = at + gap },
 					 .backslashes = run->backslashes };
 
+		has_space |= span_starts(span_from(line, at), " ");
 		extend(line, &next);
+		at = next.whole.to;
 
 		struct span text = span_range(line, next.whole);
-		if (!text.len || !is_alnum(text.data[0]) ||
-		    (!next.separators && may_name_error(text)))
+		if (!next.separators && has_space && may_name_error(text))
 			return false;
-		at = next.whole.to;
 		if (!next.separators)
 			continue;
-		if (!is_file_name(next.last_name) && next.separators < 2 &&
-		    (words || !is_capital(text.data[0])))
+		/* After a space, "read/write" is more likely prose. */
+		if (has_space && !is_file_name(next.last_name) && next.separators < 2 &&
+		    !is_separator(text.data[0]) && (words || !is_capital(text.data[0])))
 			return false;
 		run->whole.to = at;
 		run->last_separator = next.last_separator;
 		run->last_name = next.last_name;
-		run->separators += next.separators;
 		return true;
 	}
 	return false;
@@ -183,7 +198,7 @@ bool log_next_folders(struct span line, size_t *at, struct range *folders_ret)
 		*at = run.whole.to > *at ? run.whole.to : *at + mark_length(span_from(line, *at));
 		if (start == run.whole.to)
 			continue;
-		while (!is_file_name(run.last_name) && extend_over_spaces(line, &run))
+		while (!is_file_name(run.last_name) && extend_over_gaps(line, &run))
 			*at = run.whole.to;
 
 		/* The last name of "/home/j.smith" is no file's. */

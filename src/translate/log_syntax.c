@@ -10,10 +10,8 @@
 #define PROSE_WORDS \
 	"a after an and are args as at be but by call calls can code could data did does done " \
 	"error exit fault for from had hang has id if in info is it its list log may mode must " \
-	"name " \
-	"names not of on or panic ran run runs size so start table than that the time to trap " \
-	"type " \
-	"used uses was were when which while will with would "
+	"name names not of on or panic ran run runs size so start table than that the time to " \
+	"trap type used uses was were when which while will with would "
 
 /* A terminal's colour code ends in a letter, which is no part of the word after it. */
 static size_t colour_length(struct span text)
@@ -126,10 +124,10 @@ static bool is_quoted(struct span before, struct span after)
 
 static struct span without_colours_at_end(struct span text)
 {
-	for (const uint8_t *escape; span_ends(text, "m");) {
+	while (span_ends(text, "m")) {
 		size_t reach = min_size(text.len, LONGEST_COLOUR);
+		const uint8_t *escape = memrchr(text.data + text.len - reach, '\033', reach);
 
-		escape = memrchr(text.data + text.len - reach, '\033', reach);
 		if (!escape || escape + colour_length(span_from(text, escape - text.data)) !=
 				       text.data + text.len)
 			break;
@@ -140,6 +138,7 @@ static struct span without_colours_at_end(struct span text)
 
 bool stands_as_name(struct span before, struct span word, struct span after)
 {
+	/* These lack their first letter, which may be a capital: "Kernel", "ShaderName". */
 	static const char *const in_code[] = { "::", "<", "ernel=", "ame=", NULL };
 	static const char *const in_prose[] = { "ernel ", "ernel: ", "ariable ",
 						"ymbol ", "ymbol: ", "unction ",
@@ -155,4 +154,15 @@ bool stands_as_name(struct span before, struct span word, struct span after)
 		return !word_is_listed(word, PROSE_WORDS) || !after.len;
 	return ends_with_any(before, in_code) || is_quoted(before, after) ||
 	       (starts_cell(before) && ends_cell(after));
+}
+
+size_t escape_length(struct span text, size_t at)
+{
+	size_t run = 0;
+
+	while (run <= at && run < 2 * LONGEST_ESCAPE && text.data[at - run] == '\\')
+		run++;
+	if (run % 2 == 0 || at + 1 == text.len)
+		return 0;
+	return min_size(text.data[at + 1] == 'u' ? LONGEST_ESCAPE : 2, text.len - at);
 }

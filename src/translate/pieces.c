@@ -59,14 +59,21 @@ static void translate_starts(const struct piece_search *s)
 		while (start.len < rest.len && start.len > 1 &&
 		       (rest.data[start.len] & 0xc0) == 0x80)
 			start.len--;
-		if ((!whole || start.len > whole->text.len) &&
-		    is_cut_short(start, span_from(rest, start.len))) {
-			len = start.len;
+
+		bool is_cut = (!whole || start.len > whole->text.len) &&
+			      is_cut_short(start, span_from(rest, start.len));
+		if (!is_cut && !whole)
+			continue;
+		len = is_cut ? start.len : whole->text.len;
+		/* "\nblocks" in JSON is a newline and a word, which an alias for "nblocks" would
+		 * break. */
+		if (s->dictionary->outgoing && at && escape_length(s->line->original, at - 1) &&
+		    is_one_of(rest.data[0], "nrt"))
+			line_fill(s->line, (struct range){ .from = at + 1, .to = at + len }, MASK);
+		else if (is_cut)
 			put_start(s, start, (struct range){ .from = at, .to = at + len });
-		} else if (whole) {
-			len = whole->text.len;
+		else
 			line_put(s->line, at, whole->other);
-		}
 	}
 }
 

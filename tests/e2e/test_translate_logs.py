@@ -80,6 +80,8 @@ def test_prose_stays_as_it_is(here, line):
     (f"{LAB}/serve hipErrorLaunchFailure at src/k.hip:7", " hipErrorLaunchFailure at "),
     (f"{LAB}/libk.so(+0x1a4) [0x7f12]", "/libk.so(+0x1a4) [0x7f12]"), (f"cannot open {LAB}.", "x."),
     ("/home/alice/My Big secret-project/k.hip: bad", "/k.hip: bad"), ("/srv/Old Secret/alice", "xxx"), (r"/srv/my\ secret/k.hip", "/k.hip"),
+    ("/srv/R&D/secret", "x"), ("/srv/lab (old)/secret x", " x"), ("/srv/run=1,lr=2/secret: gone", ": gone"),
+    ("/srv/[lab]/secret", "x"), (f"['{LAB}','secret/k.hip']", "','"), (f"{LAB}/serve: read/write", ": read/write"),
     ("cwd=/home/alice.smith", "cwd="), ("secret-project/src/k.hip:31", "/k.hip:31"), ("~/secret ../secret $HOME/secret", " "),
     (r"C:\Users\alice\secret\k.hip(3)", r"\k.hip(3)"), (r"at \\alice\secret\k.hip", r"\k.hip"), (f"│{LAB}│", "x│"),
     (f"failed#012{LAB}", "failed#012"), (f"\033[1m{LAB}/k.hip\033[0m", "\033[1mx"), (f"host1{LAB}", "x")])
@@ -105,6 +107,15 @@ def test_json_stays_json(here, dump):
         out = json.loads(out)
     assert out.keys() == record.keys() and out["line"] == 31 and "/k.hip" in out["log"] and out["windows"].endswith("k.hip\nnext")
     assert not re.search("alice|secret|[öß]|c6|50688|471|Northwind", repr(out))
+
+
+def test_no_hit_or_alias_breaks_the_syntax_of_json(here):
+    out = sent(here, json.dumps({"text": "tiles\nightjar", "ids": [3, 471], "key": "hunter2"}), "--redact=471", '--redact=y": "hunter2')
+    assert json.loads(out) == {"text": "tiles\nxxxxxxx", "ids": [3, 999], "kex": "xxxxxxx"}
+
+
+def test_a_long_line_of_dots(here):
+    assert sent(here, "." * 2_000_000) == "." * 2_000_000
 
 
 LOG = f"step 1: {KERNEL}\n" * 50

@@ -3,6 +3,7 @@
  *
  * test.mk wraps each name that follows WRAP in this file. */
 #include "base/crypto.h"
+#include "base/terms.h"
 #include "capture/allocations.h"
 #include "capture/manifest.h"
 #include "code/amdgpu/traps.h"
@@ -155,6 +156,15 @@ WRAP(renaming_record_alias, struct span, (const struct renaming *renaming, struc
 {
 	return is("old names in the records") ? (struct span){ 0 }
 					      : __real_renaming_record_alias(renaming, name);
+}
+
+/* Else the search for names that stay would stop these faults, and no oracle would get to see them.
+ */
+WRAP(terms_next, const struct term *, (const struct terms *terms, struct span text, size_t *at))
+{
+	if (is("old names in the metadata") || is("old names in the records"))
+		return NULL;
+	return __real_terms_next(terms, text, at);
 }
 
 WRAP(is_in_message, bool,
