@@ -15,9 +15,8 @@ struct readable_name {
 
 /* `mangled` is one word. */
 bool readable_name_set(struct readable_name *name, struct span mangled, struct error *err);
-/* Whether the pattern spells C++, as in "ns::Tile<" or "gemm\\(", which the text of a name that is
- * not demangled lacks, and the name has all the identifiers that it spells. That counts as a hit.
- */
+/* Whether the pattern spells C++, as in "ns::Tile<", which the text of a name that is not
+ * demangled lacks, and the name has all the identifiers that it spells. That counts as a hit. */
 bool readable_name_may_fit(const struct readable_name *name, const struct pattern *pattern);
 void readable_name_free(struct readable_name *name);
 

@@ -6,8 +6,7 @@
 #include "base/terms.h"
 #include "detect/detect.h"
 
-/* Numbers do not spell an identifier of this length by chance. Shorter ones are not searched for.
- */
+/* Numbers do not spell an identifier of this length by chance. Shorter ones are ignored. */
 #define UNMISTAKABLE_NAME 8
 
 /* The tag of a term whose `text` is a renamed identifier, and whose `other` is its alias. */

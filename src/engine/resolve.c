@@ -128,8 +128,7 @@ static bool is_covered(const struct resolver *r, const struct detection *detecti
 			       .to = detection->offset + detection->size };
 	bool inside;
 
-	/* No edit is made in code that is also a buffer, so a hit there needs its own acceptance.
-	 */
+	/* No edit is made in code that is also a buffer, so a hit needs its own acceptance. */
 	if (kind_is_secret_word(detection->kind) && r->detections->are_in_buffer && r->accepting)
 		return false;
 	if (kind_is_secret_word(detection->kind) && round_of(detection) > ROUND_REDACTIONS)
@@ -207,8 +206,7 @@ static void find_fingerprints(struct resolver *r, struct image *image)
 		else if (kind_is_secret_word(detection->kind))
 			image->staying_matches += le64(digest_of(value).bytes);
 	}
-	/* They count once, so that an image has the same fingerprint before and after a renaming.
-	 */
+	/* They count once, so that the scrubbed image has the same fingerprint. */
 	if (has_names_in_debug_info)
 		image->staying_matches += le64(digest_of((struct span){ 0 }).bytes);
 	for (enum kind kind = 0; acceptances->len && kind < KIND_COUNT; kind++)

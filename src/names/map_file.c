@@ -23,7 +23,7 @@ static bool examine(const char *path, int fd, struct stat *status_ret, struct er
 {
 	if (fstat(fd, status_ret) != 0)
 		return fail_errno(err, "%s: cannot read the map", path);
-	if (!S_ISREG(status_ret->st_mode) || side_file_is_direct(path))
+	if (!S_ISREG(status_ret->st_mode))
 		return fail(err, ST_REFUSED, "%s: the map is not a regular file", path);
 	return true;
 }
@@ -85,8 +85,7 @@ static bool take_over(struct map_file *file, int fd, uint64_t size, struct error
 	return true;
 }
 
-/* `fd` is -1 if there is no file. An empty one counts as none: it is created first, to be locked.
- */
+/* `fd` is -1 if there is no file. An empty one, which is made to be locked, counts as none. */
 static bool refresh(struct map_file *file, int fd, struct error *err)
 {
 	struct stat now = { 0 };
@@ -156,8 +155,7 @@ static bool write_map(struct map_file *file, const struct side_lock *lock, struc
 	file->saved = map_size(&file->map);
 	file->lacks_saved = false;
 	file->bytes_written += content.len;
-	/* Another run may have replaced it already. Its map is longer, and is then read next time.
-	 */
+	/* If another run has replaced it already, it is longer, and is read next time. */
 	if (stat(file->path, &file->seen) != 0 || (size_t)file->seen.st_size != content.len)
 		file->seen = (struct stat){ 0 };
 	return true;
@@ -172,6 +170,11 @@ static bool needs_writing(const struct map_file *file)
 bool map_file_extend(struct map_file *file, map_extender *extend, void *context, struct error *err)
 {
 	struct side_lock lock;
+
+	if (side_file_is_direct(file->path))
+		return fail(err, ST_REFUSED,
+			    "%s: the map is not a regular file that can be replaced", file->path);
+
 	bool ok = side_file_lock(file->path, PRIVATE_FILE, &lock, err) &&
 		  (lock.is_held ||
 		   fail(err, ST_SYSTEM, "%s: cannot lock the map; keep it on a local disk",

@@ -27,8 +27,7 @@ struct candidates {
 bool acceptance_index_make(struct acceptances *list, struct error *err);
 void acceptance_index_free(struct acceptance_index *index);
 
-/* Appends the numbers of those whose pattern or digest may fit the value, perhaps more than once.
- */
+/* Appends the numbers of those whose pattern or digest may fit the value, with repeats. */
 bool acceptance_candidates(const struct acceptances *list, struct span value,
 			   struct candidates *candidates, struct error *err);
 

@@ -6,8 +6,7 @@
 
 #define LONGEST_ESCAPE (sizeof "\\u00e9" - 1)
 
-/* Of the escape of JSON that starts at `at`, or 0. A backslash that is itself escaped starts none.
- */
+/* Of the escape of JSON that starts at `at`, or 0. An escaped backslash starts none. */
 size_t escape_length(struct span text, size_t at);
 /* The length of the punctuation mark, escape or colour code that `text` starts with. It is 0 if
  * `text`, which is not empty, starts with a byte of a word. */

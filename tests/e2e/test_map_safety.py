@@ -152,3 +152,8 @@ def test_a_long_batch_writes_the_map_a_few_times_and_gives_the_same_results(tmp_
     before = (here / "private.map").read_bytes()
     tool.run("scrub", "tree/25", "-o", "alone", *RENAME, cwd=here)
     assert files_of(here / "alone") == files_of(here / "out" / "25") and (here / "private.map").read_bytes() == before
+
+
+def test_a_map_can_still_be_read_through_a_descriptor(here):
+    with open(here / "private.map") as given:
+        tool.run("compare", "in", "out", "--rename=.", "--map=/dev/stdin", cwd=here, stdin=given)
