@@ -1,5 +1,7 @@
 #include "code/vocabulary.h"
 
+#include <string.h>
+
 #include "base/word.h"
 
 #define LONGEST_TERM 256
@@ -21,21 +23,19 @@
 	"ext_vector_type __vector_size__ sizeof _Atomic _Bool _Float __bf __fp __int __global " \
 	"__local __constant __private __generic "
 
-static const char *const format_prefixes[] = {
-	"amdhsa",       "amdgpu",
-	"amdgcn",       "llvm.",
-	"hidden_",      "kernel_arg",
-	"opencl.",      "spirv.",
-	"SPV_",         "NonSemantic.",
-	".debug_",      ".zdebug_",
-	".rela.debug_", ".llvm",
-	".AMDGPU.",     ".amdgpu.",
-	".note.",       ".relro_padding",
-	".eh_frame",    ".rela.eh_frame",
-	".init_array",  ".rela.init_array",
-	".fini_array",  ".rela.fini_array",
-	".stack_sizes", ".rela.stack_sizes",
-};
+/* How the formats' terms start. Each is spelled out so far that a name such as "hidden_states" or
+ * "amdgpu_gemm" is not taken for one. */
+#define FORMAT_PREFIXES \
+	"amdhsa. amdgpu. amdgpu- amdgcn. amdgcn- llvm. opencl. spirv. SPV_ NonSemantic. " \
+	"hidden_block_count_ hidden_completion_action hidden_default_queue " \
+	"hidden_dynamic_lds_size " \
+	"hidden_global_offset_ hidden_grid_dims hidden_group_size_ hidden_heap_v1 " \
+	"hidden_hostcall_buffer hidden_multigrid_sync_arg hidden_none hidden_printf_buffer " \
+	"hidden_private_base hidden_queue_ptr hidden_remainder_ hidden_shared_base " \
+	"kernel_arg_access_qual kernel_arg_addr_space kernel_arg_base_type kernel_arg_name " \
+	"kernel_arg_type .debug_ .zdebug_ .rela.debug_ .llvm .AMDGPU. .amdgpu. .note. " \
+	".relro_padding .eh_frame .rela.eh_frame .init_array .rela.init_array .fini_array " \
+	".rela.fini_array .stack_sizes .rela.stack_sizes "
 
 bool is_keyword(struct span word)
 {
@@ -60,8 +60,8 @@ struct span term_around(struct span text, struct range r)
 
 bool is_format_term(struct span term)
 {
-	for (size_t i = 0; i < COUNT_OF(format_prefixes); i++)
-		if (span_starts(term, format_prefixes[i]))
+	for (const char *at = FORMAT_PREFIXES, *end; (end = strchr(at, ' ')); at = end + 1)
+		if (term.len >= (size_t)(end - at) && !memcmp(term.data, at, end - at))
 			return true;
 	return is_keyword(term);
 }

@@ -206,12 +206,12 @@ bool side_file_lock(const char *path, mode_t mode, struct side_lock *lock_ret, s
 /* When root extends a user's private file, the user must still be able to read it. */
 static bool keep_owner(int old_fd, int new_fd)
 {
-	struct stat old, new;
+	struct stat was, now;
 
-	if (fstat(old_fd, &old) != 0 || fstat(new_fd, &new) != 0)
+	if (fstat(old_fd, &was) != 0 || fstat(new_fd, &now) != 0)
 		return false;
-	return (old.st_uid == new.st_uid || fchown(new_fd, old.st_uid, old.st_gid) == 0) &&
-	       (new.st_mode &S_IRUSR || fchmod(new_fd, PRIVATE_FILE) == 0);
+	return (was.st_uid == now.st_uid || fchown(new_fd, was.st_uid, was.st_gid) == 0) &&
+	       (now.st_mode & S_IRUSR || fchmod(new_fd, PRIVATE_FILE) == 0);
 }
 
 static bool renew_in(const struct side_lock *lock, const struct side_target *target,

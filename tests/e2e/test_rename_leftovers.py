@@ -170,6 +170,21 @@ def test_the_words_of_the_formats_are_no_names(tmp_path, flags):
     assert b"3lab" not in renamed(tmp_path, hip_code(source, *flags))
 
 
+@pytest.mark.parametrize("word", ["hidden_states", "amdgpu_gemm", "amdgcn_gemm", "amdhsa_gemm", "kernel_arg_pack"])
+def test_a_name_that_only_starts_as_a_word_of_the_formats_is_reported(tmp_path, word):
+    code = assembled(tmp_path, functions(word) + f".globl {word}_imported\n")
+    assert "a name that stays" in "".join(d for _, d in obstacles(saved(tmp_path, code), *options(tmp_path, word)))
+
+
+def test_the_words_of_every_hidden_argument_are_no_names(tmp_path):
+    source = """extern "C" __attribute__((global)) void first(long *p) {
+        extern __attribute__((shared)) long lds[]; lds[*p] = (long)__builtin_amdgcn_implicitarg_ptr(); *p = lds[0]; }"""
+    kinds = set(re.findall(rb"hidden_(\w{8,})", hip_code(source, "-O0")))
+    assert len(kinds) > 15
+    source += "".join(f"namespace lab {{ __attribute__((global)) void {kind.decode()}() {{}} }}" for kind in kinds)
+    assert kinds <= set(re.findall(rb"hidden_(\w+)", renamed(tmp_path, hip_code(source, "-O0"))))
+
+
 def test_the_type_of_an_opencl_argument(tmp_path):
     source = b"""typedef struct { float gate; } secret_params;
         kernel void falcon_route(global secret_params *p, global float4 *q, read_only image2d_t i) { p->gate = q->x; }"""
