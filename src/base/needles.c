@@ -135,11 +135,6 @@ bool needles_add(struct needles *set, struct span value, enum needle_form form, 
 	return index_needle(index, set, number, err);
 }
 
-static unsigned lower_case(unsigned c)
-{
-	return is_letter(c) ? c | 0x20 : c;
-}
-
 static bool stands_at(const struct needle *n, struct span subject, size_t at)
 {
 	size_t end = at + n->len;

@@ -19,6 +19,11 @@ static inline bool is_capital(unsigned c)
 	return c - 'A' < 26;
 }
 
+static inline unsigned lower_case(unsigned c)
+{
+	return is_letter(c) ? c | 0x20 : c;
+}
+
 static inline bool is_alnum(unsigned c)
 {
 	return is_digit(c) || is_letter(c);

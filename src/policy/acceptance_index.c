@@ -4,7 +4,7 @@
 static void to_lower_case(struct mut_span text)
 {
 	for (size_t i = 0; i < text.len; i++)
-		text.data[i] |= is_letter(text.data[i]) ? 0x20 : 0;
+		text.data[i] = (uint8_t)lower_case(text.data[i]);
 }
 
 static bool add_words(struct acceptance_index *index, const struct pattern *pattern, size_t number,
