@@ -119,7 +119,7 @@ static bool compare_data(struct elf_pair *e, const struct elf_section *s)
 	if (!check_fixed_bytes(e, s))
 		return false;
 	if (text.is_loaded && !e->has_landmarks &&
-	    !landmarks_find(&e->elf, &e->landmarks, e->c->err))
+	    !landmarks_find(&e->elf, e->c->map != NULL, &e->landmarks, e->c->err))
 		return false;
 	e->has_landmarks |= text.is_loaded;
 	/* A linker leaves SHF_STRINGS on a section into which it also puts tables. */

@@ -49,8 +49,11 @@ bool check_elf_names(struct checker *c, const struct elf *old, struct pair file)
 /* The symbol of a coverage record spells the hash of its function's name. */
 void explain_coverage_symbols(struct pair strings, const struct rehashes *rehashes);
 
-/* `landmarks_ret` starts zeroed, and needs landmarks_free either way. */
-bool landmarks_find(const struct elf *elf, struct landmarks *landmarks_ret, struct error *err);
+/* `landmarks_ret` starts zeroed, and needs landmarks_free either way. Its `taken` stays empty
+ * unless `wants_users` is set: only renamed words need it, and it reads each user's instructions.
+ */
+bool landmarks_find(const struct elf *elf, bool wants_users, struct landmarks *landmarks_ret,
+		    struct error *err);
 void landmarks_free(struct landmarks *landmarks);
 
 #endif

@@ -218,7 +218,8 @@ static void describe_users(struct landmark_search *f)
 	vec_sort(&f->found->taken, addresses_order);
 }
 
-bool landmarks_find(const struct elf *elf, struct landmarks *landmarks_ret, struct error *err)
+bool landmarks_find(const struct elf *elf, bool wants_users, struct landmarks *landmarks_ret,
+		    struct error *err)
 {
 	struct landmark_search f = { .elf = elf, .found = landmarks_ret, .err = err };
 	bool ok = elf_each_symbol(elf, SHT_SYMTAB, add_symbol, &f, err) &&
@@ -228,7 +229,10 @@ bool landmarks_find(const struct elf *elf, struct landmarks *landmarks_ret, stru
 		ok = ok && ranges_add(&landmarks_ret->starts, object->to, 1, err);
 	ranges_join(&landmarks_ret->objects);
 	ranges_join(&landmarks_ret->starts);
-	describe_users(&f);
+	if (wants_users)
+		describe_users(&f);
+	else
+		landmarks_ret->taken.len = 0;
 	free(f.functions.at);
 	free(f.data.at);
 	return ok;
