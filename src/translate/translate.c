@@ -5,7 +5,7 @@ bool translator_open(const struct map *map, bool outgoing, const struct rules *r
 {
 	*translator_ret = (struct translator){ 0 };
 	return dictionary_open(map, outgoing, &translator_ret->dictionary, err) &&
-	       log_mask_open(&translator_ret->mask, rules, err);
+	       (!outgoing || log_mask_open(&translator_ret->mask, rules, err));
 }
 
 void translator_free(struct translator *t)
