@@ -21,6 +21,17 @@ bool record_allocation(const struct record *record, struct range *addresses_ret)
 	       size <= ADDRESS_SPACE - address;
 }
 
+struct range variable_range(const struct record *registration)
+{
+	uint64_t address, size;
+
+	record_number(registration, FIELD_NEW_POINTER, &address);
+	record_number(registration, FIELD_LENGTH, &size);
+	if (!address || address >= ADDRESS_SPACE)
+		return (struct range){ 0 };
+	return (struct range){ address, address + min_size(max_size(size, 1), ADDRESS_SPACE) };
+}
+
 size_t next_pointer(const struct ranges *allocations, struct span bytes, size_t from)
 {
 	if (!allocations->len)

@@ -10,6 +10,8 @@
 /* Whether the record is of an allocation that succeeded, and that replay can put at the same
  * address, which the replayer of versions 3 and 4 cannot. The range excludes its end. */
 bool record_allocation(const struct record *record, struct range *addresses_ret);
+/* Where a registered variable lay on the device; empty if the record does not say. */
+struct range variable_range(const struct record *registration);
 /* The offset of the next aligned word from `from` on that may point into an allocation, or
  * bytes.len. */
 size_t next_pointer(const struct ranges *allocations, struct span bytes, size_t from);

@@ -119,8 +119,9 @@ enum use {
 typedef uint16_t use_set;
 #define USE_BIT(use) ((use_set)(1 << (use)))
 #define USES_OF_KERNELS (USE_BIT(USE_LAUNCH) | USE_BIT(USE_GRAPH_NODE))
-#define USES_OF_CODE \
-	(USE_BIT(USE_FAT_BINARY) | USE_BIT(USE_MODULE) | USE_BIT(USE_LINK_INPUT) | USES_OF_KERNELS)
+/* The runtime loads the file, and takes only what it is asked for. */
+#define USES_OF_LOADER (USE_BIT(USE_FAT_BINARY) | USE_BIT(USE_MODULE) | USES_OF_KERNELS)
+#define USES_OF_CODE (USES_OF_LOADER | USE_BIT(USE_LINK_INPUT))
 #define USES_OF_INPUT (USE_BIT(USE_UPLOAD) | USE_BIT(USE_SNAPSHOT))
 #define USES_OF_DATA (USES_OF_INPUT | USE_BIT(USE_EXPECTED))
 

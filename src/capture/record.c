@@ -76,6 +76,13 @@ enum effect record_stream_capture(const struct record *record)
 	return record->call->effect == EFFECT_END_CAPTURE ? EFFECT_END_CAPTURE : EFFECT_IGNORED;
 }
 
+bool record_is_compared_copy(const struct record *record)
+{
+	return record->understood && record->call && record->call->shape == SHAPE_COPY &&
+	       record->fields.len && record->fields.at->use == USE_EXPECTED &&
+	       !span_is_zero(field_bytes(record, record->fields.at));
+}
+
 void record_make_wait(const struct numbering *numbering, const struct record *record,
 		      struct mut_span bytes)
 {

@@ -47,6 +47,10 @@ bool record_number(const struct record *record, enum field_type role, uint64_t *
 /* EFFECT_BEGIN_CAPTURE or EFFECT_END_CAPTURE if any version of the replayer may take the record for
  * that. Otherwise EFFECT_IGNORED. */
 enum effect record_stream_capture(const struct record *record);
+/* Whether it is a download that has the hash of its expected bytes. If that hash is cleared, replay
+ * skips the download and no longer waits for its stream, so the record is turned into a wait. One
+ * that never had a hash is left alone: it may lie inside a stream capture, where a wait fails. */
+bool record_is_compared_copy(const struct record *record);
 /* Overwrites `bytes`, which are the record's, with an equally long wait for its stream. */
 void record_make_wait(const struct numbering *numbering, const struct record *record,
 		      struct mut_span bytes);

@@ -38,7 +38,8 @@ struct section_label {
 struct image_facts {
 	struct span target, build_id; /* may be empty */
 	struct digest code_hash;      /* over the instructions; only if regions are wanted */
-	uint64_t name_bytes, debug_names;
+	struct origin origin;         /* likewise */
+	uint64_t name_bytes, zero_bytes, debug_names;
 	bool for_gpu, coverage;
 };
 

@@ -54,9 +54,15 @@ static const struct strings *gpus_that_matter(const struct session *s, size_t fi
 	return &process->gpus;
 }
 
+static bool may_trim(const struct session *s, size_t file)
+{
+	return process_of(s, file) && !(s->files[file].uses & ~USES_OF_LOADER & ~USES_OF_DATA);
+}
+
 static bool prove(struct session *s, struct checker *c, const struct claim *claim)
 {
 	c->gpus = gpus_that_matter(s, claim->old);
+	c->may_trim = may_trim(s, claim->old);
 	switch (claim->type) {
 	case CLAIM_SAME_BYTES:
 		return compare_bytes(s, claim, c->err);
@@ -88,7 +94,8 @@ static bool repeats(const struct session *s, const struct claim *proven, const s
 {
 	uint64_t old_at = 0, new_at = 0;
 
-	if (same_gpus(gpus_that_matter(s, proven->old), gpus_that_matter(s, claim->old)) &&
+	if (may_trim(s, proven->old) == may_trim(s, claim->old) &&
+	    same_gpus(gpus_that_matter(s, proven->old), gpus_that_matter(s, claim->old)) &&
 	    !(files_differ(s->old, proven->old, s->old, claim->old, &old_at, err) &&
 	      files_differ(s->new, proven->new, s->new, claim->new, &new_at, err)))
 		return false;

@@ -80,10 +80,13 @@ static bool session_start(struct session *s, struct error *err)
 	    !(s->checkers = alloc_array(s->request->threads, sizeof *s->checkers, err)))
 		return false;
 	for (size_t i = 0; i < files; i++)
-		s->files[i] = (struct file_links){ .code = NO_FILE, .data = NO_FILE };
+		s->files[i] = (struct file_links){ .code = NO_FILE,
+						   .data = NO_FILE,
+						   .registered_at = UINT64_MAX };
 	for (size_t i = 0; i < s->request->threads; i++)
 		s->checkers[i] = (struct checker){ .rules = &s->policy->rules,
 						   .map = s->request->map,
+						   .has_acceptances = s->policy->acceptances.len,
 						   .identifiers = &s->identifiers,
 						   .payload_memory = &s->payload_memory };
 	return true;
@@ -127,7 +130,7 @@ bool compare_captures(const struct compare_request *request, struct comparison_r
 
 	bool ok = session_start(&s, err) && pair_processes(&s, err) && compare_logs(&s, err) &&
 		  learn_launched_gpus(&s, err) && follow_links(&s, err) && compare_files(&s, err) &&
-		  check_signatures(&s, err) && check_lookups(&s, err);
+		  check_signatures(&s, err) && check_lookups(&s, err) && check_variables(&s, err);
 	session_free(&s);
 	return ok;
 }

@@ -153,6 +153,9 @@ static bool follow(struct link_check *f, const struct counted_link *counted)
 		return check_dangling(f, link);
 	if (link->type == FIELD_DATA && !is_stray(link))
 		return follow_data(f, link, old_file);
+	if (link->use == USE_FAT_BINARY)
+		f->s->files[old_file].registered_at =
+			min_size(f->s->files[old_file].registered_at, counted->sequence);
 	f->s->result->references += counted->count;
 	return is_stray(link) ? follow_stray(f, link, old_file) : follow_code(f, link, old_file);
 }

@@ -319,5 +319,6 @@ void log_facts_free(struct log_facts *facts)
 	table_free(&facts->link_keys);
 	table_free(&facts->name_keys);
 	free(facts->allocations.at);
+	free(facts->nameless_variables.at);
 	comparison_free(&facts->differences);
 }

@@ -1,6 +1,6 @@
 /* Whatever code went and whatever was renamed, replay must still find each kernel and variable that
  * it found in the original. A kernel that is not in the code object of its record may come from any
- * loaded image, so each of those must stay. */
+ * loaded image, so each of those must stay, or one that is the same. */
 #include "base/workers.h"
 #include "compare/claims.h"
 
@@ -9,10 +9,8 @@
 struct definition {
 	size_t name; /* its number in struct side_definitions */
 	size_t file;
-	uint64_t image;
+	uint64_t image, kernel; /* as in struct defined_name */
 };
-
-enum scope { ANYWHERE, IN_FILE, IN_IMAGE };
 
 struct scanned_file {
 	const struct table *names;
@@ -27,16 +25,17 @@ struct side_definitions {
 	const struct capture *side;
 	struct table names;
 	VEC(struct scanned_file) batch;
-	VEC(struct definition) found; /* by name */
+	VEC(struct definition) found; /* by name and file */
 	bool has_all;                 /* all loaded code has been read */
 };
 
-static bool note_definition(void *context, struct span name, uint64_t image, struct error *err)
+static bool note_definition(void *context, struct defined_name defined, struct error *err)
 {
 	struct scanned_file *scanned = context;
-	struct definition definition = { .name = table_find(scanned->names, name),
+	struct definition definition = { .name = table_find(scanned->names, defined.name),
 					 .file = scanned->file,
-					 .image = image };
+					 .image = defined.image,
+					 .kernel = defined.kernel };
 
 	return definition.name == NOT_IN_TABLE || vec_push(&scanned->found, err, definition);
 }
@@ -47,6 +46,8 @@ static bool scan_file(struct task task, struct error *err)
 	struct scanned_file *scanned = &d->batch.at[task.index];
 	struct definition_walk walk = { .each = note_definition, .context = scanned };
 
+	if (d->side == d->s->old && rules_allow(&d->s->policy->rules, on_request(KIND_UNUSED)))
+		walk.digested = &d->names;
 	if (!walk_stored_file(d->s, session_checker(d->s, task.worker, d->process, err), d->side,
 			      scanned->file, &walk))
 		return false;
@@ -58,7 +59,9 @@ static bool scan_file(struct task task, struct error *err)
 
 static int by_name(const void *a, const void *b)
 {
-	return order_of(((const struct definition *)a)->name, ((const struct definition *)b)->name);
+	const struct definition *x = a, *y = b;
+
+	return x->name != y->name ? order_of(x->name, y->name) : order_of(x->file, y->file);
 }
 
 static bool add_file(struct side_definitions *d, size_t file, struct error *err)
@@ -120,45 +123,109 @@ static struct range definitions_of(const struct side_definitions *d, struct span
 	return r;
 }
 
-/* Whether `name` is defined in the file `where`, or in the image with that hash, or anywhere. */
-static bool is_defined(const struct side_definitions *d, struct span name, enum scope scope,
-		       uint64_t where)
+static struct range definitions_in(const struct side_definitions *d, struct span name, size_t file)
 {
-	for (struct range r = definitions_of(d, name); r.from < r.to; r.from++) {
-		const struct definition *found = &d->found.at[r.from];
-		if (scope == ANYWHERE || where == (scope == IN_FILE ? found->file : found->image))
+	struct definition key = { .name = table_find(&d->names, name), .file = file };
+	struct range r = { .from = vec_first_from(&d->found, &key, by_name) };
+
+	for (r.to = r.from; r.to < d->found.len && by_name(&d->found.at[r.to], &key) == 0;)
+		r.to++;
+	return r;
+}
+
+static size_t count_of(struct range r)
+{
+	return r.to - r.from;
+}
+
+/* One name on both sides. */
+struct lookup_check {
+	struct side_definitions *old, *new;
+	const struct wanted_name *name;
+};
+
+static bool stays_in(struct lookup_check l, size_t old_file, size_t new_file)
+{
+	return count_of(definitions_in(l.new, l.name->new, new_file)) >=
+	       count_of(definitions_in(l.old, l.name->old, old_file));
+}
+
+static size_t counterpart(struct lookup_check l, size_t old_file)
+{
+	return l.old->s->files[old_file].code;
+}
+
+static bool check_variable(struct lookup_check l, struct error *err)
+{
+	for (struct range r = definitions_of(l.old, l.name->old); r.from < r.to; r.from++) {
+		size_t file = l.old->found.at[r.from].file;
+		bool is_read = l.old->side->places[file].store == STORE_CODE_OBJECTS;
+
+		if (is_read && counterpart(l, file) != NO_FILE &&
+		    !stays_in(l, file, counterpart(l, file)))
+			return fail(err, ST_CORRUPT, "a code object has lost its variable");
+	}
+	if (!count_of(definitions_of(l.new, l.name->new)) && !scan_fat_binaries(l.new, err))
+		return false;
+	if (count_of(definitions_of(l.new, l.name->new)))
+		return true;
+	if (!scan_fat_binaries(l.old, err))
+		return false;
+	return !count_of(definitions_of(l.old, l.name->old)) ||
+	       fail(err, ST_CORRUPT, "no code defines its variable any more");
+}
+
+static uint64_t loaded_at(struct lookup_check l, size_t old_file)
+{
+	return l.old->side->places[old_file].store == STORE_CODE_OBJECTS
+		       ? 0
+		       : l.old->s->files[old_file].registered_at;
+}
+
+/* A code object that no record names has no counterpart if a scrub made it equal to another. */
+static bool is_merged(struct lookup_check l, const struct definition *gone)
+{
+	if (counterpart(l, gone->file) != NO_FILE ||
+	    l.old->side->places[gone->file].store != STORE_CODE_OBJECTS)
+		return false;
+	for (struct range r = definitions_of(l.new, l.name->new); r.from < r.to; r.from++)
+		if (l.new->found.at[r.from].image == gone->image)
+			return true;
+	return false;
+}
+
+/* Whether the same kernel stays in a file that replay loads no later. */
+static bool has_twin(struct lookup_check l, const struct definition *gone)
+{
+	for (struct range r = definitions_of(l.old, l.name->old); gone->kernel && r.from < r.to;
+	     r.from++) {
+		const struct definition *twin = &l.old->found.at[r.from];
+
+		if (twin->kernel == gone->kernel &&
+		    loaded_at(l, twin->file) <= loaded_at(l, gone->file) &&
+		    stays_in(l, twin->file, counterpart(l, twin->file)))
 			return true;
 	}
 	return false;
 }
 
-static bool check_variable(struct side_definitions *old, struct side_definitions *new,
-			   const struct wanted_name *name, struct error *err)
+static bool check_kernel(struct lookup_check l, struct error *err)
 {
-	if (!is_defined(new, name->new, ANYWHERE, 0) && !scan_fat_binaries(new, err))
-		return false;
-	if (is_defined(new, name->new, ANYWHERE, 0))
-		return true;
-	if (!scan_fat_binaries(old, err))
-		return false;
-	return !is_defined(old, name->old, ANYWHERE, 0) ||
-	       fail(err, ST_CORRUPT, "no code defines its variable any more");
-}
+	size_t old_file = process_find(l.old->process->old, STORE_CODE_OBJECTS, l.name->old_code);
+	size_t new_file = process_find(l.old->process->new, STORE_CODE_OBJECTS, l.name->new_code);
 
-static bool check_kernel(struct side_definitions *old, struct side_definitions *new,
-			 const struct wanted_name *name, struct error *err)
-{
-	size_t old_file = process_find(old->process->old, STORE_CODE_OBJECTS, name->old_code);
-	size_t new_file = process_find(old->process->new, STORE_CODE_OBJECTS, name->new_code);
-
-	if (is_defined(old, name->old, IN_FILE, old_file))
-		return new_file == NO_FILE || is_defined(new, name->new, IN_FILE, new_file) ||
+	if (count_of(definitions_in(l.old, l.name->old, old_file)))
+		return new_file == NO_FILE || stays_in(l, old_file, new_file) ||
 		       fail(err, ST_CORRUPT, "its code object no longer has its kernel");
-	if (!scan_fat_binaries(old, err) || !scan_fat_binaries(new, err))
+	if (!scan_fat_binaries(l.old, err) || !scan_fat_binaries(l.new, err))
 		return false;
-	for (struct range r = definitions_of(old, name->old); r.from < r.to; r.from++)
-		if (!is_defined(new, name->new, IN_IMAGE, old->found.at[r.from].image))
+	for (struct range r = definitions_of(l.old, l.name->old); r.from < r.to; r.from++) {
+		const struct definition *was = &l.old->found.at[r.from];
+
+		if (!stays_in(l, was->file, counterpart(l, was->file)) && !has_twin(l, was) &&
+		    !is_merged(l, was))
 			return fail(err, ST_CORRUPT, "code that has its kernel is gone");
+	}
 	return true;
 }
 
@@ -178,8 +245,8 @@ static bool check_names(struct side_definitions *old, struct side_definitions *n
 		return false;
 	vec_each(piece, &process->pieces) {
 		vec_each(name, &piece->names) {
-			if ((name->is_variable ? check_variable : check_kernel)(old, new, name,
-										err))
+			if ((name->is_variable ? check_variable : check_kernel)(
+				    (struct lookup_check){ old, new, name }, err))
 				continue;
 			if (err->status == ST_CORRUPT)
 				error_prefix(err, "record %" PRIu64, name->sequence);

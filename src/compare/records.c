@@ -26,6 +26,7 @@ static bool note_link(struct record_walk *w, struct link link, uint64_t sequence
 		      (struct counted_link){ .link = link, .sequence = sequence }))
 		return false;
 	facts->links.at[number].count++;
+	facts->links.at[number].sequence = min_size(facts->links.at[number].sequence, sequence);
 	return true;
 }
 
@@ -222,13 +223,34 @@ static bool explain_rest(struct record_walk *w, struct pair p, enum use stray_us
 	return true;
 }
 
+static bool has_lost_name(struct pair p, const struct field *field)
+{
+	return field->use == USE_VARIABLE && p.old.data[field->at] &&
+	       span_is_zero(mut_view(mut_cut(p.new, field->at, field->len)));
+}
+
+/* Whether nothing uses the variable is for check_variables to say. */
+static bool explain_lost_name(struct record_walk *w, struct pair p, const struct field *field)
+{
+	struct ranges *addresses = &w->facts->nameless_variables;
+	struct range device = variable_range(&w->record);
+	uint64_t host;
+
+	record_number(&w->record, FIELD_SYMBOL, &host);
+	explain(w->c, pair_cut(p, field->at, field->len), on_request(KIND_UNUSED));
+	return require_options(w->c, ranges_add(addresses, host, host != 0, w->c->err) &&
+					     ranges_add(addresses, device.from,
+							device.to - device.from, w->c->err));
+}
+
 static bool note_fields(struct record_walk *w, struct pair p)
 {
 	vec_each(field, &w->record.fields) {
 		if (field_is_hash(field) && !note_hash(w, p, field))
 			return false;
-		if (field->type == FIELD_NAME && field->use && w->wants_names &&
-		    !note_name(w, p, field))
+		if (has_lost_name(p, field) ? !explain_lost_name(w, p, field)
+					    : field->type == FIELD_NAME && field->use &&
+						      w->wants_names && !note_name(w, p, field))
 			return false;
 	}
 	return true;

@@ -18,7 +18,7 @@ struct link {
 
 struct counted_link {
 	struct link link;
-	uint64_t count, sequence; /* that of the first record */
+	uint64_t count, sequence; /* the lowest of those records */
 };
 
 /* A kernel or variable that replay looks up, with the code that its record names. */
@@ -35,6 +35,7 @@ struct log_facts {
 	VEC(struct wanted_name) names;
 	struct table link_keys, name_keys; /* they number `links` and `names` */
 	struct ranges allocations;
+	struct ranges nameless_variables; /* the addresses, on the host and the device, of those */
 	struct comparison_result differences;
 	bool is_out_of_step; /* a record is missing or added, so the rest cannot be paired */
 };
@@ -61,6 +62,7 @@ struct file_links {
 	size_t code, data;           /* the new files that take its place, or NO_FILE */
 	use_set uses, uses_given_up; /* `uses_given_up`: by records whose hash became zero */
 	bool is_named_behind_cut;
+	uint64_t registered_at; /* the lowest sequence number that registers it as a fat binary */
 	const char *refutation; /* why the last new file tried is not its counterpart, or NULL */
 };
 
@@ -133,6 +135,7 @@ bool follow_links(struct session *s, struct error *err);
 bool compare_files(struct session *s, struct error *err);
 bool check_signatures(struct session *s, struct error *err);
 bool check_lookups(struct session *s, struct error *err);
+bool check_variables(struct session *s, struct error *err);
 
 /* The last sequence number that a log which is cut at `until` keeps. */
 bool find_cut(const struct events *events, uint64_t until, uint64_t *last_ret, struct error *err);

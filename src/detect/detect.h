@@ -50,6 +50,8 @@ struct detections {
 	/* Bytes on whose names the renaming has decided, so that detect_renamed passes over them.
 	 * Joined, and counted like the offsets of edits. */
 	struct ranges judged_names;
+	struct ranges given_up; /* bytes that trimming takes, so that nothing in them is a finding;
+				   joined */
 	struct buf values;
 	struct table folders; /* build folders, if they are wanted */
 	struct arena text;

@@ -185,6 +185,7 @@ void detections_free(struct detections *found)
 	free(found->choices.at);
 	free(found->hits.at);
 	free(found->judged_names.at);
+	free(found->given_up.at);
 	edits_free(&found->required);
 	edits_free(&found->edits);
 	buf_free(&found->values);

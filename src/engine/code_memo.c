@@ -72,8 +72,7 @@ static bool add_locked(struct code_memo *memo, struct span key, struct remembere
 {
 	const struct findings *f = *found;
 	size_t items = f ? f->list.len + f->choices.len + f->images.len : 0;
-	uint64_t cost = code.result.len + ITEM_COST * (1 + items) +
-			(f ? f->defined.names.cap * sizeof(struct digest) : 0);
+	uint64_t cost = code.result.len + ITEM_COST * (1 + items);
 	struct buf copy = { 0 };
 
 	if (cost > memo->room || table_has(&memo->keys, key))

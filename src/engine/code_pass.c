@@ -3,12 +3,14 @@
 #include "code/bundle/repack.h"
 #include "code/encode.h"
 #include "engine/image_summary.h"
+#include "engine/image_trimming.h"
 #include "engine/resolve.h"
 
 /* A part that has been entered and not yet left. */
 struct level {
 	struct mut_span bytes;
 	struct detections detections;
+	struct trim trim;
 	uint32_t image;  /* its place in the findings, or NO_IMAGE */
 	bool changed;    /* it, or a part within it */
 	uint64_t zeroed; /* bytes, likewise */
@@ -61,6 +63,14 @@ static bool run_hook(struct pass *p, const struct image_hook *hook, const struct
 	return true;
 }
 
+static bool plan_trim(struct pass *p, const struct code_part *part)
+{
+	struct level *level = innermost(p);
+
+	return trim_plan(part, p->request->roots, p->detector.limits, &level->trim, p->err) &&
+	       trimming_report(&p->detector, &level->trim, &level->detections, &p->outcome->found);
+}
+
 static bool prepare(void *context, const struct code_part *part)
 {
 	struct pass *p = context;
@@ -70,6 +80,9 @@ static bool prepare(void *context, const struct code_part *part)
 	if (part->bundle && part->bundle->ccob)
 		level.len = part->bundle->payload.len;
 	if (!vec_push(&p->levels, p->err, level))
+		return false;
+	/* The roots have their real names, so this comes before the hook gives any an alias. */
+	if (p->request->roots && part->is_image && !plan_trim(p, part))
 		return false;
 	return !p->request->hook || run_hook(p, p->request->hook, part);
 }
@@ -123,8 +136,6 @@ static bool take_symbol(void *context, enum symbol_type type, struct span name)
 {
 	struct pass *p = context;
 
-	if (!definitions_add(&p->outcome->found.defined, name, type == SYMBOL_VARIABLE, p->err))
-		return false;
 	if (type != SYMBOL_KERNEL || innermost(p)->image == NO_IMAGE)
 		return true;
 	return image_add_kernel(&p->detector, name, innermost(p)->image, &p->outcome->found);
@@ -155,6 +166,27 @@ static bool decide_and_edit(struct pass *p, const struct code_part *part)
 	return true;
 }
 
+static bool carry_out_trim(struct pass *p)
+{
+	struct level *level = innermost(p);
+
+	if (!trim_changes(&level->trim))
+		return true;
+
+	struct image *image = &p->outcome->found.images.at[level->image];
+	image->counts_zeros |= level->trim.changes_identity;
+	level->changed = true;
+	vec_each(range, &level->trim.zeroed)
+		level->zeroed += range->to - range->from;
+	return !p->request->edit || trimming_apply(&p->detector, &level->trim, image, level->bytes);
+}
+
+static void level_free(struct level *level)
+{
+	detections_free(&level->detections);
+	trim_free(&level->trim);
+}
+
 static bool repack(struct pass *p, const struct code_part *part)
 {
 	struct level *level = innermost(p), *fat_binary = level - 1;
@@ -176,8 +208,7 @@ static bool leave(void *context, const struct code_part *part)
 	struct pass *p = context;
 	struct level *level = innermost(p), *outer = level - 1;
 
-	p->outcome->found.defined.is_unreadable |= part->format == CODE_UNKNOWN;
-	if (!decide_and_edit(p, part))
+	if (!decide_and_edit(p, part) || !carry_out_trim(p))
 		return false;
 	if (level->changed && p->request->edit) {
 		if (part->bundle && !repack(p, part))
@@ -191,7 +222,7 @@ static bool leave(void *context, const struct code_part *part)
 		outer->len = level->len;
 	outer->changed |= level->changed;
 	outer->zeroed += level->zeroed;
-	detections_free(&level->detections);
+	level_free(level);
 	p->levels.len--;
 	return true;
 }
@@ -205,7 +236,6 @@ static bool wants_entry(void *context, struct span id)
 
 static bool finish_file(struct pass *p, struct buf *file)
 {
-	definitions_sort(&p->outcome->found.defined);
 	p->outcome->changed = p->levels.at[0].changed;
 	file->len = p->levels.at[0].len;
 	return !p->new_tail || buf_append(file, buf_span(&p->scratch->packed), p->err);
@@ -241,7 +271,7 @@ bool code_pass(const struct code_request *request, struct code_scratch *scratch,
 		  finish_file(&p, file);
 
 	vec_each(level, &p.levels)
-		detections_free(&level->detections);
+		level_free(level);
 	free(p.levels.at);
 	edits_free(&p.edits);
 	if (!ok)

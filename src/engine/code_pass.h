@@ -14,6 +14,8 @@ struct code_request {
 	/* An entry whose id it refuses is `unused`: not read, and left out. May be NULL. */
 	bool (*entry_is_needed)(const void *context, struct span id);
 	const void *entry_context;
+	/* What replay looks up in the file; all that this cannot reach goes. NULL if all stays. */
+	const struct defined_names *roots;
 	const struct image_hook *hook; /* may be NULL */
 };
 

@@ -69,6 +69,11 @@ bool image_finish(const struct detector *d, const struct image_facts *facts, uin
 	char hex[2 * BUILD_ID_SHOWN + 1];
 
 	image->code_hash = facts->code_hash;
+	image->origin = facts->origin;
+	image->staying_paths = facts->origin.paths;
+	image->staying_matches = facts->origin.matches;
+	image->counts_zeros |= origin_is_known(&facts->origin);
+	image->zero_bytes = facts->zero_bytes;
 	image->name_bytes = facts->name_bytes;
 	image->debug_names = facts->debug_names;
 	image->for_gpu = facts->for_gpu;

@@ -5,6 +5,7 @@
 #include "capture/manifest.h"
 #include "engine/log_index.h"
 #include "engine/stream_captures.h"
+#include "engine/variable_uses.h"
 
 #include <inttypes.h>
 
@@ -193,7 +194,8 @@ bool index_take(const struct capture *capture, const struct policy *policy, unsi
 		return false;
 	for (size_t i = 0; i < processes; i++)
 		note_uses(index, i);
-	return true;
+	return !rules_remove(&policy->rules, KIND_UNUSED) ||
+	       find_idle_variables(index, policy, threads, err);
 }
 
 void index_free(struct index *index)

@@ -16,6 +16,7 @@ struct reference {
 	size_t file;       /* an entry of the tree, or NO_FILE if the capture lacks it */
 	uint64_t count;    /* in records that stay; 0 if only records behind the cut hold it */
 	uint64_t offset;   /* of the first */
+	uint64_t sequence; /* the lowest */
 };
 
 /* A kernel or device variable that replay looks up, with the code that its records name. */
@@ -25,6 +26,13 @@ struct lookup {
 	uint8_t use;      /* USE_LAUNCH, USE_GRAPH_NODE or USE_VARIABLE */
 	uint64_t count;
 	uint64_t offset; /* of the name in the first record */
+};
+
+/* Where a device variable was, by one record that registers it. */
+struct registered_variable {
+	struct digest name;
+	uint64_t host;
+	struct range device; /* may be empty */
 };
 
 struct unknown_call {
@@ -49,7 +57,10 @@ struct log_index {
 	VEC(struct reference) references;       /* by hash, then use and type */
 	VEC(struct lookup) lookups;             /* by offset */
 	VEC(struct unknown_call) unknown_calls; /* by offset */
-	struct ranges allocations;              /* joined */
+	VEC(struct registered_variable) variables;
+	struct table
+		idle_variables;    /* under --remove unused: the names of those that nothing uses */
+	struct ranges allocations; /* joined */
 	uint64_t records, argument_bytes, name_bytes;
 	uint64_t piece_bytes[EVENTS_PIECES_MOST];
 	uint64_t missing_files;  /* references to files that the capture lacks */
@@ -82,9 +93,9 @@ struct index {
 
 struct log_reader;
 
-/* Reads the manifests and the logs. The policy says only which records count. `also`, which may be
- * NULL, reads the records in the same pass, when the identifiers are known. `capture` outlives
- * the index, which needs index_free either way. */
+/* Reads the manifests and the logs. The policy says only which records and variables count. `also`,
+ * which may be NULL, reads the records in the same pass, when the identifiers are known. `capture`
+ * outlives the index, which needs index_free either way. */
 bool index_take(const struct capture *capture, const struct policy *policy, unsigned threads,
 		const struct log_reader *also, struct index *index_ret, struct error *err);
 void index_free(struct index *index);
@@ -98,6 +109,17 @@ static inline bool record_stays(const struct log_index *log, struct span record,
 		return true;
 	return ranges_overlap(&log->cut.kept, sequence) &&
 	       (!log->events.has_trailer || offset < log->events.trailer_at);
+}
+
+/* Whether some records that stay may do anything at all. */
+static inline bool log_has_unknown_records(const struct log_index *log)
+{
+	return log->unknown_calls.len || (log->tail_stays && log->events.tail == TAIL_CORRUPT);
+}
+
+static inline bool lookup_is_idle(const struct log_index *log, const struct lookup *lookup)
+{
+	return lookup->use == USE_VARIABLE && table_has(&log->idle_variables, lookup->name);
 }
 
 /* The length of the header and of the records that stay, up to the start of a piece. */

@@ -13,6 +13,7 @@ enum subject {
 
 struct mention {
 	uint64_t count;
+	uint64_t sequence; /* the lowest; only of a file in a field */
 	struct range first;
 };
 
@@ -26,6 +27,7 @@ struct piece_index {
 	struct buf key;
 	struct mentions mentions[SUBJECT_COUNT];
 	struct ranges allocations;
+	VEC(struct registered_variable) variables;
 	uint64_t records, bytes, argument_bytes, name_bytes;
 	uint64_t last_launch;
 	size_t last_kernel; /* 1 + a number in the names, or 0 */
@@ -48,6 +50,7 @@ static bool mention(struct mentions *m, struct span key, struct mention seen, si
 	if (!known->count)
 		known->first = seen.first;
 	known->count += seen.count;
+	known->sequence = min_size(known->sequence, seen.sequence);
 	return true;
 }
 
@@ -67,6 +70,16 @@ static struct mention mention_at(uint64_t offset, size_t len, bool stays)
 	return (struct mention){ .count = stays, .first = { offset, offset + len } };
 }
 
+static bool add_variable(struct piece_index *p, const struct record *record, struct span name,
+			 struct error *err)
+{
+	struct registered_variable variable = { .name = digest_of(name),
+						.device = variable_range(record) };
+
+	record_number(record, FIELD_SYMBOL, &variable.host);
+	return vec_push(&p->variables, err, variable);
+}
+
 static bool mention_name(struct piece_index *p, const struct record *record,
 			 const struct field *field, struct error *err)
 {
@@ -80,6 +93,8 @@ static bool mention_name(struct piece_index *p, const struct record *record,
 	p->name_bytes += name.len;
 	if (!field->use || !name.len)
 		return true;
+	if (field->use == USE_VARIABLE && !add_variable(p, record, name, err))
+		return false;
 	if (!buf_reset(&p->key, 1 + name.len + HASH_SIZE, err))
 		return false;
 	p->key.data[0] = field->use;
@@ -101,11 +116,15 @@ static bool index_references(struct piece_index *p, const struct record *record,
 {
 	const struct field stray = { .use = USE_UNKNOWN };
 
-	vec_each(field, &record->fields)
+	vec_each(field, &record->fields) {
+		struct mention seen = mention_at(record->offset + field->at, HASH_SIZE, stays);
+
+		seen.sequence = record_sequence(record->bytes);
 		if (field_is_hash(field) &&
 		    !mention_file(&p->mentions[SUBJECT_FILE], field, record->bytes.data + field->at,
-				  mention_at(record->offset + field->at, HASH_SIZE, stays), err))
+				  seen, err))
 			return false;
+	}
 	for (size_t at = 0;
 	     (at = hash_net_next_stray(&p->log->net, record, at)) < record->bytes.len;
 	     at += HASH_SIZE)
@@ -208,6 +227,7 @@ static void piece_index_free(void *state)
 	mentions_free(p->mentions);
 	buf_free(&p->key);
 	free(p->allocations.at);
+	free(p->variables.at);
 }
 
 static struct lookup lookup_of(struct span key, struct mention seen)
@@ -241,6 +261,9 @@ static bool add_piece(struct log_index *log, const struct log_piece *piece,
 	}
 	vec_each(range, &p->allocations)
 		if (!ranges_add(&log->allocations, range->from, range->to - range->from, err))
+			return false;
+	vec_each(variable, &p->variables)
+		if (!vec_push(&log->variables, err, *variable))
 			return false;
 	if (!piece->is_tail)
 		log->piece_bytes[piece->number] = p->bytes;
@@ -278,7 +301,8 @@ static bool add_reference(struct log_index *log, struct span key, struct mention
 			       .use = field.use,
 			       .type = field.type,
 			       .count = seen.count,
-			       .offset = seen.first.from };
+			       .offset = seen.first.from,
+			       .sequence = seen.sequence };
 
 	/* A hash of unknown meaning may be that of either store's file. */
 	field.type = field.type ? field.type : FIELD_CODE_OBJECT;
@@ -353,6 +377,8 @@ void log_index_free(struct log_index *log)
 	free(log->references.at);
 	free(log->lookups.at);
 	free(log->unknown_calls.at);
+	free(log->variables.at);
+	table_free(&log->idle_variables);
 	free(log->allocations.at);
 	arena_free(&log->names);
 }

@@ -59,7 +59,8 @@ static bool read_piece(struct task task, struct error *err)
 	for (const struct log_reader *r = pass->readers; r; r = r->next, piece++) {
 		piece->worker = task.worker;
 		piece->state = alloc_array(1, r->state_size, err);
-		if (!piece->state || (piece->is_tail && !r->tail(r->context, piece, err)))
+		if (!piece->state ||
+		    (piece->is_tail && r->tail && !r->tail(r->context, piece, err)))
 			return false;
 	}
 	return first->is_tail ||

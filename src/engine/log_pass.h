@@ -18,7 +18,7 @@ struct log_reader {
 	/* These run on a worker. Later readers see what an earlier one changes in a batch. */
 	bool (*batch)(void *context, const struct log_piece *piece, struct mut_span batch,
 		      uint64_t offset, struct error *err);
-	bool (*tail)(void *context, const struct log_piece *piece, struct error *err);
+	bool (*tail)(void *context, const struct log_piece *piece, struct error *err); /* or NULL */
 	/* Once all is read, this gets each piece in the order of the files. */
 	bool (*gather)(void *context, const struct log_piece *piece, struct error *err);
 	void (*free_state)(void *state);

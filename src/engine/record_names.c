@@ -7,10 +7,10 @@ struct span name_alias(const struct renaming *renaming, enum use use, struct spa
 	return renaming_record_alias(renaming, name);
 }
 
-void record_put_aliases(const struct renaming *renaming, const struct record *record,
-			struct mut_span bytes)
+void record_put_names(const struct renaming *renaming, const struct table *idle,
+		      const struct record *record, struct mut_span bytes)
 {
-	if (!renaming_has_patterns(renaming))
+	if (!names_may_change(renaming, idle))
 		return;
 	vec_each(field, &record->fields) {
 		if (field->type != FIELD_NAME)
@@ -18,7 +18,9 @@ void record_put_aliases(const struct renaming *renaming, const struct record *re
 
 		struct span name = field_name(record, field),
 			    alias = name_alias(renaming, field->use, name);
-		if (alias.len)
+		if (field->use == USE_VARIABLE && table_has(idle, name))
+			mut_fill(mut_part(bytes, field_bytes(record, field)), 0);
+		else if (alias.len)
 			mut_put(mut_part(bytes, name), alias);
 	}
 }

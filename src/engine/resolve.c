@@ -217,6 +217,45 @@ static void find_fingerprints(struct resolver *r, struct image *image)
 		r->by_fingerprint[KIND_NAME] = r->by_fingerprint[KIND_MATCH];
 }
 
+/* As in is_covered, a word is gone once any of its bytes is. */
+static bool is_given_up(const struct detections *detections, const struct detection *detection)
+{
+	struct range place = { detection->offset, detection->offset + detection->size };
+	bool inside = true;
+
+	if (detection->remedy == REMEDY_FATAL || !detection->size)
+		return false;
+	if (kind_is_secret_word(detection->kind))
+		return ranges_overlap(&detections->given_up, place);
+	while (inside && place.from < place.to)
+		place.from = ranges_around(&detections->given_up, place.from, &inside).to;
+	return inside;
+}
+
+/* A fingerprint covers values that trimming takes, too. Where one accepts values that stay, the
+ * trimmed image must remember the others' share. Those were accepted, so their hash may leave. */
+static void note_values_given_up(const struct resolver *r, struct image *image)
+{
+	uint64_t sums[2] = { 0 };
+	bool is_needed[2] = { false };
+
+	for (size_t i = 0; i < r->detections->list.len; i++) {
+		const struct detection *detection = &r->detections->list.at[i];
+		const struct acceptance *acceptance = r->by_fingerprint[detection->kind];
+		bool is_word = kind_is_secret_word(detection->kind);
+
+		if (!acceptance || acceptance->lapsed || action_edits(r->decisions[i].action) ||
+		    !(is_word || detection->kind == KIND_OTHER_PATH))
+			continue;
+		if (is_given_up(r->detections, detection))
+			sums[is_word] += le64(digest_of(value_of(r->detections, detection)).bytes);
+		else
+			is_needed[is_word] = true;
+	}
+	image->paths_given_up = is_needed[false] ? sums[false] : 0;
+	image->matches_given_up = is_needed[true] ? sums[true] : 0;
+}
+
 /* Gives the finding texts that outlive the detections. */
 static bool keep_texts(const struct resolver *r, const struct detection *detection,
 		       struct finding *finding, struct findings *found)
@@ -275,6 +314,8 @@ static bool report(const struct resolver *r, size_t index, uint32_t image, struc
 		finding.acceptance =
 			(uint32_t)(decision.acceptance - r->policy->acceptances.at) + 1;
 	}
+	if (is_given_up(r->detections, detection))
+		return true;
 	if (decision.action != ACTION_KEPT && decision.action != ACTION_ACCEPTED &&
 	    !detection->is_sample && value.len <= UINT32_MAX) {
 		finding.value_digest = digest_of(value);
@@ -323,8 +364,10 @@ bool resolve_detections(const struct policy *policy, struct matcher *matcher,
 	r.decisions = alloc_array(detections->list.len, sizeof *r.decisions, err);
 
 	bool ok = r.decisions && decide_all(&r);
-	if (ok && image != NO_IMAGE)
+	if (ok && image != NO_IMAGE) {
 		find_fingerprints(&r, &found->images.at[image]);
+		note_values_given_up(&r, &found->images.at[image]);
+	}
 	r.accepting = policy->acceptances.len != 0;
 	if (ok && r.accepting)
 		ok = decide_all(&r);

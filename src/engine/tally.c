@@ -119,7 +119,7 @@ void tally_input(const struct survey *input, struct tally *tally)
 		if (is_cut && index_entry(index, i)->type == ENTRY_FILE)
 			amount_add(&tally->cut.files, index_entry(index, i)->size);
 		if (selected->doubt)
-			tally->doubts[selected->doubt]++;
+			amount_add(&tally->doubts[selected->doubt], index_entry(index, i)->size);
 		if (selection_withholds(&input->selection) &&
 		    index_place(index, i).role == ROLE_STORED)
 			tally_withheld(input, i, &tally->withheld);
@@ -142,18 +142,24 @@ void tally_input(const struct survey *input, struct tally *tally)
 	}
 }
 
+/* The bytes that removing findings zeroes in a file. A trimmed image counts its own zeros. */
+static uint64_t zeroed_in(const struct findings *found)
+{
+	uint64_t zeroed = 0;
+
+	vec_each(finding, &found->list)
+		if (finding->action == ACTION_REMOVED &&
+		    (finding->image == NO_IMAGE || !found->images.at[finding->image].counts_zeros))
+			zeroed += finding->size;
+	return zeroed;
+}
+
 void tally_result(const struct survey *input, const struct survey *staged, struct tally *tally)
 {
 	uint64_t zeroed = 0;
 
-	for (size_t i = 0; i < index_file_count(&input->index); i++) {
-		const struct findings *found = input->code[i].found;
-
-		for (size_t n = 0; found && n < found->list.len; n++)
-			zeroed += found->list.at[n].action == ACTION_REMOVED
-					  ? found->list.at[n].size
-					  : 0;
-	}
+	for (size_t i = 0; i < index_file_count(&input->index); i++)
+		zeroed += input->code[i].found ? zeroed_in(input->code[i].found) : 0;
 	tally->after = contents_of(staged);
 	zeroed = min_size(zeroed, tally->after.classes[CLASS_CODE].bytes);
 	tally->after.classes[CLASS_CODE].bytes -= zeroed;

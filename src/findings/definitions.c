@@ -16,13 +16,23 @@ static int by_bytes(const void *a, const void *b)
 
 void definitions_sort(struct defined_names *defined)
 {
+	size_t len = 0;
+
 	vec_sort(&defined->names, by_bytes);
+	vec_each(name, &defined->names)
+		if (!len || !digests_equal(defined->names.at[len - 1], *name))
+			defined->names.at[len++] = *name;
+	defined->names.len = len;
+}
+
+bool definitions_has_digest(const struct defined_names *defined, struct digest name)
+{
+	size_t at = vec_first_from(&defined->names, &name, by_bytes);
+
+	return at < defined->names.len && digests_equal(defined->names.at[at], name);
 }
 
 bool definitions_has(const struct defined_names *defined, struct span name)
 {
-	struct digest key = digest_of(name);
-	size_t at = vec_first_from(&defined->names, &key, by_bytes);
-
-	return at < defined->names.len && digests_equal(defined->names.at[at], key);
+	return definitions_has_digest(defined, digest_of(name));
 }

@@ -1,4 +1,4 @@
-/* The kernels and variables that a code file defines, by the digests of their names. */
+/* Kernels and variables, such as those that a code file defines, by the digests of their names. */
 #ifndef FINDINGS_DEFINITIONS_H
 #define FINDINGS_DEFINITIONS_H
 
@@ -17,8 +17,9 @@ struct defined_names {
 /* A long variable's name is also added as a record would cut it. */
 bool definitions_add(struct defined_names *defined, struct span name, bool is_variable,
 		     struct error *err);
-/* Call it after the last definitions_add. */
+/* Call it after the last name is added. It drops repeats. */
 void definitions_sort(struct defined_names *defined);
 bool definitions_has(const struct defined_names *defined, struct span name);
+bool definitions_has_digest(const struct defined_names *defined, struct digest name);
 
 #endif

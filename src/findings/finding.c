@@ -52,16 +52,16 @@ bool findings_keep_text(struct findings *found, const char **text, struct error 
 
 bool findings_add_choice(struct findings *found, struct choice choice, struct error *err)
 {
+	choice.count += !choice.count;
 	for (size_t i = FINDINGS_LOCATED; i < found->choices.len; i++) {
 		struct choice *like = &found->choices.at[i];
 
 		if (like->type != choice.type)
 			continue;
-		like->count += like->count < UINT32_MAX;
+		like->count = (uint32_t)min_size((size_t)like->count + choice.count, UINT32_MAX);
 		like->size += choice.size;
 		return true;
 	}
-	choice.count = 1;
 	return findings_keep_text(found, &choice.section, err) &&
 	       findings_keep_text(found, &choice.value, err) &&
 	       findings_keep_text(found, &choice.symbol, err) &&
@@ -97,7 +97,6 @@ void findings_free(struct findings *found)
 	free(found->list.at);
 	free(found->choices.at);
 	free(found->images.at);
-	free(found->defined.names.at);
 	table_free(&found->folders);
 	arena_free(&found->text);
 	*found = (struct findings){ 0 };
@@ -114,6 +113,8 @@ struct digest image_identity(const struct image *image)
 {
 	struct digest digest = image->code_hash;
 
+	if (origin_is_known(&image->origin))
+		return image->origin.identity;
 	digest_add_number(&digest, image->size);
 	digest_add_number(&digest, image->kernel_names_hash);
 	return digest;

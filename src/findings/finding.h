@@ -4,8 +4,11 @@
 
 #include "base/digest.h"
 #include "base/table.h"
+#include "findings/amount.h"
 #include "findings/choice.h"
 #include "findings/definitions.h"
+#include "findings/doubt.h"
+#include "findings/origin.h"
 
 #define NO_IMAGE UINT32_MAX
 
@@ -45,16 +48,22 @@ struct image {
 	uint64_t name_bytes;  /* of symbol names */
 	uint64_t debug_names; /* that stay in bitcode or SPIR-V */
 	bool for_gpu, coverage;
-	struct digest code_hash; /* over the instructions, which scrubbing never changes */
+	bool counts_zeros;       /* it has an origin, or the scrub gives it one */
+	uint64_t zero_bytes;     /* of a trimmed image: in the place of what went */
+	struct digest code_hash; /* over the instructions, which only trimming changes */
+	struct origin origin;
 	/* Sums of hashes over the values that stay. They tie an acceptance to what was reviewed. */
 	uint64_t staying_paths, staying_matches;
+	/* The share of those that trimming takes, and that the origin must remember. */
+	uint64_t paths_given_up, matches_given_up;
 };
 
 struct findings {
 	VEC(struct finding) list;
 	VEC(struct choice) choices;
 	VEC(struct image) images;
-	struct defined_names defined;
+	struct amount in_doubt[DOUBT_COUNT]; /* images, and their bytes that trimming leaves */
+	bool trusts_an_index;                /* as in struct trim, for any of its images */
 	uint64_t host_bytes;  /* of a host program, less its GPU code; they are not read */
 	struct table folders; /* build folders, gathered only on request */
 	struct arena text;
@@ -74,7 +83,8 @@ struct findings *findings_at(struct findings **found, struct error *err);
 bool findings_add(struct findings *found, struct finding finding, struct error *err);
 /* Counts it with a like one among those past the first `located`, if there is one. */
 bool findings_fold(struct findings *found, const struct finding *finding, size_t located);
-/* Copies its strings. Past FINDINGS_LOCATED choices, those of one type are only counted. */
+/* Copies its strings. A count of 0 means 1. Past FINDINGS_LOCATED choices, those of one type are
+ * only counted. */
 bool findings_add_choice(struct findings *found, struct choice choice, struct error *err);
 /* The entry that a report lists for the choice, in the form of a finding. */
 struct finding choice_entry(const struct choice *choice);

@@ -180,7 +180,8 @@ static bool leave_part(void *context, const struct code_part *part)
 						  .build_id = span_is_zero(id) ? NULL : build_id,
 						  .size = part->bytes.len,
 						  .for_gpu = part->facts.for_gpu,
-						  .code_hash = part->facts.code_hash },
+						  .code_hash = part->facts.code_hash,
+						  .origin = part->facts.origin },
 				       .format = part->format,
 				       .part = part,
 				       .kernels = span_from(buf_span(&w->names), start) };

@@ -32,21 +32,28 @@ struct match_search {
 	struct arena *text;
 };
 
-/* False if the image lacks what this basis compares. */
-static bool key_of(const struct image *image, unsigned basis, struct match_key *key_ret)
+/* The key is all zeros if the image lacks what this basis compares. A trimmed image stands for the
+ * one that it was made from. */
+static bool key_of(const struct image *image, unsigned basis, struct match_key *key_ret,
+		   struct error *err)
 {
+	bool is_readable = strcmp(image->format, code_format_name(CODE_UNKNOWN)) != 0;
+	bool is_trimmed = origin_is_known(&image->origin);
 	struct image renamed = *image;
 
-	*key_ret = (struct match_key){ .basis = basis, .digest = image->code_hash };
-	if (basis == BASIS_BUILD_ID) {
-		key_ret->digest = digest_of(span_of(image->build_id ? image->build_id : ""));
-		return image->build_id != NULL;
-	}
-	if (basis == BASIS_INSTRUCTIONS)
-		return !span_is_zero(SPAN_OF_OBJECT(key_ret->digest));
+	*key_ret = (struct match_key){ .basis = basis };
 	renamed.kernel_names_hash = image->kernels;
-	key_ret->digest = image_identity(basis == BASIS_LAYOUT ? &renamed : image);
-	return strcmp(image->format, code_format_name(CODE_UNKNOWN)) != 0;
+	if (basis == BASIS_BUILD_ID && image->build_id)
+		key_ret->digest = digest_of(span_of(image->build_id));
+	if (basis == BASIS_IDENTITY && is_readable)
+		key_ret->digest = image_identity(image);
+	if (basis == BASIS_LAYOUT && is_readable && !is_trimmed)
+		key_ret->digest = image_identity(&renamed);
+	if (basis == BASIS_INSTRUCTIONS && is_trimmed)
+		key_ret->digest = image->origin.code_tag;
+	else if (basis == BASIS_INSTRUCTIONS && !span_is_zero(SPAN_OF_OBJECT(image->code_hash)))
+		return code_tag_of(image->code_hash, &key_ret->digest, err);
+	return true;
 }
 
 static int by_key(const void *first, const void *second)
@@ -100,8 +107,8 @@ static bool offer_image(const struct code_file *file, const struct walked_image 
 	for (unsigned basis = 0; ok && basis < BASIS_COUNT; basis++) {
 		struct match_key key;
 
-		if (!key_of(&walked->image, basis, &key))
-			continue;
+		if (!key_of(&walked->image, basis, &key, err))
+			return false;
 
 		size_t first = vec_first_from(&s->keys, &key, by_key);
 		if (first == s->keys.len || by_key(&s->keys.at[first], &key) != 0)
@@ -157,10 +164,11 @@ static bool gather_keys(struct match_search *s, const struct listing *listing, s
 		for (unsigned basis = 0; basis < BASIS_COUNT; basis++) {
 			struct match_key key;
 
-			if (!key_of(&listing->images.at[i].image, basis, &key))
-				continue;
+			if (!key_of(&listing->images.at[i].image, basis, &key, err))
+				return false;
 			key.image = i;
-			if (!vec_push(&s->keys, err, key))
+			if (!span_is_zero(SPAN_OF_OBJECT(key.digest)) &&
+			    !vec_push(&s->keys, err, key))
 				return false;
 		}
 	}

@@ -55,13 +55,21 @@ static json_t *unused_of(const struct tally *t)
 	json_t *doubts = json_array();
 
 	for (enum doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
-		if (doubt != DOUBT_NONE && t->doubts[doubt])
-			doubts = json_appended(doubts, json_pack("{so ss}", "count",
-								 json_count(t->doubts[doubt]),
-								 "why", doubt_words(doubt)));
-	return json_pack("{so so so so}", "fat_binaries", amount_of(t->choices[CHOICE_FAT_BINARY]),
-			 "targets", amount_of(t->choices[CHOICE_TARGET]), "files",
-			 amount_of(t->choices[CHOICE_UNNAMED_FILE]), "kept_in_doubt", doubts);
+		if (t->doubts[doubt].count)
+			doubts = json_appended(
+				doubts, json_pack("{so so ss ss}", "count",
+						  json_count(t->doubts[doubt].count), "bytes",
+						  json_count(t->doubts[doubt].bytes), "of",
+						  doubt < FIRST_DOUBT_OF_IMAGE ? "files" : "images",
+						  "why", doubt_words(doubt)));
+	return json_pack("{so so so so so so so so}", "fat_binaries",
+			 amount_of(t->choices[CHOICE_FAT_BINARY]), "targets",
+			 amount_of(t->choices[CHOICE_TARGET]), "files",
+			 amount_of(t->choices[CHOICE_UNNAMED_FILE]), "kernels",
+			 amount_of(t->choices[CHOICE_KERNELS]), "functions",
+			 amount_of(t->choices[CHOICE_FUNCTIONS]), "data",
+			 amount_of(t->choices[CHOICE_DATA]), "variable_names",
+			 amount_of(t->choices[CHOICE_VARIABLE_NAME]), "kept_in_doubt", doubts);
 }
 
 static json_t *given_up_of(const struct tally *t)

@@ -37,6 +37,17 @@ void topic_given_up(struct paragraph *to, const struct result *result)
 		   " for other GPUs");
 	say_amount(to, t->choices[CHOICE_UNNAMED_FILE], "stored file", "stored files",
 		   " that replay never needs");
+	say_amount(to, t->choices[CHOICE_KERNELS], "kernel", "kernels",
+		   " that never ran, in code that stays");
+	say_amount(to, t->choices[CHOICE_FUNCTIONS], "function", "functions",
+		   " that nothing which ran can reach");
+	say_amount(to, t->choices[CHOICE_DATA], "variable, string or table",
+		   "variables, strings and tables", " that nothing which ran can reach");
+	if (t->choices[CHOICE_VARIABLE_NAME].count)
+		say(to, "in records, %s only registered",
+		    label_of(t->choices[CHOICE_VARIABLE_NAME].count, "name of a variable that is",
+			     "names of variables that are")
+			    .text);
 	if (t->cut.processes)
 		say(to, "%s that --process does not name",
 		    label_of(t->cut.processes, "process", "processes").text);
@@ -110,6 +121,19 @@ void topic_stays(struct paragraph *to, const struct result *result)
 		    label_of(t->debug_names, "debug name", "debug names").text);
 }
 
+static struct line doubted_words(enum doubt doubt, struct amount amount)
+{
+	struct line words = { "" };
+
+	if (doubt < FIRST_DOUBT_OF_IMAGE)
+		return amount_words(amount, "file", "files");
+	if (doubt < FIRST_DOUBT_OF_PART)
+		return amount_words(amount, "image", "images");
+	line_add(&words, "%s in %s", label_size(amount.bytes).text,
+		 label_of(amount.count, "image", "images").text);
+	return words;
+}
+
 void topic_stays_needlessly(struct paragraph *to, const struct result *result)
 {
 	const struct amount *classes = result_contents(result)->classes;
@@ -124,9 +148,9 @@ void topic_stays_needlessly(struct paragraph *to, const struct result *result)
 		    label_of(classes[CLASS_UNNAMED].count, "blob", "blobs").text,
 		    label_size(classes[CLASS_UNNAMED].bytes).text, search_words(result));
 	for (enum doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
-		if (doubt != DOUBT_NONE && t->doubts[doubt])
-			say(to, "%s kept in doubt: %s",
-			    label_of(t->doubts[doubt], "file", "files").text, doubt_words(doubt));
+		if (t->doubts[doubt].count)
+			say(to, "%s kept in doubt: %s", doubted_words(doubt, t->doubts[doubt]).text,
+			    doubt_words(doubt));
 	if (t->other_images && passes)
 		say(to, "%s for other GPU targets%s",
 		    label_of(t->other_images, "image", "images").text,

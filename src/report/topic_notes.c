@@ -10,6 +10,14 @@ void topic_signature_faults(struct paragraph *to, const struct result *result)
 			say(to, "%s: signature fails: %s", process->name, process->signature_fault);
 }
 
+static bool result_trims(const struct result *result)
+{
+	const struct amount *choices = result->tally.choices;
+
+	return choices[CHOICE_KERNELS].count || choices[CHOICE_FUNCTIONS].count ||
+	       choices[CHOICE_DATA].count;
+}
+
 void topic_warnings(struct paragraph *to, const struct result *result)
 {
 	const struct tally *t = &result->tally;
@@ -24,6 +32,14 @@ void topic_warnings(struct paragraph *to, const struct result *result)
 	    t->findings[KIND_NAME][ACTION_MASKED].count)
 		say(to, "--remove name edits strings that may be data, so a kernel may compute "
 			"something else; replay the result before sending it.");
+	if (result_trims(result) && (t->findings[KIND_DEBUG_INFO][ACTION_KEPT].count ||
+				     t->findings[KIND_DEBUG_INFO][ACTION_ACCEPTED].count))
+		say(to,
+		    "the debug info that is kept still names and describes the code that goes.");
+	if (t->trusts_an_index && result_has_after(result))
+		say(to, "a table that stays is indexed, and one behind it goes. In rare cases an "
+			"index such as "
+			"table[i - 8] looks just the same; replay the result before sending it.");
 	if (to->report->policy->keep_buffers_below && result->form == INPUT_CAPTURE)
 		say(to, "--keep-buffers-below keeps %s (%s), and prompts are small too.",
 		    label_of(t->withheld.small.count, "input", "inputs").text,

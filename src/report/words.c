@@ -93,7 +93,21 @@ const char *doubt_words(enum doubt doubt)
 		[DOUBT_UNKNOWN_RECORDS] = "a record of unknown layout may need it",
 		[DOUBT_UNREADABLE] = "it cannot be read, and may define what replay looks up",
 		[DOUBT_KERNEL_NOT_FOUND] = "replay may look a launched kernel up in it by name",
-		[DOUBT_VARIABLE] = "it defines a registered device variable",
+		[DOUBT_LINKER_INPUT] =
+			"a linker's input, such as bitcode or a relocatable object, stays whole",
+		[DOUBT_OTHER_USE] = "replay may use it as data too",
+		[DOUBT_NOT_LINKED] = "bitcode, SPIR-V and relocatable objects stay whole",
+		[DOUBT_GENERATION] = "the instructions of that GPU cannot be read",
+		[DOUBT_INSTRUCTIONS] =
+			"code that ran has a jump or an instruction that is not understood",
+		[DOUBT_TABLES] = "its symbols or its metadata do not show where things end",
+		[DOUBT_NO_SYMBOLS] = "code or data with no symbols, of which a part is needed",
+		[DOUBT_OFFSET] = "code that ran has an address that may belong to other data",
+		[DOUBT_SHARED_CODE] = "code that ran goes on in the instructions of another kernel",
+		[DOUBT_SECTION] = "a section of unknown use, such as coverage counters, and what "
+				  "it points to",
+		[DOUBT_ENQUEUED] = "a kernel that other kernels may start",
+		[DOUBT_PRINTF] = "printf formats that cannot be tied to a kernel",
 	};
 
 	return doubts[doubt];

@@ -17,8 +17,10 @@ void contents_add_code(struct contents *contents, const struct findings *code, u
 		left += image->size;
 	left = max_size(left, file_size - code->host_bytes);
 	classes[CLASS_HOST].bytes += code->host_bytes;
-	vec_each(image, &code->images)
+	vec_each(image, &code->images) {
 		take(&left, image->name_bytes, &classes[CLASS_NAMES]);
+		take(&left, image->zero_bytes, &classes[CLASS_ZEROS]);
+	}
 	vec_each(finding, &code->list)
 		if (finding->kind == KIND_DEBUG_INFO)
 			take(&left, finding->size, &classes[CLASS_DEBUG]);

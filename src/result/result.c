@@ -83,6 +83,11 @@ void result_sum_findings(struct result *result)
 		if (!file->code)
 			continue;
 		sum_choices(file->code, tally);
+		for (enum doubt doubt = 0; doubt < DOUBT_COUNT; doubt++) {
+			tally->doubts[doubt].count += file->code->in_doubt[doubt].count;
+			tally->doubts[doubt].bytes += file->code->in_doubt[doubt].bytes;
+		}
+		tally->trusts_an_index |= file->code->trusts_an_index;
 		tally->code_files++;
 		tally->images += file->code->images.len;
 		vec_each(image, &file->code->images)

@@ -4,16 +4,6 @@
 
 #include "findings/finding.h"
 
-struct amount {
-	uint64_t count, bytes;
-};
-
-static inline void amount_add(struct amount *amount, uint64_t bytes)
-{
-	amount->count++;
-	amount->bytes += bytes;
-}
-
 /* Every byte of an input belongs to one class. Compressed code counts as unpacked. */
 enum byte_class {
 	CLASS_CODE,      /* GPU code, less its names and its debug info */
@@ -54,16 +44,6 @@ enum buffer_search {
 	BUFFERS_SEARCHED_FOR_CODE_ONLY,
 };
 
-/* Why a file stays under --remove unused, although no record is known to need it. */
-enum doubt {
-	DOUBT_NONE,
-	DOUBT_UNKNOWN_RECORDS,
-	DOUBT_UNREADABLE,
-	DOUBT_KERNEL_NOT_FOUND,
-	DOUBT_VARIABLE,
-	DOUBT_COUNT,
-};
-
 /* The numbers of --remove buffer that the sums of its choices do not give. In `check`, they say
  * what a scrub would do. */
 struct withholding {
@@ -97,7 +77,9 @@ struct tally {
 	enum buffer_search buffer_search;
 
 	struct withholding withheld;
-	uint64_t doubts[DOUBT_COUNT]; /* files that stay under --remove unused */
+	/* What stays under --remove unused: files, or images, and the bytes in doubt. */
+	struct amount doubts[DOUBT_COUNT];
+	bool trusts_an_index; /* as in struct findings */
 	struct cutting cut;
 	uint64_t renamed_names, renamed_identifiers;
 	uint64_t renamed_kernels, kernels_to_choose_from; /* distinct names, under --rename */

@@ -115,23 +115,24 @@ def unused(tmp_path_factory):
         process.fat_binary(bundle((TARGET + b"gfx942", code_with(folder, *code))))
     process.code_object(code_with(folder, "found_alone", "of_loner"))
     process.module(code_with(folder, "loaded", "of_module"))
-    process.variable(b"registered")
+    process.use_variable(b"registered")
     process.launch(name=b"by_name")
     process.launch(name=b"found_alone")
     return process.finish(), scrub(process.folder, "--remove=unused")
 
 
 def test_leaving_out_code_needs_its_option(unused):
-    assert differences(*unused).count("--remove unused would explain") == 2
+    assert differences(*unused).count("--remove unused would explain") == 4
 
 
 @pytest.mark.parametrize("name, cause", [
     (b"of_many", "has its kernel is gone"), (b"of_rival", "has its kernel is gone"),
-    (b"of_loner", "has its kernel is gone"), (b"\0registered", "its variable"), (b"of_module", "replay needs it")])
+    (b"of_loner", "has its kernel is gone"), (b"\0registered", "its variable"), (b"", "replay needs it")])
 def test_code_that_replay_needs_may_not_go(unused, tmp_path, name, cause):
+    """The module that is only loaded has no name left."""
     copy = copied(unused[1], tmp_path)
-    (path,) = [path for store in ("blobs", "code_objects") for path in (copy / store).rglob("*.*")
-               if name in path.read_bytes()]
+    stored = [path for store in ("blobs", "code_objects") for path in (copy / store).rglob("*.*")]
+    (path,) = [path for path in stored if (name in path.read_bytes() if name else digest_of(path) in records_of(copy)[4])]
     drop_stored(copy, path)
     assert cause in differences(unused[0], copy, "--remove=unused")
 

@@ -21,8 +21,8 @@ def bytes_read(folder, *arguments, code):
 
 
 @pytest.mark.parametrize("options, checking, scrubbing", [
-    ((), 1, 2), (("--remove=buffer,unused",), 2, 3), (RENAME, 2, 3), (("--remove=buffer,unused", *RENAME), 2, 3)])
-def test_a_bundle_is_unpacked_three_times_at_most(tmp_path, options, checking, scrubbing):
+    ((), 1, 2), (("--remove=buffer,unused",), 2, 4), (RENAME, 2, 3), (("--remove=buffer,unused", *RENAME), 2, 4)])
+def test_a_bundle_is_unpacked_four_times_at_most(tmp_path, options, checking, scrubbing):
     # The second entry is noise that stays, so that the bundle dwarfs all else before and after.
     noise = b"\0" + random.Random(1).randbytes(2**20)
     process = Process(tmp_path / "in" / "pid-700")

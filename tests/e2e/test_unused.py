@@ -16,16 +16,16 @@ UNUSED = "--remove=unused"
 
 
 @functools.cache
-def code(kernel, variable="", gpu="gfx942"):
-    source = f'extern "C" __attribute__((global)) void {kernel}(int *out) {{ *out = 7; }}\n'
+def code(kernel, variable="", gpu="gfx942", value=7):
+    source = f'extern "C" __attribute__((global)) void {kernel}(int *out) {{ *out = {value}; }}\n'
     source += f"__attribute__((device, used)) int {variable};" if variable else ""
     return output_of("clang-19", "-xhip", "-nogpuinc", "-nogpulib", "-O1", "--cuda-device-only",
                      "--no-gpu-bundle-output", f"--offload-arch={gpu}", "-", "-o", "-",
                      input=source.encode())
 
 
-def fat(kernel, variable=""):
-    return bundle((HOST, b""), (b"hipv4-amdgcn-amd-amdhsa--gfx942", code(kernel, variable)), align=4096)
+def fat(kernel, variable="", value=7):
+    return bundle((HOST, b""), (b"hipv4-amdgcn-amd-amdhsa--gfx942", code(kernel, variable, value=value)), align=4096)
 
 
 @pytest.fixture
@@ -69,10 +69,10 @@ def test_a_kernel_that_is_found_by_name_keeps_its_fat_binary(process, own, packe
     assert b"second.kd" in (kept if packed is bytes else open_ccob(kept)[2])
 
 
-def test_every_definition_of_an_ambiguous_name_stays(process):
-    process.fat_binary(fat("first"))
-    process.fat_binary(fat("first", "counter"))
-    process.code_object(code("first", "other"))
+def test_every_different_definition_of_an_ambiguous_name_stays(process):
+    process.fat_binary(fat("first", value=1))
+    process.fat_binary(fat("first", value=2))
+    process.code_object(code("first"))
     process.code_object(code("second"))
     process.launch(NO_HASH, b"first")
     result = scrub(process.finish(), UNUSED)
@@ -83,10 +83,11 @@ def test_every_definition_of_an_ambiguous_name_stays(process):
 def test_a_variable_keeps_its_fat_binary_unless_a_code_object_has_it(process, name):
     process.fat_binary(fat("first", name))
     process.fat_binary(fat("second"))
-    process.variable(name.encode())
-    assert kernels_in(scrub(process.finish(), UNUSED), "blobs") == {"first"}
+    process.use_variable(name.encode())
+    (kept,) = files_of(scrub(process.finish(), UNUSED) / "blobs").values()
+    assert name.encode() in kept and b"first" not in kept
     process.launch(process.code_object(code("first", name)), b"first")
-    assert not kernels_in(scrub(process.finish(), UNUSED), "blobs")
+    assert not files_of(scrub(process.finish(), UNUSED) / "blobs")
 
 
 def test_modules_and_linker_inputs_always_stay_and_unnamed_files_go(process):
@@ -97,7 +98,7 @@ def test_modules_and_linker_inputs_always_stay_and_unnamed_files_go(process):
     process.blob(b"data that nothing names")
     data = process.upload(b"data")
     result = scrub(process.finish(), UNUSED)
-    assert kernels_in(result, "code_objects") == {"first"} and kernels_in(result, "blobs") == {"second"}
+    assert len(files_of(result / "code_objects")) == 1 and kernels_in(result, "blobs") == {"second"}
     assert len(files_of(result / "blobs")) == 2 and (result / blob_path(data)).exists()
 
 

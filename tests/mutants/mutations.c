@@ -20,6 +20,8 @@
 #include "engine/stream_captures.h"
 #include "names/messages.h"
 #include "names/renaming.h"
+#include "trim/likeness.h"
+#include "trim/links.h"
 
 #define WRAP(name, type, parameters) \
 	__typeof__(name) __real_##name, __wrap_##name; \
@@ -128,6 +130,51 @@ WRAP(definitions_add, bool,
 {
 	return (is_variable && is("a variable's code left out")) ||
 	       __real_definitions_add(defined, name, is_variable, err);
+}
+
+WRAP(links_find, bool,
+     (const struct pieces *pieces, const struct piece *piece, struct links *links,
+      struct error *err))
+{
+	bool ok = __real_links_find(pieces, piece, links, err);
+
+	if (is("the data of a kernel left out") && piece->type == PIECE_CODE)
+		links->list.len = 0;
+	return ok;
+}
+
+WRAP(likeness_of, bool,
+     (const struct linked_image *image, struct span kernel, struct likeness *likeness_ret,
+      struct error *err))
+{
+	*likeness_ret = (struct likeness){ .is_known = true };
+	return is("all copies of a kernel alike") ||
+	       __real_likeness_of(image, kernel, likeness_ret, err);
+}
+
+WRAP(variable_range, struct range, (const struct record *registration))
+{
+	return is("no variables on the device") ? (struct range){ 0 }
+						: __real_variable_range(registration);
+}
+
+WRAP(use_of_pair, unsigned,
+     (enum generation generation, struct span code, const struct instruction *all, size_t number,
+      unsigned reg))
+{
+	unsigned use = __real_use_of_pair(generation, code, all, number, reg);
+
+	return use && is("no address is indexed") ? ADDRESS_ACCESSED : use;
+}
+
+WRAP(instruction_at, bool,
+     (enum generation generation, struct span code, size_t at, struct instruction *instruction_ret))
+{
+	bool ok = __real_instruction_at(generation, code, at, instruction_ret);
+
+	if (is("no program counter") && instruction_ret->flow == FLOW_GET_PC)
+		instruction_ret->flow = FLOW_ON;
+	return ok;
 }
 
 WRAP(first_place_to_end, bool,

@@ -31,7 +31,9 @@ FAULTS = {
     "a word too many kept": (["--remove=buffer"], "is not withheld"),
     "a generic target cut": (["--remove=unused"], "replay may need it"),
     "a variable's code left out": (["--remove=unused"], "no code defines its variable"),
-    "a cut inside a stream capture": (["--until=8"], "the log ends before it"),
+    "the data of a kernel left out": (["--remove=unused"], "which is gone"),
+    "all copies of a kernel alike": (["--remove=unused"], "has its kernel is gone"),
+    "a cut inside a stream capture": (["--until=9"], "the log ends before it"),
     "stale hash tables": (RENAME, "a hash table does not lead"),
     "old names in the metadata": (RENAME, "metadata and its symbols"),
     "old names in the records": (RENAME, "no longer has its kernel"),
@@ -55,6 +57,9 @@ PARSER_FAULTS = {
     "no kernel descriptors": "unused",
     "stale hashes of coverage names": "code_coverage",
     "no identifiers learned": "events",
+    "no variables on the device": "unused_names",
+    "no address is indexed": "trim",
+    "no program counter": "trim_linker",
     "no stream captures": "cutting",
     "a user of an array overlooked": "rename_strings",
     "every function traps": "rename_strings",
@@ -93,13 +98,16 @@ def capture(tmp_path_factory):
     process.fat_binary(fixture("ccob2.hipfb"))
     process.fat_binary(bundle((b"hipv4-amdgcn-amd-amdhsa--gfx9-4-generic", with_variable),
                               (b"hipv4-amdgcn-amd-amdhsa--gfx942", with_variable)))
-    process.variable(b"counter")
+    process.use_variable(b"counter")
     process.allocate(MEMORY, 4096)
     process.upload(u64(MEMORY) + u64(MEMORY + 4096))
     process.download(b"the answer")
     process.begin_capture(1)
     process.launch(process.module(with_table), b"to_hex")
     process.end_capture(1)
+    for value in 1, 2:
+        process.code_object(compiled(folder, f"define amdgpu_kernel void @twice(ptr %p) {{ store i32 {value}, ptr %p ret void }}"))
+    process.launch(name=b"twice")
     process.record(109, 36)
     return process.finish()
 

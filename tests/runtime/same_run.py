@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from messages import Image, Observation
+from messages import LOAD_ADDRESS, Image, Observation
 from support.formats import ALLOC, sections_of
 
 # What the report names here is not stored as text: it is a hash, or is compressed.
 PACKED_SECTIONS = {".note.gnu.build-id", "__llvm_covmap", "__llvm_prf_names"}
 HASH_TABLES = {".hash", ".gnu.hash"}
+REWRITTEN_BY_TRIMMING = HASH_TABLES | {".note", ".rela.dyn", ".dynsym"}
 SECTION_ADDRESS_AT = 16
 PAGE = 16384
 SECTION_TABLE = [(40, 48), (60, 64)]  # in an ELF header; a linker puts it elsewhere without debug info
@@ -36,6 +37,9 @@ class Permitted:
         for text in texts:
             self.starting_with.setdefault(text[:2], []).append(text)
         self.sections = {finding["section"] for finding in edited} & PACKED_SECTIONS | (HASH_TABLES if names else set())
+        unused = report["given_up"]["unused"]
+        self.trims = any(unused[part]["count"] for part in ("kernels", "functions", "data"))
+        self.sections |= REWRITTEN_BY_TRIMMING if self.trims else set()
 
     def texts_around(self, data: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:
         for at in range(max(0, start - self.longest), min(end, len(data))):
@@ -46,12 +50,28 @@ class Permitted:
         """Only the pages that have changed are searched, since a library has thousands of names."""
         yield from SECTION_TABLE
         for page in range(0, len(changed), PAGE):
-            if image.loaded[page:page + PAGE] != changed[page:page + PAGE]:
+            if image.loaded[page:page + PAGE] != changed[page:page + PAGE] and any(changed[page:page + PAGE]):
                 yield from self.texts_around(image.loaded, page, page + PAGE)
         for name, section in sections_of(image.elf).items():
             if name in self.sections and section.flags & ALLOC:
                 (address,) = struct.unpack_from("<Q", image.elf, section.header + SECTION_ADDRESS_AT)
                 yield address, address + len(section.data)
+
+
+def less_what_went(old: Image, new: Image) -> Image:
+    """Bytes may become zeros, and pointers point to the image's start, but not in anything that still has a symbol."""
+    relocations = sections_of(new.elf).get(".rela.dyn")
+    loaded = bytearray(len(old.loaded))
+    for run in re.finditer(b"[^\0]+", new.loaded):
+        loaded[run.start():run.end()] = old.loaded[run.start():run.end()]
+    for place, *target in struct.iter_unpack("<Q4xIQ", relocations.data if relocations else b""):
+        if not any(target):
+            loaded[place:place + 8] = struct.pack("<Q", LOAD_ADDRESS)
+    for table in (section for name, section in sections_of(new.elf).items() if name in (".symtab", ".dynsym")):
+        for name, address, size in struct.iter_unpack("<I4xQQ", table.data):
+            if name and size:
+                loaded[address:address + size] = old.loaded[address:address + size]
+    return Image(old.elf, bytes(loaded))
 
 
 def assert_same_image(old: Image, new: Image, permitted: Permitted) -> None:
@@ -60,6 +80,8 @@ def assert_same_image(old: Image, new: Image, permitted: Permitted) -> None:
     restored = bytearray(new.loaded)
     for start, end in permitted.places(old, new.loaded):
         restored[start:end] = old.loaded[start:end]
+    if permitted.trims:
+        old = less_what_went(old, Image(new.elf, bytes(restored)))
     if restored != old.loaded:
         at = next(at for at, byte in enumerate(restored) if byte != old.loaded[at])
         raise AssertionError(f"loaded byte {at:#x} differs: {old.loaded[at:at + 32]!r}, {new.loaded[at:at + 32]!r}")

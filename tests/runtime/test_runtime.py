@@ -45,11 +45,6 @@ def finished(process, gpu):
     return process.finish()
 
 
-def use_variable(process, name, number=0):
-    process.variable(name, VARIABLE + 8 * number)
-    process.record(111, 52, {44: u64(VARIABLE + 8 * number)})
-
-
 def of_fixture(name, process):
     kernel = f"{name.partition('.')[0]}_kernel".encode()
     use = process.link_data if name in LINKED else process.module if name.endswith(".hsaco") else process.fat_binary
@@ -77,7 +72,7 @@ def of_falcon(process):
     if process.version >= 6:
         process.graph_node(NO_HASH, b"falcon_decode")
         for number, name in enumerate([b"_ZN6falcon12falcon_stepsE", b"_ZN6falcon12falcon_gainsE"]):
-            use_variable(process, name, number)
+            process.use_variable(name, VARIABLE + 8 * number)
 
 
 def compiled(folder, text, target="gfx942"):
@@ -101,8 +96,8 @@ def of_tables(process):
     counter = compiled(process.folder.parent, "@counter = protected addrspace(1) global i32 7")
     process.fat_binary(bundle((HOST, b""), (b"hipv4-amdgcn-amd-amdhsa--gfx942", counter), align=4096))
     process.launch(process.module(code), b"to_hex")
-    use_variable(process, b"counter")
-    use_variable(process, b"pointers", 1)
+    process.use_variable(b"counter", VARIABLE)
+    process.use_variable(b"pointers", VARIABLE + 8)
 
 
 def of_killed_rank(process):

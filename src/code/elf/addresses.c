@@ -33,8 +33,7 @@ static bool is_data(const struct elf_section *section)
 	       section->bytes.len;
 }
 
-static size_t count_peeled(struct span file, const struct elf_section *section, size_t at,
-			   size_t user)
+size_t elf_count_peeled(struct span file, const struct elf_section *section, size_t at, size_t user)
 {
 	struct range near = { .from = user - min_size(user, PEELED_REACH) / INSTRUCTION_WORD *
 						     INSTRUCTION_WORD,
@@ -53,7 +52,7 @@ static bool add_offset(struct address_finder *f, const struct elf_section *secti
 	if (!section || !is_data(section) || at - section->claimed.from >= section->bytes.len)
 		return true;
 
-	size_t peeled = user ? count_peeled(f->elf->bytes, section, at, user) : 0;
+	size_t peeled = user ? elf_count_peeled(f->elf->bytes, section, at, user) : 0;
 	return activity_continue(f->err) &&
 	       vec_push(f->found, f->err,
 			(struct elf_address){ .at = at,

@@ -20,6 +20,10 @@ struct elf_addresses {
  * `addresses_ret` starts zeroed, and needs freeing even after a failure. */
 bool elf_find_addresses(const struct elf *elf, struct elf_addresses *addresses_ret,
 			struct error *err);
+/* How many of the characters before `at`, in a data section, the instructions around `user` move to
+ * registers. See `peeled` in struct bounds. */
+size_t elf_count_peeled(struct span file, const struct elf_section *section, size_t at,
+			size_t user);
 /* The index of the first one past `at`, or addresses->len. */
 size_t elf_address_after(const struct elf_addresses *addresses, size_t at);
 

@@ -7,6 +7,7 @@
 #define MACHINE_AMDGPU 224
 #define NOTE_HEADER_SIZE 12
 #define NOTE_ALIGN 4
+#define NT_AMDGPU_METADATA 32
 #define LONGEST_NOTE_OWNER 64
 
 bool elf_probe(struct span head)
@@ -231,6 +232,7 @@ bool elf_next_note(const struct elf_section *section, struct cursor *notes,
 		   struct elf_note *note_ret, struct error *err)
 {
 	skip_padding(notes);
+	note_ret->whole = notes->rest;
 
 	size_t owner_len = cursor_le(notes, 4), content_len = cursor_le(notes, 4);
 	note_ret->type = (uint32_t)cursor_le(notes, 4);
@@ -241,10 +243,16 @@ bool elf_next_note(const struct elf_section *section, struct cursor *notes,
 		skip_to_multiple(section, notes, 8);
 	note_ret->content = cursor_take(notes, content_len);
 	skip_to_multiple(section, notes, NOTE_ALIGN);
+	note_ret->whole.len -= notes->rest.len;
 	return !notes->overrun || fail(err, ST_CORRUPT, "an ELF note ends past its section");
 }
 
 bool elf_note_is_build_id(const struct elf_note *note)
 {
 	return note->type == NT_GNU_BUILD_ID && span_is(note->owner, "GNU");
+}
+
+bool elf_note_is_metadata(const struct elf_note *note)
+{
+	return note->type == NT_AMDGPU_METADATA && span_is(note->owner, "AMDGPU");
 }

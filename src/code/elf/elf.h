@@ -40,6 +40,12 @@ bool elf_parse(struct span bytes, const struct limits *limits, struct elf *elf_r
 	       struct error *err);
 void elf_free(struct elf *elf);
 
+/* In memory, so also for SHT_NOBITS. */
+static inline uint64_t elf_section_size(const struct elf_section *section)
+{
+	return le64(section->header + offsetof(Elf64_Shdr, sh_size));
+}
+
 /* Whether it is a table of symbols or of strings, whatever its name. */
 bool elf_is_table(const struct elf_section *section);
 bool elf_is_data_named(const struct elf_section *section, const char *name);
@@ -49,11 +55,14 @@ bool elf_embeds_code(const struct elf_section *section);
 struct elf_note {
 	uint32_t type;
 	struct span owner, content;
+	struct span whole; /* from its header to the end of its padding */
 };
 
 /* Takes the next note off `notes`, which must not be empty. */
 bool elf_next_note(const struct elf_section *section, struct cursor *notes,
 		   struct elf_note *note_ret, struct error *err);
 bool elf_note_is_build_id(const struct elf_note *note);
+/* Whether it describes kernels, in MessagePack. */
+bool elf_note_is_metadata(const struct elf_note *note);
 
 #endif

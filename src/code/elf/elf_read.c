@@ -6,6 +6,7 @@
 #include "code/elf/read_notes.h"
 #include "code/elf/read_removable.h"
 #include "code/elf/sections.h"
+#include "code/elf/stored_origin.h"
 #include "code/elf/target.h"
 #include "code/embedded.h"
 
@@ -211,6 +212,22 @@ static bool yield_definition(void *context, const struct elf_symbol *symbol)
 	return reading_symbol(context, SYMBOL_VARIABLE, symbol->name);
 }
 
+/* Most of a trimmed image is long runs of zeros, which are neither code nor names. */
+static size_t trimmed_zeros(const struct image_facts *facts, struct span bytes)
+{
+	enum { SHORTEST_RUN = 64 };
+	size_t total = 0;
+
+	while (origin_is_known(&facts->origin) && bytes.len) {
+		bytes = span_from(bytes, span_until_hole(bytes, SHORTEST_RUN));
+
+		size_t zeros = span_zeros(bytes);
+		total += zeros;
+		bytes = span_from(bytes, zeros);
+	}
+	return total;
+}
+
 static bool describe(struct elf_reader *e)
 {
 	struct reading *r = e->reading;
@@ -221,11 +238,15 @@ static bool describe(struct elf_reader *e)
 	facts->for_gpu = elf_is_for_gpu(e->elf.bytes);
 	/* Until the metadata, if there is any, says it. */
 	facts->target = reading_keep_target(r, span_of(elf_target_of(e->elf.bytes).text));
+	if (wants_hash) {
+		facts->origin = elf_origin(&e->elf);
+		facts->zero_bytes = trimmed_zeros(facts, e->elf.bytes);
+	}
 	vec_each(s, &e->elf.sections) {
 		if (wants_hash && s->flags & SHF_EXECINSTR && s->bytes.len)
 			digest_add(&facts->code_hash, s->bytes);
 		if (s->type == SHT_STRTAB)
-			facts->name_bytes += s->bytes.len;
+			facts->name_bytes += s->bytes.len - trimmed_zeros(facts, s->bytes);
 		if (s->type == SHT_DYNSYM)
 			definitions = SHT_DYNSYM;
 		facts->coverage |= strcmp(s->name, "__llvm_prf_cnts") == 0 ||

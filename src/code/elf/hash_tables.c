@@ -1,7 +1,5 @@
 #include "code/elf/hash_tables.h"
 
-#include "code/elf/elf.h"
-
 #define SYSV_HEADER_SIZE 8
 #define GNU_HEADER_SIZE 16
 
@@ -49,9 +47,11 @@ static bool rebuild_sysv(const struct symbols *symbols, struct mut_span table)
 		return false;
 	mut_fill(mut_from(table, SYSV_HEADER_SIZE), 0);
 	for (size_t i = 1; i < symbols->count; i++) {
-		uint8_t *bucket =
-			buckets.data + 4 * (sysv_hash(name_of(symbols, i)) % bucket_count);
+		struct span name = name_of(symbols, i);
+		uint8_t *bucket = buckets.data + 4 * (sysv_hash(name) % bucket_count);
 
+		if (!name.len)
+			continue;
 		put_le(chains.data + 4 * i, 4, le32(bucket));
 		put_le(bucket, 4, i);
 	}
@@ -99,12 +99,13 @@ struct scratch {
 	struct buf strings, table;
 };
 
-static bool follow(const struct elf *elf, const struct elf_section *table, struct edits *edits,
-		   size_t first, struct scratch *scratch, struct error *err)
+/* Without `renames`, the table is built anew for the symbols as they are. */
+static bool follow(const struct elf *elf, const struct elf_section *table,
+		   const struct edits *renames, struct edits *edits, struct scratch *scratch,
+		   struct error *err)
 {
 	const struct elf_section *entries = linked(elf, table, SHT_DYNSYM);
 	const struct elf_section *strings = entries ? linked(elf, entries, SHT_STRTAB) : NULL;
-	struct edits renames = edits_slice(edits, first, edits->list.len - first);
 
 	if (!strings || table->overlaps)
 		return fail(err, ST_CORRUPT, "a hash table has no symbols, or no bytes of its own");
@@ -118,32 +119,49 @@ static bool follow(const struct elf *elf, const struct elf_section *table, struc
 				   .count = entries->bytes.len / ELF_SYMBOL_SIZE };
 	struct mut_span rebuilt = buf_mut(&scratch->table);
 
-	edits_apply(&renames, buf_mut(&scratch->strings), strings->claimed.from);
-	if (span_equal(symbols.strings, strings->bytes))
+	if (renames)
+		edits_apply(renames, buf_mut(&scratch->strings), strings->claimed.from);
+	if (renames && span_equal(symbols.strings, strings->bytes))
 		return true;
 	if (!(table->type == SHT_HASH ? rebuild_sysv : rebuild_gnu)(&symbols, rebuilt))
 		return fail(err, ST_CORRUPT, "a hash table is damaged");
 	return edits_put(edits, table->claimed.from, mut_view(rebuilt), err);
 }
 
-bool elf_hash_tables_follow(struct span image, const struct limits *limits, struct edits *edits,
-			    size_t first, struct error *err)
+static bool follow_all(const struct elf *elf, const struct edits *renames, struct edits *edits,
+		       struct error *err)
 {
 	struct scratch scratch = { 0 };
-	struct elf elf = { 0 };
-	bool ok = elf_parse(image, limits, &elf, err);
 	size_t tables = 0;
+	bool ok = true;
 
-	vec_each(section, &elf.sections) {
+	vec_each(section, &elf->sections) {
 		if (!ok || (section->type != SHT_HASH && section->type != SHT_GNU_HASH))
 			continue;
 		if (++tables > 2)
 			ok = fail(err, ST_CORRUPT, "the ELF file has more than two hash tables");
 		else
-			ok = follow(&elf, section, edits, first, &scratch, err);
+			ok = follow(elf, section, renames, edits, &scratch, err);
 	}
-	elf_free(&elf);
 	buf_free(&scratch.strings);
 	buf_free(&scratch.table);
 	return ok;
+}
+
+bool elf_hash_tables_follow(struct span image, const struct limits *limits, struct edits *edits,
+			    size_t first, struct error *err)
+{
+	struct edits renames = edits_slice(edits, first, edits->list.len - first), tables = { 0 };
+	struct elf elf = { 0 };
+	bool ok = elf_parse(image, limits, &elf, err) && follow_all(&elf, &renames, &tables, err) &&
+		  edits_append(edits, &tables, err);
+
+	edits_free(&tables);
+	elf_free(&elf);
+	return ok;
+}
+
+bool elf_hash_tables_rebuild(const struct elf *elf, struct edits *edits, struct error *err)
+{
+	return follow_all(elf, NULL, edits, err);
 }

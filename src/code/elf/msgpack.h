@@ -15,4 +15,10 @@ struct msgpack_item {
 /* Takes a whole scalar or string, but only the head of an array or map. */
 struct msgpack_item msgpack_next(struct cursor *c);
 
+/* How many more items belong to it directly. */
+static inline uint64_t msgpack_items(struct msgpack_item item)
+{
+	return item.type == MSGPACK_MAP ? 2 * item.count : item.count;
+}
+
 #endif

@@ -3,7 +3,6 @@
 #include "code/elf/msgpack.h"
 
 #define NT_AMD_HSA_METADATA 10 /* YAML, of code object version 2 */
-#define NT_AMDGPU_METADATA 32  /* MessagePack */
 #define PLACE ".note"
 
 struct document {
@@ -11,11 +10,6 @@ struct document {
 	struct code_names *names;
 	struct error *err;
 };
-
-static uint64_t items_in(struct msgpack_item item)
-{
-	return item.type == MSGPACK_MAP ? 2 * item.count : item.count;
-}
 
 static bool add(struct document *d, struct msgpack_item item, enum name_use use)
 {
@@ -28,7 +22,7 @@ static bool add(struct document *d, struct msgpack_item item, enum name_use use)
 static bool finish_item(struct document *d, struct msgpack_item item, bool is_read)
 {
 	for (uint64_t left = 0;; left--) {
-		left += items_in(item);
+		left += msgpack_items(item);
 		if (!is_read && !add(d, item, NAME_WORDS))
 			return false;
 		if (!left || d->rest.overrun)
@@ -113,7 +107,7 @@ static bool read_note(const struct elf_note *note, struct code_names *names, str
 
 	if (note->type == NT_AMD_HSA_METADATA && span_is(note->owner, "AMD"))
 		return add(&d, (struct msgpack_item){ .text = note->content }, NAME_FIXED);
-	if (note->type != NT_AMDGPU_METADATA || !span_is(note->owner, "AMDGPU"))
+	if (!elf_note_is_metadata(note))
 		return true;
 	if (!read_map(&d, msgpack_next(&d.rest), read_top_member))
 		return false;

@@ -4,8 +4,6 @@
 #include "code/elf/msgpack.h"
 #include "code/elf/sections.h"
 
-#define NT_AMDGPU_METADATA_V3 32
-
 /* Keys with their MessagePack length byte. The document is a tenth of a real library's bytes, and
  * searching it for these two is several times faster than decoding it. */
 #define PRINTF_KEY "\255amdhsa.printf"
@@ -140,7 +138,7 @@ bool elf_read_notes(struct reading *r, const struct elf *elf, const struct elf_s
 		}
 		if (elf_note_is_build_id(&note))
 			ok = read_build_id(&n, note.content);
-		else if (note.type == NT_AMDGPU_METADATA_V3 && span_is(note.owner, "AMDGPU"))
+		else if (elf_note_is_metadata(&note))
 			ok = read_metadata(&n, note.content);
 	}
 	*prints_ret |= n.prints;

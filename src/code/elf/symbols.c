@@ -46,6 +46,9 @@ bool elf_each_symbol(const struct elf *elf, uint32_t table_type, elf_symbol_fn *
 			struct elf_symbol symbol = { .name = span_string(rest),
 						     .type = ELF64_ST_TYPE(entry[4]),
 						     .strings = strings,
+						     .entry = entry,
+						     .value = le64(entry + 8),
+						     .size = le64(entry + 16),
 						     .is_local =
 							     ELF64_ST_BIND(entry[4]) == STB_LOCAL };
 			size_t index = le16(entry + 6);
@@ -60,7 +63,7 @@ bool elf_each_symbol(const struct elf *elf, uint32_t table_type, elf_symbol_fn *
 				index = SIZE_MAX;
 			if (index != SHN_UNDEF && index < elf->sections.len)
 				symbol.section = &elf->sections.at[index];
-			symbol.extent = elf_extent(elf, index, le64(entry + 8), le64(entry + 16));
+			symbol.extent = elf_extent(elf, index, symbol.value, symbol.size);
 			if (!each(context, &symbol))
 				return false;
 		}

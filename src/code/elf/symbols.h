@@ -9,6 +9,8 @@ struct elf_symbol {
 	unsigned type;
 	const struct elf_section *strings; /* the table that holds the name */
 	const struct elf_section *section; /* that defines it, or NULL */
+	const uint8_t *entry;              /* in its table */
+	uint64_t value, size;
 	bool is_local;
 	struct range extent; /* in the file; empty if it has no bytes there */
 };

@@ -51,7 +51,7 @@ static bool header_is_exact(struct checker *c, const struct ccob *old, const str
 }
 
 /* A payload gains zeros where its size or MD5 would spell the bundle's magic number. */
-static struct pair without_padding(struct pair plain)
+static struct pair without_added_zeros(struct pair plain)
 {
 	if (plain.new.len > plain.old.len &&
 	    span_is_zero(span_from(mut_view(plain.new), plain.old.len)))
@@ -69,7 +69,7 @@ static bool compare_payloads(struct checker *c, struct pair p, struct ccob *old,
 	if (ok && !span_equal(span_cut(p.old, 0, ccob_len(old)),
 			      span_cut(mut_view(p.new), 0, ccob_len(new))))
 		ok = header_is_exact(c, old, new, buf_span(&new_plain)) &&
-		     compare_code(c, without_padding(pair_of(&old_plain, &new_plain)));
+		     compare_code(c, without_added_zeros(pair_of(&old_plain, &new_plain)));
 	buf_free(&old_plain);
 	buf_free(&new_plain);
 	return ok;

@@ -1,9 +1,10 @@
 /* In ELF, a section that nothing loads or links by may become zeros and SHT_NOBITS, and bytes that
  * nothing owns may become zeros. In data, text may be masked. Instructions, descriptors, relocated
- * bytes, names and tables never differ. */
+ * bytes, names and tables never differ, unless they go whole by the rules of trimmed.h. */
 #include "base/activity.h"
 #include "compare/code/elf_roles.h"
 #include "compare/code/formats.h"
+#include "compare/code/trimmed.h"
 
 #define SECTION_TYPE_AT 4
 #define SECTION_FLAGS_AT 8
@@ -11,7 +12,8 @@
 struct elf_pair {
 	struct checker *c;
 	struct pair file;
-	struct elf elf; /* the old one */
+	struct elf elf;          /* the old one, less what was trimmed */
+	const struct elf *whole; /* the old one as it was */
 	/* These are found on first use: */
 	struct ranges fixed_bytes;
 	struct landmarks landmarks;
@@ -119,7 +121,7 @@ static bool compare_data(struct elf_pair *e, const struct elf_section *s)
 	if (!check_fixed_bytes(e, s))
 		return false;
 	if (text.is_loaded && !e->has_landmarks &&
-	    !landmarks_find(&e->elf, e->c->map != NULL, &e->landmarks, e->c->err))
+	    !landmarks_find(e->whole, e->c->map != NULL, &e->landmarks, e->c->err))
 		return false;
 	e->has_landmarks |= text.is_loaded;
 	/* A linker leaves SHF_STRINGS on a section into which it also puts tables. */
@@ -202,7 +204,9 @@ static void turn_hashes_back(const struct rehashes *rehashes, struct mut_span re
 
 static bool compare_contents(struct elf_pair *e)
 {
-	if (e->c->map && !check_elf_names(e->c, &e->elf, e->file))
+	bool is_trimmed = e->whole != &e->elf;
+
+	if ((e->c->map || is_trimmed) && !check_elf_names(e->c, &e->elf, e->file, is_trimmed))
 		return false;
 	/* String tables come last, since a symbol may spell the hash of a coverage name. */
 	for (int is_last = 0; is_last <= 1; is_last++)
@@ -220,10 +224,22 @@ static bool compare_contents(struct elf_pair *e)
 
 bool compare_elf(struct checker *c, struct pair p)
 {
-	struct elf_pair e = { .c = c, .file = p };
-	bool ok = elf_parse(p.old, &c->rules->limits, &e.elf, c->err) && compare_contents(&e) &&
-		  require_equal(c, p, "the ELF file");
+	struct elf_pair e = { .c = c, .file = p, .whole = &e.elf };
+	struct elf whole = { 0 };
+	struct buf trimmed = { 0 };
+	bool ok = elf_parse(p.old, &c->rules->limits, &e.elf, c->err) &&
+		  explain_trimming(c, &e.elf, p, &trimmed);
 
+	if (ok && trimmed.len) {
+		whole = e.elf;
+		e = (struct elf_pair){ .c = c,
+				       .file = { buf_span(&trimmed), p.new },
+				       .whole = &whole };
+		ok = elf_parse(e.file.old, &c->rules->limits, &e.elf, c->err);
+	}
+	ok = ok && compare_contents(&e) && require_equal(c, e.file, "the ELF file");
+	elf_free(&whole);
+	buf_free(&trimmed);
 	free(e.rehashes.at);
 	landmarks_free(&e.landmarks);
 	free(e.fixed_bytes.at);

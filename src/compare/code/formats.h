@@ -45,7 +45,9 @@ void explain_command_line(struct checker *c, struct pair p, struct removal remov
 
 /* Checks that the new names agree with each other, and explains the hash tables. The names
  * themselves are left to be explained. */
-bool check_elf_names(struct checker *c, const struct elf *old, struct pair file);
+bool check_elf_names(struct checker *c, const struct elf *old, struct pair file, bool is_trimmed);
+/* The origin that it has, or would get from trimming. */
+bool origin_of_elf(const struct elf *elf, struct origin *origin_ret, struct error *err);
 /* The symbol of a coverage record spells the hash of its function's name. */
 void explain_coverage_symbols(struct pair strings, const struct rehashes *rehashes);
 

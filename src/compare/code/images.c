@@ -8,6 +8,7 @@
 #include "code/spirv/spirv.h"
 #include "compare/code/elf_roles.h"
 #include "compare/code/formats.h"
+#include "compare/code/kernel_digest.h"
 
 #include <xxhash.h>
 
@@ -18,6 +19,8 @@ struct walker {
 	struct checker *c;
 	struct definition_walk *walk;
 	uint64_t image;
+	const struct elf *elf;
+	struct address_map map; /* of that, made on first use */
 };
 
 static uint64_t hash_on(uint64_t so_far, struct span bytes)
@@ -31,18 +34,48 @@ static void begin_image(struct walker *w, uint64_t hash)
 	w->walk->identity = XXH3_64bits_withSeed(&hash, sizeof hash, w->walk->identity);
 }
 
-static bool define(struct walker *w, struct span name)
+static bool define(struct walker *w, struct defined_name defined)
 {
-	return !w->walk->each || w->walk->each(w->walk->context, name, w->image, w->c->err);
+	defined.image = w->image;
+	return !w->walk->each || w->walk->each(w->walk->context, defined, w->c->err);
 }
 
 static bool define_symbol(void *context, const struct elf_symbol *symbol)
 {
-	struct span kernel = elf_kernel_name(symbol);
+	struct walker *w = context;
+	struct defined_name kernel = { .name = elf_kernel_name(symbol) };
 
-	if (kernel.len)
-		return define(context, kernel);
-	return symbol->type != STT_OBJECT || define(context, symbol->name);
+	if (!kernel.name.len)
+		return symbol->type != STT_OBJECT || symbol->is_local ||
+		       define(w, (struct defined_name){ .name = symbol->name });
+	if (w->walk->digested && table_has(w->walk->digested, kernel.name) &&
+	    !w->elf->relocatable &&
+	    !((w->map.elf || address_map_make(w->elf, &w->map, w->c->err)) &&
+	      kernel_digest(&w->map, symbol->value, &kernel.kernel, w->c->err)))
+		return false;
+	return define(w, kernel);
+}
+
+/* Trimming leaves only the origin to go by. Otherwise, names tell apart the many images that have
+ * no instructions. */
+static bool hash_elf(const struct walker *w, const struct elf *elf, uint64_t *hash_ret)
+{
+	struct origin origin;
+
+	*hash_ret = elf->bytes.len;
+	if (rules_allow(w->c->rules, on_request(KIND_UNUSED))) {
+		if (w->c->map)
+			return true;
+		if (!origin_of_elf(elf, &origin, w->c->err))
+			return false;
+		*hash_ret = hash_on(*hash_ret, SPAN_OF_OBJECT(origin.identity));
+		return true;
+	}
+	vec_each(s, &elf->sections)
+		if (s->flags & SHF_EXECINSTR || s->type == SHT_DYNSYM ||
+		    (s->type == SHT_STRTAB && s->flags & SHF_ALLOC && !w->c->map))
+			*hash_ret = hash_on(*hash_ret, s->bytes);
+	return true;
 }
 
 static bool check_section(struct walker *w, const struct elf *elf, const struct elf_section *s)
@@ -73,18 +106,15 @@ static bool walk_elf(struct walker *w, struct span bytes)
 	struct error *err = w->c->err;
 	struct elf elf = { 0 };
 	uint64_t hash = bytes.len;
-	bool ok = elf_parse(bytes, &w->c->rules->limits, &elf, err);
+	bool ok = elf_parse(bytes, &w->c->rules->limits, &elf, err) && hash_elf(w, &elf, &hash);
 
-	/* Names tell apart the many images that have no instructions. */
-	vec_each(s, &elf.sections)
-		if (s->flags & SHF_EXECINSTR || s->type == SHT_DYNSYM ||
-		    (s->type == SHT_STRTAB && s->flags & SHF_ALLOC && !w->c->map))
-			hash = hash_on(hash, s->bytes);
+	w->elf = &elf;
 	begin_image(w, hash);
 	ok = ok && elf_each_symbol(&elf, SHT_DYNSYM, define_symbol, w, err) &&
 	     elf_each_symbol(&elf, SHT_SYMTAB, define_symbol, w, err);
 	vec_each(s, &elf.sections)
 		ok = ok && check_section(w, &elf, s);
+	address_map_free(&w->map);
 	elf_free(&elf);
 	return ok;
 }
@@ -97,7 +127,7 @@ static bool walk_bitcode(struct walker *w, struct span bytes)
 	begin_image(w, bytes.len);
 	vec_each(string, &bitcode.strings)
 		if (ok && string->role == STRING_KERNEL)
-			ok = define(w, string->text);
+			ok = define(w, (struct defined_name){ .name = string->text });
 	bitcode_free(&bitcode);
 	return ok;
 }
@@ -116,7 +146,8 @@ static bool walk_spirv(struct walker *w, struct span bytes)
 				   spirv_word(op, op.count - 1) != SPIRV_IMPORT;
 
 		if (op.code == OP_ENTRY_POINT || is_exported)
-			ok = define(w, span_string(spirv_tail(op, 3)));
+			ok = define(
+				w, (struct defined_name){ .name = span_string(spirv_tail(op, 3)) });
 		at += op.bytes.len;
 	}
 	free(module.ids);

@@ -12,6 +12,7 @@ struct renamed_elf {
 	struct checker *c;
 	const struct elf *elf;
 	struct pair file;
+	bool is_trimmed; /* its hash tables are built anew then too */
 	/* Symbols' names, with no ".kd". An old name and its new one must get the same number. */
 	struct table old, new;
 };
@@ -163,7 +164,7 @@ static bool check_hash_table(struct renamed_elf *r, const struct elf_section *s)
 	const struct elf_section *symbols = &r->elf->sections.at[s->link];
 	struct pair table = pair_at(r->file, s->bytes);
 	struct range old_chain = { 0 }, new_chain = { 0 };
-	bool has_renamed = false;
+	bool has_renamed = r->is_trimmed;
 
 	for (size_t i = 1; i < symbols->bytes.len / ELF_SYMBOL_SIZE; i++) {
 		struct pair name = symbol_name(r, symbols, i);
@@ -175,7 +176,7 @@ static bool check_hash_table(struct renamed_elf *r, const struct elf_section *s)
 						  &new_chain) &&
 					  gnu_hash_finds(table.old, name.old, i, &old_chain);
 
-		if (is_lost)
+		if (is_lost && name.old.len)
 			return fail(r->c->err, ST_CORRUPT,
 				    "a hash table does not lead to symbol %zu", i);
 		has_renamed |= !pair_equal(name);
@@ -213,10 +214,10 @@ static bool has_changed_names(const struct elf *elf, struct pair file)
 	return false;
 }
 
-bool check_elf_names(struct checker *c, const struct elf *old, struct pair file)
+bool check_elf_names(struct checker *c, const struct elf *old, struct pair file, bool is_trimmed)
 {
-	struct renamed_elf r = { .c = c, .elf = old, .file = file };
-	bool ok = !has_changed_names(old, file) || check_tables(&r);
+	struct renamed_elf r = { .c = c, .elf = old, .file = file, .is_trimmed = is_trimmed };
+	bool ok = !(is_trimmed || has_changed_names(old, file)) || check_tables(&r);
 
 	table_free(&r.old);
 	table_free(&r.new);

@@ -95,21 +95,11 @@ static void replace_hash(struct piece_writer *p, struct mut_span bytes, const st
 		put_le(bytes.data + field->size_at, 8, r->size);
 }
 
-/* Whether it is a download that has the hash of its expected bytes. If that hash is cleared, replay
- * skips the download and no longer waits for its stream, so the record is turned into a wait. One
- * that never had a hash is left alone: it may lie inside a stream capture, where a wait fails. */
-static bool is_compared_copy(const struct record *record)
-{
-	return record->understood && record->call && record->call->shape == SHAPE_COPY &&
-	       record->fields.len && record->fields.at->use == USE_EXPECTED &&
-	       !span_is_zero(field_bytes(record, record->fields.at));
-}
-
 static void replace_references(struct piece_writer *p, const struct record *record)
 {
 	const struct log_index *log = p->log->log;
 	struct mut_span bytes = mut_part(p->batch, record->bytes);
-	bool was_compared = is_compared_copy(record);
+	bool was_compared = record_is_compared_copy(record);
 
 	for (size_t at = 0; p->log->has_strays &&
 			    (at = hash_net_next_stray(&log->net, record, at)) < record->bytes.len;
@@ -118,7 +108,7 @@ static void replace_references(struct piece_writer *p, const struct record *reco
 	vec_each(field, &record->fields)
 		if (field_is_hash(field))
 			replace_hash(p, bytes, field);
-	if (was_compared && !is_compared_copy(record))
+	if (was_compared && !record_is_compared_copy(record))
 		record_make_wait(&log->events.numbering, record, bytes);
 }
 
@@ -130,7 +120,8 @@ static bool keep_record(void *context, const struct record *record, struct error
 	if (!record_stays(p->log->log, record->bytes, record->offset))
 		return true;
 	replace_references(p, record);
-	record_put_aliases(p->log->staging->plan->renaming, record, p->batch);
+	record_put_names(p->log->staging->plan->renaming, &p->log->log->idle_variables, record,
+			 p->batch);
 	if (record->bytes.data != p->batch.data + p->kept)
 		mut_put(mut_from(p->batch, p->kept), record->bytes);
 	p->kept += record->bytes.len;

@@ -55,10 +55,14 @@ static bool list_log(const struct plan *plan, size_t i, struct planned_file *fil
 		  add_choice(file, CHOICE_RECORDS, kept, index_entry(plan->index, i)->size - kept,
 			     err);
 
-	vec_each(lookup, &log->lookups)
-		if (ok && name_alias(plan->renaming, lookup->use, lookup->name).len)
-			ok = add_choice(file, CHOICE_NAME_IN_RECORD, lookup->offset,
-					lookup->name.len, err);
+	vec_each(lookup, &log->lookups) {
+		bool is_idle = lookup_is_idle(log, lookup);
+
+		if (ok && (is_idle || name_alias(plan->renaming, lookup->use, lookup->name).len))
+			ok = add_choice(file,
+					is_idle ? CHOICE_VARIABLE_NAME : CHOICE_NAME_IN_RECORD,
+					lookup->offset, lookup->name.len, err);
+	}
 	for (size_t n = 0; ok && n < log->references.len; n++)
 		if (loses_only_hash(plan, &log->references.at[n], file->reference_fates[n]))
 			ok = add_choice(file, CHOICE_BUFFER_HASH, log->references.at[n].offset,

@@ -88,6 +88,7 @@ static bool plan_log(const struct survey *survey, const struct plan *plan,
 		if (reference->use == USE_UNKNOWN && !add_consequence(survey, file, stray, err))
 			return false;
 	}
+	changes |= log->idle_variables.keys.len != 0;
 	vec_each(lookup, &log->lookups)
 		changes = changes || name_alias(plan->renaming, lookup->use, lookup->name).len;
 	if (changes)

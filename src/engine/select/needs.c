@@ -1,18 +1,6 @@
 #include "engine/select/needs.h"
 
-struct name_state {
-	bool is_defined;         /* in any code that was read */
-	bool is_in_named_object; /* in a code object that a launch or a module load names */
-	bool is_wanted_kernel, is_wanted_variable;
-};
-
-/* The names that one process looks up. */
-struct wants {
-	struct table digests;
-	struct name_state *names; /* numbered as those, with one more for all other names */
-	bool any;
-	bool lacks_a_kernel; /* one has no code object, and nothing was found to define it */
-};
+#include "engine/select/wants.h"
 
 static bool has_candidates(const struct selection *selection, size_t process)
 {
@@ -23,94 +11,34 @@ static bool has_candidates(const struct selection *selection, size_t process)
 	return false;
 }
 
+static bool has_a_choice(const struct selection *selection, size_t process)
+{
+	return selection_prunes(selection) ? !selection->index->processes[process].goes
+					   : has_candidates(selection, process);
+}
+
 bool needs_definitions(const struct selection *selection, size_t process)
 {
 	return selection->index->processes[process].log.lookups.len &&
-	       has_candidates(selection, process);
+	       has_a_choice(selection, process);
 }
 
-static struct name_state *state_of(const struct wants *wants, struct digest name)
-{
-	return &wants->names[min_size(table_find(&wants->digests, SPAN_OF_OBJECT(name)),
-				      wants->digests.keys.len)];
-}
-
-static void note_definitions(const struct selection *selection, const struct defined_names *defined,
-			     const struct process *process, struct wants *wants)
-{
-	for (enum store store = 0; store < STORE_COUNT; store++) {
-		vec_each(stored, &process->stores[store]) {
-			bool is_named_object = store == STORE_CODE_OBJECTS &&
-					       selection->files[stored->entry].uses &
-						       (USES_OF_KERNELS | USE_BIT(USE_MODULE));
-
-			if (!selection_is_loaded(selection, stored->entry))
-				continue;
-			vec_each(name, &defined[stored->entry].names) {
-				struct name_state *state = state_of(wants, *name);
-
-				state->is_defined = true;
-				state->is_in_named_object |= is_named_object;
-			}
-		}
-	}
-}
-
-/* A kernel that its own code object lacks is taken from any module, in no set order, so all that
- * define it are wanted. */
-static bool list_wants(const struct selection *selection, const struct defined_names *defined,
-		       size_t number, struct wants *wants, struct error *err)
-{
-	const struct process *process = &selection->index->capture->processes.at[number];
-	const struct log_index *log = &selection->index->processes[number].log;
-
-	vec_each(lookup, &log->lookups) {
-		struct digest name = digest_of(lookup->name);
-
-		if (!table_insert(&wants->digests, SPAN_OF_OBJECT(name), err))
-			return false;
-	}
-	wants->names = alloc_array(wants->digests.keys.len + 1, sizeof *wants->names, err);
-	if (!wants->names)
-		return false;
-	note_definitions(selection, defined, process, wants);
-	vec_each(lookup, &log->lookups) {
-		size_t own = process_find(process, STORE_CODE_OBJECTS, lookup->code);
-		struct name_state *state = state_of(wants, digest_of(lookup->name));
-
-		if (lookup->use == USE_VARIABLE) {
-			state->is_wanted_variable = !state->is_in_named_object;
-		} else if (own == NO_FILE || !definitions_has(&defined[own], lookup->name)) {
-			state->is_wanted_kernel = true;
-			wants->lacks_a_kernel |= own == NO_FILE && !state->is_defined;
-		}
-		wants->any |= state->is_wanted_kernel || state->is_wanted_variable;
-	}
-	return true;
-}
-
-static void wants_free(struct wants *wants)
-{
-	table_free(&wants->digests);
-	free(wants->names);
-}
-
-bool needs_candidates(const struct selection *selection, const struct defined_names *defined,
+bool needs_candidates(const struct selection *selection, const struct defined_code *defined,
 		      size_t process, bool *needs_ret, struct error *err)
 {
 	struct wants wants = { 0 };
 	bool ok = !needs_definitions(selection, process) ||
-		  list_wants(selection, defined, process, &wants, err);
+		  wants_list(selection, defined, process, &wants, err);
 
 	*needs_ret = wants.any;
 	wants_free(&wants);
 	return ok;
 }
 
-/* A reason to keep all candidates of the process. */
+/* A reason to keep all code of the process. */
 static enum doubt doubt_of_log(const struct log_index *log, const struct wants *wants)
 {
-	if (log->unknown_calls.len || (log->tail_stays && log->events.tail == TAIL_CORRUPT))
+	if (log_has_unknown_records(log))
 		return DOUBT_UNKNOWN_RECORDS;
 	return wants->lacks_a_kernel ? DOUBT_KERNEL_NOT_FOUND : DOUBT_NONE;
 }
@@ -121,12 +49,10 @@ static void settle_candidate(const struct wants *wants, const struct defined_nam
 	enum doubt doubt = wants->any && defined->is_unreadable ? DOUBT_UNREADABLE : DOUBT_NONE;
 	bool is_needed = false;
 
-	vec_each(name, &defined->names) {
-		const struct name_state *state = state_of(wants, *name);
+	vec_each(name, &file->roots.names) {
+		const struct name_state *state = wants_state(wants, *name);
 
-		is_needed |= state->is_wanted_kernel;
-		if (state->is_wanted_variable)
-			doubt = DOUBT_VARIABLE;
+		is_needed |= state->is_wanted_kernel || state->is_wanted_variable;
 	}
 	/* A doubt about the whole log does not keep a file that only dropped records named. */
 	if (of_log && file->absence != ABSENCE_BEHIND_CUT)
@@ -137,28 +63,56 @@ static void settle_candidate(const struct wants *wants, const struct defined_nam
 	file->is_candidate = false;
 }
 
-static bool settle_process(struct selection *selection, const struct defined_names *defined,
+/* Why a file of code that stays must stay whole. */
+static enum doubt doubt_of_file(const struct wants *wants, enum doubt of_log,
+				const struct selected_file *file)
+{
+	if (file->uses & ~USES_OF_LOADER)
+		return file->uses & USE_BIT(USE_LINK_INPUT) ? DOUBT_LINKER_INPUT : DOUBT_OTHER_USE;
+	if (of_log || file->doubt)
+		return of_log ? of_log : file->doubt;
+	vec_each(name, &file->roots.names)
+		if (!wants_state(wants, *name)->is_defined)
+			return DOUBT_KERNEL_NOT_FOUND;
+	return DOUBT_NONE;
+}
+
+static void settle_file(struct selection *selection, const struct wants *wants,
+			const struct defined_names *defined, enum doubt of_log, size_t number)
+{
+	struct selected_file *file = &selection->files[number];
+	bool is_code = selection_is_loaded(selection, number) || file->uses & USES_OF_CODE;
+
+	if (file->is_candidate)
+		settle_candidate(wants, defined, of_log, file);
+	if (file->absence || !is_code || !selection_prunes(selection))
+		return;
+	file->doubt = (uint8_t)doubt_of_file(wants, of_log, file);
+	file->is_trimmed = !file->doubt;
+}
+
+static bool settle_process(struct selection *selection, const struct defined_code *defined,
 			   size_t number, struct error *err)
 {
 	const struct index *index = selection->index;
 	struct wants wants = { 0 };
-	bool ok = list_wants(selection, defined, number, &wants, err);
+	bool ok = wants_list(selection, defined, number, &wants, err) &&
+		  roots_assign(selection, defined, number, &wants, err);
 	enum doubt doubt = doubt_of_log(&index->processes[number].log, &wants);
 
 	for (enum store store = 0; ok && store < STORE_COUNT; store++)
 		vec_each(stored, &index->capture->processes.at[number].stores[store])
-			if (selection->files[stored->entry].is_candidate)
-				settle_candidate(&wants, &defined[stored->entry], doubt,
-						 &selection->files[stored->entry]);
+			settle_file(selection, &wants, &defined[stored->entry].names, doubt,
+				    stored->entry);
 	wants_free(&wants);
 	return ok;
 }
 
-bool selection_settle(struct selection *selection, const struct defined_names *defined,
+bool selection_settle(struct selection *selection, const struct defined_code *defined,
 		      struct error *err)
 {
 	for (size_t i = 0; i < selection->index->capture->processes.len; i++)
-		if (has_candidates(selection, i) && !settle_process(selection, defined, i, err))
+		if (has_a_choice(selection, i) && !settle_process(selection, defined, i, err))
 			return false;
 	for (size_t i = 0; i < index_file_count(selection->index); i++)
 		if (selection->files[i].absence)

@@ -1,6 +1,7 @@
 #include "engine/select/selection.h"
 
 #include "engine/select/launched_gpus.h"
+#include "engine/select/targets.h"
 
 static use_set withheld_uses(const struct selection *selection, size_t file)
 {
@@ -25,7 +26,7 @@ static enum absence absence_by_records(const struct selection *selection, size_t
 		return ABSENCE_NONE;
 	if (!indexed->uses && indexed->cut_uses)
 		return ABSENCE_BEHIND_CUT;
-	if (!rules_remove(&selection->policy->rules, KIND_UNUSED))
+	if (!selection_prunes(selection))
 		return ABSENCE_NONE;
 	if (!indexed->uses)
 		return ABSENCE_UNNAMED;
@@ -42,7 +43,7 @@ static bool learn_gpus(struct selection *selection, const struct job *job, struc
 
 	if (!(selection->launched_gpus = alloc_array(count, sizeof *selection->launched_gpus, err)))
 		return false;
-	if (!job_edits(job) || !rules_remove(&job->policy->rules, KIND_UNUSED))
+	if (!job_edits(job) || !selection_prunes(selection))
 		return true;
 	for (size_t i = 0; i < count; i++)
 		if (!index->processes[i].gpus.len && index->processes[i].log.records &&
@@ -76,17 +77,28 @@ bool selection_make(const struct index *index, const struct job *job,
 const struct strings *selection_gpus(const struct selection *selection, size_t file)
 {
 	struct place place = index_place(selection->index, file);
-	use_set loads = USE_BIT(USE_FAT_BINARY) | USE_BIT(USE_MODULE) | USES_OF_KERNELS;
 
 	/* Only the loader is known to pick one entry and ignore the rest. */
-	if (!rules_remove(&selection->policy->rules, KIND_UNUSED) || place.role != ROLE_STORED ||
-	    selection->files[file].uses & ~loads || selection_may_be_data(selection, file))
+	if (!selection_prunes(selection) || place.role != ROLE_STORED ||
+	    selection->files[file].uses & ~USES_OF_LOADER || selection_may_be_data(selection, file))
 		return NULL;
 
 	const struct strings *gpus = &selection->index->processes[place.process].gpus;
 	if (!gpus->len)
 		gpus = &selection->launched_gpus[place.process];
 	return gpus->len ? gpus : NULL;
+}
+
+uint64_t selection_class(const struct selection *selection, size_t file)
+{
+	const struct defined_names *roots = selection_roots(selection, file);
+	struct digest digest = { { 0 } };
+
+	digest_add_number(&digest, gpus_class(selection_gpus(selection, file)));
+	if (roots)
+		digest_add(&digest, (struct span){ (const uint8_t *)roots->names.at,
+						   roots->names.len * sizeof *roots->names.at });
+	return le64(digest.bytes);
 }
 
 bool selection_may_be_code(const struct selection *selection, size_t file)
@@ -111,6 +123,8 @@ void selection_free(struct selection *selection)
 	for (size_t i = 0; selection->launched_gpus && i < selection->index->capture->processes.len;
 	     i++)
 		free(selection->launched_gpus[i].at);
+	for (size_t i = 0; selection->files && i < index_file_count(selection->index); i++)
+		free(selection->files[i].roots.names.at);
 	free(selection->launched_gpus);
 	free(selection->files);
 	arena_free(&selection->text);

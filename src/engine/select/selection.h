@@ -24,6 +24,8 @@ struct selected_file {
 	/* No record needs it, but replay loads it and may find a name in it. It is absent unless
 	 * selection_settle finds such a name, and until then it is read as if it stayed. */
 	bool is_candidate;
+	bool is_trimmed;            /* of its images, only what the roots reach stays */
+	struct defined_names roots; /* what replay may look up in it */
 };
 
 struct selection {
@@ -44,6 +46,16 @@ void selection_free(struct selection *selection);
 /* The GPUs whose bundle entries the file keeps, or NULL if it keeps all. */
 const struct strings *selection_gpus(const struct selection *selection, size_t file);
 
+/* What replay may look up in the file, or NULL if all of it stays. */
+static inline const struct defined_names *selection_roots(const struct selection *selection,
+							  size_t file)
+{
+	return selection->files[file].is_trimmed ? &selection->files[file].roots : NULL;
+}
+
+/* Equal for files that keep the same entries, and the same parts of those. */
+uint64_t selection_class(const struct selection *selection, size_t file);
+
 /* Whether the file is wanted, and is to be read as code if it looks like code. */
 bool selection_may_be_code(const struct selection *selection, size_t file);
 
@@ -63,6 +75,11 @@ static inline bool selection_may_be_data(const struct selection *selection, size
 
 	return place.role == ROLE_STORED && place.store == STORE_BLOBS &&
 	       !(selection->files[file].uses & USES_OF_CODE);
+}
+
+static inline bool selection_prunes(const struct selection *selection)
+{
+	return rules_remove(&selection->policy->rules, KIND_UNUSED);
 }
 
 static inline bool selection_withholds(const struct selection *selection)

@@ -1,6 +1,5 @@
 /* Has each distinct code file judged, and stages what becomes of it. */
 #include "engine/code_memo.h"
-#include "engine/select/targets.h"
 #include "engine/survey/code_judge.h"
 #include "engine/survey/steps.h"
 
@@ -92,8 +91,8 @@ static bool fill_queue(struct code_run *run, struct error *err)
 			run->code[i].owned = NULL;
 			continue;
 		}
-		code.class = gpus_class(selection_gpus(s->selection, i)) << 2 |
-			     code.may_be_data << 1 | is_data;
+		code.class =
+			selection_class(s->selection, i) << 2 | code.may_be_data << 1 | is_data;
 		if (!vec_push(&run->queue, err, code))
 			return false;
 	}

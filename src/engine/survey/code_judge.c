@@ -108,6 +108,7 @@ bool judge_code(const struct subject *s, struct code_turn *turn, bool edit,
 		.skips_host_code = skips_host_code(s, turn),
 		.entry_is_needed = gpus ? entry_is_needed : NULL,
 		.entry_context = gpus,
+		.roots = selection_roots(s->selection, file),
 		.hook = renaming_hook(s->renaming),
 	};
 	struct code_outcome outcome = { 0 };

@@ -48,13 +48,13 @@ static bool search_record(struct piece_search *p, uint64_t offset)
 	       decide_listed(p, offset);
 }
 
-/* What is searched is what would be published, so a hit in a name that is renamed is gone. */
-static bool put_aliases(void *context, const struct record *record, struct error *err)
+/* What is searched is what would be published, so a hit in a name that changes is gone. */
+static bool put_names(void *context, const struct record *record, struct error *err)
 {
 	const struct piece_search *p = context;
 
 	(void)err;
-	record_put_aliases(p->s->renaming, record, p->batch);
+	record_put_names(p->s->renaming, &p->log->idle_variables, record, p->batch);
 	return true;
 }
 
@@ -108,14 +108,12 @@ static bool search_batch(void *context, const struct log_piece *piece, struct mu
 {
 	struct piece_search *p = search_of_piece(context, piece, err);
 	const struct detector *d = &p->decider.detector;
-	struct record_visitor aliases = { .each = put_aliases,
-					  .context = p,
-					  .omits_arguments = true };
+	struct record_visitor names = { .each = put_names, .context = p, .omits_arguments = true };
 	struct span batch = mut_view(records);
 
 	p->batch = records;
-	if (renaming_has_patterns(p->s->renaming) &&
-	    !records_decode(&p->log->events, batch, offset, aliases, err))
+	if (names_may_change(p->s->renaming, &p->log->idle_variables) &&
+	    !records_decode(&p->log->events, batch, offset, names, err))
 		return false;
 
 	struct sightings next = { .identifier = next_identifier(p, batch, 0),
@@ -156,7 +154,7 @@ static bool search_window(void *context, struct span window, uint64_t offset, st
 	    !record_parse(&events->numbering, window, &p->record, err))
 		return false;
 	p->record.understood = false;
-	record_put_aliases(p->s->renaming, &p->record, p->batch);
+	record_put_names(p->s->renaming, &(struct table){ 0 }, &p->record, p->batch);
 	return search_record(p, from);
 }
 

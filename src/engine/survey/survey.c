@@ -1,5 +1,4 @@
 #include "engine/resolve.h"
-#include "engine/select/needs.h"
 #include "engine/survey/decider.h"
 #include "engine/survey/steps.h"
 
@@ -81,35 +80,16 @@ static bool gather_folders(struct survey *survey, struct error *err)
 	return true;
 }
 
-/* Candidates included, the search has read each code file and knows what it defines. */
-static bool settle_by_search(struct survey *survey, struct error *err)
-{
-	size_t count = index_file_count(&survey->index);
-	struct defined_names *defined = alloc_array(count, sizeof *defined, err);
-
-	for (size_t i = 0; defined && i < count; i++)
-		if (survey->code[i].found)
-			defined[i] = survey->code[i].found->defined;
-
-	bool ok = defined && selection_settle(&survey->selection, defined, err);
-	free(defined);
-	return ok;
-}
-
-/* A staged result holds no code that is to go, and its aliases are known. So its code is searched
- * at once, and not read for its symbols first. */
 static bool read_code(const struct subject *s, const struct survey_request *request,
 		      struct survey *survey, struct error *err)
 {
-	if (!selection_make(&survey->index, s->job, &survey->selection, err))
-		return false;
-	if (request->earlier)
-		return survey_code(s, NULL, survey->code, err) && settle_by_search(survey, err);
-	return settle_by_symbols(&survey->selection, request->renaming, s->job->resources, err) &&
+	return selection_make(&survey->index, s->job, &survey->selection, err) &&
+	       settle_by_symbols(&survey->selection, request->renaming, s->job->resources, err) &&
 	       survey_code(s, request->stash, survey->code, err);
 }
 
-/* The logs are searched while they are indexed, unless that must wait for the aliases. */
+/* The logs are searched while they are indexed, unless that must wait to know which names
+ * change or go. */
 static bool read_logs_and_code(const struct subject *s, const struct capture *capture,
 			       const struct survey_request *request, struct survey *survey,
 			       struct error *err)
@@ -119,7 +99,9 @@ static bool read_logs_and_code(const struct subject *s, const struct capture *ca
 					.matchers = matchers_make(threads, err),
 					.files = survey->files };
 	struct log_reader reader = record_search_reader(&search);
-	bool waits = renaming_is_learning(s->renaming);
+	const struct rules *rules = &s->job->policy->rules;
+	bool waits = renaming_is_learning(s->renaming) ||
+		     (rules->patterns.len && rules_remove(rules, KIND_UNUSED));
 	bool ok = search.matchers &&
 		  index_take(capture, s->job->policy, threads, waits ? NULL : &reader,
 			     &survey->index, err) &&

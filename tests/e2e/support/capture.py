@@ -152,10 +152,16 @@ class Process:
         length = {215: 52, 221: 52, 228: 52, 219: 60, 220: 68, 226: 76}.get(call, 56)
         self.record(call, length, {32: u32(result), 36: u64(address), 44: u64(size)})
 
-    def variable(self, name, address=0x5555_0000_1000):
+    def variable(self, name, address=0x5555_0000_1000, on_device=range(0)):
         if self.version < 6:
             return self.record(self.fat_id + 5, 84, {40: u64(address)})
-        return self.record(self.fat_id + 5, 349, {40: u64(address), 84: name[:255], 340: b"\1"})
+        return self.record(self.fat_id + 5, 349, {40: u64(address), 68: u64(len(on_device)), 84: name[:255], 340: b"\1",
+                                                  341: u64(on_device.start)})
+
+    def use_variable(self, name, address=0x5555_0000_1000):
+        """Registers it, and calls hipGetSymbolAddress."""
+        self.variable(name, address)
+        self.record(111, 52, {44: u64(address)})
 
     def begin_capture(self, stream, result=0):
         self.record(333, 48, {32: u32(result), 36: u64(stream)})

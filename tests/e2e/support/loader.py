@@ -26,6 +26,7 @@ class Definition(NamedTuple):
     """One kernel or variable. Two that are equal do the same."""
     instructions: int  # the CRC of its image's
     address: int
+    own: int = 0  # the CRC of a kernel's descriptor and its own instructions, which outlast the image's
 
 
 class Module(NamedTuple):
@@ -102,33 +103,49 @@ def images(data, gpus):
 
 
 def metadata_kernels(notes):
-    """The map that describes each kernel; None without a metadata note."""
-    at = 0
+    """The map that describes each kernel, from all notes; None without a metadata note."""
+    at, kernels = 0, None
     while at + 12 <= len(notes):
         owner_size, size, note_type = struct.unpack_from("<3I", notes, at)
         start = at + 12 + -(-owner_size // 4) * 4
         if note_type == 32 and notes[at + 12:start].startswith(b"AMDGPU"):
             document = msgpack.unpackb(notes[start:start + size], raw=True, strict_map_key=False)
-            return document.get(b"amdhsa.kernels", [])
+            kernels = kernels or []
+            kernels += document.get(b"amdhsa.kernels", [])
         at = start + -(-size // 4) * 4
-    return None
+    return kernels
+
+
+def own_bytes(data, sections, descriptor, sizes):
+    """`sizes` has those of the functions, by address. Kernels with none start at least 256 bytes apart."""
+    def at(address, size):
+        places = [(offset + address - start, offset + min(length, address - start + size)) for _, flags, start, offset, length, _ in sections
+                   if flags & 2 and start <= address < start + length]
+        return data[slice(*places[0])] if places else b""
+
+    entry = descriptor + int.from_bytes(at(descriptor + 16, 8), "little", signed=True)
+    return at(descriptor, 64) + at(entry, sizes.get(entry) or 256).rstrip(b"\0")
 
 
 def elf_module(data):
     if data[7] != 64 or struct.unpack_from("<H", data, 18) != (224,):
         raise Unloadable("an ELF file that is not for an AMD GPU")
     table, count = struct.unpack_from("<Q12xH", data, 40)
-    sections = [struct.unpack_from("<4xIQ8xQQI", data, table + 64 * i) for i in range(count)]
+    sections = [struct.unpack_from("<4xIQQQQI", data, table + 64 * i) for i in range(count)]
     content = [data[at:at + size] if kind in (2, 3, 7, 11) or flags & 4 else b""
-               for kind, flags, at, size, _ in sections]
+               for kind, flags, _, at, size, _ in sections]
     instructions = zlib.crc32(b"".join(c for c, section in zip(content, sections) if section[1] & 4))
-    objects, kernels = {}, None
+    addresses, sizes, kernels = {}, {}, None
     for (kind, *_, link), own in zip(sections, content):
         if kind == 7 and kernels is None:
             kernels = metadata_kernels(own)
-        for name, info, index, value in struct.iter_unpack("<IBxHQ8x", own) if kind in (2, 11) else ():
+        for name, info, index, value, size in struct.iter_unpack("<IBxHQQ", own) if kind in (2, 11) else ():
             if index and info & 15 == 1:
-                objects[content[link][name:content[link].index(0, name)]] = Definition(instructions, value)
+                addresses[content[link][name:content[link].index(0, name)]] = value
+            elif index and info & 15 == 2:
+                sizes[value] = size
+    objects = {name: Definition(instructions, at, name.endswith(b".kd") and zlib.crc32(own_bytes(data, sections, at, sizes)))
+               for name, at in addresses.items()}
     if kernels is None:
         kernels = [{b".name": name[:-3], b".symbol": name} for name in objects if name.endswith(b".kd")]
     return Module({kernel[b".name"]: objects[kernel[b".symbol"]] for kernel in kernels if kernel[b".symbol"] in objects},

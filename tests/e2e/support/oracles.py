@@ -1,6 +1,7 @@
 """Compilers and readers that we did not write, and shorthands for scrubbing one code file."""
 
 import ctypes
+import functools
 import re
 import shutil
 import subprocess
@@ -43,12 +44,13 @@ def compile_hip(folder, source, *flags, version=19, lab="private-lab"):
     return folder / "compiled"
 
 
-def hip_code(source, *flags):
+@functools.cache
+def hip_code(source, *flags, gpu="gfx90a", version=19):
     """A code object from the text of a source file, in which KERNEL starts a kernel."""
     with tempfile.TemporaryDirectory() as folder:
-        llvm("clang", "-xhip", "-", "--offload-arch=gfx90a", "--offload-device-only", "-O2", "--no-gpu-bundle-output",
+        llvm("clang", "-xhip", "-", f"--offload-arch={gpu}", "--offload-device-only", "-O2", "--no-gpu-bundle-output",
              "-nogpuinc", "-nogpulib", '-DKERNEL=extern "C" __attribute__((global)) void', *flags, "-o", "code",
-             input=source.encode(), cwd=folder)
+             input=source.encode(), version=version, cwd=folder)
         return Path(folder, "code").read_bytes()
 
 

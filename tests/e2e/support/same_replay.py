@@ -80,12 +80,17 @@ def assert_same_lookup(old, new, command, is_kernel):
     assert bool(old) == bool(new)
     if not old:
         return
+    if command.removes("unused") and not is_kernel and not new.name:
+        return  # a later use of the variable would be fatal
     if command.has("rename"):
         assert len(old.name) == len(new.name)
         assert bool(re.search(b"[Ss]p3", old.name)) == bool(re.search(b"[Ss]p3", new.name))
     else:
         assert old.name == new.name
-    if command.removes("unreadable"):
+    if command.removes("unused"):  # the rest of an image may go, and so may copies
+        was, now = ({found[1:] for found in lookup.definitions} for lookup in (old, new))
+        assert now <= was and (now or not was or command.removes("unreadable")), f"{old.name} runs other code"
+    elif command.removes("unreadable"):
         assert new.definitions <= old.definitions
     elif is_kernel:
         assert new.definitions == old.definitions, f"{old.name} runs other code"

@@ -1,0 +1,31 @@
+/* Why code stays under --remove unused, although nothing is known to need it. */
+#ifndef FINDINGS_DOUBT_H
+#define FINDINGS_DOUBT_H
+
+enum doubt {
+	DOUBT_NONE,
+	/* A whole file stays: */
+	DOUBT_UNKNOWN_RECORDS,
+	DOUBT_UNREADABLE,
+	DOUBT_KERNEL_NOT_FOUND,
+	DOUBT_LINKER_INPUT,
+	DOUBT_OTHER_USE,
+	/* A whole image: */
+	DOUBT_NOT_LINKED,
+	DOUBT_GENERATION,
+	DOUBT_INSTRUCTIONS,
+	DOUBT_TABLES,
+	/* Parts of an image: */
+	DOUBT_NO_SYMBOLS,
+	DOUBT_OFFSET,
+	DOUBT_SHARED_CODE,
+	DOUBT_SECTION,
+	DOUBT_ENQUEUED,
+	DOUBT_PRINTF,
+	DOUBT_COUNT,
+};
+
+#define FIRST_DOUBT_OF_IMAGE DOUBT_NOT_LINKED
+#define FIRST_DOUBT_OF_PART DOUBT_NO_SYMBOLS
+
+#endif
