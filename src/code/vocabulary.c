@@ -21,7 +21,11 @@
 	"const volatile restrict struct union enum pipe size_t ptrdiff_t intptr_t uintptr_t " \
 	"sampler_t queue_t event_t clk_event_t ndrange_t reserve_id_t __attribute__ " \
 	"ext_vector_type __vector_size__ sizeof _Atomic _Bool _Float __bf __fp __int __global " \
-	"__local __constant __private __generic "
+	"__local __constant __private __generic atomic_int atomic_uint atomic_long atomic_ulong " \
+	"atomic_half atomic_float atomic_double atomic_flag atomic_intptr_t atomic_uintptr_t " \
+	"atomic_size_t atomic_ptrdiff_t image1d_t image1d_array_t image1d_buffer_t image2d_t " \
+	"image2d_array_t image2d_depth_t image2d_array_depth_t image2d_msaa_t " \
+	"image2d_array_msaa_t image2d_msaa_depth_t image2d_array_msaa_depth_t image3d_t "
 
 /* How the formats' terms start. Each is spelled out so far that a name such as "hidden_states" or
  * "amdgpu_gemm" is not taken for one. */
@@ -68,8 +72,6 @@ bool is_format_term(struct span term)
 
 bool is_builtin_type(struct span word)
 {
-	if (span_starts(word, "atomic_") || (span_starts(word, "image") && span_ends(word, "_t")))
-		return true;
 	while (word.len && is_digit(word.data[word.len - 1]))
 		word.len--;
 	return !word.len || word_is_listed(word, BUILTIN_TYPES);

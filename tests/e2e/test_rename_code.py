@@ -236,6 +236,16 @@ def test_argument_names_follow_their_kernel(tmp_path):
     assert (public[".name"], public[".args"][0][".name"]) == ("copy", "by_value")
 
 
+def test_only_the_types_that_opencl_defines_keep_their_names(tmp_path):
+    builtin, own = ["atomic_int*", "image2d_t", "image1d_buffer_t", "float4"], ["atomic_ledger*", "image_mosaic_t"]
+    arguments = [{".type_name": name, ".value_kind": "by_value"} for name in builtin + own]
+    document = {"amdhsa.kernels": [{".args": arguments, ".name": "falcon", ".symbol": "falcon.kd"}]}
+    code = formats.elf(formats.Section(".note", formats.note(b"AMDGPU", 32, msgpack.packb(document)),
+                                       type=formats.NOTE))
+    result = renamed(tmp_path, code, pattern="falcon")
+    assert [name for name in builtin + own if name.encode() in result] == builtin
+
+
 @pytest.mark.parametrize("version", [OLD_LLVM, 22])
 def test_an_opencl_kernel_with_its_arguments_and_format(tmp_path, version):
     source = b"""typedef struct { int n; } Tile;
