@@ -77,7 +77,7 @@ struct checker {
 	/* The GPUs whose bundle entries must stay; NULL if all must. */
 	const struct strings *gpus;
 	bool may_trim;        /* the runtime loads the file at hand, and nothing else reads it */
-	bool has_acceptances; /* the policy */
+	bool has_acceptances; /* in the policy */
 	/* Kinds that explain a difference, but that --keep rules out or that lack a --remove. */
 	kind_set kept, unrequested;
 	unsigned depth, packed_depth; /* the containers, and the compressed ones, now open */

@@ -159,9 +159,9 @@ static bool check_variable(struct lookup_check l, struct error *err)
 {
 	for (struct range r = definitions_of(l.old, l.name->old); r.from < r.to; r.from++) {
 		size_t file = l.old->found.at[r.from].file;
-		bool is_read = l.old->side->places[file].store == STORE_CODE_OBJECTS;
+		bool is_object = l.old->side->places[file].store == STORE_CODE_OBJECTS;
 
-		if (is_read && counterpart(l, file) != NO_FILE &&
+		if (is_object && counterpart(l, file) != NO_FILE &&
 		    !stays_in(l, file, counterpart(l, file)))
 			return fail(err, ST_CORRUPT, "a code object has lost its variable");
 	}

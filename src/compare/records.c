@@ -248,10 +248,14 @@ static bool note_fields(struct record_walk *w, struct pair p)
 	vec_each(field, &w->record.fields) {
 		if (field_is_hash(field) && !note_hash(w, p, field))
 			return false;
-		if (has_lost_name(p, field) ? !explain_lost_name(w, p, field)
-					    : field->type == FIELD_NAME && field->use &&
-						      w->wants_names && !note_name(w, p, field))
+		if (field->type != FIELD_NAME || !field->use)
+			continue;
+		if (has_lost_name(p, field)) {
+			if (!explain_lost_name(w, p, field))
+				return false;
+		} else if (w->wants_names && !note_name(w, p, field)) {
 			return false;
+		}
 	}
 	return true;
 }

@@ -35,7 +35,7 @@ struct log_facts {
 	VEC(struct wanted_name) names;
 	struct table link_keys, name_keys; /* they number `links` and `names` */
 	struct ranges allocations;
-	struct ranges nameless_variables; /* the addresses, on the host and the device, of those */
+	struct ranges nameless_variables; /* their addresses on host and device */
 	struct comparison_result differences;
 	bool is_out_of_step; /* a record is missing or added, so the rest cannot be paired */
 };

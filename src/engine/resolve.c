@@ -236,24 +236,27 @@ static bool is_given_up(const struct detections *detections, const struct detect
  * trimmed image must remember the others' share. Those were accepted, so their hash may leave. */
 static void note_values_given_up(const struct resolver *r, struct image *image)
 {
-	uint64_t sums[2] = { 0 };
-	bool is_needed[2] = { false };
+	struct share {
+		uint64_t sum;
+		bool is_needed;
+	} paths = { 0 }, words = { 0 };
 
 	for (size_t i = 0; i < r->detections->list.len; i++) {
 		const struct detection *detection = &r->detections->list.at[i];
 		const struct acceptance *acceptance = r->by_fingerprint[detection->kind];
 		bool is_word = kind_is_secret_word(detection->kind);
+		struct share *share = is_word ? &words : &paths;
 
 		if (!acceptance || acceptance->lapsed || action_edits(r->decisions[i].action) ||
 		    !(is_word || detection->kind == KIND_OTHER_PATH))
 			continue;
 		if (is_given_up(r->detections, detection))
-			sums[is_word] += le64(digest_of(value_of(r->detections, detection)).bytes);
+			share->sum += le64(digest_of(value_of(r->detections, detection)).bytes);
 		else
-			is_needed[is_word] = true;
+			share->is_needed = true;
 	}
-	image->paths_given_up = is_needed[false] ? sums[false] : 0;
-	image->matches_given_up = is_needed[true] ? sums[true] : 0;
+	image->paths_given_up = paths.is_needed ? paths.sum : 0;
+	image->matches_given_up = words.is_needed ? words.sum : 0;
 }
 
 /* Gives the finding texts that outlive the detections. */

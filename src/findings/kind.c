@@ -155,7 +155,7 @@ const struct kind_info kind_table[KIND_COUNT] = {
 	},
 	[KIND_UNUSED] = {
 		.name = "unused",
-		.meaning = "code, GPU targets and files that this replay never needs",
+		.meaning = "kernels, functions, data, GPU targets and files that this replay never needs",
 		.prevention = "no compiler flag; HRR stores all code that the program registers",
 		.removal = ACTION_LEFT_OUT,
 		.otherwise = ACTION_FAILS,

@@ -1,5 +1,5 @@
 /* What a trimmed image remembers of the image that it was made from, so that fingerprints and
- * `list --match` still know it. None of it lets anyone test a guess at a name that went. */
+ * `list --match` still know it. Without the instructions that went, it tests no guess at a name. */
 #ifndef FINDINGS_ORIGIN_H
 #define FINDINGS_ORIGIN_H
 

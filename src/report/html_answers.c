@@ -28,7 +28,7 @@ static kind_set kinds_that_stay(const struct result *result)
 	return kinds;
 }
 
-/* Records and code that the policy gives up are never searched, and only a scrub removes them. */
+/* Records and code that the policy gives up have no findings, and only a scrub removes them. */
 static bool holds_unused_parts(const struct result *result)
 {
 	for (enum choice_type type = 0; type < CHOICE_COUNT; type++)

@@ -104,8 +104,7 @@ const char *doubt_words(enum doubt doubt)
 		[DOUBT_NO_SYMBOLS] = "code or data with no symbols, of which a part is needed",
 		[DOUBT_OFFSET] = "code that ran has an address that may belong to other data",
 		[DOUBT_SHARED_CODE] = "code that ran goes on in the instructions of another kernel",
-		[DOUBT_SECTION] = "a section of unknown use, such as coverage counters, and what "
-				  "it points to",
+		[DOUBT_SECTION] = "a section such as coverage counters, and what it points to",
 		[DOUBT_ENQUEUED] = "a kernel that other kernels may start",
 		[DOUBT_PRINTF] = "printf formats that cannot be tied to a kernel",
 	};

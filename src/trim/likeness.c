@@ -115,7 +115,7 @@ bool likeness_of(const struct linked_image *image, struct span kernel,
 	*likeness_ret = (struct likeness){ 0 };
 	vec_each(piece, &image->pieces.list)
 		if (ok && !image->doubt && piece->type == PIECE_DESCRIPTOR &&
-		    names_descriptor(piece->name, kernel))
+		    span_equal(kernel_of(piece), kernel))
 			ok = table_insert(&w.met, SPAN_OF_OBJECT(piece), err);
 	likeness_ret->is_known = w.met.keys.len == 1;
 	for (size_t i = 0; ok && likeness_ret->is_known && i < w.met.keys.len; i++) {

@@ -63,7 +63,7 @@ static bool is_start(const struct linker *l, struct piece_link link, const struc
 	if (to->type == PIECE_UNMARKED)
 		return offset <= first_content(l->pieces, to) &&
 		       first_content(l->pieces, to) < piece_size(to);
-	if (!offset || to->type == PIECE_SECTION || is_virtual_table(to))
+	if (!offset || is_virtual_table(to))
 		return true;
 	if (to->type == PIECE_CODE)
 		return !to->name.len && !to->is_entry;
@@ -182,7 +182,8 @@ static bool add_pointer(struct linker *l, const struct pointer *pointer)
 	    (to->type == PIECE_DESCRIPTOR && link.address != to->place.from)) {
 		const struct piece *before = piece_at(l->pieces, link.address - 1);
 
-		if (before && before->type == PIECE_OBJECT && before->place.to == link.address)
+		if (before && (before->type == PIECE_OBJECT || before->type == PIECE_SECTION) &&
+		    before->place.to == link.address)
 			return add(l, link, before, DOUBT_NONE);
 		l->links->needs_all_data = true;
 		return true;

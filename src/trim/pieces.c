@@ -26,8 +26,9 @@ static bool is_named(const struct elf_section *section, const char *name)
 
 static bool holds_objects(const struct elf_section *s)
 {
-	return s->flags & SHF_EXECINSTR || is_named(s, ".rodata") || is_named(s, ".data") ||
-	       is_named(s, ".bss") || is_named(s, ".got");
+	return (s->type == SHT_PROGBITS || s->type == SHT_NOBITS) &&
+	       (s->flags & SHF_EXECINSTR || is_named(s, ".rodata") || is_named(s, ".data") ||
+		is_named(s, ".bss") || is_named(s, ".got"));
 }
 
 static struct range addresses_of(const struct elf_section *s)
@@ -38,8 +39,7 @@ static struct range addresses_of(const struct elf_section *s)
 /* Nothing reads .eh_frame at replay, and it holds only the functions' places and sizes. */
 static bool holds_program(const struct elf_section *s)
 {
-	bool has_content = s->type == SHT_PROGBITS || s->type == SHT_NOBITS ||
-			   s->type == SHT_INIT_ARRAY || s->type == SHT_FINI_ARRAY;
+	bool has_content = s->type == SHT_PROGBITS || s->type == SHT_NOBITS || elf_is_call_list(s);
 
 	return has_content && s->flags & SHF_ALLOC && elf_section_size(s) &&
 	       !is_named(s, ".relro_padding") && !span_starts(span_of(s->name), ".eh_frame");
@@ -66,6 +66,9 @@ static bool list_sections(struct cutter *c)
 		bool is_known = !(s->flags & SHF_ALLOC) || !s->bytes.len || is_loader_table(s) ||
 				s->type == SHT_PROGBITS || holds_program(s);
 
+		if (s->flags & SHF_EXECINSTR)
+			is_known = !elf_section_size(s) ||
+				   (s->type == SHT_PROGBITS && holds_program(s));
 		if (s->overlaps || !is_known || s->type == SHT_SYMTAB_SHNDX)
 			return fail(c->err, ST_CORRUPT, "a section overlaps, or is of unknown use");
 		if (holds_program(s) && !vec_push(&c->sections, c->err, s))
@@ -75,8 +78,7 @@ static bool list_sections(struct cutter *c)
 	vec_each(s, &c->sections) {
 		struct range place = addresses_of(*s);
 
-		if (place.from < end || place.to < place.from || place.to > INT32_MAX ||
-		    ((*s)->flags & SHF_EXECINSTR && !(*s)->bytes.len))
+		if (place.from < end || place.to < place.from || place.to > INT32_MAX)
 			return fail(c->err, ST_CORRUPT, "a section's addresses are out of place");
 		end = place.to;
 	}
@@ -124,6 +126,8 @@ static bool add_mark(void *context, const struct elf_symbol *symbol)
 	if (symbol->value < s->address || symbol->value > addresses_of(s).to ||
 	    symbol->size > addresses_of(s).to - symbol->value)
 		return fail(c->err, ST_CORRUPT, "a symbol lies outside its section");
+	if (symbol->type > STT_FUNC)
+		return fail(c->err, ST_CORRUPT, "a symbol with a size is of an unusual type");
 	return (!is_kernel || add_descriptor(c, &mark)) && vec_push(&c->marks, c->err, mark);
 }
 
@@ -156,6 +160,8 @@ static bool take_marked(struct cutter *c, const struct elf_section *s, struct pi
 	     c->next_mark++) {
 		if ((next->type == PIECE_CODE) != (piece.type == PIECE_CODE))
 			return fail(c->err, ST_CORRUPT, "symbols of code and of data overlap");
+		piece.is_joined |= next->place.from != piece.place.from ||
+				   (next->is_sized && next->place.to != piece.place.to);
 		piece.place.to = max_size(piece.place.to, next->place.to);
 		piece.is_entry |= next->is_entry;
 		piece.is_exported |= next->is_exported;

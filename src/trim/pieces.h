@@ -22,6 +22,7 @@ struct piece {
 	struct span name; /* of one of its symbols; may be empty */
 	uint8_t type;
 	bool is_sized;    /* a symbol gives its end */
+	bool is_joined;   /* from symbols that overlap, and are not for the same bytes */
 	bool is_entry;    /* a kernel starts in it */
 	bool is_exported; /* the host can find it by name */
 	size_t takers;    /* how many instructions and relocations of the image point into it */
@@ -66,6 +67,12 @@ static inline size_t piece_size(const struct piece *piece)
 static inline bool piece_is_blank(const struct piece *piece)
 {
 	return !piece->name.len && span_is_zero(piece_bytes(piece));
+}
+
+/* The name of the kernel that a descriptor is of. */
+static inline struct span kernel_of(const struct piece *descriptor)
+{
+	return span_cut(descriptor->name, 0, descriptor->name.len - strlen(".kd"));
 }
 
 static inline bool piece_is_data(const struct piece *piece)

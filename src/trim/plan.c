@@ -25,7 +25,7 @@ static bool is_padding(const struct piece *piece)
 
 static bool take_piece(struct planning *p, const struct piece *piece)
 {
-	struct span bytes = piece_bytes(piece), name = piece->name;
+	struct span bytes = piece_bytes(piece);
 	size_t at = bytes.len ? offset_in_image(p, bytes.data) : piece->section->claimed.from;
 	bool has_relocations;
 
@@ -37,15 +37,13 @@ static bool take_piece(struct planning *p, const struct piece *piece)
 	p->trim->trusts_an_index |= piece->place.from > p->reach.first_indexed &&
 				    (piece->type == PIECE_OBJECT || piece->type == PIECE_UNMARKED);
 	if (piece->type == PIECE_DESCRIPTOR)
-		count_trimmed(
-			p, TRIMMED_KERNELS, at,
-			span_cut(name, 0, name.len - (span_ends(name, ".kd") ? strlen(".kd") : 0)),
-			bytes.len);
+		count_trimmed(p, TRIMMED_KERNELS, at, kernel_of(piece), bytes.len);
 	else if (piece->is_entry)
 		p->trim->trimmed[TRIMMED_KERNELS].amount.bytes += bytes.len;
 	else
 		count_trimmed(p, piece_is_data(piece) ? TRIMMED_DATA : TRIMMED_FUNCTIONS, at,
-			      piece->type == PIECE_STRING ? span_string(bytes) : name, bytes.len);
+			      piece->type == PIECE_STRING ? span_string(bytes) : piece->name,
+			      bytes.len);
 	return ranges_add(&p->trim->zeroed, at, bytes.len, p->err);
 }
 

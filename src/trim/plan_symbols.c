@@ -26,10 +26,13 @@ static bool note_name(void *context, const struct elf_symbol *symbol)
 {
 	struct symbol_plan *plan = context;
 	struct planning *p = plan->p;
-	const struct piece *piece = symbol->type == STT_NOTYPE ? NULL : piece_of(p, symbol);
-	struct span kernel = elf_kernel_name(symbol);
 
-	if (piece && piece_stays(p, piece))
+	if (symbol->type == STT_NOTYPE || !symbol->section)
+		return true;
+
+	const struct piece *piece = piece_of(p, symbol);
+	struct span kernel = elf_kernel_name(symbol);
+	if (!piece || piece_stays(p, piece))
 		return table_insert(&p->staying_names, symbol->name, p->err);
 	return !kernel.len || table_insert(&plan->gone_kernels, kernel, p->err);
 }
@@ -67,22 +70,37 @@ static bool symbol_stays(const struct symbol_plan *plan, const struct elf_symbol
 			 const struct piece *piece)
 {
 	bool is_undefined = le16(symbol->entry + 6) == SHN_UNDEF;
+	bool is_relocated = table_has(&plan->relocated_names, symbol->name);
 
-	if (symbol->type == STT_FILE || table_has(&plan->relocated_names, symbol->name))
+	if (symbol->type == STT_FILE)
 		return true;
 	if (!symbol->section)
-		return !is_undefined &&
-		       (!symbol->is_local || describes_what_stays(plan->p, symbol->name));
-	if (!piece)
-		return true;
-	return piece_stays(plan->p, piece) &&
-	       !(symbol->type == STT_FUNC && table_has(&plan->gone_kernels, symbol->name));
+		return is_relocated ||
+		       (!is_undefined &&
+			(!symbol->is_local || describes_what_stays(plan->p, symbol->name)));
+	if (!piece || !piece_stays(plan->p, piece))
+		return !piece;
+	return is_relocated || symbol->type != STT_FUNC ||
+	       !table_has(&plan->gone_kernels, symbol->name);
 }
 
 static bool add_staying_text(struct symbol_plan *plan, struct span text)
 {
 	return ranges_add(&plan->staying_text, offset_in_image(plan->p, text.data), text.len + 1,
 			  plan->p->err);
+}
+
+static bool check_may_go(const struct planning *p, const struct elf_symbol *symbol,
+			 const struct piece *piece)
+{
+	bool is_looked_up =
+		symbol->type == STT_OBJECT && (!symbol->is_local || elf_kernel_name(symbol).len);
+
+	if (is_looked_up && table_has(&p->staying_names, symbol->name))
+		return fail(p->err, ST_CORRUPT, "one name stands for two things");
+	/* Without the symbol, the piece would fall apart, and a second scrub would take more. */
+	return !(piece->is_joined && piece_stays(p, piece)) ||
+	       fail(p->err, ST_CORRUPT, "a kernel that goes overlaps code that stays");
 }
 
 static bool decide_symbol(void *context, const struct elf_symbol *symbol)
@@ -95,6 +113,8 @@ static bool decide_symbol(void *context, const struct elf_symbol *symbol)
 
 	if (symbol_stays(plan, symbol, piece))
 		return add_staying_text(plan, symbol->name);
+	if (piece && !check_may_go(p, symbol, piece))
+		return false;
 	if (trim->free_symbol_count < ORIGIN_PARTS)
 		trim->free_symbols[trim->free_symbol_count++] = at;
 	trim->changes_dynamic_symbols |= plan->is_dynamic;

@@ -6,6 +6,8 @@
 #include "trim/links.h"
 
 #define MANAGED ".managed"
+/* How the names of the init and fini kernels start, which the runtime runs by itself. */
+#define UNASKED_KERNELS "amdgcn.device."
 
 struct found_piece {
 	const struct piece *piece;
@@ -23,7 +25,7 @@ struct search {
 	const struct defined_names *roots;
 	struct reach *reach;
 	struct found_pieces sure, doubtful;
-	/* Descriptors' names that the metadata makes roots, and why if they are in doubt. */
+	/* The descriptors that stay because of what the metadata says: for sure, and in doubt. */
 	struct table root_symbols, enqueued_symbols;
 	struct table managed; /* the names of the managed variables that stay so far */
 	bool has_managed;
@@ -42,11 +44,6 @@ static bool keep(struct search *s, const struct piece *piece, enum doubt doubt)
 	return !piece || fate_of(s, piece)->stays ||
 	       vec_push(doubt ? &s->doubtful : &s->sure, s->err,
 			(struct found_piece){ .piece = piece, .doubt = doubt });
-}
-
-static bool runs_unasked(struct span kernel)
-{
-	return span_is(kernel, "amdgcn.device.init") || span_is(kernel, "amdgcn.device.fini");
 }
 
 static bool is_root_variable(const struct search *s, struct span name)
@@ -74,7 +71,7 @@ static bool add_root(void *context, const struct elf_symbol *symbol)
 			s->needs_all_data = DOUBT_NO_SYMBOLS;
 		return !is_root || keep(s, piece, DOUBT_NONE);
 	}
-	if (definitions_has(s->roots, kernel) || runs_unasked(kernel) ||
+	if (definitions_has(s->roots, kernel) || span_starts(kernel, UNASKED_KERNELS) ||
 	    table_has(&s->root_symbols, symbol->name))
 		return keep(s, piece, DOUBT_NONE);
 	return !table_has(&s->enqueued_symbols, symbol->name) || keep(s, piece, DOUBT_ENQUEUED);
@@ -90,15 +87,10 @@ static bool add_roots(struct search *s, const struct linked_image *image)
 				  s->err))
 			return false;
 	}
-	vec_each(piece, &s->pieces->list) {
-		uint32_t type = piece->section->type;
-
+	vec_each(piece, &s->pieces->list)
 		if (piece->type == PIECE_SECTION &&
-		    !keep(s, piece,
-			  type == SHT_INIT_ARRAY || type == SHT_FINI_ARRAY ? DOUBT_NONE
-									   : DOUBT_SECTION))
+		    !keep(s, piece, elf_is_call_list(piece->section) ? DOUBT_NONE : DOUBT_SECTION))
 			return false;
-	}
 	vec_each(pointer, &s->pieces->pointers)
 		if (!pointer->is_external && !piece_at(s->pieces, pointer->place) &&
 		    !keep(s, piece_at(s->pieces, pointer->target), DOUBT_SECTION))

@@ -120,7 +120,8 @@ def test_init_and_fini_kernels_stay_with_what_they_call(tmp_path):
     image = hip_code(D + """D int state;
         D __attribute__((constructor)) void set_up() { state = 0x5E7C0DE1; }
         D __attribute__((destructor)) void tear_down() { state = 0x7EA2D0E1; }
-        KERNEL ran(int *p) { *p = 1; } KERNEL idle(int *p) { *p = 0x1D1EC0DE; }""", "-fgpu-allow-device-init")
+        KERNEL ran(int *p) { *p = 1; } D int spare = 0x1D1EC0DE; KERNEL idle(int *p) { *p = spare++; }""",
+                     "-fgpu-allow-device-init")
     result = trimmed(tmp_path, image, "ran").image
     assert kernels_of(result) == {"ran", "amdgcn.device.init", "amdgcn.device.fini"}
     assert u32(0x5E7C0DE1) in result and u32(0x7EA2D0E1) in result and u32(0x1D1EC0DE) not in result
@@ -161,7 +162,8 @@ TABLES = D + """D int flag = 1, before[8] = {0x0BEF02E1}, table[8] = {0x600DF00D
 @pytest.mark.parametrize("level", [0, 2])
 @pytest.mark.parametrize("use, mark", [
     ("table[i - 1]", 0x600DF00D), ("table[i - 'a']", 0x600DF00D), ("table[i - 5000]", 0x600DF00D), ("table[8 - i]", 0x600DF00D),
-    ("table[100 - i]", 0x600DF00D), ("backwards(table + 8, i)", 0x600DF00D), ("before[i - 1]", 0x0BEF02E1)])
+    ("table[100 - i]", 0x600DF00D), ("backwards(table + 8, i)", 0x600DF00D), ("before[i - 1]", 0x0BEF02E1)],
+    ids=["in the one before", "far before", "in no section", "its end", "far behind", "its end, handed on", "at a scalar"])
 def test_an_address_outside_its_table_keeps_the_table(tmp_path, use, mark, level, gpu):
     result = trimmed(tmp_path, hip_code(TABLES % use, f"-O{level}", gpu=gpu), "ran")
     assert u32(mark) in result.image and kernels_of(result.image) == {"ran"}
@@ -186,7 +188,7 @@ def test_an_index_that_cannot_be_told_from_another_gets_a_warning(tmp_path):
 
 
 def test_code_and_data_with_no_symbols_stay_as_far_as_they_are_in_doubt(tmp_path):
-    result = trimmed(tmp_path, hip_code(NEIGHBOURS, "-Wl,--strip-all", "-Xoffload-linker", "--strip-all"), "faulty")
+    result = trimmed(tmp_path, hip_code(NEIGHBOURS, "-Xoffload-linker", "--strip-all"), "faulty")
     assert all(piece in result.image for piece in NEEDED) and "no symbols" in result.doubts()
     assert not [piece for piece in (b"private_router", b"draft rejected", u32(0x5EC2E7AB)) if piece in result.image]
 

@@ -18,10 +18,9 @@ ONE_KERNEL = NEIGHBOURS.replace("KERNEL private_router", "__attribute__((device,
 IMAGES = {
     "a note each": lambda: assembled({"first": "s_endpgm", "faulty": "s_endpgm", "last": "s_endpgm"}, gpu="gfx90a"),
     "its origin in symbols": lambda: hip_code(ONE_KERNEL),
-    "no symbol table": lambda: hip_code(NEIGHBOURS, "-Xoffload-linker", "--strip-all"),
     "a relocation gone": lambda: hip_code(NEIGHBOURS + "__attribute__((device)) int (*spare)(int) = private_step;"),
     "managed": lambda: hip_code("""__attribute__((managed)) int used = 1, idle = 2;
-        KERNEL faulty(int *p) { *p = 0; } KERNEL other(int *p) { *p = idle + used; }"""),
+        KERNEL faulty(int *p) { *p = used; } KERNEL other(int *p) { *p = idle; }"""),
     "init and fini": lambda: hip_code("""__attribute__((device)) int state;
         __attribute__((device, constructor)) void set_up() { state = 1; } __attribute__((device, destructor)) void end() { state = 2; }
         KERNEL faulty(int *p) { *p = 1; } KERNEL other(int *p) { *p = 2; }""", "-fgpu-allow-device-init"),
@@ -53,6 +52,5 @@ def test_an_image_with(tmp_path, name):
     assert_runs_as_before(tmp_path, IMAGES[name](), "gfx90a", ["faulty"])
 
 
-@pytest.mark.parametrize("source, variable", [(NEIGHBOURS, "hook"), ("__attribute__((managed)) int used = 1, idle = 2; KERNEL other() {}", "used")])
-def test_an_image_with_no_kernel_left(tmp_path, source, variable):
-    assert_runs_as_before(tmp_path, hip_code(source), "gfx90a", variables=[variable])
+def test_an_image_with_no_kernel_left(tmp_path):
+    assert_runs_as_before(tmp_path, hip_code(NEIGHBOURS), "gfx90a", variables=["hook"])

@@ -1,4 +1,4 @@
-/* The little that is read of AMDGPU instructions, from gfx6 to gfx12.5. Nothing here finds where
+/* Patterns in AMDGPU instructions, from gfx6 to gfx12.5. Unlike decode.h, nothing here finds where
  * instructions start: a pattern counts wherever whole words match it. */
 #ifndef CODE_AMDGPU_INSTRUCTIONS_H
 #define CODE_AMDGPU_INSTRUCTIONS_H

@@ -3,18 +3,12 @@
 #include "code/amdgpu/moves.h"
 
 /* How far back the last value of a vector register is looked for, in instructions. */
-#define VALUE_REACH 4096
+#define VALUE_REACH 1024
 #define NO_REGISTER 0x200
 
 enum { S_SUB_U32 = 1, S_SUB_I32 = 3, S_SUB_U64 = 0x54, S_MOVK = 0, S_ADDK_GFX9 = 0x0e };
-enum { V_MOV = 1, V_READFIRSTLANE = 2 };
-enum {
-	FIRST_PREFETCH = 0x24,
-	DUAL_MOV = 8,
-	FIRST_STORE = 24,
-	LAST_STORE = 31,
-	FIRST_VOP3_OF_VOP2 = 0x100
-};
+enum { V_MOV = 1, V_READFIRSTLANE = 2, DUAL_MOV = 8, FIRST_VOP3_OF_VOP2 = 0x100 };
+enum { FIRST_PREFETCH = 0x24, FIRST_STORE = 24, LAST_STORE = 31 };
 
 /* clang-format off */
 static const struct opcodes {
@@ -130,8 +124,7 @@ static enum write write_to_vector(enum generation generation, const struct instr
 	case ENCODING_FLAT:
 		if (i->opcode < FIRST_STORE || i->opcode > LAST_STORE)
 			first = bit_field(i->second, generation >= GFX12 ? 0 : 24, 8);
-		/* The last three before the stores load 2, 3 and 4 words; gfx10 has its own order.
-		 */
+		/* Of each eight loads, the last three are of up to four words. */
 		most = i->opcode % 8 > 4 ? 4 : 1;
 		break;
 	case ENCODING_OTHER:
@@ -227,10 +220,14 @@ unsigned use_of_pair(enum generation generation, struct span code, const struct 
 	}
 }
 
+/* At least. The first five opcodes load 1, 2, 4, 8 and 16 words, and gfx12 has no scalar stores. */
+static unsigned words_loaded(enum generation generation, unsigned opcode)
+{
+	return opcode < 5 ? 1U << opcode : generation >= GFX12 && opcode < 32;
+}
+
 bool writes_scalar(enum generation generation, const struct instruction *i, unsigned reg)
 {
-	enum { LONGEST_LOAD = 4 }; /* the opcodes up to this one load 1, 2, 4, 8 and 16 words */
-
 	switch (i->encoding) {
 	case ENCODING_SOP1:
 	case ENCODING_SOP2:
@@ -239,9 +236,7 @@ bool writes_scalar(enum generation generation, const struct instruction *i, unsi
 		return (i->opcode == S_MOVK || i->flow == FLOW_CALL) &&
 		       SCALAR_TARGET(i->word) == reg;
 	case ENCODING_SMEM:
-		return reg - bit_field(i->word, 6, 7) <
-		       (i->opcode <= LONGEST_LOAD ? 1U << i->opcode
-						  : generation >= GFX12 && i->opcode < 32);
+		return reg - bit_field(i->word, 6, 7) < words_loaded(generation, i->opcode);
 	case ENCODING_VOP1:
 		return i->opcode == V_READFIRSTLANE && bit_field(i->word, 17, 8) == reg;
 	case ENCODING_VOP3:

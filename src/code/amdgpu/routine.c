@@ -5,11 +5,13 @@
 
 #include "code/amdgpu/moves.h"
 
-/* In instructions: from s_getpc_b64 to its addition, from there to a jump, and through the code
- * that may use an address. */
+/* In instructions: from s_getpc_b64 to its addition, and from there to a jump. */
 #define ADDITION_REACH 16
 #define JUMP_REACH 32
-#define USE_REACH 20000
+/* The search for uses gives up after this many steps for each instruction. Looking at an access to
+ * memory takes several. */
+#define STEPS_EACH 256
+#define STEPS_OF_ACCESS 16
 
 enum { S_ADD_U32, S_SUB_U32, S_ADD_I32, S_SUB_I32, S_ADD_U64 = 0x53, S_SUB_U64 };
 enum { S_CMP_GE_I32 = 3, BRANCH_IF_SET = 5, BRANCH_IF_SET_GFX11 = 34 };
@@ -23,6 +25,7 @@ struct reader {
 	VEC(size_t) additions;              /* those that are understood */
 	VEC(size_t) paths;
 	uint32_t visit;
+	size_t steps;
 	struct error *err;
 };
 
@@ -199,7 +202,6 @@ static struct addition find_addition(const struct reader *r, size_t get_pc, size
 static bool find_uses(struct reader *r, size_t writer, uint8_t *uses_ret)
 {
 	unsigned reg = SCALAR_TARGET(r->all[writer].word), uses = 0;
-	size_t steps = 0;
 
 	r->visit++;
 	r->paths.len = 0;
@@ -215,8 +217,9 @@ static bool find_uses(struct reader *r, size_t writer, uint8_t *uses_ret)
 		const struct instruction *i = &r->all[n];
 		r->routine->visits.at[n] = r->visit;
 		uses |= use_of_pair(r->code.generation, r->code.bytes, r->all, n, reg);
-		if (++steps > USE_REACH) {
-			*uses_ret = (uint8_t)(uses | ADDRESS_INDEXED);
+		r->steps += i->encoding == ENCODING_FLAT ? STEPS_OF_ACCESS : 1;
+		if (r->steps > STEPS_EACH * r->count) {
+			*uses_ret = ADDRESS_COPIED | ADDRESS_INDEXED | ADDRESS_LESSENED;
 			return true;
 		}
 		if (flow_has_distance(i->flow) && is_inside(r, target_of(i)) &&
@@ -268,6 +271,9 @@ static bool add_address(struct reader *r, size_t get_pc)
 		address.uses = ADDRESS_INDEXED;
 	else if (!find_uses(r, addition.number, &address.uses))
 		return false;
+	/* An address is taken for a reason, even where that is not seen. */
+	if (!address.uses)
+		address.uses = ADDRESS_COPIED;
 	return vec_push(&r->routine->references, r->err, address);
 }
 

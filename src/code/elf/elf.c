@@ -36,6 +36,11 @@ bool elf_is_data_named(const struct elf_section *section, const char *name)
 	return section->type == SHT_PROGBITS && strcmp(section->name, name) == 0;
 }
 
+bool elf_is_call_list(const struct elf_section *section)
+{
+	return section->type == SHT_INIT_ARRAY || section->type == SHT_FINI_ARRAY;
+}
+
 bool elf_embeds_code(const struct elf_section *section)
 {
 	static const char *const prefixes[] = { ".hip_fatbin", ".llvmbc", ".llvm.lto",

@@ -49,6 +49,8 @@ static inline uint64_t elf_section_size(const struct elf_section *section)
 /* Whether it is a table of symbols or of strings, whatever its name. */
 bool elf_is_table(const struct elf_section *section);
 bool elf_is_data_named(const struct elf_section *section, const char *name);
+/* Whether it lists the functions that run when the image is loaded or unloaded. */
+bool elf_is_call_list(const struct elf_section *section);
 /* Whether it holds another code file. */
 bool elf_embeds_code(const struct elf_section *section);
 

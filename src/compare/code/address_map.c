@@ -45,8 +45,9 @@ static bool add_symbol(void *context, const struct elf_symbol *symbol)
 	uint64_t from = symbol->value,
 		 size = max_size(symbol->size, is_kernel ? DESCRIPTOR_SIZE : 0);
 
-	if (!s || !(s->flags & SHF_ALLOC) || (!size && symbol->type != STT_FUNC))
+	if (!s || (!size && symbol->type != STT_FUNC) || s != section_at(map, from))
 		return true;
+	size = min_size(size, s->address + elf_section_size(s) - from);
 	if (is_kernel && !(ranges_add(&map->descriptors, from, size, m->err) &&
 			   ranges_add(&map->borders, entry_of_descriptor(map, from), 1, m->err)))
 		return false;
@@ -124,7 +125,11 @@ struct range stretch_at(const struct address_map *map, const struct elf_section 
 	const struct ranges *borders = &map->borders;
 	size_t next = ranges_after(borders, address + 1);
 	struct range all = { section->address, section->address + section->bytes.len };
+	bool is_sized;
+	struct range function = ranges_around(&map->functions, address, &is_sized);
 
+	if (is_sized)
+		return function;
 	return (struct range){ next ? max_size(all.from, borders->at[next - 1].from) : all.from,
 			       next < borders->len ? min_size(all.to, borders->at[next].from)
 						   : all.to };

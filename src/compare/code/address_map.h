@@ -31,7 +31,7 @@ void address_map_free(struct address_map *map);
 const struct elf_section *section_at(const struct address_map *map, uint64_t address);
 /* The bytes at addresses within one section; empty if it has none in the file. */
 struct span bytes_at(const struct elf_section *section, struct range addresses);
-/* The instructions from the border before `address` to the next. */
+/* The function with a size that holds `address`, or else all from the border before to the next. */
 struct range stretch_at(const struct address_map *map, const struct elf_section *section,
 			uint64_t address);
 bool stretch_read(const struct address_map *map, const struct elf_section *section,

@@ -17,7 +17,8 @@ static bool is_code_or_data(const struct elf_section *s)
 
 	return s->type == SHT_PROGBITS && s->flags & SHF_ALLOC &&
 	       (s->flags & SHF_EXECINSTR || span_starts(name, ".rodata") ||
-		span_starts(name, ".data") || span_starts(name, ".got"));
+		span_starts(name, ".data") || span_starts(name, ".bss") ||
+		span_starts(name, ".got"));
 }
 
 static bool has_lost_bytes(struct pair p)

@@ -46,7 +46,7 @@ static bool is_same_entry(const struct trimming *t, const struct metadata_entry 
 	       (!table_has(&t->gone_names, old->symbol) && span_equal(old->symbol, new->symbol));
 }
 
-/* Whether code that stays has these bytes. Any code has no bytes. */
+/* Whether code that stays holds these bytes. With none given, whether any code stays. */
 static bool code_has(const struct trimming *t, struct span bytes)
 {
 	vec_each(s, &t->old->sections) {
