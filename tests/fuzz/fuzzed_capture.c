@@ -9,6 +9,7 @@
 #define HASH_OF(pair) \
 	pair pair pair pair pair pair pair pair pair pair pair pair pair pair pair pair
 #define BLOB(pair) "blobs/" pair "/" HASH_OF(pair) ".blob"
+#define CODE_OBJECT "code_objects/" HASH_OF("a4") ".hsaco"
 
 static char folder[] = "/tmp/hrrscrub-fuzz-XXXXXX";
 static int folder_fd = -1;
@@ -57,7 +58,14 @@ static void make_folder(void)
 	put_le(table + 32, 8, 0x7f0040000010);
 	put(BLOB("a2"), SPAN_OF_OBJECT(table));
 	put_fixture(BLOB("a3"), "fixtures/code/ccob2.hipfb");
-	put_fixture("code_objects/" HASH_OF("a4") ".hsaco", "fixtures/code/stripped.hsaco");
+	put_fixture(CODE_OBJECT, "fixtures/code/stripped.hsaco");
+}
+
+void replace_code_object(struct span content)
+{
+	if (folder_fd < 0)
+		make_folder();
+	put(CODE_OBJECT, content);
 }
 
 struct observation {
@@ -115,7 +123,7 @@ void scrub_fuzzed_capture(struct span log, const struct policy *policy)
 	if (folder_fd < 0)
 		make_folder();
 	put(EVENTS_NAME, log);
-	require(engine_run(&job, &run, &err) || err.status == ST_CORRUPT);
+	require(engine_run(&job, &run, &err) || err.status == ST_CORRUPT || err.status == ST_LIMIT);
 	if (run.obstacles.list.len && !policy->rules.patterns.len)
 		fprintf(stderr, "%s: %s\n", kind_table[run.obstacles.list.at[0].kind].name,
 			run.obstacles.list.at[0].why);

@@ -11,5 +11,8 @@
  * file may hold BUFFER_TEXT unless the log did. The check of the result must never be what stops a
  * scrub of a policy without patterns. */
 void scrub_fuzzed_capture(struct span log, const struct policy *policy);
+/* The folder has one code object, and each byte of its hash is this. */
+#define CODE_OBJECT_HASH_BYTE 0xa4
+void replace_code_object(struct span content);
 
 #endif

@@ -8,7 +8,10 @@ import zlib
 from pathlib import Path
 
 from support import formats as f
+from support.assembly import assembled
 from support.capture import Process, fixture, make_capture, u32, u64
+from support.oracles import hip_code
+from support.trimming import NEIGHBOURS
 
 PATH = b"/home/private-lab/kernels/k.hip"
 TEXTS = [PATH, b"C:\\Users\\private lab\\k.cpp", b"\\\\server\\private-lab\\k.h",
@@ -101,6 +104,14 @@ def withheld_logs():
             yield (process.finish(ending) / "events.bin").read_bytes()
 
 
+def images_to_trim():
+    jump = "s_getpc_b64 s[8:9]\ns_add_i32 s10, 16, 4\ns_add_u32 s8, s8, s10\ns_addc_u32 s9, s9, 0\ns_setpc_b64 s[8:9]\ns_endpgm"
+    one_kernel = NEIGHBOURS.replace("KERNEL private_router", "__attribute__((device, used)) void private_router")
+    return [*(hip_code(NEIGHBOURS, gpu=gpu, version=22) for gpu in ("gfx942", "gfx1030", "gfx1100", "gfx1250")),
+            hip_code(NEIGHBOURS, "-O0"), hip_code(one_kernel),
+            *(assembled({"other": "s_endpgm", "faulty": jump}, metadata=notes) for notes in ("", None))]
+
+
 def seeds():
     events, manifests, indexes = zip(*captures())
     objects = ("assert.hsaco", "buildid.hsaco", "cmdline.hsaco", "coverage.hsaco", "zdebug.hsaco",
@@ -124,6 +135,7 @@ def seeds():
                 b'"files": [{"new": "%s", "old": "%s"}]}\0' % (b"5" * 64, MANGLED, b"a" * 32, b"b" * 32)
                 + b"k7Qm2Bxx::c4<w3Nd>() _ZN8k7Qm2B... aa/aaaaaaaaaa 0000:c5:00.0 " + MANGLED + PATH
                 + b'\n| atte | ...tentio |\n| ntio | \033[1mab\033[0m( -I/a/My b/k.hip C:\\\\a\\\\b "bdfid": 7 \\u00e9'],
+        "trim": images_to_trim(),
         "withhold": withheld_logs(),
     }
 
