@@ -6,6 +6,7 @@ usage: corpus.py FOLDER
 import random
 import shutil
 import string
+import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +14,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests" / "e2e"))
 import current  # noqa: E402
 import growing  # noqa: E402
+import launching  # noqa: E402
 import libraries  # noqa: E402
 import serving  # noqa: E402
 from serving import quick_name  # noqa: E402
@@ -62,9 +64,25 @@ def make_words(root: Path) -> None:
     (root / "options").write_text("".join(f"--deny={word}\n" for word in words))
 
 
+def make_release(root: Path) -> None:
+    """Release 0.2.0, from the git history. Its --remove unused leaves out only whole files."""
+    source = subprocess.check_output(["git", "archive", "f0250a1"], cwd=Path(__file__).resolve().parents[2])
+    subprocess.run(["tar", "x", "-C", root], input=source, check=True)
+    subprocess.run(["make", "-s", "-j", "-C", root, "BUILD=build", "build/hrrscrub"], check=True)
+
+
+def of_library(package: str) -> Callable[[Path], None]:
+    return lambda root: launching.make_capture(root, prepare(root.parent, "current") / package)
+
+
 MAKERS: dict[str, Callable[[Path], object]] = {
     "code": libraries.fetch,
     "current": current.fetch,
+    "0.2.0": make_release,
+    "ggml": of_library("libggml0-backend-hip"),
+    "rocblas": of_library("librocblas5"),
+    "rocsolver": of_library("librocsolver0"),
+    "hipblaslt": of_library("libhipblaslt1"),
     "plain": lambda root: of_code(root, "plain"),
     "ccob": lambda root: of_code(root, "ccob"),
     "ccob8": lambda root: of_code(root, "ccob", processes=8),

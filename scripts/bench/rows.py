@@ -6,11 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import launching
 import withheld
 
 CORES = len(os.sched_getaffinity(0))
 BY_HAND = Path(__file__).resolve().with_name("by-hand")
 TAR_ZST = "--archive-format tar.zst"
+UNUSED = "--remove unused"
 WITHHOLD = "--remove buffer,unused"
 RENAME = "--rename . --map out.map"
 
@@ -26,6 +28,7 @@ class Row:
     setup: str = ""  # runs once, and may make `prepared`
     verify: str = ""  # runs once, after ours
     oracle: Callable[[], None] | None = None  # the same
+    sizes: Callable[[], tuple[int, int]] | None = None  # the same; gives a size, and the most that it may be
 
 
 def clean_copy(original: str, options: str = "") -> str:
@@ -54,6 +57,12 @@ def deny_row(name: str, capture: str) -> Row:
 def list_row(view: str) -> Row:
     option = "" if view == "images" else f"--{view}"
     return Row(f"list-{view}", "ccob8", f"$H list ccob8 {option}", finding("$H check ccob8"), 1.5)
+
+
+def unused_row(library: str) -> Row:
+    return Row(f"unused-{library}", f"{library} 0.2.0", f"$H scrub {library} {UNUSED} -o out",
+               f"0.2.0/build/hrrscrub scrub {library} {UNUSED} -o out", 1.5, verify=clean_copy(library, UNUSED),
+               sizes=lambda: launching.code_sent(Path(library), Path("out")))
 
 
 def growth_row(name: str, corpus: str, command: str, setup: str = "true", verify: str = "") -> Row:
@@ -90,6 +99,7 @@ ROWS = [
     Row("withhold", "vllm", f"$H scrub vllm {WITHHOLD} {TAR_ZST} -o out", f"$H scrub vllm {TAR_ZST} -o out",
         most_time=0.5, most_size=0.01, verify=clean_copy("vllm", WITHHOLD),
         oracle=lambda: withheld.verify(Path("vllm"), Path("out").resolve())),
+    *map(unused_row, ["ggml", "rocblas", "rocsolver", "hipblaslt"]),
     Row("rename", "rocsparse", f"$H scrub rocsparse {RENAME} -o out", "$H scrub rocsparse -o out", 2.0,
         verify=clean_copy("rocsparse", RENAME) + " && { " + finding("rg -uuu -l 'rocsparse|rocprim' out") + "; }"),
     growth_row("map", "nights", f"$H scrub -r $IN --output-dir out {RENAME}", verify=f"$H check -r out {RENAME}"),

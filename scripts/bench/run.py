@@ -67,6 +67,9 @@ def measure(row: Row) -> None:
     if row.oracle:
         row.oracle()
     print_row(row, pairs)
+    if row.sizes:
+        size, most = row.sizes()
+        print_cells(f"{row.name}, size", f"{size / 1e3:.0f} kB", f"{most / 1e3:.0f} kB", f"{size / most:.2f}", "", goal(size / most, 1), "")
 
 
 def main() -> int:
