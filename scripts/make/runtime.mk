@@ -13,7 +13,7 @@ $(STAND_IN_DRIVER): $(wildcard tests/runtime/driver/*.[ch])
 	$(CC) -D_GNU_SOURCE -Itests/runtime/driver -std=c11 -O2 -g $(WARNINGS) -pthread -shared -fPIC \
 		-o $@ $(filter %.c,$^)
 
-.PHONY: runtime check-runtime trial-released
+.PHONY: runtime check-runtime trial-released trial-trimming
 runtime: $(ROCM)/lib/libamdhip64.so $(STAND_IN_DRIVER)
 
 check-runtime: all runtime $(BUILD)/hrrscrub-mutant
@@ -21,3 +21,7 @@ check-runtime: all runtime $(BUILD)/hrrscrub-mutant
 
 trial-released: all runtime
 	$(WITH_RUNTIME) $(TRIAL_PYTHON) scripts/trials/released.py $(BUILD)/hrrscrub $(CORPUS) $(TRIALS)
+
+# CODE may name a folder of code objects to try instead of today's libraries.
+trial-trimming: all runtime
+	$(WITH_RUNTIME) $(TRIAL_PYTHON) scripts/trials/trimming.py $(BUILD)/hrrscrub $(CORPUS) $(TRIALS) $(CODE)
