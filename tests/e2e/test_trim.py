@@ -171,6 +171,18 @@ def test_an_address_outside_its_table_keeps_the_table(tmp_path, use, mark, level
 
 
 @pytest.mark.parametrize("gpu", ["gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201"])
+def test_an_index_that_starts_as_a_constant_keeps_its_table(tmp_path, gpu):
+    source = D + """D unsigned char before[64] = {1}, table[64] = {0x0D, 0xF0, 0x0D, 0x60};
+        KERNEL other(int *p) { *p = before[*p]; }
+        KERNEL ran(int *sum, unsigned *next) {
+            unsigned i = 1; int s = 0;
+            do { s += table[(unsigned long)i - 1]; i = next[s + __builtin_amdgcn_workitem_id_x()]; } while (i);
+            *sum = s;
+        }"""
+    assert u32(0x600DF00D) in trimmed(tmp_path, hip_code(source, gpu=gpu), "ran").image
+
+
+@pytest.mark.parametrize("gpu", ["gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201"])
 @pytest.mark.parametrize("use", ["table[i]", "table[5]", "table[7] = 3"])
 def test_an_address_that_proves_its_table_keeps_no_other(tmp_path, use, gpu):
     result = trimmed(tmp_path, hip_code(TABLES % use, gpu=gpu), "ran")

@@ -104,6 +104,25 @@ def test_data_with_only_labels_stays_in_doubt(tmp_path):
     assert u32(0x0DA7A001, 0x0DA7A002) in result.image and "no symbols" in result.doubts() and staying(result) == ["ran"]
 
 
+@pytest.mark.parametrize("lead_in, is_index", [
+    ("v_mov_b32 v1, 0", False),
+    ("v_mov_b32 v1, 0\nv_mov_b32 v0, v5\ns_cbranch_scc0 done", False),
+    ("s_cbranch_scc0 joined\nv_mov_b32 v1, 0\njoined:", True),
+    ("v_mov_b32 v1, 0\ns_swappc_b64 s[10:11], s[12:13]", True),
+    ("v_mov_b32 v1, 0\ns_or_b64 exec, exec, s[10:11]", True),
+    ("v_mov_b32 v1, 0\ns_or_saveexec_b64 s[10:11], s[10:11]", True),
+    ("v_mov_b32 v1, 0\nv_mad_u64_u32 v[0:1], s[10:11], v4, v5, v[0:1]", True),
+    ("s_set_vgpr_msb 0x40\nv_mov_b32 v1, 0\ns_set_vgpr_msb 0", True)],
+    ids=["constant", "constant before a branch", "two paths", "a call", "lanes wake", "other lanes", "upper half", "another bank"])
+def test_an_offset_is_fixed_only_if_nothing_else_can_be_in_its_register(tmp_path, lead_in, is_index):
+    tables = "".join(f".globl {name}\n.type {name},@object\n.size {name}, 8\n{name}: .quad {mark}\n"
+                     for name, mark in (("before", 0x0DA7A001), ("table", 0x0DA7A002)))
+    body = f"""s_getpc_b64 s[8:9]\ns_add_u32 s8, s8, table@rel32@lo + 3\ns_addc_u32 s9, s9, table@rel32@hi + 11
+        {lead_in}\nglobal_load_ubyte v2, v1, s[8:9]\ndone: s_endpgm\n.data\n.protected table\n{tables}"""
+    image = between_others(body, gpu="gfx1250" if "vgpr_msb" in lead_in else "gfx942")
+    assert (u32(0x0DA7A002) in trimmed(tmp_path, image, "ran").image) == is_index
+
+
 def test_a_kernel_that_others_may_start_stays_in_doubt(tmp_path):
     result = trimmed(tmp_path, between_others("s_endpgm", metadata=", .device_enqueue_symbol: handle"), "ran")
     assert staying(result) == ["other", "ran"] and "other kernels may start" in result.doubts()

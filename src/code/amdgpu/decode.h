@@ -47,6 +47,7 @@ struct instruction {
 	int32_t distance;      /* from its end */
 	uint16_t opcode;
 	uint8_t len, encoding, flow;
+	bool is_target; /* of a jump; only routine_read knows */
 };
 
 /* False if no instruction of that generation starts at `at` and ends within the code. */

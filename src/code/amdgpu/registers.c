@@ -5,8 +5,11 @@
 /* How far back the last value of a vector register is looked for, in instructions. */
 #define VALUE_REACH 1024
 #define NO_REGISTER 0x200
+#define EXEC 126
+#define LONGEST_MATRIX 32
 
 enum { S_SUB_U32 = 1, S_SUB_I32 = 3, S_SUB_U64 = 0x54, S_MOVK = 0, S_ADDK_GFX9 = 0x0e };
+enum { FIRST_SAVE_EXEC = 0x20 };
 enum { V_MOV = 1, V_READFIRSTLANE = 2, DUAL_MOV = 8, FIRST_VOP3_OF_VOP2 = 0x100 };
 enum { FIRST_PREFETCH = 0x24, FIRST_STORE = 24, LAST_STORE = 31 };
 
@@ -99,11 +102,12 @@ static enum write write_by_pair(const struct instruction *i, unsigned reg)
 		       : WRITES_OTHER;
 }
 
-/* What it leaves in the vector register `reg`. A result may be several registers long. */
+/* What it leaves in the vector register `reg`. A result may be several registers long, and counts
+ * as the longest that its sort of instruction has. */
 static enum write write_to_vector(enum generation generation, const struct instruction *i,
 				  unsigned reg)
 {
-	unsigned first = NO_REGISTER, most = 1;
+	unsigned first = NO_REGISTER, most = 2;
 
 	switch (i->encoding) {
 	case ENCODING_VOPD:
@@ -111,21 +115,24 @@ static enum write write_to_vector(enum generation generation, const struct instr
 	case ENCODING_VOP1:
 	case ENCODING_VOP2:
 		first = bit_field(i->word, 17, 8);
-		if (first == reg && i->encoding == ENCODING_VOP1 && i->opcode == V_MOV &&
-		    is_constant(VECTOR_SOURCE(i->word)))
+		if (i->encoding != ENCODING_VOP1 || i->opcode != V_MOV)
+			break;
+		if (first == reg && is_constant(VECTOR_SOURCE(i->word)))
 			return WRITES_CONSTANT;
+		most = 1;
 		break;
 	case ENCODING_VOP3:
+		first = i->opcode >= FIRST_VOP3_OF_VOP2 ? bit_field(i->word, 0, 8) : NO_REGISTER;
+		break;
 	case ENCODING_VOP3P:
-		first = i->opcode >= FIRST_VOP3_OF_VOP2 || i->encoding == ENCODING_VOP3P
-				? bit_field(i->word, 0, 8)
-				: NO_REGISTER;
+		first = bit_field(i->word, 0, 8);
+		most = LONGEST_MATRIX;
 		break;
 	case ENCODING_FLAT:
 		if (i->opcode < FIRST_STORE || i->opcode > LAST_STORE)
 			first = bit_field(i->second, generation >= GFX12 ? 0 : 24, 8);
 		/* Of each eight loads, the last three are of up to four words. */
-		most = i->opcode % 8 > 4 ? 4 : 1;
+		most = i->opcode < FIRST_STORE && i->opcode % 8 <= 4 ? 1 : 4;
 		break;
 	case ENCODING_OTHER:
 		return WRITES_OTHER;
@@ -135,14 +142,32 @@ static enum write write_to_vector(enum generation generation, const struct instr
 	return reg - first < most ? WRITES_OTHER : WRITES_NOTHING;
 }
 
+/* Whether a vector register may hold something else behind it than what was last written: a callee
+ * may change it, or lanes may wake that missed the write. s_or_saveexec_b64 and its like are of
+ * SOP1, and do not name the mask of lanes. */
+static bool ends_certainty(enum generation generation, const struct instruction *i)
+{
+	if (i->flow == FLOW_GET_PC || i->flow == FLOW_BRANCH)
+		return false;
+	return i->flow || writes_scalar(generation, i, EXEC) ||
+	       writes_scalar(generation, i, EXEC + 1) ||
+	       (i->encoding == ENCODING_SOP1 && i->opcode >= FIRST_SAVE_EXEC);
+}
+
 /* An access to global memory always adds a vector register, which for a fixed place holds a
- * constant. */
+ * constant. One that is set before a loop, or on one of two paths, may be an index all the same. */
 static unsigned use_by_access(enum generation generation, struct span code,
 			      const struct instruction *all, size_t number)
 {
 	uint32_t offsets = word_at(code, all[number].at, generation >= GFX12 ? 2 : 1);
 
+	/* There, s_set_vgpr_msb can make one number stand for several registers. */
+	if (generation == GFX12_5)
+		return ADDRESS_INDEXED;
 	for (size_t i = number; i-- > number - min_size(number, VALUE_REACH);) {
+		if (all[i + 1].is_target || ends_certainty(generation, &all[i]))
+			break;
+
 		enum write write = write_to_vector(generation, &all[i], bit_field(offsets, 0, 8));
 
 		if (write != WRITES_NOTHING)

@@ -88,8 +88,10 @@ static bool add_jump(struct reader *r, int64_t to, struct range distance)
 	const struct instruction *last = &r->all[r->count - 1];
 	if (number == r->count && (size_t)to >= last->at + last->len)
 		r->routine->runs_on |= !r->code.is_sized;
+	else if (number == r->count || r->all[number].at != (size_t)to)
+		r->routine->is_obscure = true;
 	else
-		r->routine->is_obscure |= number == r->count || r->all[number].at != (size_t)to;
+		r->routine->instructions.at[number].is_target = true;
 	return true;
 }
 
@@ -245,14 +247,18 @@ static bool is_jumped_to(const struct reader *r, size_t addition)
 	return false;
 }
 
-static bool add_address(struct reader *r, size_t get_pc)
+/* Adds only a jump, or only an address, whichever is wanted. */
+static bool add_computed(struct reader *r, size_t get_pc, bool wants_jump)
 {
 	struct addition addition =
 		find_addition(r, get_pc, get_pc + 1, (struct known_value){ .reg = REGISTER_COUNT });
 	struct code_reference address = { .to = (int64_t)(r->all[get_pc].at + r->all[get_pc].len) +
 						addition.distance,
 					  .distance = addition.literal };
+	bool is_jump = addition.number && is_jumped_to(r, addition.number);
 
+	if (is_jump != wants_jump)
+		return true;
 	/* With nothing added, it may still serve to prefetch instructions, which is no use. */
 	if (!addition.number) {
 		bool ok = find_uses(r, get_pc, &address.uses);
@@ -264,7 +270,7 @@ static bool add_address(struct reader *r, size_t get_pc)
 	if (!vec_push(&r->additions, r->err, addition.number) ||
 	    !vec_push(&r->additions, r->err, addition.twin))
 		return false;
-	if (is_jumped_to(r, addition.number))
+	if (is_jump)
 		return add_jump(r, address.to, address.distance);
 	/* Where it points at the code itself, its uses would tell nothing. */
 	if (is_inside(r, address.to))
@@ -277,6 +283,7 @@ static bool add_address(struct reader *r, size_t get_pc)
 	return vec_push(&r->routine->references, r->err, address);
 }
 
+/* The jumps come first, since what an address is used for depends on where paths meet. */
 static bool add_references(struct reader *r)
 {
 	for (size_t n = 0; n < r->count && !r->routine->is_obscure; n++) {
@@ -289,9 +296,12 @@ static bool add_references(struct reader *r)
 		if (flow_has_distance(i->flow) &&
 		    !add_jump(r, target_of(i), (struct range){ from, to }))
 			return false;
-		if (i->flow == FLOW_GET_PC && !add_address(r, n))
+		if (i->flow == FLOW_GET_PC && !add_computed(r, n, true))
 			return false;
 	}
+	for (size_t n = 0; n < r->count && !r->routine->is_obscure; n++)
+		if (r->all[n].flow == FLOW_GET_PC && !add_computed(r, n, false))
+			return false;
 	return true;
 }
 
