@@ -38,8 +38,8 @@ void topic_warnings(struct paragraph *to, const struct result *result)
 		    "the debug info that is kept still names and describes the code that goes.");
 	if (t->trusts_an_index && result_has_after(result))
 		say(to, "a table that stays is indexed, and one behind it goes. In rare cases an "
-			"index such as "
-			"table[i - 8] looks just the same; replay the result before sending it.");
+			"index such as table[i - 8] looks just the same; replay the result before "
+			"sending it.");
 	if (to->report->policy->keep_buffers_below && result->form == INPUT_CAPTURE)
 		say(to, "--keep-buffers-below keeps %s (%s), and prompts are small too.",
 		    label_of(t->withheld.small.count, "input", "inputs").text,

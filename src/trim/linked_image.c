@@ -3,8 +3,6 @@
 #include "code/elf/stored_origin.h"
 #include "code/elf/target.h"
 
-#define NOTE_ALIGN 4
-
 static bool read_notes(struct linked_image *image, const struct elf_section *section,
 		       struct error *err)
 {

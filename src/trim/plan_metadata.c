@@ -1,8 +1,5 @@
 #include "trim/planning.h"
 
-/* A note's length is a multiple of this, so it may shrink by less than what is taken out of it. */
-#define NOTE_ALIGN 4
-
 struct words {
 	uint32_t *at;
 	size_t len, cap;
@@ -67,7 +64,8 @@ static bool entry_stays(const struct planning *p, const struct words *used, bool
 	return has_code;
 }
 
-/* What the metadata frees must hold the origin's note, since notes have no gaps between them. */
+/* What the metadata frees must hold the origin's note, since notes have no gaps between them. A
+ * note is padded, so it may shrink by less than what is taken out of it. */
 static bool take_entries(struct planning *p, const struct metadata_entry *const *gone, size_t count)
 {
 	struct trim *trim = p->trim;

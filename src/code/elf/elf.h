@@ -9,6 +9,7 @@
 
 #define ELF_SECTION_HEADER_SIZE 64
 #define ELF_SYMBOL_SIZE 24
+#define NOTE_ALIGN 4
 
 struct elf_section {
 	const char *name;

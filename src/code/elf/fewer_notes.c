@@ -2,7 +2,6 @@
 
 #include "code/elf/kernel_metadata.h"
 
-#define NOTE_ALIGN 4
 #define CONTENT_SIZE_AT 4
 
 struct note_writer {
