@@ -81,14 +81,8 @@ static bool add_piece(struct walk *w, const struct piece *piece)
 	return true;
 }
 
-static bool names_descriptor(struct span symbol, struct span kernel)
-{
-	return symbol.len == kernel.len + strlen(".kd") && span_ends(symbol, ".kd") &&
-	       span_equal(span_cut(symbol, 0, kernel.len), kernel);
-}
-
 /* Returns whether the metadata says all there is to say of the kernel's variables and messages. */
-static bool add_metadata(const struct linked_image *image, struct span kernel,
+static bool add_metadata(const struct linked_image *image, struct span descriptor,
 			 struct likeness *likeness)
 {
 	uint64_t hash;
@@ -100,7 +94,7 @@ static bool add_metadata(const struct linked_image *image, struct span kernel,
 		if (entry->is_format ? !format_hash(entry, &hash)
 				     : entry->runs_unasked && likeness->has_state)
 			return false;
-		if (!entry->is_format && names_descriptor(entry->symbol, kernel))
+		if (!entry->is_format && span_equal(entry->symbol, descriptor))
 			digest_add(&likeness->digest, entry->bytes);
 	}
 	return true;
@@ -110,13 +104,16 @@ bool likeness_of(const struct linked_image *image, struct span kernel,
 		 struct likeness *likeness_ret, struct error *err)
 {
 	struct walk w = { .pieces = &image->pieces, .likeness = likeness_ret, .err = err };
+	struct span descriptor = { 0 };
 	bool ok = true;
 
 	*likeness_ret = (struct likeness){ 0 };
 	vec_each(piece, &image->pieces.list)
 		if (ok && !image->doubt && piece->type == PIECE_DESCRIPTOR &&
-		    span_equal(kernel_of(piece), kernel))
+		    span_equal(kernel_of(piece), kernel)) {
+			descriptor = piece->name;
 			ok = table_insert(&w.met, SPAN_OF_OBJECT(piece), err);
+		}
 	likeness_ret->is_known = w.met.keys.len == 1;
 	for (size_t i = 0; ok && likeness_ret->is_known && i < w.met.keys.len; i++) {
 		const struct piece *piece;
@@ -125,7 +122,7 @@ bool likeness_of(const struct linked_image *image, struct span kernel,
 		ok = add_piece(&w, piece);
 	}
 	likeness_ret->is_known =
-		likeness_ret->is_known && add_metadata(image, kernel, likeness_ret);
+		likeness_ret->is_known && add_metadata(image, descriptor, likeness_ret);
 	table_free(&w.met);
 	links_free(&w.links);
 	buf_free(&w.copy);

@@ -4,8 +4,6 @@
 #include "trim/pointers.h"
 #include "trim/strings.h"
 
-#define DESCRIPTOR_SIZE 64
-#define ENTRY_DISTANCE_AT 16
 #define SLOT_SIZE 8
 
 struct cutter {

@@ -3,7 +3,6 @@
 #define TYPE_AT 8
 #define SYMBOL_AT 12
 #define ADDEND_AT 16
-#define R_AMDGPU_RELATIVE64 13
 
 void relocation_clear(struct mut_span entry)
 {

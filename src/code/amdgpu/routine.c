@@ -16,6 +16,16 @@
 enum { S_ADD_U32, S_SUB_U32, S_ADD_I32, S_SUB_I32, S_ADD_U64 = 0x53, S_SUB_U64 };
 enum { S_CMP_GE_I32 = 3, BRANCH_IF_SET = 5, BRANCH_IF_SET_GFX11 = 34 };
 
+/* An instruction that adds a constant to what s_getpc_b64 gave. No code object is so large that
+ * the upper half of the constant is more than a sign. */
+struct addition {
+	size_t get_pc;
+	size_t number; /* 0 if there is none */
+	size_t twin;   /* on a path that is never taken; may be 0 */
+	int32_t distance;
+	struct range literal;
+};
+
 struct reader {
 	struct routine_code code;
 	struct routine *routine;
@@ -23,6 +33,7 @@ struct reader {
 	size_t count;
 	bool holds_place[SCALAR_REGISTERS]; /* somewhere, s_getpc_b64 or a call writes it */
 	VEC(size_t) additions;              /* those that are understood */
+	VEC(struct addition) addresses;     /* what s_getpc_b64 is used for, other than jumps */
 	VEC(size_t) paths;
 	uint32_t visit;
 	size_t steps;
@@ -157,15 +168,6 @@ static bool branches_by_sign(const struct reader *r, size_t n, struct known_valu
 	       bit_field(test->word, 8, 8) == INLINE_CONSTANT(0);
 }
 
-/* An instruction that adds a constant to what s_getpc_b64 gave. No code object is so large that
- * the upper half of the constant is more than a sign. */
-struct addition {
-	size_t number; /* 0 if there is none */
-	size_t twin;   /* on a path that is never taken; may be 0 */
-	int32_t distance;
-	struct range literal;
-};
-
 static struct addition find_addition(const struct reader *r, size_t get_pc, size_t from,
 				     struct known_value known)
 {
@@ -247,31 +249,42 @@ static bool is_jumped_to(const struct reader *r, size_t addition)
 	return false;
 }
 
-/* Adds only a jump, or only an address, whichever is wanted. */
-static bool add_computed(struct reader *r, size_t get_pc, bool wants_jump)
+static int64_t sum_of(const struct reader *r, struct addition addition)
+{
+	const struct instruction *get_pc = &r->all[addition.get_pc];
+
+	return (int64_t)(get_pc->at + get_pc->len) + addition.distance;
+}
+
+/* Adds the jump if the sum is jumped to, and else leaves it for add_address. */
+static bool add_computed(struct reader *r, size_t get_pc)
 {
 	struct addition addition =
 		find_addition(r, get_pc, get_pc + 1, (struct known_value){ .reg = REGISTER_COUNT });
-	struct code_reference address = { .to = (int64_t)(r->all[get_pc].at + r->all[get_pc].len) +
-						addition.distance,
-					  .distance = addition.literal };
-	bool is_jump = addition.number && is_jumped_to(r, addition.number);
 
-	if (is_jump != wants_jump)
-		return true;
+	addition.get_pc = get_pc;
+	if (addition.number) {
+		r->holds_place[SCALAR_TARGET(r->all[addition.number].word)] = true;
+		if (!vec_push(&r->additions, r->err, addition.number) ||
+		    !vec_push(&r->additions, r->err, addition.twin))
+			return false;
+		if (is_jumped_to(r, addition.number))
+			return add_jump(r, sum_of(r, addition), addition.literal);
+	}
+	return vec_push(&r->addresses, r->err, addition);
+}
+
+static bool add_address(struct reader *r, struct addition addition)
+{
+	struct code_reference address = { .to = sum_of(r, addition), .distance = addition.literal };
+
 	/* With nothing added, it may still serve to prefetch instructions, which is no use. */
 	if (!addition.number) {
-		bool ok = find_uses(r, get_pc, &address.uses);
+		bool ok = find_uses(r, addition.get_pc, &address.uses);
 
 		r->routine->is_obscure |= address.uses != 0;
 		return ok;
 	}
-	r->holds_place[SCALAR_TARGET(r->all[addition.number].word)] = true;
-	if (!vec_push(&r->additions, r->err, addition.number) ||
-	    !vec_push(&r->additions, r->err, addition.twin))
-		return false;
-	if (is_jump)
-		return add_jump(r, address.to, address.distance);
 	/* Where it points at the code itself, its uses would tell nothing. */
 	if (is_inside(r, address.to))
 		address.uses = ADDRESS_INDEXED;
@@ -296,11 +309,11 @@ static bool add_references(struct reader *r)
 		if (flow_has_distance(i->flow) &&
 		    !add_jump(r, target_of(i), (struct range){ from, to }))
 			return false;
-		if (i->flow == FLOW_GET_PC && !add_computed(r, n, true))
+		if (i->flow == FLOW_GET_PC && !add_computed(r, n))
 			return false;
 	}
-	for (size_t n = 0; n < r->count && !r->routine->is_obscure; n++)
-		if (r->all[n].flow == FLOW_GET_PC && !add_computed(r, n, false))
+	vec_each(address, &r->addresses)
+		if (!r->routine->is_obscure && !add_address(r, *address))
 			return false;
 	return true;
 }
@@ -351,6 +364,7 @@ bool routine_read(struct routine_code code, struct routine *routine, struct erro
 		if (r.all[n].flow == FLOW_JUMP_TO_REGISTER || r.all[n].flow == FLOW_CALL_REGISTER)
 			routine->is_obscure = !jump_is_understood(&r, n);
 	free(r.additions.at);
+	free(r.addresses.at);
 	free(r.paths.at);
 	return ok;
 }

@@ -4,9 +4,6 @@
 #include "code/amdgpu/moves.h"
 #include "code/elf/symbols.h"
 
-#define RELA_SIZE 24
-#define R_AMDGPU_ABS64 3
-#define R_AMDGPU_RELATIVE64 13
 /* From s_getpc_b64 to the literal that is added to it, at most. */
 #define LONGEST_ADDRESS_USE ((size_t)12 * INSTRUCTION_WORD)
 /* A loop's first character is moved within this many bytes of its address. */

@@ -9,7 +9,14 @@
 
 #define ELF_SECTION_HEADER_SIZE 64
 #define ELF_SYMBOL_SIZE 24
+#define RELA_SIZE 24
 #define NOTE_ALIGN 4
+#define ADDRESS_SIZE 8
+/* A kernel's descriptor, and where it holds the distance to the kernel's first instruction. */
+#define DESCRIPTOR_SIZE 64
+#define ENTRY_DISTANCE_AT 16
+
+enum { R_AMDGPU_ABS64 = 3, R_AMDGPU_REL64 = 5, R_AMDGPU_REL32_LO = 10, R_AMDGPU_RELATIVE64 = 13 };
 
 struct elf_section {
 	const char *name;

@@ -3,8 +3,6 @@
 #include "code/elf/symbols.h"
 #include "code/elf/target.h"
 
-#define ENTRY_DISTANCE_AT 16
-
 struct mapping {
 	struct address_map *map;
 	struct error *err;

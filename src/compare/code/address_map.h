@@ -5,8 +5,6 @@
 #include "code/amdgpu/routine.h"
 #include "code/elf/elf.h"
 
-#define DESCRIPTOR_SIZE 64
-
 struct relocation {
 	uint64_t place, target;
 	const uint8_t *entry;

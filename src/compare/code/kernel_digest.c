@@ -4,9 +4,6 @@
 #include "base/digest.h"
 #include "base/table.h"
 
-#define POINTER_BYTES 8
-#define ENTRY_DISTANCE ((struct range){ 16, 24 })
-
 struct digesting {
 	const struct address_map *map;
 	struct digest digest;
@@ -80,15 +77,15 @@ static bool add_extent(struct digesting *d, struct range extent)
 	    !add_from_code(d, s, extent))
 		return false;
 	if (ranges_overlap(&map->descriptors, extent) &&
-	    !add_target(d, entry_of_descriptor(map, extent.from), ENTRY_DISTANCE))
+	    !add_target(d, entry_of_descriptor(map, extent.from),
+			(struct range){ ENTRY_DISTANCE_AT, ENTRY_DISTANCE_AT + ADDRESS_SIZE }))
 		return false;
 	for (size_t i = relocation_from(map, extent.from); i < relocation_from(map, extent.to);
 	     i++) {
 		const struct relocation *r = &map->relocations.at[i];
 		size_t at = r->place - extent.from;
 
-		if (r->target &&
-		    !add_target(d, r->target, (struct range){ at, at + POINTER_BYTES }))
+		if (r->target && !add_target(d, r->target, (struct range){ at, at + ADDRESS_SIZE }))
 			return false;
 	}
 	digest_add(&d->digest, buf_span(&d->copy));

@@ -4,14 +4,11 @@
 #include "code/elf/symbols.h"
 #include "compare/code/formats.h"
 
-#define RELA_SIZE 24
 /* How many words may stand between s_getpc_b64 and the addition of its literal. */
 #define ADDITION_WITHIN 8
 /* The last two operand codes stand for a literal of 64 or 32 bits. */
 #define FIRST_LITERAL_CODE 0xfe
 #define REGISTER_BITS 0x7f0000u
-
-enum { R_AMDGPU_ABS64 = 3, R_AMDGPU_REL32_LO = 10, R_AMDGPU_REL64 = 5, R_AMDGPU_RELATIVE64 = 13 };
 
 struct function {
 	struct range extent;
@@ -22,6 +19,7 @@ struct landmark_search {
 	const struct elf *elf;
 	VEC(const struct elf_section *) data; /* the loaded data sections, by address */
 	VEC(struct function) functions;
+	bool wants_users;
 	/* Of the reference at hand: */
 	size_t user;      /* as in struct address_taken */
 	bool is_of_debug; /* only a debugger follows it */
@@ -36,7 +34,7 @@ static bool add_offset(struct landmark_search *f, const struct elf_section *sect
 
 	return offset >= section->bytes.len ||
 	       (ranges_add(&f->found->starts, taken.at, 1, f->err) &&
-		(f->is_of_debug || vec_push(&f->found->taken, f->err, taken)));
+		(!f->wants_users || f->is_of_debug || vec_push(&f->found->taken, f->err, taken)));
 }
 
 static int by_last_address(const void *a, const void *b)
@@ -221,7 +219,9 @@ static void describe_users(struct landmark_search *f)
 bool landmarks_find(const struct elf *elf, bool wants_users, struct landmarks *landmarks_ret,
 		    struct error *err)
 {
-	struct landmark_search f = { .elf = elf, .found = landmarks_ret, .err = err };
+	struct landmark_search f = {
+		.elf = elf, .wants_users = wants_users, .found = landmarks_ret, .err = err
+	};
 	bool ok = elf_each_symbol(elf, SHT_SYMTAB, add_symbol, &f, err) &&
 		  elf_each_symbol(elf, SHT_DYNSYM, add_symbol, &f, err) && add_references(&f);
 
@@ -231,8 +231,6 @@ bool landmarks_find(const struct elf *elf, bool wants_users, struct landmarks *l
 	ranges_join(&landmarks_ret->starts);
 	if (wants_users)
 		describe_users(&f);
-	else
-		landmarks_ret->taken.len = 0;
 	free(f.functions.at);
 	free(f.data.at);
 	return ok;

@@ -3,7 +3,6 @@
 #include "code/elf/stored_origin.h"
 #include "code/elf/symbols.h"
 
-#define R_AMDGPU_RELATIVE64 13
 #define MANAGED ".managed"
 
 static bool is_symbol_table(const struct elf_section *s)

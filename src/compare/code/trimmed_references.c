@@ -7,8 +7,6 @@
 
 #include <inttypes.h>
 
-#define POINTER_BYTES 8
-
 struct reference_check {
 	const struct trimming *t;
 	struct address_map map;
@@ -74,7 +72,7 @@ static bool find_lost(struct reference_check *r)
 	}
 	vec_each(relocation, &r->map.relocations)
 		if (!entry_stays(r, relocation->entry) &&
-		    !add_lost(r, relocation->place, POINTER_BYTES))
+		    !add_lost(r, relocation->place, ADDRESS_SIZE))
 			return false;
 
 	bool ok = elf_each_symbol(old, SHT_SYMTAB, note_symbol, r, r->err) &&

@@ -116,7 +116,9 @@ class Program:
             lambda: f"x += {table}[(long){index} - {pick([1, 1, step, 48, 97, 5000])}];",
             lambda: f"x += {table}[{pick([count, count - 1, 100])} - {index}];",
             lambda: f"for (const int *q = {table} + {count}; p[1]--;) x += *--q;",
-            lambda: f"for (int i = p[2]; i < p[3]; i++) p[i] += {table}[i - {step}];"]
+            lambda: f"for (int i = p[2]; i < p[3]; i++) p[i] += {table}[i - {step}];",
+            lambda: f"for (int i = {step}; i < p[3]; i++) p[i] += ((const char *){table})[(unsigned long)i - {step}];",
+            lambda: f"for (unsigned long i = 1; p[i]; i += p[i]) x += ((const char *){table})[i - 1];"]
         return pick(forms + folded * self.folds)()
 
     def body(self, most):
