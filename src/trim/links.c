@@ -86,11 +86,13 @@ static bool proves_object(const struct linker *l, struct piece_link link, const 
 }
 
 /* An address that is handed on may be the end of the table before. It is not if it is the only
- * reason for a private object to be there, and the table has other users. */
+ * reason for a private string to be there, and the table has other users. A private table is no
+ * such proof, since its users may all take addresses outside it. */
 static bool add_object_before(struct linker *l, struct piece_link link, const struct piece *to)
 {
 	const struct piece *before = piece_at(l->pieces, link.address - 1);
-	bool is_explained = piece_is_data(to) && !to->is_exported && to->takers == 1;
+	bool is_explained =
+		piece_is_data(to) && is_string(to) && !to->is_exported && to->takers == 1;
 
 	if (!before || before->type != PIECE_OBJECT || before->place.to != link.address ||
 	    (before->takers && (is_explained || is_string(before))))

@@ -8,7 +8,8 @@ import pytest
 from support.programs import Program
 from support.trimming import bytes_at, kernels_of, relocations_of, symbols_of, trimmed
 
-SEEDS = range(int(os.environ.get("PROGRAM_SEEDS", 56)))
+# In the last two, gfx90a copies the address of a table's end with a packed move.
+SEEDS = sorted({*range(int(os.environ.get("PROGRAM_SEEDS", 56))), 344, 484})
 
 
 @pytest.mark.parametrize("folds", [False, True])

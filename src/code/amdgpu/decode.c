@@ -200,6 +200,8 @@ static size_t decode_long(enum generation generation, struct instruction *i)
 	size_t table = min_size(generation, GFX12), words = long_forms[table][form].words;
 
 	i->encoding = long_forms[table][form].encoding;
+	if (i->encoding == ENCODING_VOP3 && generation == GFX9 && bit_field(i->word, 23, 3) == 7)
+		i->encoding = ENCODING_VOP3P;
 	if (i->encoding == ENCODING_VOP3P && generation >= GFX11 && variant) {
 		/* Interpolation, a load of parameters, and gfx12.5's long pair. */
 		static const uint8_t variant_words[] = { 0, 2, 1, 3 };

@@ -233,7 +233,7 @@ unsigned use_of_pair(enum generation generation, struct span code, const struct 
 			       ? use_by_vector(known, i->opcode, VECTOR_SOURCE(i->second) == reg)
 			       : 0;
 	case ENCODING_VOP3P:
-		return VECTOR_SOURCE(i->second) == reg ? ADDRESS_COPIED : 0;
+		return vop3_reads(known, i, reg) ? ADDRESS_COPIED : 0;
 	case ENCODING_VOPD:
 		return use_by_pair(i, reg);
 	case ENCODING_FLAT:
