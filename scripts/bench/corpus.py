@@ -13,6 +13,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests" / "e2e"))
 import current  # noqa: E402
+import decoding  # noqa: E402
 import growing  # noqa: E402
 import launching  # noqa: E402
 import libraries  # noqa: E402
@@ -98,6 +99,8 @@ MAKERS: dict[str, Callable[[Path], object]] = {
     "replica8": lambda root: serving.make_replicas(root, code(root, "ccob"), 8),
     "busy1": lambda root: make_busy(root, 160_000, 4000),
     "busy10": lambda root: make_busy(root, 1_600_000, 40_000),
+    "events1": lambda root: decoding.make_log(root, 1_000_000),
+    "events10": lambda root: decoding.make_log(root, 10_000_000),
     "nights1": lambda root: growing.make_nights(root, 40),
     "nights10": lambda root: growing.make_nights(root, 400),
     "names1": lambda root: growing.make_names(root, 20_000),

@@ -71,6 +71,15 @@ def growth_row(name: str, corpus: str, command: str, setup: str = "true", verify
                setup=f"mkdir prepared && for IN in {corpus}1 {corpus}10; do {setup} || exit; done", verify=verify)
 
 
+def choosing_row(name: str, events: str) -> Row:
+    return Row(name, "events10", f"$H scrub events10 --only-events {events} -o out", "$H scrub events10 -o out", 2.0,
+               verify=f"$H check out && $H compare events10 out --only-events {events}")
+
+
+def listing_row(name: str, options: str) -> Row:
+    return Row(name, "events10", f"$H list events10 {options}", "$H scrub events10 -o out", 2.0)
+
+
 PREPARED_MAP = "--map prepared/$IN.map"
 PREPARE_NAMES = f"$H scrub $IN/capture -o prepared/$IN --rename . {PREPARED_MAP}"
 
@@ -107,5 +116,12 @@ ROWS = [
                verify=finding("grep -c 'falcon\\|stage_' out")),
     growth_row("compare", "names", f"$H compare $IN/capture prepared/$IN --rename . {PREPARED_MAP}", PREPARE_NAMES),
     growth_row("accept", "accepted", "$H check $IN/capture --policy $IN/policy.json"),
+    choosing_row("choose-3", "500005,5000005,9999985"),
+    choosing_row("choose-half", "5000000-9999999"),
+    listing_row("list-events", "--events"),
+    listing_row("list-events-json", "--events --format json"),
+    listing_row("list-address", "--address 7e1234500010"),
+    growth_row("choose", "events", "$H scrub $IN --only-events 500005,999985 -o out"),
+    growth_row("list", "events", "$H list $IN --events"),
     *map(list_row, ["images", "kernels", "strings", "buffers", "processes"]),
 ]

@@ -30,6 +30,12 @@ void ranges_join(struct ranges *set);
 /* The index of the first range that ends after `at`, or set->len. */
 size_t ranges_after(const struct ranges *set, size_t at);
 bool ranges_overlap(const struct ranges *set, struct range r);
+
+static inline bool ranges_hold(const struct ranges *set, size_t at)
+{
+	return at != SIZE_MAX && ranges_overlap(set, (struct range){ at, at + 1 });
+}
+
 /* The range that holds `at`, or else the hole around it. */
 struct range ranges_around(const struct ranges *set, size_t at, bool *inside_ret);
 

@@ -58,3 +58,12 @@ uint64_t cursor_uleb(struct cursor *c)
 	c->overrun = true;
 	return 0;
 }
+
+size_t span_differences(struct span a, struct span b)
+{
+	size_t count = 0;
+
+	for (size_t at = 0; at < a.len; at++)
+		count += a.data[at] != b.data[at];
+	return count;
+}

@@ -103,6 +103,9 @@ size_t span_zeros(struct span s);
 /* The length of the next stretch that ends before at least `min_hole` zeros, or s.len. */
 size_t span_until_hole(struct span s, size_t min_hole);
 
+/* How many bytes differ between two spans of one length. */
+size_t span_differences(struct span a, struct span b);
+
 /* How many printable ASCII characters it starts with. */
 size_t span_printable(struct span s);
 

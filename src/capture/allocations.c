@@ -1,10 +1,5 @@
 #include "capture/allocations.h"
 
-/* No system hands out its first pages, and a range there would make small numbers pointers. */
-#define LOWEST_ADDRESS (64 * KIB)
-#define ADDRESS_SPACE ((uint64_t)1 << 57)
-/* HRR's own test for a pointer among a kernel's arguments. */
-#define LEAST_LOWER_HALF 0x10000
 /* No vocabulary is this large. */
 #define TOKEN_IDS (1U << 20)
 
@@ -42,7 +37,7 @@ size_t next_pointer(const struct ranges *allocations, struct span bytes, size_t 
 	for (size_t at = from; bytes.len - at >= POINTER_SIZE; at += POINTER_SIZE) {
 		uint64_t word = le64(bytes.data + at);
 
-		if (word - lowest < extent && (uint32_t)word >= LEAST_LOWER_HALF &&
+		if (word - lowest < extent && looks_like_address(word) &&
 		    ranges_overlap(allocations, (struct range){ word, word + 1 }))
 			return at;
 	}

@@ -6,6 +6,16 @@
 #include "capture/record.h"
 
 #define POINTER_SIZE 8
+/* No system hands out its first pages, and a range there would make small numbers pointers. */
+#define LOWEST_ADDRESS (64 * KIB)
+#define ADDRESS_SPACE ((uint64_t)1 << 57)
+#define LEAST_LOWER_HALF 0x10000
+
+/* HRR's own test for a pointer among a kernel's arguments. Two small numbers fail it. */
+static inline bool looks_like_address(uint64_t word)
+{
+	return (uint32_t)word >= LEAST_LOWER_HALF && word < ADDRESS_SPACE;
+}
 
 /* Whether the record is of an allocation that succeeded, and that replay can put at the same
  * address, which the replayer of versions 3 and 4 cannot. The range excludes its end. */

@@ -100,6 +100,26 @@ enum field_type {
 	FIELD_NEW_NODE,
 };
 
+/* Which of HIP's types a FIELD_STRUCTURE is, where that has padding or a union. structures.c has
+ * their layouts. */
+enum structure {
+	STRUCTURE_PLAIN,          /* each byte belongs to a member */
+	STRUCTURE_ARRAY_3D,       /* HIP_ARRAY3D_DESCRIPTOR */
+	STRUCTURE_DRIVER_COPY_2D, /* hip_Memcpy2D */
+	STRUCTURE_DRIVER_COPY_3D, /* HIP_MEMCPY3D */
+	STRUCTURE_COPY_3D,        /* hipMemcpy3DParms */
+	STRUCTURE_COPY_BATCH,     /* an array of hipMemcpy3DBatchOp */
+	STRUCTURE_KERNEL_NODE,    /* hipKernelNodeParams */
+	STRUCTURE_MEMSET,         /* hipMemsetParams */
+	STRUCTURE_POOL,           /* hipMemPoolProps, and what starts with one */
+	STRUCTURE_ALLOCATION,     /* hipMemAllocationProp */
+	STRUCTURE_ATTRIBUTE,      /* hipLaunchAttributeValue */
+	STRUCTURE_OPERATION_NODE, /* hipBatchMemOpNodeParams */
+	STRUCTURE_OPERATIONS,     /* an array of hipStreamBatchMemOpParams */
+	STRUCTURE_UNKNOWN,
+	STRUCTURE_COUNT,
+};
+
 /* What a record wants of the file or the name in a field. */
 enum use {
 	USE_NONE,
@@ -135,7 +155,8 @@ enum layout {
 struct field {
 	uint32_t at, len;
 	uint8_t type, use;
-	uint8_t only_in;  /* a layout, or 0 for both */
+	uint8_t only_in; /* a layout, or 0 for both */
+	uint8_t structure;
 	uint16_t size_at; /* of the u64 that holds a named file's length, or 0 */
 };
 
@@ -197,8 +218,11 @@ extern const struct call runtime_calls[];
 extern const size_t runtime_call_count;
 extern const struct call compiler_calls[COMPILER_CALL_COUNT];
 
-/* The rows that tell one numbering from another, and the one that a scrub writes. */
-extern const struct call *const fat_binary_call,
-	*const register_variable_call, *const launch_call, *const stream_wait_call;
+/* The rows that tell one numbering from another. */
+extern const struct call *const fat_binary_call, *const register_variable_call, *const launch_call;
+/* The call that a scrub writes. */
+extern const struct call *const stream_wait_call;
+/* The one setting that matters only to stream captures. */
+extern const struct call *const capture_mode_call;
 
 #endif

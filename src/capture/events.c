@@ -13,7 +13,7 @@ void trailer_make(uint64_t sequence, uint64_t records, uint8_t trailer_ret[TRAIL
 {
 	memset(trailer_ret, 0, TRAILER_SIZE);
 	put_le(trailer_ret, 2, TRAILER_ID);
-	put_le(trailer_ret + 2, 8, sequence);
+	put_le(trailer_ret + RECORD_SEQUENCE_AT, 8, sequence);
 	put_le(trailer_ret + RECORD_LENGTH_AT, 4, TRAILER_SIZE);
 	put_le(trailer_ret + RECORD_HEADER_SIZE, 8, records);
 	put_le(trailer_ret + TRAILER_SIZE - 4, 4, le32(span_of(TRAILER_MAGIC).data));
@@ -103,6 +103,7 @@ static void note_record(struct events *e, struct span record, uint64_t offset)
 		e->has_trailer = true;
 		return;
 	}
+	e->is_out_of_order |= record_sequence(record) < e->last_sequence;
 	if (!e->records++ || record_sequence(record) < e->first_sequence)
 		e->first_sequence = record_sequence(record);
 	e->last_sequence = max_size(e->last_sequence, record_sequence(record));

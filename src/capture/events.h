@@ -10,12 +10,16 @@
 #define EVENTS_HEADER_SIZE 8
 #define RECORD_HEADER_SIZE 32
 #define RECORD_ID_SIZE 2
+#define RECORD_SEQUENCE_AT 2
+#define RECORD_TIME_AT 10
+#define RECORD_THREAD_AT 18
 #define RECORD_LENGTH_AT 26
 #define TRAILER_SIZE 44
 #define TRAILER_ID 0xffff
 #define TRAILER_MAGIC "HEOF"
 #define RECORD_SIZE_MAX (64 * MIB)
 #define EVENTS_PIECES_MOST 64
+#define NO_EVENT UINT64_MAX
 
 static inline unsigned record_id(struct span record)
 {
@@ -24,13 +28,19 @@ static inline unsigned record_id(struct span record)
 
 static inline uint64_t record_sequence(struct span record)
 {
-	return le64(record.data + 2);
+	return le64(record.data + RECORD_SEQUENCE_AT);
+}
+
+/* In nanoseconds of the monotonic clock. */
+static inline int64_t record_time(struct span record)
+{
+	return (int64_t)le64(record.data + RECORD_TIME_AT);
 }
 
 /* The bytes of its thread's id. */
 static inline struct span record_thread(struct span record)
 {
-	return span_cut(record, 18, 8);
+	return span_cut(record, RECORD_THREAD_AT, 8);
 }
 
 /* For the calls that record a result. */
@@ -69,6 +79,8 @@ enum dispute {
 	DISPUTE_PRIVATE,        /* whether it holds identifiers, handles or paths */
 	DISPUTE_BUFFER,         /* whether it uploads, downloads or allocates */
 	DISPUTE_STREAM_CAPTURE, /* whether it begins or ends a stream capture */
+	DISPUTE_VALUES,         /* which of its bytes are values */
+	DISPUTE_CALL,           /* which call it is */
 	DISPUTE_COUNT,
 };
 
@@ -79,7 +91,8 @@ struct events {
 	struct numbering numbering;
 	struct range disputed[DISPUTE_COUNT]; /* a record of each dispute; empty if there is none */
 	bool has_unknown_flag;
-	uint64_t records;                       /* without trailers */
+	bool is_out_of_order; /* a record follows one with a higher sequence number */
+	uint64_t records;     /* without trailers */
 	uint64_t first_sequence, last_sequence; /* of those */
 	uint64_t whole_len;                     /* where the whole records end */
 	enum tail tail;

@@ -1,13 +1,15 @@
 /* Finds which table a log of the old numbering has. */
 
+#include "base/digest.h"
 #include "capture/allocations.h"
 #include "capture/numbering_survey.h"
-#include "capture/record.h"
+#include "capture/operands.h"
 
 /* One table, and how the log reads under it. */
 struct table_candidate {
 	struct numbering numbering;
 	struct record record; /* the one at hand */
+	struct digest values; /* of the places in that which hold some */
 	bool is_ruled_out;    /* a launch has an id that it gives to another call */
 	uint64_t named_files; /* hashes that name a stored file */
 	uint64_t exact_sizes; /* records that have their call's size */
@@ -20,6 +22,7 @@ struct table_contest {
 	struct table_candidate candidates[OLD_TABLE_COUNT];
 	size_t left; /* not ruled out */
 	struct record scratch;
+	struct operands operands;
 };
 
 /* Whether `b` has each of `a`'s fields of this sort, but for those that hold only zeros. */
@@ -43,8 +46,10 @@ static bool field_is_data(const struct field *field)
 	return field->type == FIELD_DATA;
 }
 
-static bool differ_in(const struct record *a, const struct record *b, enum dispute dispute)
+static bool differ_in(const struct table_candidate *first, const struct table_candidate *second,
+		      enum dispute dispute)
 {
+	const struct record *a = &first->record, *b = &second->record;
 	struct range memory;
 
 	switch (dispute) {
@@ -55,6 +60,10 @@ static bool differ_in(const struct record *a, const struct record *b, enum dispu
 		return !has_same_fields(a, b, field_is_data) ||
 		       !has_same_fields(b, a, field_is_data) ||
 		       record_allocation(a, &memory) != record_allocation(b, &memory);
+	case DISPUTE_VALUES:
+		return !digests_equal(first->values, second->values);
+	case DISPUTE_CALL:
+		return a->call != b->call;
 	default:
 		return record_stream_capture(a) != record_stream_capture(b);
 	}
@@ -68,7 +77,7 @@ static void note_disputes(struct table_contest *s, struct range where)
 		for (size_t k = i + 1; k < OLD_TABLE_COUNT; k++)
 			for (enum dispute dispute = 0; dispute < DISPUTE_COUNT; dispute++)
 				if (!first->disputed[k][dispute].to &&
-				    differ_in(&first->record, &s->candidates[k].record, dispute))
+				    differ_in(first, &s->candidates[k], dispute))
 					first->disputed[k][dispute] = where;
 	}
 }
@@ -85,13 +94,32 @@ static void rule_out_by_launch(struct table_contest *s)
 	}
 }
 
+static void add_place(struct table_candidate *c, struct range place)
+{
+	if (!span_is_zero(span_range(c->record.bytes, place)))
+		digest_add(&c->values, SPAN_OF_OBJECT(place));
+}
+
+static bool find_values(struct table_candidate *c, struct operands *operands, struct error *err)
+{
+	c->values = (struct digest){ 0 };
+	if (!operands_read(&c->record, operands, err))
+		return false;
+	vec_each(argument, &operands->arguments)
+		add_place(c, *argument);
+	vec_each(stray, &operands->strays)
+		add_place(c, *stray);
+	return true;
+}
+
 static bool weigh_record(struct table_contest *s, struct span bytes, uint64_t offset,
 			 struct error *err)
 {
 	bool is_launch;
 
 	for (struct table_candidate *c = s->candidates; c < s->candidates + OLD_TABLE_COUNT; c++) {
-		if (!record_parse(&c->numbering, bytes, &c->record, err))
+		if (!record_parse(&c->numbering, bytes, &c->record, err) ||
+		    !find_values(c, &s->operands, err))
 			return false;
 		c->exact_sizes += c->record.has_exact_size;
 		vec_each(field, &c->record.fields)
@@ -163,5 +191,6 @@ bool old_table_survey(struct events *events, struct error *err)
 	for (size_t i = 0; i < OLD_TABLE_COUNT; i++)
 		record_free(&s.candidates[i].record);
 	record_free(&s.scratch);
+	operands_free(&s.operands);
 	return ok;
 }

@@ -53,8 +53,7 @@ bool record_number(const struct record *record, enum field_type role, uint64_t *
 {
 	*number_ret = 0;
 	for (const struct field *f = call_fields(record->call); f->type; f++) {
-		if (f->type != role || (f->only_in && f->only_in != record->layout) ||
-		    !span_holds(record->bytes, f->at, f->len))
+		if (f->type != role || !record_has_field(record, f))
 			continue;
 
 		struct cursor c = { .rest = field_bytes(record, f) };
@@ -62,6 +61,21 @@ bool record_number(const struct record *record, enum field_type role, uint64_t *
 		return true;
 	}
 	return false;
+}
+
+bool record_geometry(const struct record *record, uint32_t numbers_ret[7])
+{
+	/* The counts of arguments and snapshots lie between them and the arguments. */
+	enum { NUMBERS = 7, COUNTS_SIZE = 4 };
+
+	if (record->effect != EFFECT_LAUNCH || !record->arguments_at)
+		return false;
+
+	const uint8_t *first = record->bytes.data + record->arguments_at - COUNTS_SIZE -
+			       NUMBERS * sizeof *numbers_ret;
+	for (size_t i = 0; i < NUMBERS; i++)
+		numbers_ret[i] = le32(first + i * sizeof *numbers_ret);
+	return true;
 }
 
 enum effect record_stream_capture(const struct record *record)
@@ -81,6 +95,17 @@ bool record_is_compared_copy(const struct record *record)
 	return record->understood && record->call && record->call->shape == SHAPE_COPY &&
 	       record->fields.len && record->fields.at->use == USE_EXPECTED &&
 	       !span_is_zero(field_bytes(record, record->fields.at));
+}
+
+const struct field *record_copied_buffer(const struct record *record)
+{
+	if (record->effect != EFFECT_UPLOAD && record->effect != EFFECT_DOWNLOAD &&
+	    record->effect != EFFECT_COPY)
+		return NULL;
+	vec_each(field, &record->fields)
+		if (field->type == FIELD_DATA && !span_is_zero(field_bytes(record, field)))
+			return field;
+	return NULL;
 }
 
 void record_make_wait(const struct numbering *numbering, const struct record *record,

@@ -2,12 +2,8 @@
 #include "capture/record.h"
 
 #define SNAPSHOT_SIZE 41
-#define SNAPSHOT_HASH_AT 24
 #define LAUNCH_NAME_AT 40
 #define LAUNCH_GEOMETRY_SIZE 28
-#define ARGUMENT_HEADER_SIZE 3
-#define ARGUMENT_WITH_POINTERS 3
-#define DEVICE_TO_HOST 2
 /* A record this short holds only a call's parameters, and no copy of a structure or a string. */
 #define PARAMETERS_MOST 128
 
@@ -82,8 +78,12 @@ static bool parse_kernel(struct record_parser *p, const struct call *node)
 	cursor_take(&p->c, node ? 0 : LAUNCH_GEOMETRY_SIZE);
 
 	size_t arguments = cursor_le(&p->c, 2), snapshots = cursor_le(&p->c, node ? 0 : 2);
+	size_t len = p->record->bytes.len, arguments_at = len - p->c.rest.len;
 	take_arguments(p, arguments);
 	take_snapshots(p, snapshots);
+	p->record->arguments_at = p->c.overrun ? 0 : (uint32_t)arguments_at;
+	p->record->argument_count = (uint32_t)arguments;
+	p->record->rest_at = (uint32_t)(len - p->c.rest.len);
 	/* Launch attributes follow, or in one fork the raw argument buffer. */
 	if (!node && !span_is_zero(p->c.rest))
 		take(p, p->c.rest.len, FIELD_ARGUMENT, USE_NONE);
@@ -99,7 +99,7 @@ static bool parse_if_launch(struct record_parser *p)
 	for (size_t i = 0; is_launch && i < record->fields.at->len; i++)
 		is_launch = field_bytes(record, record->fields.at).data[i] >= ' ';
 	if (!is_launch)
-		record->fields.len = record->omitted_bytes = 0;
+		record->fields.len = record->omitted_bytes = record->arguments_at = 0;
 	return is_launch;
 }
 
@@ -258,7 +258,7 @@ static struct record_parser parser_start(struct span bytes, struct record *recor
 	record->call = NULL;
 	record->effect = EFFECT_IGNORED;
 	record->has_exact_size = false;
-	record->fields.len = record->omitted_bytes = 0;
+	record->fields.len = record->omitted_bytes = record->arguments_at = 0;
 	return (struct record_parser){ .record = record, .ok = true, .err = err };
 }
 

@@ -59,7 +59,7 @@ bool manifest_keep_rows(const struct manifest *manifest, const uint64_t *pids, s
 	uint64_t owner;
 
 	vec_each(token, &manifest->tokens)
-		if (token->key == KEY_OWNER_PID && parse_decimal(token->text, &owner) &&
+		if (count && token->key == KEY_OWNER_PID && parse_decimal(token->text, &owner) &&
 		    !stays(staying, owner) &&
 		    !splices_add_number(splices, token, owner_among(manifest, staying), err))
 			return false;

@@ -2,6 +2,7 @@
 #include "compare/compare.h"
 
 #include "cli/run.h"
+#include "engine/log_cut.h"
 #include "engine/open.h"
 #include "names/map_file.h"
 
@@ -21,10 +22,13 @@ bool command_compare(struct run *run, struct error *err)
 	struct capture original = CAPTURE_EMPTY, scrubbed = CAPTURE_EMPTY;
 	struct comparison_result comparison = { 0 };
 	struct map map = { 0 };
+	struct job job = run_job(run, PURPOSE_CHECK, o->operands.at[0]);
 	struct compare_request request = { .old = &original,
 					   .new = &scrubbed,
 					   .policy = &o->policy,
 					   .map = o->policy.map_path ? &map : NULL,
+					   .choose_events = events_kept_by,
+					   .chooser_context = &job,
 					   .threads = o->resources.threads,
 					   .memory = o->resources.memory };
 	struct result result = { .input = o->operands.at[0], .output = o->operands.at[1] };

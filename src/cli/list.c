@@ -7,7 +7,9 @@ static unsigned views_asked_for(const struct options *o)
 	unsigned views = (o->given[OPT_KERNELS] ? VIEW_KERNELS : 0) |
 			 (o->given[OPT_STRINGS] ? VIEW_STRINGS : 0) |
 			 (o->given[OPT_BUFFER_VIEW] ? VIEW_BUFFERS : 0) |
-			 (o->given[OPT_PROCESSES] ? VIEW_PROCESSES : 0);
+			 (o->given[OPT_PROCESSES] ? VIEW_PROCESSES : 0) |
+			 (o->given[OPT_EVENTS] ? VIEW_EVENTS : 0) |
+			 (o->given[OPT_ADDRESS] ? VIEW_ADDRESS : 0);
 
 	return !views || o->matches.len ? views | VIEW_IMAGES : views;
 }
@@ -20,16 +22,18 @@ bool command_list(struct run *run, struct error *err)
 					.policy = job.policy,
 					.resources = job.resources,
 					.excepts = o->excepts,
-					.matches = o->matches };
+					.matches = o->matches,
+					.address = o->address };
 	struct result result = { .input = job.input, .error = err->text };
-	struct listing listing;
+	struct listed_input listed;
 
 	run_show_progress(run, job.activity, job.input, 1, 1);
-	if (listing_of_input(&job, &request, &listing, err))
+	if (listed_input_take(&job, &request, &listed, err))
 		result = (struct result){ .input = job.input,
 					  .verdict = VERDICT_PASSES,
-					  .listing = &listing };
+					  .listing = &listed.listing };
 	run_report(run, &result);
-	listing_free(&listing);
-	return true;
+	*err = listed.events.failure;
+	listed_input_free(&listed);
+	return err->status == ST_OK;
 }

@@ -35,6 +35,9 @@ OPTION(STRINGS, .name = "strings", .commands = LIST,
 OPTION(BUFFER_VIEW, .name = "buffers", .commands = LIST,
        .help = "show the buffers, and what they look like")
 OPTION(PROCESSES, .name = "processes", .commands = LIST, .help = "show how each process ended")
+OPTION(EVENTS, .name = "events", .commands = LIST, .help = "show the records, one a line")
+OPTION(ADDRESS, .name = "address", .argument = "ADDRESS", .commands = LIST,
+       .help = "show the allocation there, and what used it")
 OPTION(EXCEPT, .name = "except", .argument = "PATH", .commands = LIST, .repeats = true,
        .help = "hide code that is also among these files")
 OPTION(MATCH, .name = "match", .argument = "PATH", .commands = LIST, .repeats = true,
@@ -63,17 +66,27 @@ OPTION(BUFFERS, .name = "buffers", .argument = "MODE", .words = buffer_mode_word
 OPTION(KEEP_BUFFERS_BELOW, .name = "keep-buffers-below", .argument = "SIZE", .commands = JUDGES,
        .in_advice = true, .set = settings_set_keep_below,
        .help = "with --remove buffer, keep smaller inputs")
-OPTION(PROCESS, .name = "process", .argument = "PID", .commands = JUDGES, .repeats = true,
+OPTION(KEEP_DATA, .name = "keep-data", .argument = "WHAT", .commands = JUDGES, .repeats = true,
+       .in_advice = true, .set = settings_add_kept_data,
+       .help = "exempt an event's data: 812, 812:0-7, 812.2")
+OPTION(MAX_DATA, .name = "max-data", .argument = "SIZE", .commands = JUDGES, .in_advice = true,
+       .set = settings_set_max_data, .help = "pass only if at most SIZE of data is exempt")
+OPTION(PROCESS, .name = "process", .argument = "PID", .commands = JUDGES | LIST, .repeats = true,
        .in_advice = true, .set = settings_add_process,
-       .help = "keep only this process; can be repeated")
-OPTION(UNTIL, .name = "until", .argument = "EVENT", .commands = JUDGES, .in_advice = true,
+       .help = "keep only this process, or those 'crashed'")
+OPTION(UNTIL, .name = "until", .argument = "EVENT", .commands = JUDGES | LIST, .in_advice = true,
        .set = settings_set_until, .help = "keep the records up to this sequence number")
+OPTION(ONLY_EVENTS, .name = "only-events", .argument = "LIST", .commands = JUDGES | LIST,
+       .repeats = true, .in_advice = true, .set = settings_add_events,
+       .help = "keep these records, and what they rely on")
 OPTION(RENAME, .name = "rename", .argument = "REGEX", .commands = JUDGES, .repeats = true,
        .in_advice = true, .help = "give aliases to the kernels and symbols it hits")
 OPTION(MAP, .name = "map", .argument = "FILE", .commands = JUDGES | TRANSLATE | EXTRACT,
        .in_advice = true, .help = "the private map of aliases and file names")
 OPTION(OUTGOING, .name = "outgoing", .commands = TRANSLATE,
        .help = "hide names, paths and GPU IDs in a log to send")
+OPTION(RESULT, .name = "result", .argument = "NAME", .commands = TRANSLATE,
+       .help = "whose event numbers the text has, if not the last")
 OPTION(POLICY, .name = "policy", .argument = "FILE", .commands = REPORTERS | TRANSLATE,
        .repeats = true, .in_advice = true, .help = "read the policy from a file; can be repeated")
 OPTION(WRITE_ACCEPT, .name = "write-accept", .argument = "FILE", .commands = SCRUB | CHECK,

@@ -6,6 +6,8 @@
 #include "cli/usage.h"
 #include "policy/settings.h"
 
+#include <strings.h>
+
 struct parser {
 	struct options *o;
 	char **next;
@@ -21,6 +23,18 @@ static bool parse_number(const char *text, uint64_t most, uint64_t *value_ret, s
 			    text);
 	return *value_ret <= most ||
 	       fail(err, ST_REFUSED, "it can be at most %s", label_count(most).text);
+}
+
+/* In hex, as the runtime prints it. */
+static bool parse_address(const char *text, uint64_t *address_ret, struct error *err)
+{
+	const char *digits = strncasecmp(text, "0x", 2) == 0 ? text + 2 : text;
+	size_t len = strspn(digits, "0123456789abcdefABCDEF");
+
+	*address_ret = strtoull(digits, NULL, 16);
+	return strcmp(text, "(nil)") == 0 ||
+	       (len && len <= 2 * sizeof *address_ret && !digits[len]) ||
+	       fail(err, ST_REFUSED, "'%s' is not an address, such as 0x7e0012345000", text);
 }
 
 static bool parse_limit(struct parser *p, enum option option, const char *text)
@@ -103,6 +117,9 @@ static bool apply(struct parser *p, enum option option, const char *value)
 		return word_parse(value, info.words, &o->color, err);
 	case OPT_ARCHIVE_FORMAT:
 		return packing_parse(value, &o->packing, err);
+	case OPT_ADDRESS:
+		return parse_address(value, &o->address, err) &&
+		       check_only_name(value, repeated, err);
 	case OPT_JOBS:
 		if (!parse_number(value, WORKERS_MAX, &number, err))
 			return false;
@@ -278,7 +295,11 @@ static bool load_policy(struct options *o, const struct settings *settings, stru
 		return false;
 	rules->want_values = o->given[OPT_SHOW_VALUES];
 	rules->want_folders = rules->want_values || o->policy.buffers == BUFFERS_SCAN;
-	return refuse_conflict(o, usage_policy_conflict(o), err);
+	if (!refuse_conflict(o, usage_policy_conflict(o), err))
+		return false;
+	if (o->command == COMMAND_CHECK && o->policy.has_max_data)
+		policy_forget_events(&o->policy);
+	return true;
 }
 
 /* Checks that the options go together, and reads the files that they name. */

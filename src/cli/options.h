@@ -25,6 +25,7 @@ struct options {
 	struct policy policy;
 	struct resources resources;
 	struct signing_key key;
+	uint64_t address; /* of --address */
 	enum packing packing;
 	enum format format; /* of the first report, or of the screen if there is none */
 	enum color color;

@@ -1,5 +1,6 @@
 #include "cli/state_policy.h"
 
+#include "base/number_list.h"
 #include "base/shell.h"
 
 static bool state_patterns(const struct patterns *set, bool shows_values,
@@ -36,6 +37,25 @@ static bool state_acceptance(const struct acceptance *a, struct stated_policy *s
 			return false;
 	}
 	return vec_push(&stated->acceptances, err, words);
+}
+
+static bool state_events(const struct policy *policy, struct stated_policy *stated,
+			 struct error *err)
+{
+	struct buf list = { 0 };
+	bool ok = number_list_format(&policy->cut.events, &list, err) &&
+		  (!list.len ||
+		   (stated->only_events = arena_copy(&stated->text, buf_span(&list), err)));
+
+	buf_free(&list);
+	vec_each(part, &policy->kept_data.parts) {
+		const char *text =
+			ok ? arena_copy(&stated->text, span_of(kept_part_text(part).text), err)
+			   : NULL;
+
+		ok = text && vec_push(&stated->keep_data, err, text);
+	}
+	return ok;
 }
 
 /* Writes out the options that the commands suggested by a report must carry. */
@@ -104,6 +124,9 @@ bool policy_state(const struct options *options, struct stated_policy *stated_re
 		.keep_buffers_below = policy->keep_buffers_below,
 		.processes = policy->cut.processes.at,
 		.process_count = policy->cut.processes.len,
+		.crashed = policy->cut.crashed,
+		.has_max_data = policy->has_max_data,
+		.max_data = policy->max_data,
 		.has_until = policy->cut.has_until,
 		.until = policy->cut.until,
 		.has_map = policy->map_path != NULL,
@@ -118,7 +141,7 @@ bool policy_state(const struct options *options, struct stated_policy *stated_re
 	vec_each(acceptance, &policy->acceptances)
 		if (!state_acceptance(acceptance, stated_ret, err))
 			return false;
-	return state_options(options, stated_ret, err);
+	return state_events(policy, stated_ret, err) && state_options(options, stated_ret, err);
 }
 
 void policy_state_uses(const struct options *options, struct stated_policy *stated)
@@ -137,6 +160,7 @@ void stated_policy_free(struct stated_policy *stated)
 {
 	free(stated->patterns.at);
 	free(stated->renames.at);
+	free(stated->keep_data.at);
 	free(stated->acceptances.at);
 	arena_free(&stated->text);
 }

@@ -5,6 +5,7 @@
 #include "names/map_file.h"
 #include "store/io.h"
 #include "store/packing.h"
+#include "translate/event_numbers.h"
 
 #define LONGEST_LINE (256 * MIB)
 #define LONGEST_BYTE_ORDER_MARK 3
@@ -13,6 +14,7 @@
 
 struct filter {
 	struct translator translator;
+	struct event_numbers numbers;
 	struct buf in, out;
 	bool has_ended;
 	uint64_t lines;
@@ -76,7 +78,8 @@ static bool take_line(struct filter *f, struct span line, struct span rest)
 	if (why)
 		return fail(f->err, ST_REFUSED, "standard input, line %s: no plain text: %s",
 			    label_count(f->lines).text, why);
-	return translate_line(&f->translator, line, &f->out, f->err);
+	return event_numbers_translate(&f->numbers, &line, f->err) &&
+	       translate_line(&f->translator, line, &f->out, f->err);
 }
 
 /* Takes the whole lines off f->in, of which the first `searched` bytes have no line's end. */
@@ -123,8 +126,17 @@ bool command_translate(struct run *run, struct error *err)
 	bool ok = map_read(o->policy.map_path, &map, err) &&
 		  translator_open(&map, o->given[OPT_OUTGOING] != NULL, &o->policy.rules,
 				  &f.translator, err) &&
+		  (o->given[OPT_OUTGOING] ||
+		   event_numbers_open(&map, o->given[OPT_RESULT], &f.numbers, err)) &&
 		  filter_all(&f);
 
+	if (ok && f.numbers.was_asked && f.numbers.has_rivals)
+		fprintf(stderr,
+			"hrrscrub: event numbers were taken for those of the last %.*s, but the "
+			"map has "
+			"other results too%s\n",
+			(int)f.numbers.result.len, (const char *)f.numbers.result.data,
+			o->given[OPT_RESULT] ? " of that name" : "; --result NAME chooses one");
 	if (ok && f.translator.mask.denied) {
 		fprintf(stderr,
 			"hrrscrub: the text had %s of --deny patterns, now masked; read it before "
@@ -135,6 +147,7 @@ bool command_translate(struct run *run, struct error *err)
 	buf_free(&f.in);
 	buf_free(&f.out);
 	translator_free(&f.translator);
+	event_numbers_free(&f.numbers);
 	map_free(&map);
 	return ok;
 }

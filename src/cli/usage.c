@@ -39,6 +39,8 @@ static const char *translate_conflict(const struct options *o)
 		return "'translate' reads standard input, and takes no operand";
 	if (!o->given[OPT_OUTGOING] && (o->given[OPT_DENY] || o->given[OPT_REDACT]))
 		return "a --deny or --redact pattern does not apply without --outgoing";
+	if (o->given[OPT_OUTGOING] && o->given[OPT_RESULT])
+		return "--outgoing leaves event numbers as they are, so --result does not apply";
 	return NULL;
 }
 
@@ -65,6 +67,18 @@ static bool has_repeated_report(const struct options *o)
 	return false;
 }
 
+static bool has_several_views(const struct options *o)
+{
+	static const enum option views[] = { OPT_KERNELS,   OPT_STRINGS, OPT_BUFFER_VIEW,
+					     OPT_PROCESSES, OPT_EVENTS,  OPT_ADDRESS,
+					     OPT_MATCH };
+	size_t count = 0;
+
+	for (size_t i = 0; i < COUNT_OF(views); i++)
+		count += o->given[views[i]] != NULL;
+	return count > 1;
+}
+
 const char *usage_conflict(const struct options *o)
 {
 	const char *const *given = o->given;
@@ -83,6 +97,11 @@ const char *usage_conflict(const struct options *o)
 		return "no INPUT is given";
 	if (o->command == COMMAND_LIST && o->operands.len > 1)
 		return "'list' takes one INPUT";
+	if ((given[OPT_EVENTS] || given[OPT_ADDRESS]) && has_several_views(o))
+		return "--events and --address each go with no other view";
+	if (o->command == COMMAND_LIST && !given[OPT_EVENTS] && !given[OPT_ADDRESS] &&
+	    (given[OPT_PROCESS] || given[OPT_UNTIL] || given[OPT_ONLY_EVENTS]))
+		return "--process, --until and --only-events go with --events or --address";
 	if (given[OPT_NULL] && !given[OPT_FILES_FROM])
 		return "-0 goes with --files-from";
 	if (has_repeated_report(o))
@@ -110,5 +129,11 @@ const char *usage_policy_conflict(const struct options *o)
 		return "'translate' needs --map FILE";
 	if (policy->keep_buffers_below && !rules_remove(&policy->rules, KIND_BUFFER))
 		return "--keep-buffers-below goes with --remove buffer";
+	if (!rules_remove(&policy->rules, KIND_BUFFER) &&
+	    !rules_remove(&policy->rules, KIND_ARGUMENT) &&
+	    (policy->kept_data.parts.len || policy->has_max_data))
+		return "--keep-data and --max-data go with --remove buffer or --remove argument";
+	if (policy->cut.events.len && o->given[OPT_OUTPUT_DIR])
+		return "--only-events names the events of one capture, so it goes with -o";
 	return NULL;
 }

@@ -70,6 +70,8 @@ static bool prove(struct session *s, struct checker *c, const struct claim *clai
 		return compare_code_files(s, c, claim);
 	case CLAIM_WITHHELD:
 		return compare_withheld(s, claim, c->err);
+	case CLAIM_FLAT_REGIONS:
+		return compare_regions(s, claim, c->err);
 	case CLAIM_MANIFEST:
 		return compare_manifests(s, c, claim);
 	default:

@@ -11,12 +11,14 @@ enum claim_type {
 	CLAIM_SCRUBBED_CODE,
 	CLAIM_WITHHELD,
 	CLAIM_MANIFEST,
+	CLAIM_FLAT_REGIONS,
 	CLAIM_MAY_GO, /* there is no new file */
 };
 
 struct claim {
 	enum claim_type type;
 	size_t old, new;
+	uint32_t kept;                       /* of CLAIM_WITHHELD: a kept_buffer_number */
 	struct comparison_result refutation; /* holds one difference if it is false */
 };
 
@@ -33,6 +35,7 @@ void claims_free(struct claims *claims);
 bool compare_code_files(struct session *s, struct checker *c, const struct claim *claim);
 bool file_may_go(struct session *s, struct checker *c, size_t file);
 bool compare_withheld(const struct session *s, const struct claim *claim, struct error *err);
+bool compare_regions(const struct session *s, const struct claim *claim, struct error *err);
 bool compare_manifests(const struct session *s, struct checker *c, const struct claim *claim);
 /* A stored file that changed is named after its content. */
 bool check_new_name(const struct session *s, const struct claim *claim, bool has_changed,

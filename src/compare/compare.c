@@ -102,11 +102,15 @@ static void session_free(struct session *s)
 		free(process->pieces.at);
 		free(process->gpus.at);
 		free(process->allocations.at);
+		free(process->memory.at);
+		free(process->times.at);
+		counted_numbers_free(&process->kept);
 	}
 	for (size_t i = 0; s->checkers && i < s->request->threads; i++)
 		checker_free(&s->checkers[i]);
 	free(s->processes);
 	free(s->files);
+	free(s->kept_links.at);
 	free(s->is_paired);
 	free(s->checkers);
 	needles_free(&s->identifiers);

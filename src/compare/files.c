@@ -88,6 +88,12 @@ static bool claim_other(struct pairing *p, size_t file)
 		return true;
 	case ROLE_MANIFEST:
 		return add_claim(p, CLAIM_MANIFEST, file, namesake);
+	case ROLE_REGIONS:
+		return add_claim(p,
+				 rules_allow(&s->policy->rules, on_request(KIND_TIMING))
+					 ? CLAIM_FLAT_REGIONS
+					 : CLAIM_SAME_BYTES,
+				 file, namesake);
 	case ROLE_CODE_FILE:
 		s->result->code_files++;
 		return add_claim(p, CLAIM_SCRUBBED_CODE, file, namesake);
@@ -118,10 +124,24 @@ static bool is_unnamed(const struct session *s, size_t file)
 	       !s->files[file].uses_given_up;
 }
 
+static bool claim_kept(struct pairing *p, const struct kept_link *link)
+{
+	bool is_whole = link->kept == KEPT_WHOLE ||
+			entry_of(p->s->old, link->old)->size < p->s->policy->keep_buffers_below;
+
+	if (!add_claim(p, is_whole ? CLAIM_SAME_BYTES : CLAIM_WITHHELD, link->old, link->new))
+		return false;
+	p->claims.at[p->claims.len - 1].kept = link->kept;
+	return true;
+}
+
 static bool make_claims(struct pairing *p)
 {
 	struct session *s = p->s;
 
+	vec_each(link, &s->kept_links)
+		if (!claim_kept(p, link))
+			return false;
 	for (size_t i = 0; i < s->old->tree.entries.len; i++) {
 		if (!needs_claim(s, i) || is_unnamed(s, i))
 			continue;

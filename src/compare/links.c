@@ -99,6 +99,18 @@ static bool follow_data(struct link_check *f, const struct link *link, size_t ol
 	return pair_with(f, &file->data, new_target(f, link, old_file));
 }
 
+static bool follow_kept(struct link_check *f, const struct link *link, size_t old_file)
+{
+	struct kept_link kept = { .old = old_file,
+				  .new = new_target(f, link, old_file),
+				  .kept = link->kept };
+
+	f->s->files[old_file].uses_given_up |= USE_BIT(link->use);
+	if (kept.new == NO_FILE)
+		return fail(f->err, ST_CORRUPT, "the buffer that --keep-data names is gone");
+	return vec_push(&f->s->kept_links, f->err, kept);
+}
+
 /* A hash of unknown meaning follows its file. A buffer that it names counts as an input. */
 static bool follow_stray(struct link_check *f, const struct link *link, size_t old_file)
 {
@@ -124,7 +136,7 @@ static bool check_dangling(struct link_check *f, const struct link *link)
 	 * reserved value in both halves of each hash. */
 	bool is_reserved = f->process->events.has_unknown_flag && link->old.lo == link->old.hi;
 	bool must_forget = link->type == FIELD_DATA && withholds_buffers(f->s) && !is_stray(link) &&
-			   !is_reserved;
+			   !is_reserved && link->kept != KEPT_WHOLE;
 	bool may_forget = link->use == USE_FAT_BINARY && hash_is_none(link->new) &&
 			  rules_allow(&f->s->policy->rules, on_request(KIND_UNUSED));
 	struct hash wanted = link->old;
@@ -139,6 +151,12 @@ static bool check_dangling(struct link_check *f, const struct link *link)
 	return check_size(f, link, NO_FILE, NO_FILE);
 }
 
+static void note_registration(struct link_check *f, size_t old_file, uint64_t sequence)
+{
+	f->s->files[old_file].registered_at =
+		min_size(f->s->files[old_file].registered_at, sequence);
+}
+
 static bool follow(struct link_check *f, const struct counted_link *counted)
 {
 	const struct link *link = &counted->link;
@@ -147,15 +165,18 @@ static bool follow(struct link_check *f, const struct counted_link *counted)
 	if (link->is_cut) {
 		if (old_file != NO_FILE)
 			f->s->files[old_file].is_named_behind_cut = true;
+		/* Under --only-events, a later record that stays may have found a name in it. */
+		if (old_file != NO_FILE && link->use == USE_FAT_BINARY && f->process->kept.count &&
+		    counted->sequence < f->process->last_sequence)
+			note_registration(f, old_file, counted->sequence);
 		return true;
 	}
 	if (old_file == NO_FILE)
 		return check_dangling(f, link);
 	if (link->type == FIELD_DATA && !is_stray(link))
-		return follow_data(f, link, old_file);
+		return (link->kept ? follow_kept : follow_data)(f, link, old_file);
 	if (link->use == USE_FAT_BINARY)
-		f->s->files[old_file].registered_at =
-			min_size(f->s->files[old_file].registered_at, counted->sequence);
+		note_registration(f, old_file, counted->sequence);
 	f->s->result->references += counted->count;
 	return is_stray(link) ? follow_stray(f, link, old_file) : follow_code(f, link, old_file);
 }

@@ -2,12 +2,12 @@
  * not cut, so its pieces are compared on several threads. */
 #include "base/activity.h"
 #include "base/workers.h"
+#include "compare/given_up.h"
 #include "compare/records.h"
 
 #include <inttypes.h>
 
-#define TRAILER_TIME_AT 10
-#define TRAILER_TIME_AND_THREAD 16
+#define TIME_AND_THREAD 16
 
 struct log_piece {
 	struct process_pair *process;
@@ -22,6 +22,7 @@ struct log_pieces {
 struct log_walk {
 	const struct session *session;
 	struct record_walk records;
+	struct value_walk values;
 	struct process_pair *process;
 	struct reader new;
 	uint64_t new_at;
@@ -55,6 +56,32 @@ static bool place_cut(const struct session *s, struct process_pair *process, str
 	return true;
 }
 
+static bool learn_choice(const struct session *s, struct process_pair *process, struct error *err)
+{
+	struct counted_numbers *kept = &process->kept;
+
+	if (!s->request->choose_events(s->request->chooser_context, &process->events, &kept->ranges,
+				       err) ||
+	    !counted_numbers_finish(kept, err))
+		return false;
+	process->last_sequence = counted_member_at(kept, kept->count - 1);
+	process->is_cut =
+		kept->count != process->events.records || process->last_sequence + 1 != kept->count;
+	return true;
+}
+
+static bool learn_cut(const struct session *s, struct process_pair *process, struct error *err)
+{
+	if (s->policy->cut.events.len)
+		return learn_choice(s, process, err);
+	if (!s->policy->cut.has_until || !process->events.records)
+		return true;
+	if (!place_cut(s, process, err))
+		return false;
+	process->is_cut = process->last_sequence < process->events.last_sequence;
+	return true;
+}
+
 static bool survey_log(struct task task, struct error *err)
 {
 	const struct session *s = task.context;
@@ -66,12 +93,8 @@ static bool survey_log(struct task task, struct error *err)
 		return false;
 	process->may_be_misread =
 		process->events.numbering.is_old && lets_unknown_versions_pass(s->policy);
-	if (!s->policy->cut.has_until || !process->events.records)
-		return true;
-	if (!place_cut(s, process, err))
-		return false;
-	process->is_cut = process->last_sequence < process->events.last_sequence;
-	return true;
+	return learn_cut(s, process, err) && learn_memory(s, process, err) &&
+	       learn_times(s, process, err);
 }
 
 static bool note(struct log_walk *w, struct error *err)
@@ -96,7 +119,7 @@ static bool read_new(struct log_walk *w, size_t len, struct error *err)
 			  &w->new_batch, err);
 }
 
-/* Takes the records that lie behind the cut out of a batch of the original. */
+/* Takes the records that go out of a batch of the original. */
 static bool drop_cut_records(struct log_walk *w, struct mut_span *batch, uint64_t offset)
 {
 	const struct events *events = &w->process->events;
@@ -107,7 +130,7 @@ static bool drop_cut_records(struct log_walk *w, struct mut_span *batch, uint64_
 		bool is_replayed = !events->has_trailer || offset < events->trailer_at;
 
 		offset += record.len;
-		if (is_replayed && record_sequence(record) <= w->process->last_sequence) {
+		if (is_replayed && process_keeps(w->process, record_sequence(record))) {
 			memmove(batch->data + kept, record.data, record.len);
 			kept += record.len;
 			w->process->kept_records++;
@@ -123,7 +146,42 @@ static bool drop_cut_records(struct log_walk *w, struct mut_span *batch, uint64_
 static bool is_trailer_of_cut(struct span end)
 {
 	return end.len == TRAILER_SIZE && record_is_trailer(end) &&
-	       span_is_zero(span_cut(end, TRAILER_TIME_AT, TRAILER_TIME_AND_THREAD));
+	       span_is_zero(span_cut(end, RECORD_TIME_AT, TIME_AND_THREAD));
+}
+
+static bool flattens(const struct log_walk *w)
+{
+	return rules_allow(&w->session->policy->rules, on_request(KIND_TIMING));
+}
+
+static uint64_t new_number(const struct process_pair *process, uint64_t event)
+{
+	return process->is_cut && process->kept.count ? counted_place_of(&process->kept, event)
+						      : event;
+}
+
+static bool has_number_and_length(const struct log_walk *w, struct span old, struct span new)
+{
+	return record_sequence(new) == new_number(w->process, record_sequence(old)) &&
+	       memcmp(old.data + RECORD_LENGTH_AT, new.data + RECORD_LENGTH_AT,
+		      RECORD_HEADER_SIZE - RECORD_LENGTH_AT) == 0;
+}
+
+static bool has_time_and_thread(const struct log_walk *w, struct span old, struct span new)
+{
+	if (!flattens(w))
+		return memcmp(old.data + RECORD_TIME_AT, new.data + RECORD_TIME_AT,
+			      TIME_AND_THREAD) == 0;
+	return (uint64_t)record_time(new) ==
+		       expected_time(w->process, (uint64_t)record_time(old)) &&
+	       span_is_zero(record_thread(new));
+}
+
+static bool differs_only_in_timing(const struct log_walk *w, struct span old, struct span new)
+{
+	return record_id(old) == record_id(new) && has_number_and_length(w, old, new) &&
+	       !has_time_and_thread(w, old, new) &&
+	       (flattens(w) || span_is_zero(record_thread(new)));
 }
 
 /* Notes that the new log lacks `record`. `rest` is what it has in that place. */
@@ -139,21 +197,18 @@ static bool note_out_of_step(struct log_walk *w, struct span record, struct span
 
 	struct span end = buf_span(&w->new_batch);
 	uint64_t next = record_sequence(is_trailer_of_cut(end) ? end : record);
-	if ((is_trailer_of_cut(end) || just_ends) && next && next <= record_sequence(record) &&
-	    !record_is_trailer(record))
+	if (rest.len >= RECORD_HEADER_SIZE && differs_only_in_timing(w, record, rest))
+		error_set(err, ST_CORRUPT, "its time or thread %s",
+			  flattens(w) ? "is not flattened as --remove timing does it"
+				      : "differs, which --remove timing would explain");
+	else if ((is_trailer_of_cut(end) || just_ends) && next && next <= record_sequence(record) &&
+		 !record_is_trailer(record) && !w->process->kept.count)
 		error_set(err, ST_CORRUPT,
 			  "the log ends before it, which --until %" PRIu64 " would explain",
 			  next - 1);
 	else
 		error_set(err, ST_CORRUPT, "it is missing, or another stands in its place");
 	return note_in_record(w, record, err);
-}
-
-/* Whether two records have the same header, but for the call's id, which compare_record checks. */
-static bool has_same_place(struct span old, struct span new)
-{
-	return memcmp(old.data + RECORD_ID_SIZE, new.data + RECORD_ID_SIZE,
-		      RECORD_HEADER_SIZE - RECORD_ID_SIZE) == 0;
 }
 
 static bool compare_batch(void *context, struct mut_span batch, uint64_t offset, struct error *err)
@@ -170,10 +225,15 @@ static bool compare_batch(void *context, struct mut_span batch, uint64_t offset,
 	for (struct span old = mut_view(batch), new = buf_span(&w->new_batch); old.len;) {
 		struct pair p = { .old = record_take(&old) };
 
-		if (new.len < p.old.len || !has_same_place(p.old, new))
+		if (new.len < p.old.len || !has_number_and_length(w, p.old, new) ||
+		    !has_time_and_thread(w, p.old, new))
 			return note_out_of_step(w, p.old, new, err);
+		if (!expect_zeros(&w->values, w->session, w->process, mut_part(batch, p.old), err))
+			return false;
 		p.new = mut_part(buf_mut(&w->new_batch), span_cut(new, 0, p.old.len));
 		new = span_from(new, p.old.len);
+		/* All of the header is checked, but for the call's id. */
+		restore(pair_range(p, (struct range){ RECORD_ID_SIZE, RECORD_HEADER_SIZE }));
 		facts->differences.records += !record_is_trailer(p.old);
 		if (!compare_record(&w->records, p) && !note_in_record(w, p.old, err))
 			return false;
@@ -187,13 +247,15 @@ static bool check_new_trailer(struct log_walk *w, struct error *err)
 	bool had_one = w->process->events.has_trailer;
 	uint8_t trailer[TRAILER_SIZE];
 
-	trailer_make(w->process->last_sequence + 1, w->process->kept_records, trailer);
+	trailer_make(new_number(w->process, w->process->last_sequence) + 1,
+		     w->process->kept_records, trailer);
 	if (!read_new(w, TRAILER_SIZE + 1, err))
 		return false;
 	return (!had_one && !w->new_batch.len) ||
 	       span_equal(buf_span(&w->new_batch), SPAN_OF_OBJECT(trailer)) ||
-	       fail(err, ST_CORRUPT, "it does not end after record %" PRIu64 "%s, as --until asks",
-		    w->process->last_sequence, had_one ? " with a trailer" : "");
+	       fail(err, ST_CORRUPT, "it does not end after record %" PRIu64 "%s, as --%s asks",
+		    w->process->last_sequence, had_one ? " with a trailer" : "",
+		    w->process->kept.count ? "only-events" : "until");
 }
 
 static bool compare_end(struct log_walk *w, struct error *err)
@@ -247,6 +309,8 @@ static bool compare_piece(struct task task, struct error *err)
 			      .process = piece.process,
 			      .records = { .c = session_checker(s, task.worker, NULL, err),
 					   .events = &piece.process->events,
+					   .kept_data = withholds_buffers(s) ? &s->policy->kept_data
+									     : NULL,
 					   .wants_names = lookups_may_change(s),
 					   .wants_allocations = withholds_buffers(s),
 					   .facts = &piece.process->pieces.at[piece.number] } };
@@ -256,6 +320,7 @@ static bool compare_piece(struct task task, struct error *err)
 
 	bool ok = walk_piece(&w, piece.number, err);
 	record_walk_free(&w.records);
+	value_walk_free(&w.values);
 	buf_free(&w.new_batch);
 	return reader_close(&w.new, ok, err);
 }
@@ -286,7 +351,8 @@ static bool gather_pieces(struct session *s, struct process_pair *process, struc
 				return false;
 	}
 	ranges_join(&process->allocations);
-	return true;
+	return !process->kept.count || check_choice(s, process, err) ||
+	       note_log_difference(s, s->result, process, err);
 }
 
 bool compare_logs(struct session *s, struct error *err)

@@ -106,8 +106,10 @@ static bool scan_fat_binaries(struct side_definitions *d, struct error *err)
 		const struct file_links *links = &d->s->files[stored->entry];
 		use_set uses = links->uses | (is_old ? links->uses_given_up : 0);
 		size_t file = is_old ? stored->entry : links->code;
+		bool is_registered = uses & USE_BIT(USE_FAT_BINARY) ||
+				     (is_old && links->registered_at != UINT64_MAX);
 
-		if (uses & USE_BIT(USE_FAT_BINARY) && file != NO_FILE && !add_file(d, file, err))
+		if (is_registered && file != NO_FILE && !add_file(d, file, err))
 			return false;
 	}
 	return scan_batch(d, err);
@@ -266,7 +268,7 @@ static void definitions_free(struct side_definitions *d)
 
 bool lookups_may_change(const struct session *s)
 {
-	return s->request->map || s->policy->cut.has_until ||
+	return s->request->map || s->policy->cut.has_until || s->policy->cut.events.len ||
 	       rules_allow(&s->policy->rules, on_request(KIND_UNUSED));
 }
 

@@ -135,7 +135,7 @@ static bool cut_rows(const struct manifest_pair *m, struct buf *text_ret)
 		size_t from = is_first ? row->where.from : done;
 
 		done = row->where.to;
-		if (!process_is_wanted(m->s->policy, row->pid))
+		if (!pid_is_wanted(m->s, row->pid))
 			continue;
 		ok = ok && buf_append(text_ret, span_cut(source, from, done - from), m->c->err);
 		is_first = false;
@@ -148,7 +148,7 @@ static bool expect_fewer_rows(struct manifest_pair *m)
 	struct manifest expected = { 0 };
 
 	vec_each(row, &m->old.rows)
-		m->lost_rows |= !process_is_wanted(m->s->policy, row->pid);
+		m->lost_rows |= !pid_is_wanted(m->s, row->pid);
 	if (!m->lost_rows)
 		return true;
 

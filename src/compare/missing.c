@@ -1,8 +1,8 @@
 /* Which files of the original may be missing, and under which option. */
 #include "capture/manifest.h"
+#include "capture/regions.h"
 #include "compare/claims.h"
 
-#define REGION_MAGIC "HRRR"
 #define NOTICE_MOST MIB
 #define SHORTEST_SEARCHED_NAME 8
 
@@ -54,11 +54,11 @@ static bool manifest_may_go(const struct session *s, struct checker *c, size_t f
 static bool regions_may_go(const struct session *s, struct checker *c, size_t file)
 {
 	struct buf head = { 0 };
-	bool ok = tree_load(&s->old->tree, entry_of(s->old, file), strlen(REGION_MAGIC), &head,
+	bool ok = tree_load(&s->old->tree, entry_of(s->old, file), strlen(REGIONS_MAGIC), &head,
 			    c->err);
 
-	note_removal(c, span_is(buf_span(&head), REGION_MAGIC) ? on_request(KIND_UNREADABLE)
-							       : by_default(KIND_FOREIGN_FILE));
+	note_removal(c, span_is(buf_span(&head), REGIONS_MAGIC) ? on_request(KIND_UNREADABLE)
+								: by_default(KIND_FOREIGN_FILE));
 	buf_free(&head);
 	return ok;
 }

@@ -1,5 +1,6 @@
 /* Pairs processes by the names of their folders, and learns their pids and GPUs. */
 #include "base/text.h"
+#include "capture/ending.h"
 #include "capture/manifest.h"
 #include "code/code.h"
 #include "code/elf/target.h"
@@ -45,12 +46,43 @@ static bool learn_manifest(struct session *s, size_t file, struct error *err)
 	return ok;
 }
 
-bool process_is_wanted(const struct policy *policy, uint64_t pid)
+bool pid_is_wanted(const struct session *s, uint64_t pid)
 {
-	vec_each(wanted, &policy->cut.processes)
-		if (*wanted == pid)
+	for (size_t i = 0; i < s->old->processes.len; i++)
+		if (s->processes[i].pid == pid && !s->processes[i].must_go)
 			return true;
-	return !policy->cut.processes.len;
+	return !cut_chooses_processes(&s->policy->cut);
+}
+
+static bool decide_process(const struct session *s, struct process_pair *process, struct error *err)
+{
+	const struct cut *cut = &s->policy->cut;
+	enum process_end end;
+	struct events events;
+
+	process->must_go = cut_chooses_processes(cut);
+	vec_each(wanted, &cut->processes)
+		process->must_go &= *wanted != process->pid;
+	if (!process->must_go || !cut->crashed || !process->old->events)
+		return true;
+	if (!events_survey(&s->old->tree, process->old, &events, err) ||
+	    !process_end_of(&s->old->tree, process->old, &events, &s->policy->rules.limits, &end,
+			    err))
+		return false;
+	process->must_go = end == PROCESS_FINISHED;
+	return true;
+}
+
+/* Event numbers mean nothing unless they are of one log. */
+static bool check_one_log(const struct session *s, struct error *err)
+{
+	size_t logs = 0;
+
+	for (size_t i = 0; i < s->old->processes.len; i++)
+		logs += !s->processes[i].must_go && s->processes[i].old->events;
+	return logs == 1 || !(s->policy->cut.events.len || s->policy->kept_data.parts.len) ||
+	       fail(err, ST_REFUSED, "%s: --only-events and --keep-data need exactly one process",
+		    s->old->tree.name);
 }
 
 static const struct process *namesake(const struct capture *side, const char *folder)
@@ -66,7 +98,8 @@ static const struct process *namesake(const struct capture *side, const char *fo
 static bool pair_process(struct session *s, struct process_pair *process, struct error *err)
 {
 	process->new = namesake(s->new, process->old->folder);
-	process->must_go = !process_is_wanted(s->policy, process->pid);
+	if (!decide_process(s, process, err))
+		return false;
 	if (process->must_go && process->new)
 		return note_process_difference(s, s->old, process->old,
 					       "is still there, though no --process names it", err);
@@ -75,7 +108,7 @@ static bool pair_process(struct session *s, struct process_pair *process, struct
 	process->is_skipped = true;
 	return note_process_difference(
 		s, s->old, process->old,
-		s->policy->cut.processes.len
+		cut_chooses_processes(&s->policy->cut)
 			? "the process is missing"
 			: "the process is missing, which --process would explain",
 		err);
@@ -97,7 +130,7 @@ bool pair_processes(struct session *s, struct error *err)
 		    !note_process_difference(s, s->new, process,
 					     "the process is only in the scrubbed capture", err))
 			return false;
-	return true;
+	return check_one_log(s, err);
 }
 
 static bool learn_launched_gpu(struct session *s, struct process_pair *process,

@@ -39,6 +39,8 @@ static bool note_hash(struct record_walk *w, struct pair p, const struct field *
 
 	if (hash_is_none(link.old))
 		return true;
+	if (w->kept_data && USE_BIT(field->use) & USES_OF_DATA)
+		link.kept = kept_buffer_number(w->kept_data, sequence_of(p.old));
 	restore(pair_cut(p, field->at, HASH_SIZE));
 	if (field->size_at) {
 		link.old_size = le64(p.old.data + field->size_at);
@@ -141,6 +143,9 @@ static bool explain_field(struct checker *c, struct pair bytes, enum field_type 
 	case FIELD_FILE_PATH:
 		return explain_path(c, bytes, on_request(KIND_EVENT_PATH));
 	case FIELD_ARGUMENT:
+		/* Under that option, the old record has its zeros by now. */
+		if (!rules_allow(c->rules, on_request(KIND_ARGUMENT)))
+			explain_zeros(c, bytes, on_request(KIND_ARGUMENT));
 		return explain_paths(c, &argument);
 	case FIELD_UNREAD:
 		return explain_host_text(c, bytes, by_default(KIND_EVENT_PATH));

@@ -9,6 +9,7 @@
 struct record_walk {
 	struct checker *c;
 	const struct events *events;
+	const struct kept_data *kept_data; /* NULL unless buffers are withheld */
 	bool wants_names, wants_allocations;
 	struct log_facts *facts;
 	struct record record;

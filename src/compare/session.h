@@ -2,6 +2,7 @@
 #ifndef COMPARE_SESSION_H
 #define COMPARE_SESSION_H
 
+#include "base/number_list.h"
 #include "capture/record.h"
 #include "compare/compare.h"
 #include "compare/explain.h"
@@ -13,7 +14,8 @@ struct link {
 	struct hash old, new;
 	uint64_t old_size, new_size; /* 0 without a size field */
 	uint32_t type, use;          /* as in struct field */
-	uint64_t is_cut;             /* its record lies behind the cut; wide, to leave no padding */
+	uint32_t is_cut;             /* its record goes; wide, to leave no padding */
+	uint32_t kept;               /* of a buffer: a kept_buffer_number */
 };
 
 struct counted_link {
@@ -53,8 +55,11 @@ struct process_pair {
 	bool may_be_misread;
 	bool is_cut;
 	uint64_t last_sequence, kept_records; /* if it is cut */
+	struct counted_numbers kept;          /* under --only-events; else empty */
 	VEC(struct log_facts) pieces;
 	struct ranges allocations;
+	struct ranges memory; /* under --remove argument: all that a pointer may lead to */
+	VEC(uint64_t) times;  /* under --remove timing: those that replay sorts by, rising */
 };
 
 /* What the records say of a file of the original. */
@@ -66,13 +71,20 @@ struct file_links {
 	const char *refutation; /* why the last new file tried is not its counterpart, or NULL */
 };
 
+/* A buffer that --keep-data exempts for one event, and what takes its place there. */
+struct kept_link {
+	size_t old, new;
+	uint32_t kept;
+};
+
 struct session {
 	const struct compare_request *request;
 	const struct capture *old, *new;
 	const struct policy *policy;
 	struct process_pair *processes; /* one for each of the original's */
 	struct file_links *files;       /* one for each entry of the original */
-	bool *is_paired;                /* one for each new entry */
+	VEC(struct kept_link) kept_links;
+	bool *is_paired; /* one for each new entry */
 	struct needles identifiers;
 	struct checker *checkers; /* one for each thread */
 	struct budget file_memory, payload_memory;
@@ -101,6 +113,13 @@ static inline struct process_pair *process_of(const struct session *s, size_t ol
 static inline bool withholds_buffers(const struct session *s)
 {
 	return rules_allow(&s->policy->rules, on_request(KIND_BUFFER));
+}
+
+static inline bool process_keeps(const struct process_pair *process, uint64_t event)
+{
+	if (process->kept.count)
+		return ranges_hold(&process->kept.ranges, event);
+	return !process->is_cut || event <= process->last_sequence;
 }
 
 /* Reads the bytes `r` of a file into `bytes_ret`. */
@@ -139,9 +158,13 @@ bool check_variables(struct session *s, struct error *err);
 
 /* The last sequence number that a log which is cut at `until` keeps. */
 bool find_cut(const struct events *events, uint64_t until, uint64_t *last_ret, struct error *err);
+/* Under --only-events: the records that are to stay must do in the result what they did in the
+ * original, and no other work may stay. */
+bool check_choice(const struct session *s, const struct process_pair *process, struct error *err);
 /* Whether the options let a scrub change what replay finds by name. */
 bool lookups_may_change(const struct session *s);
-bool process_is_wanted(const struct policy *policy, uint64_t pid);
+/* Whether its row stays in the root's index. */
+bool pid_is_wanted(const struct session *s, uint64_t pid);
 void log_facts_free(struct log_facts *facts);
 
 #endif

@@ -3,6 +3,7 @@
 #include "engine/emit/emit.h"
 #include "engine/open.h"
 #include "engine/result.h"
+#include "engine/result_policy.h"
 #include "engine/trust.h"
 
 /* What lasts only as long as the job runs. */
@@ -76,6 +77,7 @@ static bool verify(struct work *w, struct error *err)
 {
 	struct job_run *run = w->run;
 	struct job check = run->job;
+	struct policy policy;
 	struct capture staged = CAPTURE_EMPTY;
 	struct review review = { 0 };
 	struct survey_request request = { .job = &check,
@@ -83,8 +85,10 @@ static bool verify(struct work *w, struct error *err)
 					  .earlier = &run->review.survey };
 
 	check.purpose = PURPOSE_CHECK;
+	check.policy = &policy;
 
-	bool ok = sink_view(&w->sink, &w->staging.items, &staged.tree, err) &&
+	bool ok = result_policy_make(run->job.policy, &run->review.survey.index, &policy, err) &&
+		  sink_view(&w->sink, &w->staging.items, &staged.tree, err) &&
 		  layout_read(&staged, err) && review_capture(&staged, &request, &review, err) &&
 		  result_add_staged(&run->review.survey, &w->staging, &review, &run->obstacles,
 				    &run->result, err);
@@ -92,6 +96,7 @@ static bool verify(struct work *w, struct error *err)
 		ok = observe(&run->job, &review, err) && digest_staged(w, &staged.tree, err);
 	review_free(&review);
 	capture_close(&staged);
+	result_policy_free(&policy);
 	return ok;
 }
 
@@ -151,9 +156,12 @@ static bool make_result(struct work *w, struct error *err)
 	return emit(&run->review.plan, request, &w->sink, &w->staging, err) && verify(w, err);
 }
 
-static bool note_changed_files(struct work *w, struct error *err)
+static bool note_changes(struct work *w, struct error *err)
 {
 	const struct index *index = &w->run->review.survey.index;
+	const struct log_cut *cut = renumbering_of(index);
+	const struct job *job = &w->run->job;
+	const char *output = job->to.path ? job->to.path : job->input;
 
 	for (size_t i = 0; i < index_file_count(index); i++) {
 		const struct output *new = &w->staging.files[i].own;
@@ -163,7 +171,7 @@ static bool note_changed_files(struct work *w, struct error *err)
 					hash_name(stored_hash(index_entry(index, i))).text, err))
 			return false;
 	}
-	return true;
+	return renaming_note_result(w->renaming, output, cut ? &cut->kept.ranges : NULL, err);
 }
 
 static void discard_result(struct work *w)
@@ -200,7 +208,7 @@ static bool run_stages(struct work *w, struct error *err)
 			return true;
 		if (!w->renaming)
 			return publish(w, err);
-		if (!note_changed_files(w, err))
+		if (!note_changes(w, err))
 			return false;
 		if (job->prepares_map)
 			return renaming_save_later(w->renaming, err);

@@ -3,11 +3,11 @@
 #include "base/text.h"
 #include "base/workers.h"
 #include "capture/manifest.h"
+#include "engine/kept_events.h"
 #include "engine/log_index.h"
-#include "engine/stream_captures.h"
+#include "engine/process_choice.h"
+#include "engine/values.h"
 #include "engine/variable_uses.h"
-
-#include <inttypes.h>
 
 static bool add_text(struct index *index, struct strings *list, struct span text, struct error *err)
 {
@@ -67,72 +67,40 @@ static bool learn_manifests(struct index *index, const struct limits *limits, st
 	return ok;
 }
 
-/* An earlier process of the same pid, in pid-N.prev-n, is another process. */
-static bool has_pid(const struct index *index, size_t process, uint64_t pid)
-{
-	return index->processes[process].pid == pid &&
-	       !strstr(index->capture->processes.at[process].folder, ".prev-");
-}
-
-static bool choose_processes(struct index *index, const struct cut *cut, struct error *err)
-{
-	size_t count = index->capture->processes.len;
-
-	for (size_t i = 0; i < count; i++)
-		index->processes[i].goes = cut->processes.len > 0;
-	vec_each(pid, &cut->processes) {
-		bool found = false;
-
-		for (size_t i = 0; i < count; i++) {
-			if (has_pid(index, i, *pid)) {
-				index->processes[i].goes = false;
-				found |= index->capture->processes.at[i].events != NULL;
-			}
-		}
-		if (count && !found)
-			return fail(err, ST_REFUSED,
-				    "%s: has no process %" PRIu64
-				    "; `hrrscrub list --processes` shows those that it has",
-				    index->capture->tree.name, *pid);
-	}
-	return true;
-}
-
-static bool place_cut(struct log_index *log, const struct cut *cut, struct error *err)
-{
-	const struct events *events = &log->events;
-
-	if (!cut->has_until || !events->records || events->last_sequence <= cut->until)
-		return true;
-	if (!first_place_to_end(events, cut->until, &log->cut.last, err))
-		return false;
-	log->cut.drops_records = log->cut.last < events->last_sequence;
-	log->cut.extended = log->cut.last > cut->until;
-	return !log->cut.drops_records || ranges_add(&log->cut.kept, 0, log->cut.last + 1, err);
-}
-
 struct surveying {
 	struct index *index;
 	const struct policy *policy;
+	struct resources resources;
 };
 
-static bool frame_log(struct task task, struct error *err)
+static bool cut_log(struct task task, struct error *err)
 {
 	const struct surveying *s = task.context;
-	const struct capture *capture = s->index->capture;
-	const struct process *process = &capture->processes.at[task.index];
 	struct log_index *log = &s->index->processes[task.index].log;
 
-	if (!process->events || s->index->processes[task.index].goes)
+	log->kept_data = s->policy->kept_data;
+	if (!log->events.process)
 		return true;
-	if (!events_survey(&capture->tree, process, &log->events, err) ||
-	    !place_cut(log, &s->policy->cut, err) || !hash_net_build(&log->net, process, err))
+	if (!log_cut_find(&log->events, s->policy, s->resources, &log->cut, err))
 		return false;
 
 	struct finding tail = tail_finding(&log->events);
 	log->tail_stays = log->events.tail && !log->cut.drops_records &&
 			  !action_edits(rules_decide(&s->policy->rules, tail.kind, tail.remedy));
 	return true;
+}
+
+static bool prepare_log(struct task task, struct error *err)
+{
+	const struct surveying *s = task.context;
+	struct log_index *log = &s->index->processes[task.index].log;
+
+	if (!log->events.process)
+		return true;
+	log->loses_buffers = rules_remove(&s->policy->rules, KIND_BUFFER);
+	log->loses_values = rules_remove(&s->policy->rules, KIND_ARGUMENT);
+	return hash_net_build(&log->net, log->events.process, err) && check_kept_data(log, err) &&
+	       (!log->loses_values || find_memory(s->index->capture, task.index, log, err));
 }
 
 struct finding tail_finding(const struct events *events)
@@ -154,6 +122,9 @@ static void note_use(struct index *index, size_t file, const struct reference *r
 
 	struct file_index *uses = &index->files[file];
 	*(reference->count ? &uses->uses : &uses->cut_uses) |= USE_BIT(reference->use);
+	if (reference->count && reference->kept <= KEPT_WHOLE)
+		*(reference->kept ? &uses->whole_uses : &uses->open_uses) |=
+			USE_BIT(reference->use);
 }
 
 static void note_uses(struct index *index, size_t number)
@@ -174,11 +145,11 @@ static void note_uses(struct index *index, size_t number)
 	}
 }
 
-bool index_take(const struct capture *capture, const struct policy *policy, unsigned threads,
-		const struct log_reader *also, struct index *index_ret, struct error *err)
+bool index_frame(const struct capture *capture, const struct policy *policy,
+		 struct resources resources, struct index *index_ret, struct error *err)
 {
 	struct index *index = index_ret;
-	struct surveying surveying = { .index = index, .policy = policy };
+	struct surveying surveying = { .index = index, .policy = policy, .resources = resources };
 	size_t processes = capture->processes.len;
 
 	*index = (struct index){ .capture = capture };
@@ -187,15 +158,28 @@ bool index_take(const struct capture *capture, const struct policy *policy, unsi
 		return false;
 	for (size_t i = 0; i < processes; i++)
 		index->processes[i].pid = capture->processes.at[i].pid;
-	if (!learn_manifests(index, &policy->rules.limits, err) ||
-	    !choose_processes(index, &policy->cut, err) ||
-	    !workers_run(threads, processes, frame_log, NULL, &surveying, err) ||
+	return learn_manifests(index, &policy->rules.limits, err) &&
+	       choose_processes(index, policy, resources.threads, err) &&
+	       workers_run(resources.threads, processes, cut_log, NULL, &surveying, err);
+}
+
+bool index_take(const struct capture *capture, const struct policy *policy,
+		struct resources resources, const struct log_reader *also, struct index *index_ret,
+		struct error *err)
+{
+	struct index *index = index_ret;
+	struct surveying surveying = { .index = index, .policy = policy };
+	size_t processes = capture->processes.len;
+	unsigned threads = resources.threads;
+
+	if (!index_frame(capture, policy, resources, index, err) ||
+	    !workers_run(threads, processes, prepare_log, NULL, &surveying, err) ||
 	    !index_logs(index, threads, also, err))
 		return false;
 	for (size_t i = 0; i < processes; i++)
 		note_uses(index, i);
 	return !rules_remove(&policy->rules, KIND_UNUSED) ||
-	       find_idle_variables(index, policy, threads, err);
+	       find_idle_variables(index, threads, err);
 }
 
 void index_free(struct index *index)
@@ -206,6 +190,7 @@ void index_free(struct index *index)
 	}
 	free(index->processes);
 	free(index->files);
+	free(index->staying_pids.at);
 	needles_free(&index->identifiers);
 	arena_free(&index->text);
 	*index = (struct index){ 0 };

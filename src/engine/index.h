@@ -5,16 +5,18 @@
 #include "base/needles.h"
 #include "base/table.h"
 #include "capture/hash_net.h"
-#include "policy/policy.h"
+#include "engine/log_cut.h"
 
 #define NO_FILE SIZE_MAX
 
-/* All the fields of a process's records that hold one hash for one use. */
+/* All the fields of a process's records that hold one hash for one use, and that keep the same of
+ * it. */
 struct reference {
 	struct hash hash;
 	uint8_t use, type; /* as in struct field; a hash that stands in no field has no type */
+	uint32_t kept;     /* a kept_buffer_number; KEPT_NOTHING unless buffers are withheld */
 	size_t file;       /* an entry of the tree, or NO_FILE if the capture lacks it */
-	uint64_t count;    /* in records that stay; 0 if only records behind the cut hold it */
+	uint64_t count;    /* in records that stay; 0 if only records that go hold it */
 	uint64_t offset;   /* of the first */
 	uint64_t sequence; /* the lowest */
 };
@@ -40,27 +42,39 @@ struct unknown_call {
 	struct range first; /* its first record */
 };
 
-/* The records of one log that stay. */
-struct log_cut {
-	bool drops_records; /* if not, all stay, and the rest of this is empty */
-	struct ranges kept; /* their sequence numbers, joined */
-	bool extended; /* past the number that --until asks for, to the end of a stream capture */
-	uint64_t last; /* the last sequence number that stays */
+/* What --remove argument does to a run of records. It counts only bytes that are not zeros. */
+struct value_tally {
+	uint64_t zeroed, records;   /* bytes, and the records that have them */
+	uint64_t first_zeroed;      /* the offset of the first of those */
+	uint64_t kept;              /* bytes that --keep-data exempts */
+	struct range first_unknown; /* a record in which values cannot be told from the rest */
+};
+
+/* The times and threads of a run of records. */
+struct log_times {
+	uint64_t latest;
+	bool has_threads;
+	VEC(int64_t) of_allocator; /* of the records that replay sorts by time */
 };
 
 /* Unless it says otherwise, each field describes only the records that stay. */
 struct log_index {
 	struct events events; /* the whole file; zeroed if there is none or the process goes */
 	struct log_cut cut;
+	struct kept_data kept_data;       /* the policy's, whose memory it shares */
+	bool loses_buffers, loses_values; /* under --remove buffer, and under --remove argument */
 	bool tail_stays; /* the log has a tail, and neither the rules nor the cut drop it */
 	struct hash_net net;
-	VEC(struct reference) references;       /* by hash, then use and type */
+	VEC(struct reference) references;       /* by hash, then use, type and `kept` */
 	VEC(struct lookup) lookups;             /* by offset */
 	VEC(struct unknown_call) unknown_calls; /* by offset */
 	VEC(struct registered_variable) variables;
 	struct table
 		idle_variables;    /* under --remove unused: the names of those that nothing uses */
-	struct ranges allocations; /* joined */
+	struct ranges allocations; /* that replay puts at their recorded addresses; joined */
+	struct ranges memory;      /* if it loses values: all that replay translates; joined */
+	struct value_tally values;
+	struct log_times times;
 	uint64_t records, argument_bytes, name_bytes;
 	uint64_t piece_bytes[EVENTS_PIECES_MOST];
 	uint64_t missing_files;  /* references to files that the capture lacks */
@@ -78,15 +92,17 @@ struct process_index {
 };
 
 struct file_index {
-	use_set uses;             /* by records that stay */
-	use_set cut_uses;         /* by records behind the cut */
-	bool is_also_code_object; /* a blob whose hash also names a code object */
+	use_set uses;                  /* by records that stay */
+	use_set whole_uses, open_uses; /* those that --keep-data exempts wholly, and not at all */
+	use_set cut_uses;              /* by records that go */
+	bool is_also_code_object;      /* a blob whose hash also names a code object */
 };
 
 struct index {
 	const struct capture *capture;
 	struct process_index *processes; /* one for each of the capture's */
 	struct file_index *files;        /* one for each of the tree's entries */
+	VEC(uint64_t) staying_pids;      /* whose rows stay in the root's index */
 	struct needles identifiers;      /* every spelling of the GPUs' serials and addresses */
 	struct arena text;
 };
@@ -96,18 +112,20 @@ struct log_reader;
 /* Reads the manifests and the logs. The policy says only which records and variables count. `also`,
  * which may be NULL, reads the records in the same pass, when the identifiers are known. `capture`
  * outlives the index, which needs index_free either way. */
-bool index_take(const struct capture *capture, const struct policy *policy, unsigned threads,
-		const struct log_reader *also, struct index *index_ret, struct error *err);
+bool index_take(const struct capture *capture, const struct policy *policy,
+		struct resources resources, const struct log_reader *also, struct index *index_ret,
+		struct error *err);
+/* Only its first steps: the processes that stay, and the framing and the cut of their logs. */
+bool index_frame(const struct capture *capture, const struct policy *policy,
+		 struct resources resources, struct index *index_ret, struct error *err);
 void index_free(struct index *index);
 
 /* Whether a record of the log, which starts at `offset`, stays. */
 static inline bool record_stays(const struct log_index *log, struct span record, uint64_t offset)
 {
-	struct range sequence = { record_sequence(record), record_sequence(record) + 1 };
-
 	if (!log->cut.drops_records)
 		return true;
-	return ranges_overlap(&log->cut.kept, sequence) &&
+	return cut_keeps(&log->cut, record_sequence(record)) &&
 	       (!log->events.has_trailer || offset < log->events.trailer_at);
 }
 
@@ -142,9 +160,18 @@ static inline bool reference_lacks_content(const struct log_index *log, const st
 /* The finding for the log's tail: the bytes after its last whole record. */
 struct finding tail_finding(const struct events *events);
 
+/* What an event keeps of the file that its field names. */
+static inline uint32_t kept_of_field(const struct log_index *log, const struct field *field,
+				     uint64_t event)
+{
+	return field->type == FIELD_DATA && log->loses_buffers
+		       ? kept_buffer_number(&log->kept_data, event)
+		       : KEPT_NOTHING;
+}
+
 /* NULL if no record holds that hash for that use. */
 const struct reference *index_reference(const struct log_index *log, struct hash hash,
-					const struct field *field);
+					const struct field *field, uint32_t kept);
 
 static inline size_t index_file_count(const struct index *index)
 {

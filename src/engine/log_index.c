@@ -1,11 +1,13 @@
 #include "engine/log_index.h"
 
 #include "capture/allocations.h"
+#include "capture/regions.h"
+#include "engine/values.h"
 
 /* Each distinct thing that the records of a piece mention is counted under a key: a byte for its
  * use, then the bytes below. */
 enum subject {
-	SUBJECT_FILE,    /* the field's type, and a hash */
+	SUBJECT_FILE,    /* the field's type, a hash, and what is kept */
 	SUBJECT_NAME,    /* a name, and the hash of its code */
 	SUBJECT_UNKNOWN, /* a call's id */
 	SUBJECT_COUNT,
@@ -29,6 +31,7 @@ struct piece_index {
 	struct ranges allocations;
 	VEC(struct registered_variable) variables;
 	uint64_t records, bytes, argument_bytes, name_bytes;
+	struct log_times times;
 	uint64_t last_launch;
 	size_t last_kernel; /* 1 + a number in the names, or 0 */
 };
@@ -55,12 +58,13 @@ static bool mention(struct mentions *m, struct span key, struct mention seen, si
 }
 
 static bool mention_file(struct mentions *files, const struct field *field, const uint8_t *hash,
-			 struct mention seen, struct error *err)
+			 uint32_t kept, struct mention seen, struct error *err)
 {
-	uint8_t key[2 + HASH_SIZE] = { field->use, field->type };
+	uint8_t key[2 + HASH_SIZE + sizeof kept] = { field->use, field->type };
 	size_t number;
 
 	memcpy(key + 2, hash, HASH_SIZE);
+	put_le(key + 2 + HASH_SIZE, sizeof kept, kept);
 	return hash_is_none(hash_at(hash)) ||
 	       mention(files, SPAN_OF_OBJECT(key), seen, &number, err);
 }
@@ -122,14 +126,15 @@ static bool index_references(struct piece_index *p, const struct record *record,
 		seen.sequence = record_sequence(record->bytes);
 		if (field_is_hash(field) &&
 		    !mention_file(&p->mentions[SUBJECT_FILE], field, record->bytes.data + field->at,
-				  seen, err))
+				  kept_of_field(p->log, field, seen.sequence), seen, err))
 			return false;
 	}
 	for (size_t at = 0;
 	     (at = hash_net_next_stray(&p->log->net, record, at)) < record->bytes.len;
 	     at += HASH_SIZE)
 		if (!mention_file(&p->mentions[SUBJECT_FILE], &stray, record->bytes.data + at,
-				  mention_at(record->offset + at, HASH_SIZE, stays), err))
+				  KEPT_NOTHING, mention_at(record->offset + at, HASH_SIZE, stays),
+				  err))
 			return false;
 	return true;
 }
@@ -142,6 +147,11 @@ static bool index_staying_record(struct piece_index *p, const struct record *rec
 	size_t number;
 
 	p->bytes += bytes.len;
+	p->times.latest = max_size(p->times.latest, (uint64_t)record_time(bytes));
+	p->times.has_threads |= le64(record_thread(bytes).data) != 0;
+	if (record_is_of_allocator(bytes) &&
+	    !vec_push(&p->times.of_allocator, err, record_time(bytes)))
+		return false;
 	if (record_is_trailer(bytes))
 		return true;
 	p->records++;
@@ -175,7 +185,7 @@ static bool index_tail_chunk(void *context, struct span chunk, uint64_t offset, 
 	offset += p->log->events.whole_len;
 	for (size_t at = 0; (at = hash_net_find(&p->log->net, chunk, at)) < chunk.len;
 	     at += HASH_SIZE)
-		if (!mention_file(&p->mentions[SUBJECT_FILE], &stray, chunk.data + at,
+		if (!mention_file(&p->mentions[SUBJECT_FILE], &stray, chunk.data + at, KEPT_NOTHING,
 				  mention_at(offset + at, HASH_SIZE, true), err))
 			return false;
 	return true;
@@ -228,6 +238,7 @@ static void piece_index_free(void *state)
 	buf_free(&p->key);
 	free(p->allocations.at);
 	free(p->variables.at);
+	free(p->times.of_allocator.at);
 }
 
 static struct lookup lookup_of(struct span key, struct mention seen)
@@ -265,6 +276,12 @@ static bool add_piece(struct log_index *log, const struct log_piece *piece,
 	vec_each(variable, &p->variables)
 		if (!vec_push(&log->variables, err, *variable))
 			return false;
+	vec_each(time, &p->times.of_allocator)
+		if (!vec_push(&log->times.of_allocator, err, *time))
+			return false;
+	log->times.latest = max_size(log->times.latest, p->times.latest);
+	log->times.has_threads |= p->times.has_threads;
+	value_tally_add(&log->values, &piece->values);
 	if (!piece->is_tail)
 		log->piece_bytes[piece->number] = p->bytes;
 	log->records += p->records;
@@ -279,13 +296,16 @@ static int by_hash_and_use(const void *first, const void *second)
 	int order = hash_order(a->hash, b->hash);
 
 	order = order ? order : order_of(a->use, b->use);
-	return order ? order : order_of(a->type, b->type);
+	order = order ? order : order_of(a->type, b->type);
+	return order ? order : order_of(a->kept, b->kept);
 }
 
 const struct reference *index_reference(const struct log_index *log, struct hash hash,
-					const struct field *field)
+					const struct field *field, uint32_t kept)
 {
-	struct reference key = { .hash = hash, .use = field->use, .type = field->type };
+	struct reference key = {
+		.hash = hash, .use = field->use, .type = field->type, .kept = kept
+	};
 	size_t at = vec_first_from(&log->references, &key, by_hash_and_use);
 
 	return at < log->references.len && by_hash_and_use(&log->references.at[at], &key) == 0
@@ -300,6 +320,7 @@ static bool add_reference(struct log_index *log, struct span key, struct mention
 	struct reference r = { .hash = hash_at(key.data + 2),
 			       .use = field.use,
 			       .type = field.type,
+			       .kept = le32(key.data + 2 + HASH_SIZE),
 			       .count = seen.count,
 			       .offset = seen.first.from,
 			       .sequence = seen.sequence };
@@ -372,7 +393,9 @@ bool index_logs(struct index *index, unsigned threads, const struct log_reader *
 
 void log_index_free(struct log_index *log)
 {
-	free(log->cut.kept.at);
+	log_cut_free(&log->cut);
+	free(log->memory.at);
+	free(log->times.of_allocator.at);
 	hash_net_free(&log->net);
 	free(log->references.at);
 	free(log->lookups.at);

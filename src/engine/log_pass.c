@@ -2,6 +2,7 @@
 
 #include "base/activity.h"
 #include "base/workers.h"
+#include "engine/values.h"
 
 struct log_pass {
 	const struct index *index;
@@ -12,7 +13,8 @@ struct log_pass {
 
 struct piece_task {
 	const struct log_reader *readers;
-	const struct log_piece *pieces; /* one for each of those */
+	const struct log_index *log;
+	struct log_piece *pieces; /* one for each of those */
 };
 
 static bool list_pieces(struct log_pass *pass, struct error *err)
@@ -43,8 +45,10 @@ static bool list_pieces(struct log_pass *pass, struct error *err)
 static bool hand_out_batch(void *context, struct mut_span batch, uint64_t offset, struct error *err)
 {
 	const struct piece_task *task = context;
-	const struct log_piece *piece = task->pieces;
+	struct log_piece *piece = task->pieces;
 
+	if (!zero_values(task->log, batch, offset, &piece->values, err))
+		return false;
 	for (const struct log_reader *r = task->readers; r; r = r->next, piece++)
 		if (!r->batch(r->context, piece, batch, offset, err))
 			return false;
@@ -55,6 +59,7 @@ static bool read_piece(struct task task, struct error *err)
 {
 	const struct log_pass *pass = task.context;
 	struct log_piece *first = &pass->pieces.at[task.index * pass->reader_count], *piece = first;
+	const struct log_index *log = &pass->index->processes[first->process].log;
 
 	for (const struct log_reader *r = pass->readers; r; r = r->next, piece++) {
 		piece->worker = task.worker;
@@ -64,8 +69,8 @@ static bool read_piece(struct task task, struct error *err)
 			return false;
 	}
 	return first->is_tail ||
-	       records_stream(&pass->index->processes[first->process].log.events, first->number,
-			      hand_out_batch, &(struct piece_task){ pass->readers, first }, err);
+	       records_stream(&log->events, first->number, hand_out_batch,
+			      &(struct piece_task){ pass->readers, log, first }, err);
 }
 
 bool logs_read(const struct index *index, unsigned threads, const struct log_reader *readers,

@@ -9,13 +9,15 @@ struct log_piece {
 	size_t process, number;
 	bool is_tail, is_last; /* of its log */
 	unsigned worker;
-	void *state; /* the reader's own for this piece; it starts zeroed */
+	struct value_tally values; /* only the first reader's */
+	void *state;               /* the reader's own for this piece; it starts zeroed */
 };
 
 struct log_reader {
 	void *context;
 	size_t state_size;
-	/* These run on a worker. Later readers see what an earlier one changes in a batch. */
+	/* These run on a worker. The values that the policy removes are zeros already. Later
+	 * readers see what an earlier one changes in a batch. */
 	bool (*batch)(void *context, const struct log_piece *piece, struct mut_span batch,
 		      uint64_t offset, struct error *err);
 	bool (*tail)(void *context, const struct log_piece *piece, struct error *err); /* or NULL */

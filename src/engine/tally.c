@@ -91,7 +91,7 @@ static void tally_withheld(const struct survey *survey, size_t file, struct with
 	w->pointers += survey->buffers[file].pointers;
 	if (selected->withheld & USE_BIT(USE_EXPECTED))
 		amount_add(&w->downloads, size);
-	if (selected->uses & USES_OF_INPUT)
+	if (selected->uses & USES_OF_INPUT && size < survey->job->policy->keep_buffers_below)
 		amount_add(&w->small, size);
 }
 
@@ -106,9 +106,13 @@ static enum buffer_search buffer_search_of(const struct survey *survey)
 void tally_input(const struct survey *input, struct tally *tally)
 {
 	const struct index *index = &input->index;
+	const struct cut *cut = &input->job->policy->cut;
 
 	tally->before = contents_of(input);
 	tally->buffer_search = buffer_search_of(input);
+	tally->kept = survey_kept_bytes(input);
+	tally->loses_values = rules_remove(&input->job->policy->rules, KIND_ARGUMENT);
+	tally->cut.ends_before_until = cut->has_until && index->capture->processes.len;
 	for (size_t i = 0; i < index_file_count(index); i++) {
 		const struct selected_file *selected = &input->selection.files[i];
 		bool is_cut = selected->absence == ABSENCE_OTHER_PROCESS ||
@@ -130,6 +134,7 @@ void tally_input(const struct survey *input, struct tally *tally)
 		tally->records += log->records;
 		tally->missing_files += log->missing_files;
 		tally->cut.processes += index->processes[i].goes;
+		tally->cut.ends_before_until &= log->events.last_sequence < cut->until;
 		tally->cut.records += log->events.records - log->records;
 	}
 	if (input->renaming) {
@@ -161,6 +166,7 @@ void tally_result(const struct survey *input, const struct survey *staged, struc
 	for (size_t i = 0; i < index_file_count(&input->index); i++)
 		zeroed += input->code[i].found ? zeroed_in(input->code[i].found) : 0;
 	tally->after = contents_of(staged);
+	tally->kept = survey_kept_bytes(staged);
 	zeroed = min_size(zeroed, tally->after.classes[CLASS_CODE].bytes);
 	tally->after.classes[CLASS_CODE].bytes -= zeroed;
 	tally->after.classes[CLASS_ZEROS].bytes += zeroed;

@@ -14,7 +14,6 @@ struct variable_places {
 struct variable_search {
 	struct index *index;
 	struct variable_places *logs; /* one for each process */
-	bool withholds;
 };
 
 struct piece_search {
@@ -35,15 +34,16 @@ static void look_up(struct piece_search *p, const struct ranges *places, uint64_
 static bool search_record(void *context, const struct record *record, struct error *err)
 {
 	struct piece_search *p = context;
+	const struct log_index *log = &p->search->index->processes[p->process].log;
 	const struct ranges *places = &p->search->logs[p->process].places;
 	uint64_t lowest = places->at[0].from, extent = places->at[places->len - 1].to - lowest;
 	struct span bytes = record->bytes;
 
 	(void)err;
 	/* --remove buffer turns a compared download into a wait, which has no pointers. */
-	if (!record_stays(&p->search->index->processes[p->process].log, bytes, record->offset) ||
-	    record->call == register_variable_call ||
-	    (p->search->withholds && record_is_compared_copy(record)))
+	if (!record_stays(log, bytes, record->offset) || record->call == register_variable_call ||
+	    (log->loses_buffers && record_is_compared_copy(record) &&
+	     !kept_buffer_number(&log->kept_data, record_sequence(bytes))))
 		return true;
 	for (size_t at = RECORD_HEADER_SIZE; span_holds(bytes, at, POINTER_SIZE); at++)
 		if (le64(bytes.data + at) - lowest < extent)
@@ -132,13 +132,11 @@ static bool list_idle(struct log_index *log, const struct variable_places *found
 	return ok;
 }
 
-bool find_idle_variables(struct index *index, const struct policy *policy, unsigned threads,
-			 struct error *err)
+bool find_idle_variables(struct index *index, unsigned threads, struct error *err)
 {
 	size_t count = index->capture->processes.len;
 	struct variable_search search = { .index = index,
-					  .logs = alloc_array(count, sizeof *search.logs, err),
-					  .withholds = rules_remove(&policy->rules, KIND_BUFFER) };
+					  .logs = alloc_array(count, sizeof *search.logs, err) };
 	struct log_reader reader = { .context = &search,
 				     .state_size = sizeof(struct piece_search),
 				     .batch = search_batch,

@@ -6,7 +6,6 @@
 #include "engine/index.h"
 
 /* Fills each log's `idle_variables`. It reads the logs again if they register any. */
-bool find_idle_variables(struct index *index, const struct policy *policy, unsigned threads,
-			 struct error *err);
+bool find_idle_variables(struct index *index, unsigned threads, struct error *err);
 
 #endif

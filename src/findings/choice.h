@@ -1,5 +1,5 @@
-/* A choice is something that the owner of a capture gives up on request: records, buffers, code or
- * names. It is no finding, so --keep, --accept and acceptances have no say in it. */
+/* A choice is something that the owner of a capture gives up on request: records, data, times, code
+ * or names. It is no finding, so --keep, --accept and acceptances have no say in it. */
 #ifndef FINDINGS_CHOICE_H
 #define FINDINGS_CHOICE_H
 
@@ -10,6 +10,8 @@ enum choice_type {
 	CHOICE_INDEX_ROW,
 	CHOICE_RECORDS,
 	CHOICE_FILE_OF_RECORDS,
+	CHOICE_ARGUMENTS,
+	CHOICE_TIMING,
 
 	CHOICE_INPUT,
 	CHOICE_DOWNLOAD,

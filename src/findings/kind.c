@@ -170,6 +170,22 @@ const struct kind_info kind_table[KIND_COUNT] = {
 		.removable = true,
 		.is_removed_by_default = true,
 	},
+	[KIND_ARGUMENT] = {
+		.name = "argument",
+		.meaning = "values in records: arguments but their pointers, memset and stream values",
+		.prevention = "no compiler flag; HRR records it while capturing",
+		.removal = ACTION_REMOVED,
+		.otherwise = ACTION_FAILS,
+		.removable = true,
+	},
+	[KIND_TIMING] = {
+		.name = "timing",
+		.meaning = "time stamps and thread ids",
+		.prevention = "no compiler flag; HRR records it while capturing",
+		.removal = ACTION_REMOVED,
+		.otherwise = ACTION_FAILS,
+		.removable = true,
+	},
 };
 
 const char *action_name(enum action action)

@@ -87,20 +87,39 @@ bool listing_take(const struct index *index, const struct list_request *request,
 	return ok;
 }
 
-bool list_open(const struct job *job, struct capture *capture_ret, struct index *index_ret,
-	       struct error *err)
+static bool open_to_read(const struct job *job, const struct policy *uncut,
+			 struct capture *capture_ret, struct error *err)
 {
-	struct policy uncut = { .rules.limits = job->policy->rules.limits };
-	struct job reading = { .policy = &uncut,
+	struct job reading = { .policy = uncut,
 			       .resources = job->resources,
 			       .purpose = PURPOSE_CHECK,
 			       .input = job->input,
 			       .assume_stopped = job->assume_stopped };
 	bool recovered;
 
+	return open_input(&reading, capture_ret, &recovered, err);
+}
+
+bool list_open(const struct job *job, struct capture *capture_ret, struct index *index_ret,
+	       struct error *err)
+{
+	struct policy uncut = { .rules.limits = job->policy->rules.limits };
+
 	*index_ret = (struct index){ 0 };
-	return open_input(&reading, capture_ret, &recovered, err) &&
-	       index_take(capture_ret, &uncut, job->resources.threads, NULL, index_ret, err);
+	return open_to_read(job, &uncut, capture_ret, err) &&
+	       index_take(capture_ret, &uncut, job->resources, NULL, index_ret, err);
+}
+
+static bool open_events(const struct job *job, struct listed_input *listed, struct error *err)
+{
+	struct policy uncut = { .rules.limits = job->policy->rules.limits };
+
+	if (!open_to_read(job, &uncut, &listed->capture, err))
+		return false;
+	if (listed->capture.form != FORM_CAPTURE)
+		return fail(err, ST_NOT_CAPTURE, "%s: is no capture, and so has no events",
+			    listed->capture.tree.name);
+	return index_frame(&listed->capture, job->policy, job->resources, &listed->index, err);
 }
 
 /* Host code is not read, so an empty list would say that a host program holds nothing. */
@@ -116,18 +135,24 @@ static bool check_has_code(const struct capture *capture, const struct listing *
 	return fail(err, ST_NOT_CAPTURE, "%s: holds no GPU code", capture->tree.name);
 }
 
-bool listing_of_input(const struct job *job, const struct list_request *request,
-		      struct listing *listing_ret, struct error *err)
+bool listed_input_take(const struct job *job, const struct list_request *request,
+		       struct listed_input *listed_ret, struct error *err)
 {
-	struct capture capture;
-	struct index index;
+	struct listed_input *listed = listed_ret;
 
-	*listing_ret = (struct listing){ 0 };
+	*listed = (struct listed_input){ .capture = CAPTURE_EMPTY };
+	if (request->views & (VIEW_EVENTS | VIEW_ADDRESS))
+		return open_events(job, listed, err) &&
+		       listing_take(&listed->index, request, &listed->listing, err) &&
+		       list_events(&listed->index, request, &listed->events, &listed->listing, err);
+	return list_open(job, &listed->capture, &listed->index, err) &&
+	       listing_take(&listed->index, request, &listed->listing, err) &&
+	       check_has_code(&listed->capture, &listed->listing, err);
+}
 
-	bool ok = list_open(job, &capture, &index, err) &&
-		  listing_take(&index, request, listing_ret, err) &&
-		  check_has_code(&capture, listing_ret, err);
-	index_free(&index);
-	capture_close(&capture);
-	return ok;
+void listed_input_free(struct listed_input *listed)
+{
+	listing_free(&listed->listing);
+	index_free(&listed->index);
+	capture_close(&listed->capture);
 }

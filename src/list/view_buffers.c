@@ -2,6 +2,7 @@
  * is judged from a sample, which starts where the leading zeros end. */
 #include "base/activity.h"
 #include "base/workers.h"
+#include "capture/record.h"
 #include "list/code_visit.h"
 #include "list/views.h"
 
@@ -15,6 +16,7 @@ struct sampled {
 	enum look look;
 	struct digest digest; /* of the sample: files of one name may differ in content */
 	const char *preview;
+	size_t rows[DIRECTION_COUNT]; /* in the listing, before that is sorted */
 };
 
 struct buffer_view {
@@ -139,10 +141,59 @@ static bool add_buffer(struct buffer_view *s, size_t file, enum direction direct
 	census_choose_owner(s->buffers.at, index_place(s->lister->index, file).process);
 	if (!census_add(s->buffers.at, span_of(key), (struct census_row){ 0 }, &number, err))
 		return false;
+	s->files[file].rows[direction] = number;
 	if (number < listing->buffers.len)
 		return true;
 	row.hash = arena_copy(&listing->text, span_of(name.text), err);
 	return row.hash && vec_push(&listing->buffers, err, row);
+}
+
+struct event_search {
+	const struct buffer_view *view;
+	const struct log_index *log;
+};
+
+static bool note_event(void *context, const struct record *record, struct error *err)
+{
+	const struct event_search *search = context;
+	struct listing *listing = search->view->lister->listing;
+
+	if (!record_stays(search->log, record->bytes, record->offset))
+		return true;
+	vec_each(field, &record->fields) {
+		size_t file = field->type == FIELD_DATA
+				      ? field_target(&search->log->events, record, field)
+				      : NO_FILE;
+
+		for (enum direction d = 0;
+		     file != NO_FILE && search->view->files[file].is_buffer && d < DIRECTION_COUNT;
+		     d++)
+			if (uses_of[d] & USE_BIT(field->use) &&
+			    !ranges_add(
+				    &listing->buffers.at[search->view->files[file].rows[d]].events,
+				    record_sequence(record->bytes), 1, err))
+				return false;
+	}
+	return true;
+}
+
+static bool find_events(const struct buffer_view *s, struct error *err)
+{
+	const struct index *index = s->lister->index;
+
+	for (size_t i = 0; s->lister->listing->buffers.len && i < index->capture->processes.len;
+	     i++) {
+		struct event_search search = { .view = s, .log = &index->processes[i].log };
+		struct record_visitor visitor = { .each = note_event,
+						  .context = &search,
+						  .omits_arguments = true };
+
+		if (!log_decode(&search.log->events, visitor, err))
+			return false;
+	}
+	vec_each(buffer, &s->lister->listing->buffers)
+		ranges_join(&buffer->events);
+	return true;
 }
 
 static int by_direction_and_size(const void *first, const void *second)
@@ -173,6 +224,8 @@ static bool make_rows(struct buffer_view *s, struct error *err)
 	for (size_t i = 0; i < listing->buffers.len; i++)
 		if (!(listing->buffers.at[i].ranks = census_ranks(s->buffers.at, i, listing, err)))
 			return false;
+	if (!find_events(s, err))
+		return false;
 	vec_sort(&listing->buffers, by_direction_and_size);
 	return true;
 }

@@ -18,6 +18,12 @@ bool list_images(const struct lister *l, struct error *err);
 bool list_kernels(const struct lister *l, struct error *err);
 bool list_strings(const struct lister *l, struct error *err);
 bool list_buffers(const struct lister *l, struct error *err);
+/* Makes `view` the listing's source of events. */
+bool list_events(const struct index *index, const struct list_request *request,
+		 struct event_view *view, struct listing *listing, struct error *err);
+/* Finds the allocations of one process that --address is about. */
+bool list_allocations(const struct log_index *log, size_t process, struct listing *listing,
+		      struct error *err);
 /* Looks for each listed image in the private files of --match. */
 bool match_images(const struct lister *l, struct error *err);
 

@@ -74,7 +74,8 @@ struct map_size map_size(const struct map *map)
 {
 	return (struct map_size){ .aliases = map->aliases.keys.len,
 				  .kernels = map->kernels.keys.len,
-				  .files = map->files.keys.len };
+				  .files = map->files.keys.len,
+				  .results = map->results.keys.len };
 }
 
 bool map_merge(struct map *map, const struct map *from, struct map_size count, struct error *err)
@@ -92,6 +93,8 @@ bool map_merge(struct map *map, const struct map *from, struct map_size count, s
 		ok = table_insert(&map->kernels, from->kernels.keys.at[i], err);
 	for (size_t i = 0; ok && i < count.files; i++)
 		ok = table_insert(&map->files, from->files.keys.at[i], err);
+	for (size_t i = 0; ok && i < count.results; i++)
+		ok = table_insert(&map->results, from->results.keys.at[i], err);
 	return ok;
 }
 
@@ -102,5 +105,6 @@ void map_free(struct map *map)
 	table_free(&map->stems);
 	table_free(&map->kernels);
 	table_free(&map->files);
+	table_free(&map->results);
 	*map = (struct map){ 0 };
 }

@@ -1,5 +1,6 @@
 /* The private map in memory: the key that aliases are made from, the aliases given so far, and
- * the old hash of each changed file. map_file.h reads and writes it. */
+ * the old hash of each changed file, and the old numbers of events. map_file.h reads and writes it.
+ */
 #ifndef NAMES_MAP_H
 #define NAMES_MAP_H
 
@@ -20,13 +21,14 @@ struct map {
 	struct table stems;                /* each alias, cut to its stem; numbered likewise */
 	struct table kernels;              /* real mangled names, which a replayer may shorten */
 	struct table files;                /* a new hash, then the old one */
+	struct table results;              /* see result_numbers.h */
 	/* If set, this map holds only additions to that one, and lookups of aliases try both. */
 	const struct map *base;
 };
 
 /* How many entries each table of a map has. Entries are only ever appended. */
 struct map_size {
-	size_t aliases, kernels, files;
+	size_t aliases, kernels, files, results;
 };
 
 /* No two aliases start with the same so many bytes. */

@@ -56,7 +56,7 @@ bool map_read(const char *path, struct map *map_ret, struct error *err)
 
 static size_t entries_in(struct map_size size)
 {
-	return size.aliases + size.kernels + size.files;
+	return size.aliases + size.kernels + size.files + size.results;
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b)

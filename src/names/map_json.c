@@ -2,7 +2,9 @@
 
 #include "base/activity.h"
 #include "base/word.h"
+#include "names/result_numbers.h"
 
+#include <inttypes.h>
 #include <jansson.h>
 
 #define FORMAT_VERSION 1
@@ -89,6 +91,27 @@ static bool parse_files(const json_t *files, struct map *map, struct error *err)
 	return true;
 }
 
+/* A map that has none lacks the key. */
+static bool parse_results(const json_t *results, struct map *map, struct error *err)
+{
+	if (results && !json_is_array(results))
+		return damaged("results", err);
+	for (size_t i = 0; i < json_array_size(results); i++) {
+		const json_t *entry = json_array_get(results, i);
+		const json_t *serial = json_object_get(entry, "serial"),
+			     *events = json_object_get(entry, "events");
+		struct result_numbers result = { .serial = (uint64_t)json_integer_value(serial),
+						 .name = string_of(json_object_get(entry, "name")),
+						 .events = string_of(events) };
+
+		if (!json_is_integer(serial) || !json_is_string(events))
+			return damaged("results", err);
+		if (!map_add_result(map, result, err))
+			return false;
+	}
+	return true;
+}
+
 static bool parse_root(const json_t *root, struct map *map, struct error *err)
 {
 	const json_t *version = json_object_get(root, "version");
@@ -105,7 +128,8 @@ static bool parse_root(const json_t *root, struct map *map, struct error *err)
 		return damaged("key", err);
 	return parse_aliases(json_object_get(root, "aliases"), map, err) &&
 	       parse_kernels(json_object_get(root, "kernels"), map, err) &&
-	       parse_files(json_object_get(root, "files"), map, err);
+	       parse_files(json_object_get(root, "files"), map, err) &&
+	       parse_results(json_object_get(root, "results"), map, err);
 }
 
 bool map_parse(struct span text, struct map *map_ret, struct error *err)
@@ -169,6 +193,15 @@ static bool put_file(struct map_writer *w, struct span pair)
 	       put(w, "}");
 }
 
+static bool put_result(struct map_writer *w, struct result_numbers result)
+{
+	struct label start;
+
+	snprintf(start.text, sizeof start.text, "{\"serial\": %" PRId64, (int64_t)result.serial);
+	return put(w, start.text) && put(w, ", \"name\": ") && put_string(w, result.name) &&
+	       put(w, ", \"events\": ") && put_string(w, result.events) && put(w, "}");
+}
+
 #define DIGITS_OF(number) #number
 #define HEAD(version) \
 	"{\n  \"format\": \"" MAP_FORMAT_NAME \
@@ -193,5 +226,8 @@ bool map_format(const struct map *map, struct buf *text_ret, struct error *err)
 	ok = ok && put(&w, "\n  ],\n  \"files\": [");
 	for (size_t i = 0; ok && i < map->files.keys.len; i++)
 		ok = start_item(&w, i) && put_file(&w, map->files.keys.at[i]);
+	ok = ok && (!map->results.keys.len || put(&w, "\n  ],\n  \"results\": ["));
+	for (size_t i = 0; ok && i < map->results.keys.len; i++)
+		ok = start_item(&w, i) && put_result(&w, map_result(map, i));
 	return ok && put(&w, "\n  ]\n}\n");
 }

@@ -1,8 +1,10 @@
 #include "names/renaming.h"
 
+#include "base/number_list.h"
 #include "names/assign.h"
 #include "names/image_renaming.h"
 #include "names/name_parts.h"
+#include "names/result_numbers.h"
 
 #define UNREADABLE_NAMES "the names in it cannot be read safely, so it cannot be renamed"
 #define IN_DEBUG_INFO "the debug info that is kept holds the names that --rename is to hide"
@@ -19,7 +21,8 @@ struct renaming {
 	bool met_unreadable_code;
 	struct name_selection selection;
 	struct aliases aliases;
-	struct map changed; /* only its files */
+	struct map changed; /* only its files and results */
+	struct buf result_name, result_events;
 	struct image_hook hook;
 };
 
@@ -101,6 +104,8 @@ void renaming_close(struct renaming *r)
 	name_selection_free(&r->selection);
 	aliases_free(&r->aliases);
 	map_free(&r->changed);
+	buf_free(&r->result_name);
+	buf_free(&r->result_events);
 	map_free(&r->added);
 	map_free(&r->own_file.map);
 	free(r);
@@ -211,6 +216,30 @@ bool renaming_note_file(struct renaming *r, const char *new_hash, const char *ol
 	return map_add_file(&r->changed, new_hash, old_hash, err);
 }
 
+bool renaming_note_result(struct renaming *r, const char *output, const struct ranges *events,
+			  struct error *err)
+{
+	r->result_events.len = 0;
+	return result_name_make(output, &r->result_name, err) &&
+	       (!events || number_list_format(events, &r->result_events, err));
+}
+
+/* A result that keeps its numbers needs an entry only to say that the last one is not of it. */
+static bool note_numbers(struct renaming *r, struct error *err)
+{
+	size_t count = r->file->map.results.keys.len;
+	struct result_numbers last =
+		count ? map_result(&r->file->map, count - 1) : (struct result_numbers){ 0 };
+	struct result_numbers result = { .serial = last.serial + 1,
+					 .name = buf_span(&r->result_name),
+					 .events = buf_span(&r->result_events) };
+
+	if (!count && !result.events.len)
+		return true;
+	return (span_equal(last.name, result.name) && span_equal(last.events, result.events)) ||
+	       map_add_result(&r->changed, result, err);
+}
+
 struct saving {
 	struct renaming *renaming;
 	bool *holds_ret;
@@ -233,7 +262,7 @@ static bool add_to_map(void *context, struct error *err)
 	*saving->holds_ret = digests_equal(used, renaming_digest(r, true));
 	if (!*saving->holds_ret)
 		map_free(&r->changed);
-	return renaming_save_later(r, err);
+	return (!*saving->holds_ret || note_numbers(r, err)) && renaming_save_later(r, err);
 }
 
 bool renaming_save(struct renaming *r, bool *holds_ret, struct error *err)

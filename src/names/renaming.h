@@ -43,9 +43,12 @@ struct digest renaming_digest(const struct renaming *renaming, bool is_data);
 /* Notes a changed file by its content hashes, as 32 hex digits each. */
 bool renaming_note_file(struct renaming *renaming, const char *new_hash, const char *old_hash,
 			struct error *err);
-/* Makes the aliases and those pairs durable in the map. Call it before publishing. If another run
- * has given other aliases meanwhile, it takes those, and sets *holds_ret to false: the result must
- * then be made again. */
+/* Notes the result's path, and the old numbers of its events; NULL if it keeps the input's. */
+bool renaming_note_result(struct renaming *renaming, const char *output,
+			  const struct ranges *events, struct error *err);
+/* Makes the aliases and what was noted durable in the map. Call it before publishing. If another
+ * run has given other aliases meanwhile, it takes those, and sets *holds_ret to false: the result
+ * must then be made again. */
 bool renaming_save(struct renaming *renaming, bool *holds_ret, struct error *err);
 /* Adds the same to the shared map, for a later job's renaming_save to write. */
 bool renaming_save_later(struct renaming *renaming, struct error *err);

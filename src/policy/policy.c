@@ -11,11 +11,24 @@ struct policy policy_default(void)
 				.renames.choose_names = true };
 }
 
+void policy_forget_events(struct policy *policy)
+{
+	policy->cut.events.len = policy->kept_data.parts.len = 0;
+	policy->kept_data.is_everything = true;
+}
+
+void cut_free(struct cut *cut)
+{
+	free(cut->processes.at);
+	free(cut->events.at);
+}
+
 void policy_free(struct policy *policy)
 {
 	patterns_free(&policy->rules.patterns);
 	patterns_free(&policy->renames);
-	free(policy->cut.processes.at);
+	cut_free(&policy->cut);
+	free(policy->kept_data.parts.at);
 	acceptances_free(&policy->acceptances);
 	arena_free(&policy->text);
 }

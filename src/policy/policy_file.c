@@ -28,7 +28,7 @@ struct policy_key {
 	read_fn *read;
 	/* In the place of `read`, for a value that is written as on the command line. */
 	bool (*set)(struct settings *, const char *text, struct error *);
-	bool is_list;
+	bool is_list, may_be_one; /* the latter: a list of one item needs no brackets */
 };
 
 static bool wrong(struct loader *l, const char *expectation)
@@ -77,7 +77,8 @@ static bool read_item(struct loader *l, const struct policy_key *key)
 static bool read_list(struct loader *l, const struct policy_key *key)
 {
 	if (!opens(l, '['))
-		return wrong(l, "a list in [ ] is expected here");
+		return key->may_be_one ? read_item(l, key)
+				       : wrong(l, "a list in [ ] is expected here");
 	while (advance(l)) {
 		if (l->scan.token == JSON_CLOSE)
 			return true;
@@ -323,8 +324,20 @@ static bool read_root(struct loader *l)
 		{ .name = "redact", .read = read_redact, .is_list = true },
 		{ .name = "buffers", .set = settings_set_buffers },
 		{ .name = "keep-buffers-below", .set = settings_set_keep_below },
-		{ .name = "process", .set = settings_add_process, .is_list = true },
+		{ .name = "process",
+		  .set = settings_add_process,
+		  .is_list = true,
+		  .may_be_one = true },
 		{ .name = "until", .set = settings_set_until },
+		{ .name = "only-events",
+		  .set = settings_add_events,
+		  .is_list = true,
+		  .may_be_one = true },
+		{ .name = "keep-data",
+		  .set = settings_add_kept_data,
+		  .is_list = true,
+		  .may_be_one = true },
+		{ .name = "max-data", .set = settings_set_max_data },
 		{ .name = "rename", .read = read_rename, .is_list = true },
 		{ .name = "map", .read = read_map },
 		{ .name = NULL },

@@ -1,5 +1,6 @@
 #include "policy/settings.h"
 
+#include "base/number_list.h"
 #include "base/text.h"
 
 #include <stdio.h>
@@ -62,13 +63,17 @@ bool settings_add_process(struct settings *settings, const char *pid, struct err
 	struct span digits = span_of(pid);
 	uint64_t number;
 
+	if (span_is(digits, "crashed")) {
+		settings->cut.crashed = true;
+		return true;
+	}
 	if (span_starts(digits, "pid-"))
 		digits = span_from(digits, strlen("pid-"));
 	if (span_ends(digits, "/"))
 		digits.len--;
 	if (!parse_decimal(digits, &number))
-		return fail(err, ST_REFUSED, "'%s' is not a process, such as 4100 or pid-4100",
-			    pid);
+		return fail(err, ST_REFUSED,
+			    "'%s' is not a process, such as 4100, pid-4100 or crashed", pid);
 	vec_each(known, &settings->cut.processes)
 		if (*known == number)
 			return true;
@@ -84,9 +89,37 @@ bool settings_set_until(struct settings *settings, const char *event, struct err
 	       fail(err, ST_REFUSED, "'%s' is not an event's sequence number", event);
 }
 
+bool settings_add_events(struct settings *settings, const char *list, struct error *err)
+{
+	return number_list_parse(span_of(list), &settings->cut.events, err);
+}
+
+bool settings_add_kept_data(struct settings *settings, const char *list, struct error *err)
+{
+	for (size_t len;; list += len + 1) {
+		struct kept_part part;
+
+		list += strspn(list, " ");
+		len = strcspn(list, ",");
+		if (!kept_part_parse(span_cut(span_of(list), 0, len), &part, err) ||
+		    !vec_push(&settings->kept_data.parts, err, part))
+			return false;
+		if (!list[len])
+			return true;
+	}
+}
+
+bool settings_set_max_data(struct settings *settings, const char *size, struct error *err)
+{
+	settings->has_max_data = true;
+	return parse_size(size, &settings->max_data) ||
+	       fail(err, ST_REFUSED, "'%s' is not a size, such as 16 or 4K", size);
+}
+
 void settings_free(struct settings *settings)
 {
-	free(settings->cut.processes.at);
+	cut_free(&settings->cut);
+	free(settings->kept_data.parts.at);
 }
 
 static void apply_kinds(struct rules *rules, const kind_set kinds[SETTING_COUNT])
@@ -104,11 +137,35 @@ static bool apply_cut(struct cut *cut, const struct cut *chosen, struct error *e
 		cut->has_until = true;
 		cut->until = chosen->until;
 	}
-	if (chosen->processes.len)
+	if (cut_chooses_processes(chosen)) {
 		cut->processes.len = 0;
+		cut->crashed = chosen->crashed;
+	}
 	vec_each(pid, &chosen->processes)
 		if (!vec_push(&cut->processes, err, *pid))
 			return false;
+	if (chosen->events.len)
+		cut->events.len = 0;
+	vec_each(range, &chosen->events)
+		if (!vec_push(&cut->events, err, *range))
+			return false;
+	ranges_join(&cut->events);
+	return true;
+}
+
+static bool apply_kept_data(struct policy *policy, const struct settings *settings,
+			    struct error *err)
+{
+	if (settings->has_max_data) {
+		policy->has_max_data = true;
+		policy->max_data = settings->max_data;
+	}
+	if (settings->kept_data.parts.len)
+		policy->kept_data.parts.len = 0;
+	vec_each(part, &settings->kept_data.parts)
+		if (!vec_push(&policy->kept_data.parts, err, *part))
+			return false;
+	kept_data_sort(&policy->kept_data);
 	return true;
 }
 
@@ -122,5 +179,6 @@ bool policy_apply(struct policy *policy, const struct settings *settings, struct
 		policy->keep_buffers_below = settings->keep_below;
 	if (settings->map_path)
 		policy->map_path = settings->map_path;
-	return apply_cut(&policy->cut, &settings->cut, err);
+	return apply_cut(&policy->cut, &settings->cut, err) &&
+	       apply_kept_data(policy, settings, err);
 }

@@ -10,9 +10,10 @@ enum kind_setting { SETTING_KEEP, SETTING_REMOVE, SETTING_ACCEPT, SETTING_COUNT 
 /* Zeroed, it changes nothing. */
 struct settings {
 	kind_set kinds[SETTING_COUNT];
-	bool has_buffers, has_keep_below;
+	bool has_buffers, has_keep_below, has_max_data;
 	enum buffer_mode buffers;
-	uint64_t keep_below;
+	uint64_t keep_below, max_data;
+	struct kept_data kept_data;
 	struct cut cut;
 	const char *map_path;
 };
@@ -25,9 +26,12 @@ bool settings_add_kind(struct settings *settings, const char *name, enum kind_se
 		       struct error *err);
 bool settings_set_buffers(struct settings *settings, const char *mode, struct error *err);
 bool settings_set_keep_below(struct settings *settings, const char *size, struct error *err);
-/* `pid` is a number, or a folder's name such as pid-4100. */
+/* `pid` is a number, a folder's name such as pid-4100, or "crashed". */
 bool settings_add_process(struct settings *settings, const char *pid, struct error *err);
 bool settings_set_until(struct settings *settings, const char *event, struct error *err);
+bool settings_add_events(struct settings *settings, const char *list, struct error *err);
+bool settings_add_kept_data(struct settings *settings, const char *list, struct error *err);
+bool settings_set_max_data(struct settings *settings, const char *size, struct error *err);
 void settings_free(struct settings *settings);
 
 /* Lays `settings` over what the policy says so far. */

@@ -21,6 +21,7 @@ void text_heading(const struct report *report, const struct result *result, cons
 void text_policy(struct report *report, const char *label);
 void text_findings(struct report *report, const struct result *result);
 void text_comparison(struct report *report, const struct result *result);
+void text_events(struct report *report, const struct listing *listing);
 void text_listing(struct report *report, const struct result *result);
 
 void json_begin(struct report *report);
@@ -30,6 +31,7 @@ void json_end(struct report *report, const struct ending *ending);
 void json_inspection(struct report *report, const struct result *result);
 void json_tally(struct report *report, const struct result *result);
 void json_comparison(struct report *report, const struct result *result);
+void json_events(struct report *report, const struct listing *listing);
 void json_listing(struct report *report, const struct result *result);
 
 void sarif_begin(struct report *report);

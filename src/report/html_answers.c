@@ -102,8 +102,11 @@ static void put_buffers(const struct report *report, const struct result *result
 		html_put(report, " No buffer is known, but the findings below name parts that "
 				 "could hold any data.");
 	else
-		html_put(report, " %s Numbers in kernel arguments, and tables in the code, stay.",
-			 withholds ? "The buffers are withheld." : "It holds no buffer.");
+		html_put(report, " %s %s, and tables in the code, stay.",
+			 withholds ? "The buffers are withheld." : "It holds no buffer.",
+			 result_lacks_values(result) && !result->tally.kept.arguments
+				 ? "Sizes"
+				 : "Numbers in kernel arguments");
 	if (buffers.count && result->inventories)
 		put_looks(report, result->inventories);
 	html_put(report, "</td></tr>\n");

@@ -26,7 +26,7 @@ static void put_process(const struct report *report, const struct listing *listi
 {
 	const struct listed_process *process = &listing->processes.at[row];
 
-	html_put(report, "%s: %s, %s", process->name, process_end_name(process->end),
+	html_put(report, "%s: %s, %s", process->name, process->end,
 		 label_of(process->records, "record", "records").text);
 	if (process->records)
 		fprintf(report->out, ", last event %" PRIu64, process->last_event);

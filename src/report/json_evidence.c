@@ -65,14 +65,17 @@ static json_t *processes_of(const struct stated_policy *policy)
 
 json_t *json_policy(const struct stated_policy *policy)
 {
-	return json_pack("{so so so so so so so sb ss so so so so}", "files",
-			 json_texts(&policy->files), "keep", json_kinds(policy->keep), "remove",
-			 json_kinds(policy->remove), "accept", json_kinds(policy->accept), "deny",
-			 patterns_of(&policy->patterns, false), "redact",
-			 patterns_of(&policy->patterns, true), "rename",
-			 patterns_of(&policy->renames, false), "map", policy->has_map, "buffers",
-			 policy->buffers, "keep_buffers_below",
-			 json_count(policy->keep_buffers_below), "processes", processes_of(policy),
-			 "until", policy->has_until ? json_count(policy->until) : json_null(),
-			 "acceptances", acceptances_of(policy));
+	return json_pack(
+		"{so so so so so so so sb ss so so sb so ss? so so so}", "files",
+		json_texts(&policy->files), "keep", json_kinds(policy->keep), "remove",
+		json_kinds(policy->remove), "accept", json_kinds(policy->accept), "deny",
+		patterns_of(&policy->patterns, false), "redact",
+		patterns_of(&policy->patterns, true), "rename",
+		patterns_of(&policy->renames, false), "map", policy->has_map, "buffers",
+		policy->buffers, "keep_buffers_below", json_count(policy->keep_buffers_below),
+		"processes", processes_of(policy), "crashed", policy->crashed, "until",
+		policy->has_until ? json_count(policy->until) : json_null(), "only_events",
+		policy->only_events, "keep_data", json_texts(&policy->keep_data), "max_data",
+		policy->has_max_data ? json_count(policy->max_data) : json_null(), "acceptances",
+		acceptances_of(policy));
 }

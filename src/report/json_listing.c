@@ -29,9 +29,9 @@ static json_t *process_of(const struct listing *listing, size_t number)
 	const struct listed_process *p = &listing->processes.at[number];
 
 	return json_pack("{ss so ss si so so so so}", "process", p->name, "pid",
-			 count_if(p->pid != UINT64_MAX, p->pid), "state", process_end_name(p->end),
-			 "events_version", p->events_version, "records", json_count(p->records),
-			 "last_event", count_if(p->records, p->last_event), "last_kernel",
+			 count_if(p->pid != UINT64_MAX, p->pid), "state", p->end, "events_version",
+			 p->events_version, "records", json_count(p->records), "last_event",
+			 count_if(p->records, p->last_event), "last_kernel",
 			 text_of(p->last_kernel), "last_launch",
 			 count_if(p->last_kernel, p->last_launch));
 }
@@ -88,11 +88,14 @@ static json_t *string_of(const struct listing *listing, size_t number)
 static json_t *buffer_of(const struct listing *listing, size_t number)
 {
 	const struct listed_buffer *b = &listing->buffers.at[number];
+	json_t *events = json_array();
 
-	return json_pack("{ss ss so ss sb so ss*}", "hash", b->hash, "direction",
-			 direction_name(b->direction), "size", json_count(b->size), "looks_like",
-			 look_name(b->look), "named", b->direction != DIRECTION_NONE, "ranks",
-			 ranks_of(listing, b->ranks), "preview", b->preview);
+	vec_each(event, &b->events)
+		events = json_appended(events, json_count(event->from));
+	return json_pack("{ss so ss so ss sb so ss*}", "hash", b->hash, "events", events,
+			 "direction", direction_name(b->direction), "size", json_count(b->size),
+			 "looks_like", look_name(b->look), "named", b->direction != DIRECTION_NONE,
+			 "ranks", ranks_of(listing, b->ranks), "preview", b->preview);
 }
 
 static void put_array(struct report *report, const struct listing *listing, const char *key,
@@ -123,4 +126,6 @@ void json_listing(struct report *report, const struct result *result)
 		put_array(report, l, "strings", l->strings.len, string_of);
 	if (l->views & VIEW_BUFFERS)
 		put_array(report, l, "buffers", l->buffers.len, buffer_of);
+	if (l->events)
+		json_events(report, l);
 }

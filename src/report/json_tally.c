@@ -21,14 +21,20 @@ static json_t *contents_of(const struct contents *contents)
 			 "bytes", classes);
 }
 
+static json_t *kept_of(struct kept_bytes kept)
+{
+	return json_pack("{so so so}", "bytes", json_count(kept_total(kept)), "buffers",
+			 amount_of(kept.buffers), "argument_bytes", json_count(kept.arguments));
+}
+
 static json_t *remaining_of(const struct result *result)
 {
 	const struct contents *contents = result_contents(result);
 	const struct amount *classes = contents->classes;
 	const struct tally *t = &result->tally;
 
-	return json_pack("{so so so so so sb sb so so so}", "name_bytes",
-			 json_count(classes[CLASS_NAMES].bytes), "argument_bytes",
+	return json_pack("{so so so so so so sb sb so so so}", "kept_data", kept_of(t->kept),
+			 "name_bytes", json_count(classes[CLASS_NAMES].bytes), "argument_bytes",
 			 json_count(classes[CLASS_ARGUMENTS].bytes), "debug_names",
 			 json_count(t->debug_names), "buffers",
 			 json_count(all_buffers(contents).count), "buffer_bytes",
@@ -74,7 +80,9 @@ static json_t *unused_of(const struct tally *t)
 
 static json_t *given_up_of(const struct tally *t)
 {
-	return json_pack("{so so s{so so so} s{so so so so}}", "buffers", withheld_of(t), "unused",
+	return json_pack("{so so so so s{so so so} s{so so so so}}", "buffers", withheld_of(t),
+			 "argument_bytes", json_count(t->choices[CHOICE_ARGUMENTS].bytes),
+			 "timing_files", json_count(t->choices[CHOICE_TIMING].count), "unused",
 			 unused_of(t), "cut", "processes", json_count(t->cut.processes), "records",
 			 json_count(t->cut.records), "files", amount_of(t->cut.files), "renamed",
 			 "names", json_count(t->renamed_names), "identifiers",

@@ -8,6 +8,8 @@
 #define SHORT_HASH 12
 #define RANKS_WIDTH_MOST 24
 #define TARGET_WIDTH_MOST 40
+#define EVENTS_WIDTH 20
+#define EVENTS_SHOWN 2
 #define IMAGE_ROW "%-*.*s  %-*s  %-14s  %-*s  %10s  %7s  %-*.*s  %-3s  %-*.*s  %s\n"
 
 /* How many digits of a hash to print. */
@@ -53,9 +55,8 @@ static void text_processes(const struct report *r, const struct listing *listing
 
 		if (process->records)
 			snprintf(last.text, sizeof last.text, "%" PRIu64, process->last_event);
-		fprintf(r->out, "%-*s  %-8s  %11s  %10s", (int)width, process->name,
-			process_end_name(process->end), label_count(process->records).text,
-			last.text);
+		fprintf(r->out, "%-*s  %-8s  %11s  %10s", (int)width, process->name, process->end,
+			label_count(process->records).text, last.text);
 		if (has_kernels)
 			fprintf(r->out, "  %s", process->last_kernel ? process->last_kernel : "-");
 		fputc('\n', r->out);
@@ -253,21 +254,34 @@ static void put_buffer_totals(const struct report *r, const struct listing *list
 					label_size(totals[d][look].bytes).text);
 }
 
+static void put_events(const struct report *r, const struct ranges *events)
+{
+	size_t shown = r->verbose ? events->len : min_size(events->len, EVENTS_SHOWN);
+	int width = events->len ? 0 : fprintf(r->out, "-");
+
+	for (size_t i = 0; i < shown; i++)
+		width += fprintf(r->out, "%s%zu", i ? "," : "", events->at[i].from);
+	if (shown < events->len)
+		width += fprintf(r->out, ",+%zu", events->len - shown);
+	fprintf(r->out, "%*s", width < EVENTS_WIDTH ? EVENTS_WIDTH - width : 0, "");
+}
+
 static void text_buffers(const struct report *r, const struct listing *listing)
 {
 	int hash = hash_width(r), width = ranks_width(listing);
 
 	put_buffer_totals(r, listing);
-	fprintf(r->out, "\n%-9s  %-14s  %10s  %-5s  %-*s  RANKS\n", "DIRECTION", "LOOKS LIKE",
-		"SIZE", "NAMED", hash, "FILE");
+	fprintf(r->out, "\n%-9s  %-14s  %10s  %-5s  %-*s  %-*s  RANKS\n", "DIRECTION", "LOOKS LIKE",
+		"SIZE", "NAMED", hash, "FILE", EVENTS_WIDTH, "EVENTS");
 	vec_each(buffer, &listing->buffers) {
-		fprintf(r->out, "%-9s  %-14s  %10s  %-5s  %-*.*s  %-*s",
+		fprintf(r->out, "%-9s  %-14s  %10s  %-5s  %-*.*s  ",
 			direction_name(buffer->direction), look_name(buffer->look),
 			label_size(buffer->size).text,
 			buffer->direction == DIRECTION_NONE ? "no" : "yes", hash, hash,
-			buffer->hash, buffer->preview ? width : 0, buffer->ranks->text);
-		fprintf(r->out, "%s%s\n", buffer->preview ? "  " : "",
-			buffer->preview ? buffer->preview : "");
+			buffer->hash);
+		put_events(r, &buffer->events);
+		fprintf(r->out, "  %-*s%s%s\n", buffer->preview ? width : 0, buffer->ranks->text,
+			buffer->preview ? "  " : "", buffer->preview ? buffer->preview : "");
 	}
 	fprintf(r->out,
 		"\nDIRECTION   to the GPU, copied from host memory at a launch, or expected back\n"
@@ -276,6 +290,7 @@ static void text_buffers(const struct report *r, const struct listing *listing)
 		"SIZE        its length, or theirs together\n"
 		"NAMED       whether a record names it; replay reads no others\n"
 		"FILE        its name in blobs/; -v prints whole hashes\n"
+		"EVENTS      those that name it, in any of its ranks; -v prints all\n"
 		"RANKS       the processes that have it, by pid; --show-values adds how it "
 		"starts\n\n%s\n",
 		label_of(listing->buffers.len, "buffer", "buffers").text);
@@ -306,6 +321,8 @@ void text_listing(struct report *report, const struct result *result)
 		views[i].put(report, listing);
 		gap = "\n";
 	}
+	if (listing->events)
+		text_events(report, listing);
 	if (listing->unreadable)
 		fprintf(report->out,
 			"This may not be all: %s could not be read to the end; `check` says "

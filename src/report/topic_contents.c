@@ -31,6 +31,14 @@ void topic_given_up(struct paragraph *to, const struct result *result)
 	say_amount(to, t->choices[CHOICE_UNNAMED_BLOB], "blob", "blobs", " that no record names");
 	say_amount(to, t->choices[CHOICE_BUFFER_HASH], "hash", "hashes",
 		   " in records, which could identify a buffer");
+	if (t->choices[CHOICE_ARGUMENTS].count)
+		say(to,
+		    "%s of arguments and other values in records: zeros stand in, and pointers "
+		    "stay",
+		    label_of(t->choices[CHOICE_ARGUMENTS].bytes, "byte", "bytes").text);
+	if (t->choices[CHOICE_TIMING].count)
+		say(to, "the time stamps and thread ids in %s, so replay is serial",
+		    label_of(t->choices[CHOICE_TIMING].count, "file", "files").text);
 	say_amount(to, t->choices[CHOICE_FAT_BINARY], "unused fat binary", "unused fat binaries",
 		   "");
 	say_amount(to, t->choices[CHOICE_TARGET], "bundle entry", "bundle entries",
@@ -53,7 +61,10 @@ void topic_given_up(struct paragraph *to, const struct result *result)
 		    label_of(t->cut.processes, "process", "processes").text);
 	else if (t->choices[CHOICE_INDEX_ROW].count)
 		say(to, "the root index's rows of processes that --process does not name");
-	if (t->cut.records)
+	if (t->cut.records && to->report->policy->only_events)
+		say(to, "%s that --only-events neither names nor needs; the rest are numbered anew",
+		    label_of(t->cut.records, "record", "records").text);
+	else if (t->cut.records)
 		say(to, "%s behind the cut at --until %" PRIu64,
 		    label_of(t->cut.records, "record", "records").text, to->report->policy->until);
 	say_amount(to, t->cut.files, "file", "files", " that only what is cut away needed");
@@ -78,7 +89,9 @@ static void say_code(struct paragraph *to, const struct result *result)
 	line_add(&words, "GPU code (%s), kernel and symbol names (%s)",
 		 label_size(classes[CLASS_CODE].bytes).text,
 		 label_size(classes[CLASS_NAMES].bytes).text);
-	if (result->form == INPUT_CAPTURE)
+	if (result_lacks_values(result))
+		line_add(&words, ", and the pointers among kernel arguments");
+	else if (result->form == INPUT_CAPTURE)
 		line_add(&words, ", kernel arguments (%s)",
 			 label_size(classes[CLASS_ARGUMENTS].bytes).text);
 	say(to, "%s", words.text);
@@ -104,6 +117,29 @@ static void say_buffers(struct paragraph *to, const struct result *result)
 		    label_of(withheld->pointers, "pointer", "pointers").text);
 }
 
+static void say_records(struct paragraph *to, const struct result *result)
+{
+	bool lacks_times = to->report->policy->remove & KIND_BIT(KIND_TIMING) &&
+			   verdict_passes(result->verdict);
+	bool lacks_values = result_lacks_values(result);
+
+	say(to, "records (%s): %ssizes, addresses%s%s",
+	    label_size(result_contents(result)->classes[CLASS_RECORDS].bytes).text,
+	    lacks_values ? "grids, " : "", lacks_times ? "" : ", times",
+	    lacks_values ? "" : ", GPU models and structure padding");
+}
+
+static void say_kept_data(struct paragraph *to, struct kept_bytes kept)
+{
+	if (kept.buffers.count)
+		say(to, "on request, %s of data in %s, not counting zeros and pointers",
+		    label_of(kept.buffers.bytes, "byte", "bytes").text,
+		    label_of(kept.buffers.count, "buffer", "buffers").text);
+	if (kept.arguments)
+		say(to, "on request, %s of arguments, not counting zeros and pointers",
+		    label_of(kept.arguments, "byte", "bytes").text);
+}
+
 void topic_stays(struct paragraph *to, const struct result *result)
 {
 	const struct tally *t = &result->tally;
@@ -111,9 +147,9 @@ void topic_stays(struct paragraph *to, const struct result *result)
 	if (result->form == INPUT_CAPTURE || t->images)
 		say_code(to, result);
 	if (result->form == INPUT_CAPTURE) {
-		say(to, "records (%s): sizes, addresses, times, GPU models and structure padding",
-		    label_size(result_contents(result)->classes[CLASS_RECORDS].bytes).text);
+		say_records(to, result);
 		say_buffers(to, result);
+		say_kept_data(to, t->kept);
 	}
 	if (t->debug_names)
 		say(to,

@@ -48,10 +48,17 @@ void topic_warnings(struct paragraph *to, const struct result *result)
 		say(to, "--buffers=scan had nothing to look for but code: the input names no GPU "
 			"identifier or build folder. Scan the original, or give --deny.");
 	if (result_has_after(result) &&
-	    (t->choices[CHOICE_INPUT].count || t->withheld.downloads.count))
+	    (t->choices[CHOICE_INPUT].count || t->withheld.downloads.count ||
+	     t->choices[CHOICE_ARGUMENTS].count))
 		say(to,
 		    "a fault that depends on values may not reproduce; replay the result before "
 		    "sending it.");
+	else if (result_has_after(result) && to->report->policy->only_events && t->cut.records)
+		say(to, "a fault that depends on what other records wrote or waited for may not "
+			"reproduce; replay the result before sending it.");
+	if (t->cut.ends_before_until)
+		say(to, "--until %" PRIu64 " lies past the end of the log, so it cuts nothing.",
+		    to->report->policy->until);
 }
 
 static void say_processes(struct paragraph *to, const struct result *result)
@@ -103,6 +110,12 @@ void topic_notes(struct paragraph *to, const struct result *result)
 	if (t->merged)
 		say(to, "%s became equal to another and merged with it.",
 		    label_of(t->merged, "file", "files").text);
+	if (result_has_after(result) && to->report->policy->keep_data.len &&
+	    !to->report->policy->has_max_data)
+		say(to,
+		    "to check the result, give --max-data %" PRIu64
+		    " in the place of event numbers.",
+		    kept_total(t->kept));
 	say_signature(to, result);
 	if (result->names_owners && result->mode == MODE_CHECK && result->form == INPUT_CAPTURE)
 		say(to,

@@ -50,6 +50,20 @@ struct line verdict_scope(const struct stated_policy *policy, const struct resul
 	return scope;
 }
 
+static struct line arguments_words(const struct result *result)
+{
+	uint64_t kept = result->tally.kept.arguments;
+	struct line words = { "" };
+
+	if (!result_lacks_values(result))
+		line_add(&words, "kernel arguments");
+	else if (kept)
+		line_add(&words, "%s of arguments, pointers", label_of(kept, "byte", "bytes").text);
+	else
+		line_add(&words, "pointers");
+	return words;
+}
+
 struct line still_inside(const struct result *result)
 {
 	const struct contents *contents = result_contents(result);
@@ -64,8 +78,8 @@ struct line still_inside(const struct result *result)
 		if (buffers.count)
 			line_add(&inside, "%s of buffers (any weights and prompts), ",
 				 label_size(buffers.bytes).text);
-		line_add(&inside, "%skernel arguments and %s",
-			 result->tally.images ? "GPU code, " : "", names);
+		line_add(&inside, "%s%s and %s", result->tally.images ? "GPU code, " : "",
+			 arguments_words(result).text, names);
 	} else {
 		line_add(&inside, "%sGPU code and its %s",
 			 contents->classes[CLASS_HOST].bytes ? "host code (not read), " : "",

@@ -63,6 +63,23 @@ static void say_acceptances(struct paragraph *to, bool in_full)
 	}
 }
 
+static void say_events(struct paragraph *to, bool in_full)
+{
+	const struct stated_policy *policy = to->report->policy;
+	struct line kept = { "" };
+
+	if (policy->only_events)
+		say(to, "only events %s", policy->only_events);
+	vec_each(part, &policy->keep_data)
+		line_add(&kept, "%s%s", *kept.text ? "," : "", *part);
+	if (!in_full && policy->keep_data.len > PATTERNS_SHOWN)
+		say(to, "keep %s pieces of data", label_count(policy->keep_data.len).text);
+	else if (*kept.text)
+		say(to, "keep data %s", kept.text);
+	if (policy->has_max_data)
+		say(to, "at most %s of data", label_of(policy->max_data, "byte", "bytes").text);
+}
+
 void topic_policy(struct paragraph *to, bool in_full)
 {
 	const struct stated_policy *policy = to->report->policy;
@@ -79,8 +96,11 @@ void topic_policy(struct paragraph *to, bool in_full)
 		say(to, "%s buffers", policy->buffers);
 	for (size_t i = 0; i < policy->process_count; i++)
 		say(to, "process %" PRIu64, policy->processes[i]);
+	if (policy->crashed)
+		say(to, "the processes that crashed");
 	if (policy->has_until)
 		say(to, "until event %" PRIu64, policy->until);
+	say_events(to, in_full);
 	say_patterns(to, &policy->patterns, "deny", in_full);
 	say_patterns(to, &policy->renames, "rename", in_full);
 	if (policy->has_map)
@@ -90,7 +110,7 @@ void topic_policy(struct paragraph *to, bool in_full)
 
 bool policy_is_abridged(const struct stated_policy *policy)
 {
-	return policy->acceptances.len ||
+	return policy->acceptances.len || policy->keep_data.len > PATTERNS_SHOWN ||
 	       max_size(policy->patterns.len, policy->renames.len) > PATTERNS_SHOWN;
 }
 

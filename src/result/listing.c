@@ -1,16 +1,5 @@
 #include "result/listing.h"
 
-const char *process_end_name(enum process_end end)
-{
-	static const char *const names[] = {
-		[PROCESS_FINISHED] = "finished",
-		[PROCESS_CRASHED] = "crashed",
-		[PROCESS_KILLED] = "killed",
-	};
-
-	return names[end];
-}
-
 const char *direction_name(enum direction direction)
 {
 	static const char *const names[DIRECTION_COUNT] = {
@@ -54,6 +43,8 @@ void listing_free(struct listing *listing)
 {
 	vec_each(image, &listing->images)
 		free(image->matches.at);
+	vec_each(buffer, &listing->buffers)
+		free(buffer->events.at);
 	vec_each(ranks, &listing->rank_sets) {
 		free((*ranks)->processes.at);
 		free(*ranks);
@@ -66,6 +57,7 @@ void listing_free(struct listing *listing)
 	free(listing->buffers.at);
 	free(listing->images.at);
 	free(listing->copies.at);
+	free(listing->allocations.at);
 	free(listing->rank_sets.at);
 	free(listing->more_text.at);
 	table_free(&listing->rank_table);

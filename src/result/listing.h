@@ -4,6 +4,7 @@
 #define RESULT_LISTING_H
 
 #include "findings/finding.h"
+#include "result/event_listing.h"
 
 enum view {
 	VIEW_IMAGES = 1 << 0,
@@ -11,6 +12,8 @@ enum view {
 	VIEW_STRINGS = 1 << 2,
 	VIEW_BUFFERS = 1 << 3,
 	VIEW_PROCESSES = 1 << 4,
+	VIEW_EVENTS = 1 << 5,
+	VIEW_ADDRESS = 1 << 6,
 };
 
 #define VIEWS_OF_PAGE (VIEW_KERNELS | VIEW_STRINGS | VIEW_BUFFERS | VIEW_PROCESSES)
@@ -22,12 +25,11 @@ struct ranks {
 	size_t number;           /* in the listing's `rank_sets` */
 };
 
-enum process_end { PROCESS_FINISHED, PROCESS_CRASHED, PROCESS_KILLED };
-
 struct listed_process {
-	const char *name; /* its folder, or "." for the root */
-	uint64_t pid;     /* UINT64_MAX if it is not known */
-	enum process_end end;
+	const char *name;        /* its folder, or "." for the root */
+	uint64_t pid;            /* UINT64_MAX if it is not known */
+	const char *end;         /* "finished", "crashed" or "killed" */
+	bool has_log;            /* and --process does not leave it out */
 	unsigned events_version; /* 0 for an empty log */
 	uint64_t records;
 	uint64_t last_event;     /* its sequence number, if there are records */
@@ -72,7 +74,8 @@ struct listed_buffer {
 	enum direction direction;
 	enum look look;
 	uint64_t size;
-	const char *preview; /* only under --show-values; NULL for zeros */
+	struct ranges events; /* that name it so, in any of its ranks; each range is one, rising */
+	const char *preview;  /* only under --show-values; NULL for zeros */
 	const struct ranks *ranks;
 };
 
@@ -104,6 +107,10 @@ struct listing {
 	VEC(struct listed_buffer) buffers;    /* by direction, then the largest first */
 	VEC(struct listed_image) images;
 	VEC(struct image_copy) copies; /* by file */
+	struct event_source *events;   /* for the last two views */
+	bool renumbers;                /* its events have new numbers */
+	uint64_t address;
+	VEC(struct listed_allocation) allocations; /* by process and event */
 	size_t processes_with_code;
 	uint64_t unreadable; /* distinct code files, and logs, that did not parse to the end */
 
@@ -121,7 +128,6 @@ static inline bool kernel_is_launched(const struct listed_kernel *kernel)
 	return kernel->launches || kernel->graph_nodes;
 }
 
-const char *process_end_name(enum process_end end);
 const char *direction_name(enum direction direction);
 const char *look_name(enum look look);
 /* "code", "code,records" and so on. */

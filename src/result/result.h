@@ -101,6 +101,12 @@ static inline bool result_has_after(const struct result *result)
 	return result->mode != MODE_CHECK && verdict_passes(result->verdict);
 }
 
+/* Whether the records hold no values but those that the policy exempts. */
+static inline bool result_lacks_values(const struct result *result)
+{
+	return result->tally.loses_values && verdict_passes(result->verdict);
+}
+
 /* Whether those edits really are made. */
 static inline bool result_is_edited(const struct result *result)
 {

@@ -34,8 +34,10 @@ struct stated_policy {
 	uint64_t keep_buffers_below;
 	const uint64_t *processes;
 	size_t process_count;
-	bool has_until, has_map, shows_values;
-	uint64_t until;
+	bool crashed, has_until, has_max_data, has_map, shows_values;
+	uint64_t until, max_data;
+	const char *only_events; /* as in "3,17,100-104"; may be NULL */
+	struct strings keep_data;
 
 	/* The options that a suggested command repeats, quoted for a shell, each after a space. */
 	const char *options;

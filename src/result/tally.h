@@ -52,12 +52,24 @@ struct withholding {
 	uint64_t pointers;       /* words that stay among the zeros */
 };
 
-/* The same for --process and --until. */
+/* The same for --process, --until and --only-events. */
 struct cutting {
 	uint64_t processes;
-	uint64_t records;    /* behind the cut, in the processes that stay */
-	struct amount files; /* of those processes, or named by those records alone */
+	bool ends_before_until; /* every log does */
+	uint64_t records;       /* that go from the processes that stay */
+	struct amount files;    /* of those processes, or named by those records alone */
 };
+
+/* What --keep-data exempts. Zeros and pointers do not count. */
+struct kept_bytes {
+	struct amount buffers;
+	uint64_t arguments;
+};
+
+static inline uint64_t kept_total(struct kept_bytes kept)
+{
+	return kept.buffers.bytes + kept.arguments;
+}
 
 struct sum {
 	uint64_t count, files, bytes;
@@ -77,6 +89,8 @@ struct tally {
 	enum buffer_search buffer_search;
 
 	struct withholding withheld;
+	bool loses_values;      /* the policy removes the kind `argument` */
+	struct kept_bytes kept; /* of the result if there is one */
 	/* What stays under --remove unused: files, or images, and the bytes in doubt. */
 	struct amount doubts[DOUBT_COUNT];
 	bool trusts_an_index; /* as in struct findings */

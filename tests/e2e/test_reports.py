@@ -208,7 +208,8 @@ def test_the_json_report_states_the_effective_policy(tmp_path):
     assert valid_json(text)["policy"] == {
         "files": ["policy.json"], "keep": ["leftover"], "remove": ["debug-info", "build-id"], "accept": ["match"],
         "redact": [{"number": 1, "name": None}], "deny": [{"number": 2, "name": None}], "rename": [], "map": False,
-        "buffers": "skip", "keep_buffers_below": 0, "processes": [], "until": None, "acceptances": []}
+        "buffers": "skip", "keep_buffers_below": 0, "processes": [], "crashed": False, "until": None, "only_events": None,
+        "keep_data": [], "max_data": None, "acceptances": []}
 
 
 def test_a_finding_names_its_pattern_and_with_show_values_its_symbol():

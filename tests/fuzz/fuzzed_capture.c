@@ -2,6 +2,7 @@
 
 #include "compare/compare.h"
 #include "engine/engine.h"
+#include "engine/log_cut.h"
 #include "store/folder.h"
 
 #include <stdio.h>
@@ -80,6 +81,8 @@ static bool check_result(void *observer, const struct index *index, struct error
 	struct compare_request request = { .old = &o->run->capture,
 					   .new = staged,
 					   .policy = o->run->job.policy,
+					   .choose_events = events_kept_by,
+					   .chooser_context = &o->run->job,
 					   .threads = 1,
 					   .memory = GIB };
 	struct comparison_result comparison = { 0 };
@@ -109,6 +112,7 @@ void scrub_fuzzed_capture(struct span log, const struct policy *policy)
 	struct observation observation = { .run = &run,
 					   .may_hold_text =
 						   !rules_remove(&policy->rules, KIND_BUFFER) ||
+						   policy->kept_data.parts.len ||
 						   span_has(log, BUFFER_TEXT) };
 	struct job job = { .policy = policy,
 			   .resources = { .threads = 1, .memory = GIB },
@@ -123,7 +127,10 @@ void scrub_fuzzed_capture(struct span log, const struct policy *policy)
 	if (folder_fd < 0)
 		make_folder();
 	put(EVENTS_NAME, log);
-	require(engine_run(&job, &run, &err) || err.status == ST_CORRUPT || err.status == ST_LIMIT);
+	require(engine_run(&job, &run, &err) || err.status == ST_CORRUPT ||
+		err.status == ST_LIMIT ||
+		(err.status == ST_REFUSED &&
+		 (policy->cut.events.len || policy->kept_data.parts.len)));
 	if (run.obstacles.list.len && !policy->rules.patterns.len)
 		fprintf(stderr, "%s: %s\n", kind_table[run.obstacles.list.at[0].kind].name,
 			run.obstacles.list.at[0].why);

@@ -10,6 +10,7 @@ from pathlib import Path
 from support import formats as f
 from support.assembly import assembled
 from support.capture import Process, fixture, make_capture, u32, u64
+from support.jobs import Job, RandomJob
 from support.oracles import hip_code
 from support.trimming import NEIGHBOURS
 
@@ -104,6 +105,17 @@ def withheld_logs():
             yield (process.finish(ending) / "events.bin").read_bytes()
 
 
+def logs_to_choose_from():
+    """Each ends with the choices of fuzz_choose.c."""
+    for log in withheld_logs():
+        yield log + bytes([63, 5, 2, 10, 6, 1, 3, 20])
+    for seed, version in enumerate((4, 5, 12, 12)):
+        with tempfile.TemporaryDirectory() as folder:
+            job = Job(folder, version=version)
+            RandomJob(job, seed, steps=45)
+            yield (job.finish() / "events.bin").read_bytes() + bytes([61, 20, 3, len(job.records) - 1, 20, 0, 0, 0])
+
+
 def images_to_trim():
     jump = "s_getpc_b64 s[8:9]\ns_add_i32 s10, 16, 4\ns_add_u32 s8, s8, s10\ns_addc_u32 s9, s9, 0\ns_setpc_b64 s[8:9]\ns_endpgm"
     one_kernel = NEIGHBOURS.replace("KERNEL private_router", "__attribute__((device, used)) void private_router")
@@ -132,9 +144,11 @@ def seeds():
                    fixture("spirv_bundle.hipfb")[4096:], MANGLED, b"__const._Z4waspv.sp3.kd"],
         "map": [b'{"format": "hrrscrub-map", "version": 1, "key": "%s", "aliases": '
                 b'{"k7Qm2Bxx": "attentio", "c4": "ab", "w3Nd": "g%%e9mm"}, "kernels": ["%s"], '
+                b'"results": [{"serial": 1, "name": "a.tar", "events": "3,17-19"}], '
                 b'"files": [{"new": "%s", "old": "%s"}]}\0' % (b"5" * 64, MANGLED, b"a" * 32, b"b" * 32)
                 + b"k7Qm2Bxx::c4<w3Nd>() _ZN8k7Qm2B... aa/aaaaaaaaaa 0000:c5:00.0 " + MANGLED + PATH
                 + b'\n| atte | ...tentio |\n| ntio | \033[1mab\033[0m( -I/a/My b/k.hip C:\\\\a\\\\b "bdfid": 7 \\u00e9'],
+        "choose": logs_to_choose_from(),
         "trim": images_to_trim(),
         "withhold": withheld_logs(),
     }

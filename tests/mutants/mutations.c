@@ -6,6 +6,7 @@
 #include "base/terms.h"
 #include "capture/allocations.h"
 #include "capture/manifest.h"
+#include "capture/operands.h"
 #include "code/amdgpu/traps.h"
 #include "code/bitcode/bitcode.h"
 #include "code/coverage.h"
@@ -15,9 +16,12 @@
 #include "code/elf/sections.h"
 #include "code/spirv/spirv.h"
 #include "detect/detect.h"
+#include "engine/closure/tracing.h"
 #include "engine/select/needs.h"
 #include "engine/select/targets.h"
 #include "engine/stream_captures.h"
+#include "engine/survey/steps.h"
+#include "engine/values.h"
 #include "names/messages.h"
 #include "names/renaming.h"
 #include "trim/likeness.h"
@@ -30,6 +34,7 @@
 /* Of the captures in test_mutants.py. */
 #define TABLE_SIZE 16
 #define LAST_RECORD_SIZE 36
+#define UPLOAD_EVENT 6
 
 static bool is(const char *mutant)
 {
@@ -99,11 +104,11 @@ WRAP(content_hash, struct hash, (struct span bytes))
 }
 
 WRAP(index_reference, const struct reference *,
-     (const struct log_index *log, struct hash hash, const struct field *field))
+     (const struct log_index *log, struct hash hash, const struct field *field, uint32_t kept))
 {
 	if (is("a stale hash in a launch") && field->use == USE_LAUNCH)
 		return NULL;
-	return __real_index_reference(log, hash, field);
+	return __real_index_reference(log, hash, field, kept);
 }
 
 WRAP(md5_prefix, bool, (struct span bytes, uint64_t *hash_ret, struct error *err))
@@ -318,4 +323,58 @@ WRAP(manifest_identifiers, bool,
 WRAP(record_stream_capture, enum effect, (const struct record *record))
 {
 	return is("no stream captures") ? EFFECT_IGNORED : __real_record_stream_capture(record);
+}
+
+WRAP(trace_pointers, bool, (struct tracing * t, bool *is_lacking_ret))
+{
+	return (is("an allocation left out") && t->record->effect == EFFECT_COPY) ||
+	       __real_trace_pointers(t, is_lacking_ret);
+}
+
+WRAP(trace_handles, bool, (struct tracing * t, bool *is_lacking_ret))
+{
+	return is("a stream left out") || __real_trace_handles(t, is_lacking_ret);
+}
+
+WRAP(keep_captured_launches, bool, (struct tracing * t))
+{
+	if (is("a capture without its launches"))
+		t->capture_launches.len = 0;
+	if (is("an upload too many"))
+		need_graph_keep(&t->graph, UPLOAD_EVENT);
+	return __real_keep_captured_launches(t);
+}
+
+WRAP(keep_fat_binaries, bool, (struct tracing * t))
+{
+	return is("a registration left out") || __real_keep_fat_binaries(t);
+}
+
+WRAP(zero_values, bool,
+     (const struct log_index *log, struct mut_span batch, uint64_t offset,
+      struct value_tally *tally, struct error *err))
+{
+	return is("argument") || is("values left in") ||
+	       __real_zero_values(log, batch, offset, tally, err);
+}
+
+WRAP(survey_timing, bool,
+     (const struct subject *s, size_t process, struct file_facts *files,
+      struct timeline *timeline_ret, struct error *err))
+{
+	return is("timing") || is("times left in") ||
+	       __real_survey_timing(s, process, files, timeline_ret, err);
+}
+
+WRAP(operands_read, bool,
+     (const struct record *record, struct operands *operands, struct error *err))
+{
+	bool ok = __real_operands_read(record, operands, err);
+
+	if (is("no pointers in structures"))
+		vec_each(pointer, &operands->pointers)
+			pointer->address *= pointer->is_declared;
+	if (is("no padding"))
+		operands->strays.len = 0;
+	return ok;
 }

@@ -34,6 +34,13 @@ FAULTS = {
     "the data of a kernel left out": (["--remove=unused"], "which is gone"),
     "all copies of a kernel alike": (["--remove=unused"], "has its kernel is gone"),
     "a cut inside a stream capture": (["--until=9"], "the log ends before it"),
+    "an allocation left out": (["--only-events=6"], "an allocation that its buffer points into is gone"),
+    "a stream left out": (["--only-events=14"], "no longer stands for the same"),
+    "a capture without its launches": (["--only-events=11"], "keeps other launches than it should"),
+    "an upload too many": (["--only-events=10"], "though nothing relies on it"),
+    "a registration left out": (["--only-events=4"], "no code defines its variable"),
+    "values left in": (["--remove=argument"], "it differs at byte"),
+    "times left in": (["--remove=timing"], "is not flattened"),
     "stale hash tables": (RENAME, "a hash table does not lead"),
     "old names in the metadata": (RENAME, "metadata and its symbols"),
     "old names in the records": (RENAME, "no longer has its kernel"),
@@ -60,6 +67,8 @@ PARSER_FAULTS = {
     "no variables on the device": "unused_names",
     "no address is indexed": "trim",
     "no program counter": "trim_linker",
+    "no pointers in structures": "values",
+    "no padding": "values",
     "no stream captures": "cutting",
     "a user of an array overlooked": "rename_strings",
     "every function traps": "rename_strings",
@@ -108,6 +117,8 @@ def capture(tmp_path_factory):
     for value in 1, 2:
         process.code_object(compiled(folder, f"define amdgpu_kernel void @twice(ptr %p) {{ store i32 {value}, ptr %p ret void }}"))
     process.launch(name=b"twice")
+    process.record(334, 44, {36: u64(2)})
+    process.record(293, 64, {44: b"\7", 56: u64(2)})
     process.record(109, 36)
     return process.finish()
 
@@ -128,7 +139,7 @@ def test_compare_alone_catches_what_a_faulty_scrub_publishes(capture, tmp_path, 
 
 def those_that_name(kind):
     """The test functions whose text names the kind, from the files that need no compiler."""
-    for name in "policy", "events", "references", "layouts", "withholding", "unused", "choices", "compare":
+    for name in "policy", "events", "references", "layouts", "withholding", "unused", "choices", "compare", "only_events":
         path = ROOT / "tests" / "e2e" / f"test_{name}.py"
         for function in ast.parse(path.read_text()).body:
             if getattr(function, "name", "").startswith("test_") and re.search(rf"[='\",]{kind}['\",]", ast.unparse(function)):

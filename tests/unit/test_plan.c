@@ -39,7 +39,8 @@ static void set_scene(struct scene *s, enum use use)
 			       .type = FIELD_DATA,
 			       .file = BLOB,
 			       .count = 1 },
-		.indexed.log.references = { .at = &s->reference, .len = 1 },
+		.indexed.log = { .events.process = &s->process,
+				 .references = { .at = &s->reference, .len = 1 } },
 		.selected[BLOB].uses = USE_BIT(use),
 		.files[LOG].is_accounted_for = true,
 		.survey = { .job = &s->job,
@@ -105,7 +106,7 @@ START_TEST(a_log_is_rewritten_just_if_a_reference_changes)
 	struct scene s;
 
 	set_scene(&s, fates[_i].use);
-	s.policy.rules.remove = fates[_i].withholds ? KIND_BIT(KIND_BUFFER) : 0;
+	s.indexed.log.loses_buffers = fates[_i].withholds;
 	s.reference.file = fates[_i].is_missing ? NO_FILE : BLOB;
 	s.code[BLOB] = fates[_i].code;
 	s.buffers[BLOB] = fates[_i].buffer;

@@ -32,13 +32,14 @@ bool emit(const struct plan *plan, struct emit_request request, struct sink *sin
 
 	*staging = (struct staging){ .plan = plan, .request = request, .sink = sink };
 	if (!(staging->files = alloc_array(index_file_count(index), sizeof *staging->files, err)) ||
+	    !(staging->parts = alloc_array(plan->parts.len, sizeof *staging->parts, err)) ||
 	    !(staging->stored_counts = alloc_array(index->capture->processes.len,
 						   sizeof *staging->stored_counts, err)))
 		return false;
 	take_over_code(staging);
 	if (!stage_zeros(staging, err) || !name_stored_files(staging, err) ||
-	    !stage_logs(staging, err) || !stage_manifests(staging, err) ||
-	    !list_items(staging, err))
+	    !stage_logs(staging, err) || !stage_regions(staging, err) ||
+	    !stage_manifests(staging, err) || !list_items(staging, err))
 		return false;
 	if (request.key && !sign_items(staging, err))
 		return false;
@@ -49,6 +50,7 @@ bool emit(const struct plan *plan, struct emit_request request, struct sink *sin
 void staging_free(struct staging *staging)
 {
 	free(staging->files);
+	free(staging->parts);
 	free(staging->stored_counts);
 	free(staging->items.at);
 	arena_free(&staging->text);

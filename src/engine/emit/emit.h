@@ -30,6 +30,7 @@ struct staging {
 	struct emit_request request;
 	struct sink *sink;
 	struct staged_entry *files;           /* one for each of the tree's entries */
+	struct output *parts;                 /* one for each of the plan's */
 	size_t (*stored_counts)[STORE_COUNT]; /* in the result, by process */
 	struct items items;
 	uint64_t merged; /* code files */

@@ -84,6 +84,9 @@ bool list_items(struct staging *staging, struct error *err)
 		if (file->zeros.exists && !add_item(staging, i, &file->zeros, err))
 			return false;
 	}
+	for (size_t i = 0; i < plan->parts.len; i++)
+		if (!add_item(staging, plan->parts.at[i].reference->file, &staging->parts[i], err))
+			return false;
 	if (!add_shards(staging, err))
 		return false;
 	drop_repeats(&staging->items);

@@ -1,8 +1,10 @@
-/* Writes each events.bin that changes: its edits, the fates of its references, and its cut. */
+/* Writes each events.bin that changes: its edits, the fates of its references, its cut, and its
+ * values and times. */
 #include "base/activity.h"
 #include "base/workers.h"
 #include "engine/emit/steps.h"
 #include "engine/record_names.h"
+#include "engine/values.h"
 
 #define RECENT_REFERENCES 256
 /* A tail is searched in windows, and no edit is longer than one. */
@@ -11,7 +13,8 @@
 struct log_writer {
 	const struct staging *staging;
 	const struct log_index *log;
-	const struct edits *edits; /* may be NULL */
+	const struct edits *edits;       /* may be NULL */
+	const struct timeline *timeline; /* likewise */
 	const enum reference_fate *fates;
 	bool has_strays;
 	struct writer writer;
@@ -21,12 +24,14 @@ struct log_writer {
 struct replacement {
 	struct hash old, new;
 	uint64_t size; /* of the new file, if that is of another length; else 0 */
+	uint32_t kept;
 	uint8_t use, type;
 };
 
 struct piece_writer {
 	struct log_writer *log;
 	uint64_t written_to;
+	uint64_t event; /* at hand */
 	struct mut_span batch;
 	size_t kept; /* the records of the batch that stay are closed up in so many bytes */
 	struct replacement recent[RECENT_REFERENCES]; /* launches name a few files over and over */
@@ -50,12 +55,21 @@ static void apply_edits(const struct edits *edits, struct mut_span bytes, uint64
 	edits_apply(&slice, bytes, offset);
 }
 
+static int by_reference(const void *a, const void *b)
+{
+	return order_of((uintptr_t)((const struct planned_part *)a)->reference,
+			(uintptr_t)((const struct planned_part *)b)->reference);
+}
+
 static struct replacement replacement_for(const struct log_writer *w, const struct field *field,
-					  struct hash hash)
+					  struct hash hash, uint32_t kept)
 {
 	const struct plan *plan = w->staging->plan;
-	const struct reference *reference = index_reference(w->log, hash, field);
-	struct replacement r = { .old = hash, .new = hash, .use = field->use, .type = field->type };
+	const struct reference *reference = index_reference(w->log, hash, field, kept);
+	struct planned_part part = { .reference = reference };
+	struct replacement r = {
+		.old = hash, .new = hash, .kept = kept, .use = field->use, .type = field->type
+	};
 	const struct output *output;
 
 	switch (reference ? w->fates[reference - w->log->references.at] : REFERENCE_STAYS) {
@@ -69,6 +83,9 @@ static struct replacement replacement_for(const struct log_writer *w, const stru
 		break;
 	case REFERENCE_GETS_ZEROS:
 		r.new = w->staging->files[reference->file].zeros.name;
+		break;
+	case REFERENCE_GETS_PART:
+		r.new = w->staging->parts[vec_first_from(&plan->parts, &part, by_reference)].name;
 		break;
 	case REFERENCE_GETS_EMPTY:
 		r.new = hash_of_zeros(0);
@@ -84,11 +101,13 @@ static void replace_hash(struct piece_writer *p, struct mut_span bytes, const st
 {
 	struct hash hash = hash_at(bytes.data + field->at);
 	struct replacement *r = &p->recent[(hash.lo ^ hash.lo >> 32) % RECENT_REFERENCES];
+	uint32_t kept = kept_of_field(p->log->log, field, p->event);
 
 	if (hash_is_none(hash))
 		return;
-	if (hash_order(r->old, hash) || r->use != field->use || r->type != field->type)
-		*r = replacement_for(p->log, field, hash);
+	if (hash_order(r->old, hash) || r->use != field->use || r->type != field->type ||
+	    r->kept != kept)
+		*r = replacement_for(p->log, field, hash, kept);
 	hash_put(bytes.data + field->at, r->new);
 	/* A size of 0 tells the replayer which store to look in, so it stays 0. */
 	if (r->size && field->size_at && le64(bytes.data + field->size_at))
@@ -112,6 +131,14 @@ static void replace_references(struct piece_writer *p, const struct record *reco
 		record_make_wait(&log->events.numbering, record, bytes);
 }
 
+static void put_header(const struct piece_writer *p, struct mut_span record)
+{
+	put_le(record.data + RECORD_SEQUENCE_AT, sizeof p->event,
+	       cut_number_of(&p->log->log->cut, p->event));
+	if (p->log->timeline)
+		flatten_record(p->log->timeline, record);
+}
+
 static bool keep_record(void *context, const struct record *record, struct error *err)
 {
 	struct piece_writer *p = context;
@@ -119,7 +146,9 @@ static bool keep_record(void *context, const struct record *record, struct error
 	(void)err;
 	if (!record_stays(p->log->log, record->bytes, record->offset))
 		return true;
+	p->event = record_sequence(record->bytes);
 	replace_references(p, record);
+	put_header(p, mut_part(p->batch, record->bytes));
 	record_put_names(p->log->staging->plan->renaming, &p->log->log->idle_variables, record,
 			 p->batch);
 	if (record->bytes.data != p->batch.data + p->kept)
@@ -135,6 +164,8 @@ static bool write_batch(void *context, struct mut_span batch, uint64_t offset, s
 					  .context = p,
 					  .omits_arguments = true };
 
+	if (!zero_values(p->log->log, batch, offset, &(struct value_tally){ 0 }, err))
+		return false;
 	apply_edits(p->log->edits, batch, offset, offset);
 	p->batch = batch;
 	p->kept = 0;
@@ -208,7 +239,7 @@ static bool write_ends(struct log_writer *w, struct error *err)
 	struct reader reader;
 
 	if (gets_new_trailer(log)) {
-		trailer_make(log->cut.last + 1, log->records, trailer);
+		trailer_make(cut_number_of(&log->cut, log->cut.last) + 1, log->records, trailer);
 		if (!writer_write(&w->writer, SPAN_OF_OBJECT(trailer),
 				  w->writer.size - sizeof trailer, err))
 			return false;
@@ -240,6 +271,7 @@ static bool stage_log(const struct staging *staging, size_t process, unsigned th
 	struct log_writer w = { .staging = staging,
 				.log = log,
 				.edits = plan->files[file].edits,
+				.timeline = plan->files[file].timeline,
 				.fates = plan->files[file].reference_fates };
 	struct output *output = &staging->files[file].own;
 	uint64_t size = log->tail_stays ? entry->size

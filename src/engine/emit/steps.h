@@ -8,6 +8,7 @@ bool stage_zeros(struct staging *staging, struct error *err);
 /* Also counts the stored files of the result. */
 bool name_stored_files(struct staging *staging, struct error *err);
 bool stage_logs(struct staging *staging, struct error *err);
+bool stage_regions(struct staging *staging, struct error *err);
 bool stage_manifests(struct staging *staging, struct error *err);
 bool list_items(struct staging *staging, struct error *err);
 bool sign_items(struct staging *staging, struct error *err);

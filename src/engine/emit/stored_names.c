@@ -102,6 +102,9 @@ static bool name_store(struct staging *staging, size_t number, enum store store,
 		copied += plan->files[stored->entry].fate == FILE_COPIED;
 		staging->merged += file->own.is_merged;
 	}
+	for (size_t i = 0; ok && store == STORE_BLOBS && i < plan->parts.len; i++)
+		ok = plan->parts.at[i].process != number ||
+		     name_output(&names, &staging->parts[i], err);
 	staging->stored_counts[number][store] = copied + names.holders.len;
 	table_free(&names.given);
 	free(names.holders.at);

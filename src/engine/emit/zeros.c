@@ -1,31 +1,41 @@
-/* Makes the stand-ins of withheld inputs: equally long files of zeros and device pointers. */
+/* Makes the stand-ins of withheld inputs: which are as long as those. */
 #include "base/activity.h"
 #include "base/workers.h"
-#include "capture/allocations.h"
 #include "engine/emit/steps.h"
 
-struct pointer_copy {
-	const struct ranges *allocations;
+struct stand_in_copy {
+	struct stand_in stand_in;
 	struct writer writer;
 	struct hash hash;
 	struct buf chunk;
 };
 
-static bool copy_pointers(void *context, struct span chunk, uint64_t offset, struct error *err)
+static bool copy_chunk(void *context, struct span chunk, uint64_t offset, struct error *err)
 {
-	struct pointer_copy *copy = context;
+	struct stand_in_copy *copy = context;
 
-	if (!buf_reset(&copy->chunk, chunk.len, err))
+	if (!stand_in_make(copy->stand_in, chunk, offset, &copy->chunk, err))
+		return false;
+	copy->hash = hash_continue(copy->hash, buf_span(&copy->chunk));
+	activity_advance(chunk.len);
+	return writer_write(&copy->writer, buf_span(&copy->chunk), offset, err);
+}
+
+static bool stage_stand_in(const struct staging *staging, size_t file, struct stand_in stand_in,
+			   struct output *output, struct error *err)
+{
+	const struct index *index = staging->plan->index;
+	const struct entry *entry = index_entry(index, file);
+	struct stand_in_copy copy = { .stand_in = stand_in, .hash = hash_of_zeros(0) };
+
+	if (!stash_create(&staging->sink->stash, entry->size, &output->staged, &copy.writer, err))
 		return false;
 
-	struct mut_span zeros = buf_mut(&copy->chunk);
-	mut_fill(zeros, 0);
-	for (size_t at = 0; (at = next_pointer(copy->allocations, chunk, at)) < chunk.len;
-	     at += POINTER_SIZE)
-		mut_put(mut_from(zeros, at), span_cut(chunk, at, POINTER_SIZE));
-	copy->hash = hash_continue(copy->hash, mut_view(zeros));
-	activity_advance(chunk.len);
-	return writer_write(&copy->writer, mut_view(zeros), offset, err);
+	bool ok = tree_stream(&index->capture->tree, entry, 0, copy_chunk, &copy, err);
+	buf_free(&copy.chunk);
+	output->exists = true;
+	output->name = copy.hash;
+	return writer_close(&copy.writer, ok, err);
 }
 
 static bool stage_pointers(struct task task, struct error *err)
@@ -33,25 +43,23 @@ static bool stage_pointers(struct task task, struct error *err)
 	const struct staging *staging = task.context;
 	const struct index *index = staging->plan->index;
 	const struct planned_file *planned = &staging->plan->files[task.index];
-	const struct entry *entry = index_entry(index, task.index);
-	struct output *output = &staging->files[task.index].zeros;
 
 	if (!planned->gets_zeros || !planned->keeps_pointers)
 		return true;
 
-	struct pointer_copy copy = {
-		.allocations =
-			&index->processes[index_place(index, task.index).process].log.allocations,
-		.hash = hash_of_zeros(0)
-	};
-	if (!stash_create(&staging->sink->stash, entry->size, &output->staged, &copy.writer, err))
-		return false;
+	const struct log_index *log = &index->processes[index_place(index, task.index).process].log;
+	return stage_stand_in(staging, task.index,
+			      (struct stand_in){ .allocations = &log->allocations },
+			      &staging->files[task.index].zeros, err);
+}
 
-	bool ok = tree_stream(&index->capture->tree, entry, 0, copy_pointers, &copy, err);
-	buf_free(&copy.chunk);
-	output->exists = true;
-	output->name = copy.hash;
-	return writer_close(&copy.writer, ok, err);
+static bool stage_part(struct task task, struct error *err)
+{
+	const struct staging *staging = task.context;
+	const struct planned_part *part = &staging->plan->parts.at[task.index];
+
+	return stage_stand_in(staging, part->reference->file, part->stand_in,
+			      &staging->parts[task.index], err);
 }
 
 /* Inputs that hold no pointer share one file of zeros for each length. */
@@ -93,7 +101,7 @@ bool stage_zeros(struct staging *staging, struct error *err)
 	struct holes holes = { 0 };
 	bool ok = true;
 
-	if (!any_gets_zeros(plan))
+	if (!any_gets_zeros(plan) && !plan->parts.len)
 		return true;
 	activity_begin("withholding buffers", 0);
 	for (size_t i = 0; ok && i < count; i++)
@@ -102,5 +110,7 @@ bool stage_zeros(struct staging *staging, struct error *err)
 	table_free(&holes.lengths);
 	free(holes.files.at);
 	return ok &&
-	       workers_run(staging->request.threads, count, stage_pointers, NULL, staging, err);
+	       workers_run(staging->request.threads, count, stage_pointers, NULL, staging, err) &&
+	       workers_run(staging->request.threads, plan->parts.len, stage_part, NULL, staging,
+			   err);
 }

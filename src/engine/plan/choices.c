@@ -27,7 +27,7 @@ static bool list_stored_file(const struct survey *survey, size_t i, struct plann
 		return false;
 	if (selected->absence && !selected->withheld)
 		return true;
-	if (buffer->needs_zeros)
+	if (buffer->needs_zeros || buffer->loses_bytes)
 		return add_choice(file, CHOICE_INPUT, 0, size, err);
 	return !buffer->goes ||
 	       add_choice(file, selected->withheld ? CHOICE_DOWNLOAD : CHOICE_UNNAMED_BLOB, 0, size,
@@ -55,6 +55,9 @@ static bool list_log(const struct plan *plan, size_t i, struct planned_file *fil
 		  add_choice(file, CHOICE_RECORDS, kept, index_entry(plan->index, i)->size - kept,
 			     err);
 
+	if (ok && log->values.zeroed)
+		ok = add_choice(file, CHOICE_ARGUMENTS, log->values.first_zeroed,
+				log->values.zeroed, err);
 	vec_each(lookup, &log->lookups) {
 		bool is_idle = lookup_is_idle(log, lookup);
 
@@ -101,6 +104,8 @@ bool plan_choices(const struct survey *survey, struct plan *plan, struct error *
 			ok = list_stored_file(survey, i, &plan->files[i], err);
 		else if (role == ROLE_EVENTS)
 			ok = list_log(plan, i, &plan->files[i], err);
+		if (ok && plan->files[i].timeline && plan->files[i].fate == FILE_REWRITTEN)
+			ok = add_choice(&plan->files[i], CHOICE_TIMING, 0, 0, err);
 	}
 	free(of_processes);
 	return ok;

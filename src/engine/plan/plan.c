@@ -16,13 +16,16 @@ static struct planned_file plan_file(const struct survey *survey, size_t i)
 				     .edits = survey->files[i].edits,
 				     .splices = survey->files[i].splices };
 
+	if (survey->files[i].loses_times)
+		file.timeline = &survey->timelines[index_place(&survey->index, i).process];
 	if (survey_drops(survey, i)) {
 		file.fate = FILE_LEFT_OUT;
 	} else if (code->changes) {
 		file.fate = FILE_REWRITTEN;
 		file.code = &code->staged;
 		file.code_hash = code->hash;
-	} else if ((file.edits && file.edits->list.len) || (file.splices && file.splices->len)) {
+	} else if (file.timeline || (file.edits && file.edits->list.len) ||
+		   (file.splices && file.splices->len)) {
 		file.fate = FILE_REWRITTEN;
 	}
 	return file;
@@ -36,9 +39,12 @@ static bool is_accounted_for(const struct survey *survey, size_t file)
 	       survey_drops(survey, file) || (is_blob && survey_is_buffer(survey, file));
 }
 
-static enum reference_fate fate_of(const struct plan *plan, bool withholds,
-				   const struct log_index *log, const struct reference *reference)
+static enum reference_fate fate_of(const struct plan *plan, const struct log_index *log,
+				   const struct reference *reference)
 {
+	bool is_exempt =
+		reference->kept == KEPT_WHOLE || (reference->kept && reference->file != NO_FILE);
+	bool withholds = log->loses_buffers && !is_exempt;
 	bool is_input = USE_BIT(reference->use) & USES_OF_INPUT;
 
 	if (!reference->count || reference_lacks_content(log, reference))
@@ -52,7 +58,7 @@ static enum reference_fate fate_of(const struct plan *plan, bool withholds,
 
 	const struct planned_file *file = &plan->files[reference->file];
 	bool may_be_input = is_input || (!reference->type && file->fate == FILE_LEFT_OUT);
-	if (may_be_input && file->gets_zeros)
+	if (may_be_input && file->gets_zeros && !is_exempt)
 		return REFERENCE_GETS_ZEROS;
 	/* The hash of a file that is left out would identify it. */
 	if (file->fate == FILE_LEFT_OUT)
@@ -60,7 +66,34 @@ static enum reference_fate fate_of(const struct plan *plan, bool withholds,
 	return file->fate == FILE_REWRITTEN ? REFERENCE_FOLLOWS_FILE : REFERENCE_STAYS;
 }
 
-/* Needs the fates of the stored files. */
+static bool plan_parts(const struct survey *survey, struct plan *plan, struct error *err)
+{
+	vec_each(kept, &survey->kept_buffers) {
+		struct planned_part part = { kept->process, kept->reference, kept->stand_in };
+
+		if (kept->reference->kept > KEPT_WHOLE && kept->reference->file != NO_FILE &&
+		    !kept->is_done && !vec_push(&plan->parts, err, part))
+			return false;
+	}
+	return true;
+}
+
+/* It is listed with the last log. */
+static bool check_max_data(const struct survey *survey, struct planned_file *log, struct error *err)
+{
+	const struct policy *policy = survey->job->policy;
+	struct kept_bytes kept = survey_kept_bytes(survey);
+	struct finding excess = { .kind = kept.buffers.bytes > kept.arguments ? KIND_BUFFER
+									      : KIND_ARGUMENT,
+				  .remedy = REMEDY_FATAL,
+				  .size = kept_total(kept),
+				  .why = "more data than --max-data allows" };
+
+	return !policy->has_max_data || excess.size <= policy->max_data ||
+	       add_consequence(survey, log, excess, err);
+}
+
+/* Needs the fates of the stored files, and the parts. */
 static bool plan_log(const struct survey *survey, const struct plan *plan,
 		     const struct log_index *log, struct planned_file *file, struct error *err)
 {
@@ -80,20 +113,39 @@ static bool plan_log(const struct survey *survey, const struct plan *plan,
 			       "updated, but a size beside it is not"
 		};
 
-		file->reference_fates[i] =
-			fate_of(plan, selection_withholds(&survey->selection), log, reference);
+		file->reference_fates[i] = fate_of(plan, log, reference);
 		if (file->reference_fates[i] == REFERENCE_STAYS)
 			continue;
 		changes = true;
 		if (reference->use == USE_UNKNOWN && !add_consequence(survey, file, stray, err))
 			return false;
 	}
-	changes |= log->idle_variables.keys.len != 0;
+	vec_each(part, &plan->parts)
+		if (log == &plan->index->processes[part->process].log)
+			file->reference_fates[part->reference - log->references.at] =
+				REFERENCE_GETS_PART;
+	changes |= log->idle_variables.keys.len || log->values.zeroed || plan->parts.len;
 	vec_each(lookup, &log->lookups)
 		changes = changes || name_alias(plan->renaming, lookup->use, lookup->name).len;
 	if (changes)
 		file->fate = FILE_REWRITTEN;
 	return true;
+}
+
+static bool plan_logs(const struct survey *survey, struct plan *plan, struct error *err)
+{
+	struct planned_file *file = NULL;
+
+	for (size_t i = 0; i < plan->index->capture->processes.len; i++) {
+		const struct log_index *log = &plan->index->processes[i].log;
+
+		if (!log->events.process)
+			continue;
+		file = &plan->files[index_file(plan->index, log->events.process->events)];
+		if (!plan_log(survey, plan, log, file, err))
+			return false;
+	}
+	return !file || check_max_data(survey, file, err);
 }
 
 static bool changes_signed_file(const struct plan *plan, const struct process *process)
@@ -168,13 +220,7 @@ bool plan_make(const struct survey *survey, struct plan *plan_ret, struct error 
 		ok = is_accounted_for(survey, i) ||
 		     add_consequence(survey, &plan->files[i], unread, err);
 	}
-	for (size_t i = 0; ok && i < capture->processes.len; i++) {
-		const struct entry *log = capture->processes.at[i].events;
-
-		if (log && !index->processes[i].goes)
-			ok = plan_log(survey, plan, &index->processes[i].log,
-				      &plan->files[index_file(index, log)], err);
-	}
+	ok = ok && plan_parts(survey, plan, err) && plan_logs(survey, plan, err);
 	/* Backwards, since a root that is a process itself signs the folders inside it too. */
 	for (size_t i = capture->processes.len; ok && i--;)
 		ok = plan_signature(survey, plan, i, err);
@@ -191,5 +237,6 @@ void plan_free(struct plan *plan)
 		findings_delete(plan->files[i].consequences);
 	}
 	free(plan->files);
+	free(plan->parts.at);
 	*plan = (struct plan){ 0 };
 }

@@ -4,6 +4,8 @@
 #define ENGINE_PLAN_PLAN_H
 
 #include "engine/index.h"
+#include "engine/stand_in.h"
+#include "engine/timeline.h"
 #include "names/renaming.h"
 #include "result/verdict.h"
 #include "store/stash.h"
@@ -18,6 +20,7 @@ enum reference_fate {
 	REFERENCE_STAYS,
 	REFERENCE_FOLLOWS_FILE,
 	REFERENCE_GETS_ZEROS, /* it names the file's stand-in */
+	REFERENCE_GETS_PART,  /* it names a stand-in of its own */
 	REFERENCE_GETS_EMPTY, /* it named a missing input, and names the missing empty one */
 	REFERENCE_CLEARED,
 };
@@ -28,6 +31,7 @@ struct planned_file {
 	bool gets_zeros, keeps_pointers;      /* a withheld input's stand-in, and what is in it */
 	const struct edits *edits;            /* of a log, by offset in the file */
 	const struct splices *splices;        /* of a manifest */
+	const struct timeline *timeline;      /* of a log or a list of regions whose times change */
 	enum reference_fate *reference_fates; /* of a log: one for each in its index */
 	const struct staged_file *code;       /* what rewritten code becomes */
 	struct hash code_hash;
@@ -35,11 +39,19 @@ struct planned_file {
 	struct findings *consequences;
 };
 
+/* A stand-in that holds some bytes of its input. */
+struct planned_part {
+	size_t process;
+	const struct reference *reference;
+	struct stand_in stand_in;
+};
+
 /* Valid when zeroed. It points into its survey. */
 struct plan {
 	const struct index *index;       /* which also says what records stay */
 	const struct renaming *renaming; /* may be NULL */
 	struct planned_file *files;      /* one for each of the tree's entries */
+	VEC(struct planned_part) parts;  /* of one process, and sorted as its references are */
 	bool drops_container_text;       /* of the tar or zip that holds the capture */
 	bool drops_signature;
 	enum verdict verdict;

@@ -25,7 +25,8 @@ static void sort_roots(struct assigning *a)
 static uint64_t loaded_at(const struct assigning *a, const struct stored *stored, enum store store)
 {
 	const struct field registration = { .type = FIELD_CODE_BLOB, .use = USE_FAT_BINARY };
-	const struct reference *reference = index_reference(a->log, stored->hash, &registration);
+	const struct reference *reference =
+		index_reference(a->log, stored->hash, &registration, KEPT_NOTHING);
 
 	if (store == STORE_CODE_OBJECTS)
 		return 0;

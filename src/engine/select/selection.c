@@ -5,7 +5,8 @@
 
 static use_set withheld_uses(const struct selection *selection, size_t file)
 {
-	use_set uses = selection->index->files[file].uses;
+	const struct file_index *indexed = &selection->index->files[file];
+	use_set uses = indexed->open_uses | (indexed->uses & (use_set)~indexed->whole_uses);
 
 	if (!selection_withholds(selection))
 		return 0;
@@ -66,7 +67,8 @@ bool selection_make(const struct index *index, const struct job *job,
 		struct selected_file *file = &selection->files[i];
 
 		file->withheld = withheld_uses(selection, i);
-		file->uses = index->files[i].uses & (use_set)~file->withheld;
+		file->uses = (index->files[i].uses & (use_set)~file->withheld) |
+			     index->files[i].whole_uses;
 		file->absence = (uint8_t)absence_by_records(selection, i);
 		file->is_candidate = file->absence && file->absence != ABSENCE_OTHER_PROCESS &&
 				     selection_is_loaded(selection, i);

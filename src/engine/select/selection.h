@@ -19,7 +19,7 @@ enum absence {
 
 struct selected_file {
 	use_set uses;     /* the uses that still get the file's own bytes */
-	use_set withheld; /* the uses that get zeros or nothing, under --remove buffer */
+	use_set withheld; /* the uses that get a stand-in or nothing, under --remove buffer */
 	uint8_t absence, doubt;
 	/* No record needs it, but replay loads it and may find a name in it. It is absent unless
 	 * selection_settle finds such a name, and until then it is read as if it stayed. */

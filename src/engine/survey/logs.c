@@ -34,6 +34,8 @@ static bool survey_disputes(const struct log_survey *l)
 		[DISPUTE_BUFFER] = { selection_withholds(l->s->selection), "names a buffer" },
 		[DISPUTE_STREAM_CAPTURE] = { cut->has_until && cut->until < events->last_sequence,
 					     "begins or ends a stream capture" },
+		[DISPUTE_VALUES] = { l->log->loses_values, "holds values" },
+		[DISPUTE_CALL] = { cut->events.len, "is of one call or another" },
 	};
 
 	for (enum dispute i = 0; i < DISPUTE_COUNT; i++) {
@@ -65,6 +67,10 @@ static bool survey_version(const struct log_survey *l)
 	if (numbering->is_old && !numbering->table &&
 	    !add_unknown(l, version, "its launches have an id that no table gives them"))
 		return false;
+	if (l->log->values.first_unknown.to &&
+	    !add_unknown(l, l->log->values.first_unknown,
+			 "the tables do not say which of this record's bytes are values"))
+		return false;
 	vec_each(call, &l->log->unknown_calls) {
 		snprintf(why.text, sizeof why.text, "call %u has a layout that the tables lack",
 			 call->id);
@@ -81,7 +87,7 @@ static bool tail_is_finding(const struct log_index *log)
 	if (!log->cut.drops_records)
 		return events->tail;
 	/* Threads write out of order, so a record from before the cut may lie in the tail. */
-	return events->tail == TAIL_CORRUPT && log->records &&
+	return events->tail == TAIL_CORRUPT && log->records && !log->cut.renumbers &&
 	       log->records != log->cut.last - events->first_sequence + 1;
 }
 

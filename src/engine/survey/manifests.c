@@ -122,14 +122,14 @@ static bool search_rest(struct manifest_search *m)
 
 static bool drop_rows(struct manifest_search *m)
 {
-	const struct cut *cut = &m->s->job->policy->cut;
+	const struct index *index = m->s->index;
 	size_t before = m->splices->len;
 	struct choice rows = { .type = CHOICE_INDEX_ROW, .image = NO_IMAGE };
 
-	if (!cut->processes.len)
+	if (!cut_chooses_processes(&m->s->job->policy->cut))
 		return true;
-	if (!manifest_keep_rows(&m->manifest, cut->processes.at, cut->processes.len, m->splices,
-				m->err))
+	if (!manifest_keep_rows(&m->manifest, index->staying_pids.at, index->staying_pids.len,
+				m->splices, m->err))
 		return false;
 	return m->splices->len == before || findings_add_choice(m->facts->found, rows, m->err);
 }

@@ -1,12 +1,11 @@
 /* Everything in a capture that is neither code, records, a manifest nor a buffer. */
 #include "base/text.h"
+#include "capture/regions.h"
 #include "detect/identifiers.h"
 #include "detect/renamed.h"
 #include "engine/survey/steps.h"
 #include "names/map_probe.h"
 
-#define REGIONS_MAGIC "HRRR"
-#define REGIONS_VERSION 1
 /* The upper bytes of addresses and sizes are zeros, so they never spell this many letters. */
 #define SHORTEST_REGION_TEXT 12
 #define NOTICE_MOST MIB

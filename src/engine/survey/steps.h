@@ -42,11 +42,14 @@ struct log_reader record_search_reader(struct record_search *search);
 bool survey_code(const struct subject *s, struct stash *stash, struct code_facts *code_ret,
 		 struct error *err);
 bool survey_buffers(const struct subject *s, const struct code_facts *code,
-		    struct buffer_facts *buffers_ret, struct error *err);
+		    struct buffer_facts *buffers_ret, struct kept_buffers *kept_ret,
+		    struct error *err);
 
 bool survey_container(const struct subject *s, struct findings *found_ret, struct error *err);
 
 /* These need to know which files stay. */
+bool survey_timing(const struct subject *s, size_t process, struct file_facts *files,
+		   struct timeline *timeline_ret, struct error *err);
 bool signature_holds(const struct survey *survey, const struct process *process, bool *holds_ret,
 		     struct error *err);
 bool search_staying_files(const struct survey *survey, const struct survey *earlier,

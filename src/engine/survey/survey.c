@@ -35,6 +35,18 @@ size_t same_file_earlier(const struct selection *selection, const struct survey 
 	return is_same ? old : NO_FILE;
 }
 
+struct kept_bytes survey_kept_bytes(const struct survey *survey)
+{
+	struct kept_bytes kept = { 0 };
+
+	vec_each(buffer, &survey->kept_buffers)
+		if (buffer->bytes)
+			amount_add(&kept.buffers, buffer->bytes);
+	for (size_t i = 0; i < survey->index.capture->processes.len; i++)
+		kept.arguments += survey->index.processes[i].log.values.kept;
+	return kept;
+}
+
 bool survey_drops(const struct survey *survey, size_t file)
 {
 	return survey->selection.files[file].absence || survey->files[file].goes ||
@@ -103,7 +115,7 @@ static bool read_logs_and_code(const struct subject *s, const struct capture *ca
 	bool waits = renaming_is_learning(s->renaming) ||
 		     (rules->patterns.len && rules_remove(rules, KIND_UNUSED));
 	bool ok = search.matchers &&
-		  index_take(capture, s->job->policy, threads, waits ? NULL : &reader,
+		  index_take(capture, s->job->policy, s->job->resources, waits ? NULL : &reader,
 			     &survey->index, err) &&
 		  read_code(s, request, survey, err) &&
 		  (!waits || logs_read(&survey->index, threads, &reader, err));
@@ -129,10 +141,14 @@ bool survey_take(const struct capture *capture, const struct survey_request *req
 		  (survey->code = alloc_array(files, sizeof *survey->code, err)) &&
 		  (survey->buffers = alloc_array(files, sizeof *survey->buffers, err)) &&
 		  (survey->is_signed = alloc_array(capture->processes.len, sizeof(bool), err)) &&
+		  (survey->timelines =
+			   alloc_array(capture->processes.len, sizeof *survey->timelines, err)) &&
 		  read_logs_and_code(&s, capture, request, survey, err);
 	for (size_t i = 0; ok && i < files; i++)
 		ok = survey_file(&s, i, survey, err);
-	ok = ok && survey_buffers(&s, survey->code, survey->buffers, err) &&
+	for (size_t i = 0; ok && i < capture->processes.len; i++)
+		ok = survey_timing(&s, i, survey->files, &survey->timelines[i], err);
+	ok = ok && survey_buffers(&s, survey->code, survey->buffers, &survey->kept_buffers, err) &&
 	     survey_container(&s, &survey->container, err) && gather_folders(survey, err);
 	for (size_t i = 0; ok && i < capture->processes.len; i++)
 		ok = signature_holds(survey, &capture->processes.at[i], &survey->is_signed[i], err);
@@ -157,6 +173,10 @@ void survey_free(struct survey *survey)
 	free(survey->files);
 	free(survey->code);
 	free(survey->buffers);
+	for (size_t i = 0; survey->timelines && i < survey->index.capture->processes.len; i++)
+		free(survey->timelines[i].at);
+	free(survey->timelines);
+	free(survey->kept_buffers.at);
 	free(survey->is_signed);
 	table_free(&survey->folders);
 	table_free(&survey->unknown_keys);

@@ -6,6 +6,8 @@
 #include "base/edit.h"
 #include "capture/manifest.h"
 #include "engine/select/selection.h"
+#include "engine/stand_in.h"
+#include "engine/timeline.h"
 #include "names/renaming.h"
 
 /* Of a file that is read as code. Code is too large to hold, so a scrub stashes the edited file as
@@ -25,7 +27,23 @@ struct buffer_facts {
 	uint64_t pointers; /* that stay in a withheld input */
 	bool needs_zeros;  /* records get a file of zeros and pointers in its place */
 	bool is_blank;     /* it is a withheld input, and nothing but those already */
+	bool loses_bytes;  /* a record gets such a file with some of its bytes in it */
 	bool goes;         /* no record needs its bytes */
+};
+
+/* Of a reference that --keep-data exempts, in whole or in part. */
+struct kept_buffer {
+	size_t process;
+	const struct reference *reference;
+	struct stand_in stand_in;
+	uint64_t bytes; /* that are exempt, and neither zeros nor pointers */
+	bool is_done;   /* the file is its own stand-in */
+};
+
+/* By process, and then as the references are sorted. */
+struct kept_buffers {
+	struct kept_buffer *at;
+	size_t len, cap;
 };
 
 /* Of any other file. Each pointer may be NULL. */
@@ -36,8 +54,9 @@ struct file_facts {
 	/* A reader went through it, a finding stands for it, or the summary names its class. A file
 	 * that nothing accounts for is never called clean. */
 	bool is_accounted_for;
-	bool goes;       /* by a finding on the whole file */
-	bool is_foreign; /* by its name or by its content */
+	bool goes;        /* by a finding on the whole file */
+	bool loses_times; /* a log or a list of regions, under --remove timing */
+	bool is_foreign;  /* by its name or by its content */
 };
 
 /* Valid when zeroed. Its parts point to one another, so it does not move. */
@@ -50,10 +69,12 @@ struct survey {
 	struct code_facts *code;
 	struct buffer_facts *buffers;
 	struct file_facts *files;
-	bool *is_signed;           /* by process: its signature holds for its files as they are */
-	struct findings container; /* in the text of a tar or zip itself */
-	struct table folders;      /* build folders, if the rules want them */
-	struct table unknown_keys; /* in manifests */
+	struct kept_buffers kept_buffers;
+	struct timeline *timelines; /* by process, under --remove timing */
+	bool *is_signed;            /* by process: its signature holds for its files as they are */
+	struct findings container;  /* in the text of a tar or zip itself */
+	struct table folders;       /* build folders, if the rules want them */
+	struct table unknown_keys;  /* in manifests */
 	bool buffers_read;
 };
 
@@ -71,6 +92,8 @@ bool survey_take(const struct capture *capture, const struct survey_request *req
 		 struct survey *survey_ret, struct error *err);
 void survey_free(struct survey *survey);
 
+/* What --keep-data exempts, less zeros and pointers. */
+struct kept_bytes survey_kept_bytes(const struct survey *survey);
 /* Whether a finding on the whole file or a choice leaves it out. */
 bool survey_drops(const struct survey *survey, size_t file);
 /* Whether the file's own bytes stay as the program's data, or as a blob of no known use. */

@@ -73,7 +73,7 @@ static bool survey_blob(struct task task, struct error *err)
 	use_set strays = is_code || size < s->job->policy->keep_buffers_below
 				 ? 0
 				 : selected->uses & USES_OF_STRAYS;
-	if (selected->withheld & USES_OF_INPUT || strays) {
+	if (selected->withheld & s->index->files[task.index].open_uses & USES_OF_INPUT || strays) {
 		struct content content;
 
 		if (!read_content(s, task.index, &content, err))
@@ -87,8 +87,90 @@ static bool survey_blob(struct task task, struct error *err)
 	return true;
 }
 
+struct kept_reading {
+	struct kept_buffer *kept;
+	struct buf blank, stand_in;
+};
+
+static bool read_kept_chunk(void *context, struct span chunk, uint64_t offset, struct error *err)
+{
+	struct kept_reading *r = context;
+	struct kept_buffer *kept = r->kept;
+	struct stand_in blank = { .allocations = kept->stand_in.allocations };
+
+	if (!stand_in_make(blank, chunk, offset, &r->blank, err) ||
+	    !stand_in_make(kept->stand_in, chunk, offset, &r->stand_in, err))
+		return false;
+	kept->bytes += span_differences(buf_span(&r->blank), buf_span(&r->stand_in));
+	kept->is_done &= span_equal(chunk, buf_span(&r->stand_in));
+	return true;
+}
+
+static bool survey_kept(const struct subject *s, struct kept_buffer *kept, struct error *err)
+{
+	size_t file = kept->reference->file;
+	struct kept_reading reading = { .kept = kept };
+	struct content content;
+
+	/* The hash of a buffer that the capture lacks could still identify it. */
+	if (file == NO_FILE) {
+		kept->bytes = kept->reference->kept == KEPT_WHOLE ? HASH_SIZE : 0;
+		return true;
+	}
+	if (!read_content(s, file, &content, err))
+		return false;
+	kept->stand_in.allocations = content.has_sure_pointer ? content.allocations : NULL;
+	kept->is_done = true;
+
+	bool ok = tree_stream(&s->index->capture->tree, index_entry(s->index, file), 0,
+			      read_kept_chunk, &reading, err);
+	buf_free(&reading.blank);
+	buf_free(&reading.stand_in);
+	return ok;
+}
+
+/* An input below --keep-buffers-below stays whole without an exemption. */
+static bool needs_exemption(const struct subject *s, const struct log_index *log,
+			    const struct reference *reference)
+{
+	if (!reference->kept || !reference->count || reference_lacks_content(log, reference))
+		return false;
+	return reference->file == NO_FILE || reference->use == USE_EXPECTED ||
+	       index_entry(s->index, reference->file)->size >= s->job->policy->keep_buffers_below;
+}
+
+static bool survey_all_kept(const struct blob_survey *blobs, size_t process,
+			    struct kept_buffers *list, struct error *err)
+{
+	const struct subject *s = blobs->s;
+	const struct log_index *log = &s->index->processes[process].log;
+
+	vec_each(reference, &log->references) {
+		if (!needs_exemption(s, log, reference))
+			continue;
+
+		struct kept_buffer kept = { .process = process,
+					    .reference = reference,
+					    .stand_in.kept = kept_buffer_parts(&log->kept_data,
+									       reference->kept) };
+		if (!survey_kept(s, &kept, err))
+			return false;
+		if (reference->kept > KEPT_WHOLE && reference->file != NO_FILE) {
+			/* A code file may be changed by the scrub, or be left out. */
+			kept.is_done &= !blobs->code[reference->file].found &&
+					!s->selection->files[reference->file].absence;
+			blobs->buffers[reference->file].goes &= !kept.is_done;
+			blobs->buffers[reference->file].loses_bytes |= !kept.is_done;
+		}
+		if (!vec_push(list, err, kept))
+			return false;
+	}
+	return true;
+}
+
 bool survey_buffers(const struct subject *s, const struct code_facts *code,
-		    struct buffer_facts *buffers_ret, struct error *err)
+		    struct buffer_facts *buffers_ret, struct kept_buffers *kept_ret,
+		    struct error *err)
 {
 	struct blob_survey blobs = { .s = s, .code = code, .buffers = buffers_ret };
 	uint64_t total = 0;
@@ -100,6 +182,10 @@ bool survey_buffers(const struct subject *s, const struct code_facts *code,
 				 ? index_entry(s->index, i)->size
 				 : 0;
 	activity_begin("reading buffers", total);
-	return workers_run(s->job->resources.threads, index_file_count(s->index), survey_blob, NULL,
-			   &blobs, err);
+
+	bool ok = workers_run(s->job->resources.threads, index_file_count(s->index), survey_blob,
+			      NULL, &blobs, err);
+	for (size_t i = 0; ok && i < s->index->capture->processes.len; i++)
+		ok = survey_all_kept(&blobs, i, kept_ret, err);
+	return ok;
 }

@@ -36,6 +36,11 @@ class Command:
         in_policy = re.search(rf'"remove"\s*:\s*\[[^\]]*"{kind}"', self.policy)
         return kind in ",".join(self.values("--remove")).split(",") or bool(in_policy)
 
+    @property
+    def reshapes_records(self):
+        """Then records cannot be paired one by one, and the tests of these options hold them against a model."""
+        return self.has("only-events") or self.has("keep-data") or self.removes("argument") or self.removes("timing")
+
     def tolerates(self, kind):
         return kind in ",".join(self.values("--keep", "--accept")).split(",") or f'"{kind}"' in self.policy
 
@@ -171,6 +176,10 @@ def runs_of(paths, scratch):
 
 def assert_each_has_an_original(originals, results, command):
     """A process is told by its first record, since a scrub may give its folder another name."""
+    if command.reshapes_records:
+        causes = {cause for run in originals for _, cause in run.fatal}
+        assert {cause for run in results for _, cause in run.fatal} <= causes, "replay fails where it did not"
+        return
     by_start = {}
     for run in originals:
         by_start.setdefault(bytes(run.calls[0].parameters[2:32]) if run.calls else b"", []).append(run)

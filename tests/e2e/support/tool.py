@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -50,11 +51,13 @@ def outcomes(capture):
 
 
 def scrub(source, *options):
-    """Scrubs to a new path beside `source`, which it returns once check and compare agree."""
+    """Scrubs to a new path beside `source`, which it returns once check and compare agree. Options that name events
+    must have the form --option=value."""
     source = Path(source)
     output = next(path for n in range(1000)
                   if not (path := source.with_name(f"out{n}-{source.name}")).exists())
-    run("scrub", source, "-o", output, *options)
-    run("check", output, *options)
+    said = run("scrub", source, "-o", output, *options).stdout
+    of_result = [option for option in options if not str(option).startswith(("--only-events=", "--keep-data="))]
+    run("check", output, *of_result, *(f"--max-data={amount}" for amount in re.findall(r"give --max-data (\d+)", said)))
     run("compare", source, output, *options)
     return output
