@@ -123,7 +123,8 @@ static bool cut_strings(struct string_search *s, const struct piece *piece)
 
 	for (uint64_t start = from; (start = next_start(s, start)) < from + bytes.len; start++) {
 		size_t at = start - from;
-		bool is_tail = at && text_length(span_cut(bytes, at - 1, 1));
+		/* The linker lets a string share the end of another, which may hold any byte. */
+		bool is_tail = at && bytes.data[at - 1];
 		size_t len = is_tail || start < done ? 0 : literal_length(s, piece, at);
 
 		if (!len)

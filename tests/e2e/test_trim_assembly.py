@@ -137,3 +137,14 @@ def test_the_last_note_stays_with_no_kernel_in_it(tmp_path):
 def test_code_with_no_notes_is_trimmed_too(tmp_path, strip):
     result = trimmed(tmp_path, between_others("s_endpgm", metadata=None, strip=strip), "ran")
     assert staying(result) == ["ran"] and b"other" not in result.image
+
+
+@pytest.mark.parametrize("head", [b"plain ", "caf\xe9".encode(), b"bell\a", b"\1"])
+def test_a_string_keeps_the_end_that_it_shares_with_one_that_goes(tmp_path, head):
+    def reading(label):
+        return f"""s_getpc_b64 s[8:9]\ns_add_u32 s8, s8, {label}@rel32@lo + 4\ns_addc_u32 s9, s9, {label}@rel32@hi + 12
+            s_load_dwordx8 s[16:23], s[8:9], 0\ns_endpgm"""
+
+    strings = f'\n.data\n.globl tail\n.hidden tail\nwhole: .byte {",".join(map(str, head))}\ntail: .asciz "shared words"'
+    image = assembled({"other": reading("tail"), "ran": reading("whole") + strings})
+    assert head + b"shared words\0" in trimmed(tmp_path, image, "ran").image

@@ -8,8 +8,9 @@ import pytest
 from support.programs import Program
 from support.trimming import bytes_at, kernels_of, relocations_of, symbols_of, trimmed
 
-# In the last two, gfx90a copies the address of a table's end with a packed move.
-SEEDS = sorted({*range(int(os.environ.get("PROGRAM_SEEDS", 56))), 344, 484})
+# In 344 and 484, gfx90a copies the address of a table's end with a packed move. In 1784, a table with
+# no symbol and no zero byte runs into a string.
+SEEDS = sorted({*range(int(os.environ.get("PROGRAM_SEEDS", 56))), 344, 484, 1784})
 
 
 @pytest.mark.parametrize("folds", [False, True])
