@@ -189,6 +189,8 @@ static bool note_out_of_step(struct log_walk *w, struct span record, struct span
 			     struct error *err)
 {
 	bool just_ends = !rest.len && !w->process->events.has_trailer;
+	/* Now, since the next read overwrites `rest`. */
+	bool is_timing = rest.len >= RECORD_HEADER_SIZE && differs_only_in_timing(w, record, rest);
 
 	w->records.facts->is_out_of_step = true;
 	w->new_at = w->new.size - min_size(w->new.size, TRAILER_SIZE);
@@ -197,7 +199,7 @@ static bool note_out_of_step(struct log_walk *w, struct span record, struct span
 
 	struct span end = buf_span(&w->new_batch);
 	uint64_t next = record_sequence(is_trailer_of_cut(end) ? end : record);
-	if (rest.len >= RECORD_HEADER_SIZE && differs_only_in_timing(w, record, rest))
+	if (is_timing)
 		error_set(err, ST_CORRUPT, "its time or thread %s",
 			  flattens(w) ? "is not flattened as --remove timing does it"
 				      : "differs, which --remove timing would explain");

@@ -112,7 +112,7 @@ def capture(tmp_path_factory):
     process.upload(u64(MEMORY) + u64(MEMORY + 4096))
     process.download(b"the answer")
     process.begin_capture(1)
-    process.launch(process.module(with_table), b"to_hex")
+    process.launch(process.module(with_table), b"to_hex", stream=1)
     process.end_capture(1)
     for value in 1, 2:
         process.code_object(compiled(folder, f"define amdgpu_kernel void @twice(ptr %p) {{ store i32 {value}, ptr %p ret void }}"))

@@ -106,8 +106,8 @@ class Process:
         self.record(310, 72, {52: digest})
         return digest
 
-    def launch(self, digest=NO_HASH, name=b"a_kernel", arguments=(bytes(8),), snapshots=(), block=(64, 1, 1)):
-        body = struct.pack("<QH", 0, len(name)) + name + digest + u32(8, 1, 1, *block, 0)
+    def launch(self, digest=NO_HASH, name=b"a_kernel", arguments=(bytes(8),), snapshots=(), block=(64, 1, 1), stream=0):
+        body = struct.pack("<QH", stream, len(name)) + name + digest + u32(8, 1, 1, *block, 0)
         body += struct.pack("<HH", len(arguments), len(snapshots))
         body += b"".join(struct.pack("<BH", 0, len(value)) + value for value in arguments)
         body += b"".join(bytes(16) + u64(self.size_of(data)) + data + b"\0" for data in snapshots)
