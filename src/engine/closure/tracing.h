@@ -68,8 +68,8 @@ struct tracing {
 	struct table lookups; /* a hash of code, and the digest of a name */
 	VEC(bool) lookup_is_kept;
 	VEC(struct numbered_event) lookup_users, registrations; /* the latter with their files */
-	VEC(struct numbered_event)
-	doubts; /* with the earlier event that is unknown, or their own */
+	/* With the earlier event that is unknown, or their own: */
+	VEC(struct numbered_event) doubts;
 	struct error *err;
 };
 

@@ -1,4 +1,4 @@
-/* Makes the stand-ins of withheld inputs: which are as long as those. */
+/* Makes the stand-ins of withheld inputs, each as long as its input. */
 #include "base/activity.h"
 #include "base/workers.h"
 #include "engine/emit/steps.h"
