@@ -14,7 +14,9 @@ from support.disk import (PUBLIC_KEY, merging_capture, pack, restore, shell, sig
 from support.faults import (ALLOCATIONS, CHANGES, COVERAGE, TALLY, distinct, faults_of,
                             is_harmless, run_faulty, sample, tally)
 from support.formats import Section, ccob, elf
+from support.jobs import BASE, Job, pointer, structure, value
 from support.oracles import hip_code
+from support.regions import HEADER, batch, with_regions
 from support.tool import SANITIZED, run
 
 
@@ -202,6 +204,30 @@ def withheld(here):
     run("scrub", "in", "-o", "out", *WITHHOLD.split(), cwd=here)
 
 
+CHOOSE = ("--only-events 5,6,10,13,16 --remove buffer,argument,timing --keep-data 5:8-11,6.1,16 --max-data 99 "
+          "--map map.json")
+
+
+def with_graph(here):
+    """The map is there, so that its key is fixed."""
+    job = Job(here / "in" / "pid-700")
+    job.fat_binary((FIXTURES / "ccob2.hipfb").read_bytes())
+    job.device(0), job.malloc(BASE), job.stream(1), job.event(2)
+    job.send(BASE, u64(BASE + 8) + b"a prompt", stream=1)
+    job.run(pointer(BASE), value(b"a token"), structure(b"a length" + u64(BASE), 8), name=b"ccob2_kernel")
+    job.query(), job.begin(1), job.mark(2, 1), job.run(stream=1), job.end(1, 3), job.instantiate(4, 3)
+    job.run_graph(4), job.memset(BASE), job.wait_for(2, 0), job.fetch(BASE, b"an answer"), job.free(BASE)
+    with_regions(job, torch=HEADER + batch(5100, 5500))
+    write_index(here / "in", [job])
+    run("scrub", FIXTURES / "debug.hsaco", "-o", "first", "--rename=.", "--map=map.json", cwd=here)
+
+
+def chosen(here):
+    with_graph(here)
+    run("scrub", "in", "-o", "out", *CHOOSE.split(), cwd=here)
+    (here / "stdin").write_text("Event 7 failed, seq=8\n")
+
+
 def unnamed_code(here):
     """Code files that no record names, so that compare must pair them by their content."""
     process = Process(here / "in" / "pid-700")
@@ -259,6 +285,11 @@ RUNS = {
     "compare": (every_format_twice, "compare in out", 23),
     "withholding": (serving, f"scrub in -o out.tar.zst {WITHHOLD}", 5),
     "compare what was withheld": (withheld, f"compare in out {WITHHOLD}", 17),
+    "choosing": (with_graph, f"scrub in -o out {CHOOSE}", 11),
+    "compare what was chosen": (chosen, f"compare in out {CHOOSE}", 11),
+    "translate event numbers": (chosen, "translate --map map.json --result out", 5),
+    "events": (with_graph, "list in --events --show-values --format=json", 5),
+    "an address": (with_graph, f"list in --address {BASE:#x}", 5),
     "compare unnamed code": (unnamed_code, "compare in out", 23),
     "full policy": (full_policy, "check in --policy policy.json --format=json", 37),
     "text everywhere": (talkative, "check in --redact private-l.b --buffers=scan --digest", 23),

@@ -4,24 +4,13 @@ import random
 import struct
 
 import pytest
-from support.capture import records_of, u32
+from support.capture import records_of
 from support.jobs import BASE, Job
 from support.numbering import FORMS
+from support.regions import HEADER, batch, with_regions
 from support.tool import run, scrub
 
-TIMING, HEADER = "--remove=timing", b"HRRR" + u32(1)
-
-
-def batch(*times):
-    entries = [struct.pack("<BBHIQQq", 0, 0, 0, 0, BASE + time % 2**20, 64, time) for time in times]
-    return struct.pack("<HQQQI2xII", 0xFFFD, 0, 987_654_321, 700, 40 + 32 * len(entries), len(entries), 0) + b"".join(entries)
-
-
-def with_regions(job, **files):
-    (job.folder / "regions").mkdir()
-    for name, content in files.items():
-        (job.folder / f"regions/{name}.hrrr").write_bytes(content)
-    return job.finish()
+TIMING = "--remove=timing"
 
 
 def applied(folder):
