@@ -37,14 +37,14 @@ bool learn_times(const struct session *s, struct process_pair *process, struct e
 					  .context = process,
 					  .omits_arguments = true };
 	struct buf bytes = { 0 };
-	size_t distinct = 0;
+	size_t number = (size_t)(process - s->processes), distinct = 0;
 
 	if (!rules_allow(&s->policy->rules, on_request(KIND_TIMING)))
 		return true;
 
 	bool ok = log_decode(&process->events, visitor, err);
 	for (size_t i = 0; ok && i < s->old->tree.entries.len; i++)
-		if (s->old->places[i].role == ROLE_REGIONS && process_of(s, i) == process &&
+		if (s->old->places[i].role == ROLE_REGIONS && s->old->places[i].process == number &&
 		    tree_find(&s->new->tree, entry_of(s->old, i)->path))
 			ok = tree_load(&s->old->tree, entry_of(s->old, i), SIZE_MAX, &bytes, err) &&
 			     note_regions(process, buf_span(&bytes), err);
