@@ -31,6 +31,11 @@ bool vec_grow(void *items, size_t *cap, size_t need, size_t size, struct error *
 	return true;
 }
 
+int number_order(const void *a, const void *b)
+{
+	return order_of(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
 void sort_array(void *items, size_t count, size_t size, int (*order)(const void *, const void *))
 {
 	if (count > 1)

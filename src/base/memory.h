@@ -35,6 +35,8 @@ size_t first_from(const void *key, const void *items, size_t count, size_t size,
 		  int (*order)(const void *, const void *));
 /* qsort, but an empty array may be NULL. */
 void sort_array(void *items, size_t count, size_t size, int (*order)(const void *, const void *));
+/* For these two, where the items are uint64_t. */
+int number_order(const void *a, const void *b);
 
 struct buf {
 	uint8_t *data;

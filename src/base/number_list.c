@@ -84,14 +84,9 @@ uint64_t counted_place_of(const struct counted_numbers *numbers, uint64_t member
 	return numbers->before.at[i] + member - numbers->ranges.at[i].from;
 }
 
-static int by_value(const void *a, const void *b)
-{
-	return order_of(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 uint64_t counted_member_at(const struct counted_numbers *numbers, uint64_t place)
 {
-	size_t i = vec_first_from(&numbers->before, &(uint64_t){ place + 1 }, by_value) - 1;
+	size_t i = vec_first_from(&numbers->before, &(uint64_t){ place + 1 }, number_order) - 1;
 
 	return numbers->ranges.at[i].from + place - numbers->before.at[i];
 }

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 
 int hex_value(unsigned c)
@@ -152,6 +153,16 @@ static bool is_harmless(uint32_t code)
 	bool reorders = code - 0x200e < 2 || code - 0x2028 < 7 || code - 0x2066 < 4;
 
 	return !control && !reorders;
+}
+
+void line_add(struct line *line, const char *format, ...)
+{
+	size_t len = strlen(line->text);
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(line->text + len, sizeof line->text - len, format, arguments);
+	va_end(arguments);
 }
 
 struct line escaped(const char *text)

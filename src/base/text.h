@@ -63,6 +63,8 @@ struct line {
 	char text[4200];
 };
 
+/* Appends as much as fits. */
+PRINTF_LIKE(2) void line_add(struct line *line, const char *format, ...);
 /* Safe for terminals and JSON: control characters, direction overrides and invalid UTF-8 become
  * \xNN. Text that does not fit ends in "...". */
 struct line escaped(const char *text);

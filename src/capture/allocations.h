@@ -6,6 +6,7 @@
 #include "capture/record.h"
 
 #define POINTER_SIZE 8
+#define HALF_POINTER 4
 /* No system hands out its first pages, and a range there would make small numbers pointers. */
 #define LOWEST_ADDRESS (64 * KIB)
 #define ADDRESS_SPACE ((uint64_t)1 << 57)

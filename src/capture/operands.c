@@ -1,8 +1,6 @@
 #include "capture/allocations.h"
 #include "capture/operand_reader.h"
 
-#define HALF_POINTER 4
-
 static uint64_t word_in(const struct operand_reader *r, size_t at)
 {
 	return le64(r->record->bytes.data + at);

@@ -25,7 +25,16 @@ static bool take_inventories(void *observer, const struct index *index, struct e
 					.resources = job->resources };
 
 	listing_free(&done->inventories);
+	done->run.result.inventories = &done->inventories;
 	return listing_take(index, &request, &done->inventories, err);
+}
+
+void batch_job_watch(const struct options *options, struct job *job, struct batch_job *done)
+{
+	if (!shows_inventories(options))
+		return;
+	job->observe = take_inventories;
+	job->observer = done;
 }
 
 static bool run_engine(const struct options *options, const struct job *job,
@@ -33,15 +42,8 @@ static bool run_engine(const struct options *options, const struct job *job,
 {
 	struct job observed = *job;
 
-	if (shows_inventories(options)) {
-		observed.observe = take_inventories;
-		observed.observer = done_ret;
-	}
-	if (!engine_run(&observed, &done_ret->run, err))
-		return false;
-	if (done_ret->inventories.views)
-		done_ret->run.result.inventories = &done_ret->inventories;
-	return true;
+	batch_job_watch(options, &observed, done_ret);
+	return engine_run(&observed, &done_ret->run, err);
 }
 
 static bool refuse(const struct job *job, const char *problem, struct error *err)

@@ -18,6 +18,8 @@ struct batch_job {
  * `done_ret` starts as BATCH_JOB_EMPTY, and needs batch_job_free either way. */
 bool batch_job_run(const struct options *options, const struct job *job, struct batch_job *done_ret,
 		   struct error *err);
+/* Has a job whose run goes into done->run take the inventories, if a report shows them. */
+void batch_job_watch(const struct options *options, struct job *job, struct batch_job *done);
 void batch_job_free(struct batch_job *done);
 
 #endif

@@ -130,10 +130,10 @@ static bool protect_named(struct guard *guard, const struct options *o, struct e
 	for (size_t i = 0; i < COUNT_OF(read); i++)
 		if (!guard_protect(guard, o->given[read[i]], err))
 			return false;
-	if (o->command == COMMAND_SCRUB && output && !is_dash(output) &&
+	if (command_scrubs(o->command) && output && !is_dash(output) &&
 	    !guard_protect(guard, output, err))
 		return false;
-	if (o->command != COMMAND_SCRUB && !guard_protect(guard, o->policy.map_path, err))
+	if (!command_scrubs(o->command) && !guard_protect(guard, o->policy.map_path, err))
 		return false;
 	return protect_all(guard, &o->operands, err) && protect_all(guard, &o->matches, err) &&
 	       protect_all(guard, &o->excepts, err);
@@ -144,10 +144,12 @@ static bool add_all_written(struct guard *guard, const struct options *o, struct
 	vec_each(report, &o->reports)
 		if (!add_written(guard, report->path, WRITES_TEXT, err))
 			return false;
-	if (o->command == COMMAND_SCRUB && !add_written(guard, o->policy.map_path, WRITES_MAP, err))
+	if (command_scrubs(o->command) && !add_written(guard, o->policy.map_path, WRITES_MAP, err))
 		return false;
 	if (o->command == COMMAND_EXTRACT &&
 	    !add_written(guard, o->given[OPT_OUTPUT], WRITES_CODE, err))
+		return false;
+	if (!add_written(guard, o->given[OPT_WRITE_POLICY], WRITES_TEXT, err))
 		return false;
 	/* --write-accept extends a policy file, and so may name one that is in use. */
 	return protect_all(guard, &o->policy_paths, err) &&

@@ -18,7 +18,7 @@ struct guard {
 	struct arena text;
 };
 
-/* Takes the files to be written from the options: reports, --write-accept, a scrub's --map and the
+/* Takes the files to be written from the options: reports, policies, a scrub's --map and the
  * output of `extract`. Fails if one is an input, is named twice, or lies in a capture. */
 bool guard_start(struct guard *guard, const struct options *options, struct error *err);
 /* For a path that the run comes to read or to make: a file, a folder, or "-". Fails if a file to

@@ -22,7 +22,7 @@ void help_overview(FILE *out)
 	fputs("Usage: hrrscrub COMMAND [OPTION]... INPUT...\n"
 	      "Remove build paths, debug info, compiler strings and GPU identifiers from a\n"
 	      "HIP Record & Replay capture, so that it can be shared and still replays.\n"
-	      "On request, also withhold its buffers, drop unused code and rename kernels.\n"
+	      "On request, also give up all but the records, code and data that show a fault.\n"
 	      "\nCommands:\n",
 	      out);
 	for (enum command command = 0; command < COMMAND_COUNT; command++)

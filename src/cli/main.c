@@ -2,32 +2,15 @@
 #include "base/text.h"
 #include "cli/help.h"
 #include "cli/run.h"
+#include "cli/signals.h"
 
 #include <locale.h>
 #include <signal.h>
 
 #define EXIT_ERROR 2
 
-static atomic_int stop_signal;
 /* The progress and stop flag of all work but the jobs of a batch, which have their own. */
 static struct activity whole_run = { .stop = &stop_signal };
-
-static void note_signal(int number)
-{
-	stop_signal = number;
-}
-
-/* Until this is called nothing has been written, and a signal may kill at once. */
-static void catch_signals(void)
-{
-	static const int stoppers[] = { SIGINT, SIGTERM, SIGHUP };
-	/* No SA_RESTART, so that a wait on a pipe ends; a second signal kills at once. */
-	struct sigaction stop = { .sa_handler = note_signal, .sa_flags = (int)SA_RESETHAND }, old;
-
-	for (size_t i = 0; i < COUNT_OF(stoppers); i++)
-		if (sigaction(stoppers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-			sigaction(stoppers[i], &stop, NULL);
-}
 
 static void prepare_process(void)
 {
@@ -38,6 +21,8 @@ static void prepare_process(void)
 			(void)open("/", O_PATH);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	/* If the caller ignores it, no child could be waited for. */
+	signal(SIGCHLD, SIG_DFL);
 	/* libarchive converts names by the locale, and results must not depend on the user's. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 }
@@ -59,6 +44,7 @@ static int run_command(enum command command, char **argv)
 		[COMMAND_SCRUB] = command_batch,         [COMMAND_CHECK] = command_batch,
 		[COMMAND_LIST] = command_list,           [COMMAND_COMPARE] = command_compare,
 		[COMMAND_TRANSLATE] = command_translate, [COMMAND_EXTRACT] = command_extract,
+		[COMMAND_REDUCE] = command_reduce,
 	};
 	struct error err, later;
 	struct options options;
@@ -70,7 +56,7 @@ static int run_command(enum command command, char **argv)
 		help_command(command);
 		code = flushed();
 	} else {
-		catch_signals();
+		signals_catch();
 		ok = run_start(&run, &options, ok ? &err : &later) && ok;
 		code = run_finish(&run, ok && commands[command](&run, &err) ? NULL : err.text);
 	}
@@ -105,11 +91,10 @@ static int dispatch(char **argv)
 	}
 	guess_offer(&guess, "--help");
 	guess_offer(&guess, "--version");
-	error_set(
-		&err, ST_REFUSED, "unknown command '%s'%s", guess.typed,
-		guess.best
-			? guess_hint(&guess, "").text
-			: "; the commands are scrub, check, list, compare, translate and extract");
+	error_set(&err, ST_REFUSED, "unknown command '%s'%s", guess.typed,
+		  guess.best ? guess_hint(&guess, "").text
+			     : "; the commands are reduce, scrub, check, list, compare, translate "
+			       "and extract");
 	print_error(err.text);
 	return EXIT_ERROR;
 }

@@ -4,16 +4,17 @@
  * The manual page and the completions are made from these rows too. A longer text for the manual
  * page, if the option needs one, goes into man/details.in. */
 OPTION(OUTPUT, .heading = "Where results go", .name = "output", .letter = 'o', .argument = "OUTPUT",
-       .commands = SCRUB | EXTRACT, .help = "where the result goes, or - for stdout")
+       .commands = REDUCE | SCRUB | EXTRACT, .help = "where the result goes, or - for stdout")
 OPTION(IN_PLACE, .name = "in-place", .commands = SCRUB, .help = "replace each INPUT")
 OPTION(OUTPUT_DIR, .name = "output-dir", .argument = "DIR", .commands = SCRUB,
        .help = "mirror the INPUTs below DIR; a rerun resumes")
 OPTION(BASE, .name = "base", .argument = "DIR", .commands = SCRUB,
        .help = "the folder that --output-dir mirrors")
 OPTION(ARCHIVE_FORMAT, .name = "archive-format", .argument = "FORMAT", .words = archive_words,
-       .commands = SCRUB, .help = "tar, tar.gz, tar.zst, tar.xz, tar.bz2, tar.lz4, zip, 7z")
-OPTION(SIGN_KEY, .name = "sign-key", .argument = "FILE", .commands = SCRUB, .in_advice = true,
-       .help = "sign the result with this HRR private key")
+       .commands = REDUCE | SCRUB,
+       .help = "tar, tar.gz, tar.zst, tar.xz, tar.bz2, tar.lz4, zip, 7z")
+OPTION(SIGN_KEY, .name = "sign-key", .argument = "FILE", .commands = REDUCE | SCRUB,
+       .in_advice = true, .help = "sign the result with this HRR private key")
 OPTION(DRY_RUN, .name = "dry-run", .letter = 'n', .commands = SCRUB,
        .help = "report what would happen, and write nothing")
 
@@ -27,6 +28,19 @@ OPTION(ASSUME_STOPPED, .name = "assume-stopped", .commands = READERS, .in_advice
        .help = "go on though the writer may be running")
 OPTION(TRUSTED_KEY, .name = "trusted-key", .argument = "FILE", .commands = CHECK,
        .help = "verify HRR's signature with this public key")
+
+OPTION(REPLAYER, .heading = "The search of reduce", .name = "replayer", .argument = "COMMAND",
+       .commands = REDUCE, .help = "what to run in the place of hrr-playback")
+OPTION(TEST, .name = "test", .argument = "COMMAND", .commands = REDUCE,
+       .help = "judge by this instead; exit 0 means the fault")
+OPTION(TRIES, .name = "tries", .argument = "N", .commands = REDUCE,
+       .help = "a fault counts if one of N runs shows it")
+OPTION(TIMEOUT, .name = "timeout", .argument = "TIME", .commands = REDUCE,
+       .help = "end each run after TIME, such as 90s or 10m")
+OPTION(TIME_LIMIT, .name = "time-limit", .argument = "TIME", .commands = REDUCE,
+       .help = "after TIME, write the best so far")
+OPTION(WRITE_POLICY, .name = "write-policy", .argument = "FILE", .commands = REDUCE,
+       .help = "save the policy that makes the result")
 
 OPTION(KERNELS, .heading = "Views of list", .name = "kernels", .commands = LIST,
        .help = "show the kernels, launched ones first")
@@ -89,16 +103,16 @@ OPTION(RESULT, .name = "result", .argument = "NAME", .commands = TRANSLATE,
        .help = "whose event numbers the text has, if not the last")
 OPTION(POLICY, .name = "policy", .argument = "FILE", .commands = REPORTERS | TRANSLATE,
        .repeats = true, .in_advice = true, .help = "read the policy from a file; can be repeated")
-OPTION(WRITE_ACCEPT, .name = "write-accept", .argument = "FILE", .commands = SCRUB | CHECK,
+OPTION(WRITE_ACCEPT, .name = "write-accept", .argument = "FILE", .commands = REDUCE | SCRUB | CHECK,
        .help = "add acceptances for the findings to this policy")
-OPTION(REASON, .name = "reason", .argument = "TEXT", .commands = SCRUB | CHECK,
+OPTION(REASON, .name = "reason", .argument = "TEXT", .commands = REDUCE | SCRUB | CHECK,
        .help = "why --write-accept accepts them")
 
 OPTION(FORMAT, .heading = "Reports", .name = "format", .argument = "FORMAT", .words = format_words,
-       .commands = REPORTERS, .help = "text, json; for scrub and check sarif, html")
+       .commands = REPORTERS, .help = "text, json; for findings also sarif, html")
 OPTION(REPORT, .name = "report", .argument = "FILE", .commands = REPORTERS, .repeats = true,
        .help = "write a report to FILE; can be repeated")
-OPTION(DIGEST, .name = "digest", .commands = SCRUB | CHECK,
+OPTION(DIGEST, .name = "digest", .commands = REDUCE | SCRUB | CHECK,
        .help = "report the SHA-256 of what is read and written")
 OPTION(SHOW_VALUES, .name = "show-values", .commands = REPORTERS,
        .help = "show what was found, and the names of kernels")

@@ -1,20 +1,33 @@
 #include "cli/option_table.h"
 
 enum {
+	REDUCE = 1 << COMMAND_REDUCE,
 	SCRUB = 1 << COMMAND_SCRUB,
 	CHECK = 1 << COMMAND_CHECK,
 	LIST = 1 << COMMAND_LIST,
 	COMPARE = 1 << COMMAND_COMPARE,
 	TRANSLATE = 1 << COMMAND_TRANSLATE,
 	EXTRACT = 1 << COMMAND_EXTRACT,
-	JUDGES = SCRUB | CHECK | COMPARE, /* they apply the whole policy */
-	REPORTERS = JUDGES | LIST,        /* they write a report */
-	READERS = REPORTERS | EXTRACT,    /* they read a capture */
+	JUDGES = REDUCE | SCRUB | CHECK | COMPARE, /* they apply the whole policy */
+	REPORTERS = JUDGES | LIST,                 /* they write a report */
+	READERS = REPORTERS | EXTRACT,             /* they read a capture */
 };
 
 #define INPUT_FORMS "INPUT is a capture, one pid-N folder, an archive of either, a code file, or -."
 
 const struct command_info command_table[COMMAND_COUNT] = {
+	[COMMAND_REDUCE] = { .name = "reduce",
+			     .usage = "INPUT -o OUTPUT",
+			     .summary = "write the least that still shows the fault, found by "
+					"replaying",
+			     .details =
+				     "INPUT is a capture, one pid-N folder, or an archive of "
+				     "either.\n"
+				     "OUTPUT is a new folder, or an archive if its name says so.\n"
+				     "A COMMAND runs through sh -c, with a process's folder as its "
+				     "last argument.\n"
+				     "After --time-limit or Ctrl-C it writes the best so far, and "
+				     "exits with 3." },
 	[COMMAND_SCRUB] = { .name = "scrub",
 			    .usage = "INPUT -o OUTPUT\n   or: hrrscrub scrub [OPTION]... "
 				     "--in-place INPUT...\n"

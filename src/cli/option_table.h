@@ -9,6 +9,7 @@
 #include "report/report.h"
 
 enum command {
+	COMMAND_REDUCE,
 	COMMAND_SCRUB,
 	COMMAND_CHECK,
 	COMMAND_LIST,
@@ -25,10 +26,16 @@ struct command_info {
 
 extern const struct command_info command_table[COMMAND_COUNT];
 
+/* Whether the command writes a capture. */
+static inline bool command_scrubs(enum command command)
+{
+	return command == COMMAND_SCRUB || command == COMMAND_REDUCE;
+}
+
 /* Whether the command reports findings. */
 static inline bool command_has_findings(enum command command)
 {
-	return command == COMMAND_SCRUB || command == COMMAND_CHECK;
+	return command_scrubs(command) || command == COMMAND_CHECK;
 }
 
 /* SARIF and HTML can only report findings. */

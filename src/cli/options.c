@@ -8,6 +8,8 @@
 
 #include <strings.h>
 
+#define TRIES_MOST 1000
+
 struct parser {
 	struct options *o;
 	char **next;
@@ -35,6 +37,24 @@ static bool parse_address(const char *text, uint64_t *address_ret, struct error 
 	return strcmp(text, "(nil)") == 0 ||
 	       (len && len <= 2 * sizeof *address_ret && !digits[len]) ||
 	       fail(err, ST_REFUSED, "'%s' is not an address, such as 0x7e0012345000", text);
+}
+
+static bool parse_time(const char *text, double *seconds_ret, struct error *err)
+{
+	static const struct {
+		const char *unit;
+		unsigned seconds;
+	} units[] = { { "", 1 }, { "s", 1 }, { "m", 60 }, { "h", 3600 }, { "d", 86400 } };
+	char *unit;
+	double number = strtod(text, &unit);
+
+	for (size_t i = 0; i < COUNT_OF(units); i++) {
+		*seconds_ret = number * units[i].seconds;
+		if (number > 0 && unit == text + strspn(text, "0123456789.") &&
+		    strcmp(unit, units[i].unit) == 0)
+			return true;
+	}
+	return fail(err, ST_REFUSED, "'%s' is not a time, such as 90s, 10m or 1.5h", text);
 }
 
 static bool parse_limit(struct parser *p, enum option option, const char *text)
@@ -120,6 +140,17 @@ static bool apply(struct parser *p, enum option option, const char *value)
 	case OPT_ADDRESS:
 		return parse_address(value, &o->address, err) &&
 		       check_only_name(value, repeated, err);
+	case OPT_TRIES:
+		return parse_number(value, TRIES_MOST, &o->tries, err);
+	case OPT_TIMEOUT:
+		return parse_time(value, &o->timeout, err);
+	case OPT_TIME_LIMIT:
+		return parse_time(value, &o->time_limit, err);
+	case OPT_REPLAYER:
+	case OPT_TEST:
+		return value[strspn(value, " \t\r\n")]
+			       ? check_only_name(value, repeated, err)
+			       : fail(err, ST_REFUSED, "the command is empty");
 	case OPT_JOBS:
 		if (!parse_number(value, WORKERS_MAX, &number, err))
 			return false;
@@ -259,7 +290,8 @@ static bool check_format(struct options *o, enum format *format, struct error *e
 	if (command_has_format(o->command, *format))
 		return true;
 	*format = FORMAT_TEXT;
-	return fail(err, ST_REFUSED, "%s reports findings, so it is for 'scrub' and 'check'", name);
+	return fail(err, ST_REFUSED,
+		    "%s reports findings, so it is for 'reduce', 'scrub' and 'check'", name);
 }
 
 /* With one --report, --format overrides the file's suffix. With several, it applies only to the
@@ -326,7 +358,7 @@ bool options_parse(enum command command, char **argv, struct options *options_re
 	struct options *o = options_ret;
 	struct parser parser = { .o = o, .next = argv, .err = err };
 
-	*o = (struct options){ .command = command, .policy = policy_default() };
+	*o = (struct options){ .command = command, .policy = policy_default(), .tries = 1 };
 
 	bool ok = parse_words(&parser);
 	ok &= choose_formats(o, err);

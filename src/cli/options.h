@@ -26,6 +26,8 @@ struct options {
 	struct resources resources;
 	struct signing_key key;
 	uint64_t address; /* of --address */
+	uint64_t tries;
+	double timeout, time_limit; /* in seconds */
 	enum packing packing;
 	enum format format; /* of the first report, or of the screen if there is none */
 	enum color color;

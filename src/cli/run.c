@@ -21,7 +21,7 @@ static bool wants_color(const struct options *o, FILE *out)
 
 static bool is_batch(const struct options *o)
 {
-	return command_has_findings(o->command) &&
+	return option_applies(OPT_RECURSIVE, o->command) &&
 	       (o->operands.len > 1 || o->given[OPT_RECURSIVE] || o->given[OPT_FILES_FROM] ||
 		o->given[OPT_OUTPUT_DIR]);
 }

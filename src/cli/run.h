@@ -51,6 +51,7 @@ void run_show_progress(const struct run *run, const struct activity *activity, c
 
 /* The commands. They fail only for an error that they have not reported as an input's result. */
 bool command_batch(struct run *run, struct error *err);
+bool command_reduce(struct run *run, struct error *err);
 bool command_list(struct run *run, struct error *err);
 bool command_translate(struct run *run, struct error *err);
 bool command_extract(struct run *run, struct error *err);

@@ -2,6 +2,37 @@
 
 #include "engine/job.h"
 
+static bool is_dash(const char *name)
+{
+	return name && strcmp(name, "-") == 0;
+}
+
+static const char *packing_conflict(const struct options *o)
+{
+	enum packing of_name =
+		o->packing ? packing_of_name(o->given[OPT_OUTPUT], NULL) : PACKING_NONE;
+
+	return of_name && of_name != o->packing ? "--archive-format contradicts the name of OUTPUT"
+						: NULL;
+}
+
+static const char *reduce_conflict(const struct options *o)
+{
+	const char *const *given = o->given;
+
+	if (o->operands.len > 1)
+		return "'reduce' takes one INPUT";
+	if (!given[OPT_OUTPUT])
+		return "say where the result goes, with -o";
+	if (is_dash(o->operands.at[0]) || is_dash(given[OPT_OUTPUT]))
+		return "'reduce' reads INPUT twice and works beside OUTPUT, so neither can be -";
+	if (given[OPT_REPLAYER] && given[OPT_TEST])
+		return "--test judges in the place of the replayer, so --replayer does not apply";
+	if (is_dash(given[OPT_WRITE_POLICY]))
+		return "--write-policy needs the name of a file";
+	return packing_conflict(o);
+}
+
 static const char *scrub_conflict(const struct options *o)
 {
 	const char *const *given = o->given;
@@ -16,10 +47,7 @@ static const char *scrub_conflict(const struct options *o)
 		return "--base goes with --output-dir";
 	if (given[OPT_ARCHIVE_FORMAT] && !given[OPT_OUTPUT])
 		return "--archive-format goes with -o";
-	if (o->packing && packing_of_name(given[OPT_OUTPUT], NULL) &&
-	    packing_of_name(given[OPT_OUTPUT], NULL) != o->packing)
-		return "--archive-format contradicts the name of OUTPUT";
-	return NULL;
+	return packing_conflict(o);
 }
 
 static const char *extract_conflict(const struct options *o)
@@ -42,11 +70,6 @@ static const char *translate_conflict(const struct options *o)
 	if (o->given[OPT_OUTGOING] && o->given[OPT_RESULT])
 		return "--outgoing leaves event numbers as they are, so --result does not apply";
 	return NULL;
-}
-
-static bool is_dash(const char *name)
-{
-	return name && strcmp(name, "-") == 0;
 }
 
 static size_t count_dashes(const struct strings *names)
@@ -114,6 +137,8 @@ const char *usage_conflict(const struct options *o)
 		return "--write-accept needs the name of a file";
 	if (o->command == COMMAND_EXTRACT)
 		return extract_conflict(o);
+	if (o->command == COMMAND_REDUCE)
+		return reduce_conflict(o);
 	return o->command == COMMAND_SCRUB ? scrub_conflict(o) : NULL;
 }
 

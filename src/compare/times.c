@@ -25,11 +25,6 @@ static bool note_regions(struct process_pair *process, struct span file, struct 
 	return true;
 }
 
-static int by_time(const void *a, const void *b)
-{
-	return order_of(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 /* A region file that the result lacks does not count. */
 bool learn_times(const struct session *s, struct process_pair *process, struct error *err)
 {
@@ -49,7 +44,7 @@ bool learn_times(const struct session *s, struct process_pair *process, struct e
 			ok = tree_load(&s->old->tree, entry_of(s->old, i), SIZE_MAX, &bytes, err) &&
 			     note_regions(process, buf_span(&bytes), err);
 	buf_free(&bytes);
-	vec_sort(&process->times, by_time);
+	vec_sort(&process->times, number_order);
 	for (size_t i = 0; i < process->times.len; i++)
 		if (i + 1 == process->times.len || process->times.at[i] != process->times.at[i + 1])
 			process->times.at[distinct++] = process->times.at[i];
@@ -59,8 +54,9 @@ bool learn_times(const struct session *s, struct process_pair *process, struct e
 
 uint64_t expected_time(const struct process_pair *process, uint64_t time)
 {
-	return time > INT64_MAX ? 0
-				: vec_first_from(&process->times, &(uint64_t){ time + 1 }, by_time);
+	return time > INT64_MAX
+		       ? 0
+		       : vec_first_from(&process->times, &(uint64_t){ time + 1 }, number_order);
 }
 
 static void expect_flat(const struct process_pair *process, struct mut_span file)

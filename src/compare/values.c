@@ -6,8 +6,6 @@
 #include "capture/regions.h"
 #include "compare/given_up.h"
 
-#define HALF_POINTER 4
-
 struct memory_walk {
 	struct process_pair *process;
 	struct address_space space;

@@ -1,10 +1,9 @@
 /* A variable's name may go from its record if no other record of the result has an address of it.
  */
+#include "capture/allocations.h"
 #include "compare/session.h"
 
 #include <inttypes.h>
-
-#define HALF_POINTER 4
 
 struct variable_check {
 	struct ranges addresses;

@@ -141,6 +141,16 @@ static bool review_input(struct work *w, struct error *err)
 					     &w->digests, &run->result, err);
 }
 
+static bool stage(struct work *w, struct error *err)
+{
+	const struct job *job = &w->run->job;
+	struct emit_request request = { .threads = job->resources.threads,
+					.limits = &job->policy->rules.limits,
+					.key = job->key };
+
+	return emit(&w->run->review.plan, request, &w->sink, &w->staging, err);
+}
+
 static bool make_result(struct work *w, struct error *err)
 {
 	struct job_run *run = w->run;
@@ -149,11 +159,7 @@ static bool make_result(struct work *w, struct error *err)
 		return false;
 	if (!job_edits(&run->job) || !verdict_passes(run->result.verdict))
 		return observe(&run->job, &run->review, err);
-
-	struct emit_request request = { .threads = run->job.resources.threads,
-					.limits = &run->job.policy->rules.limits,
-					.key = run->job.key };
-	return emit(&run->review.plan, request, &w->sink, &w->staging, err) && verify(w, err);
+	return stage(w, err) && verify(w, err);
 }
 
 static bool note_changes(struct work *w, struct error *err)
@@ -199,6 +205,9 @@ static bool run_stages(struct work *w, struct error *err)
 	if (!open_input(job, &run->capture, &run->result.written, err) ||
 	    !renaming_open(job->policy, job->map, &w->renaming, err))
 		return false;
+	/* A scratch folder is never sent, so no finding stops it, and it is not verified. */
+	if (job->to.is_scratch)
+		return review_input(w, err) && stage(w, err) && publish(w, err);
 	for (bool aliases_hold = true;; discard_result(w)) {
 		if (!make_result(w, err))
 			return false;

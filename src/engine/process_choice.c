@@ -11,8 +11,7 @@ struct process_choice {
 	const struct policy *policy;
 };
 
-/* An earlier process of the same pid, in pid-N.prev-n, is another process. */
-static bool is_current(const struct index *index, size_t process)
+bool process_is_current(const struct index *index, size_t process)
 {
 	return !strstr(index->capture->processes.at[process].folder, ".prev-");
 }
@@ -23,7 +22,7 @@ static bool choose_pid(struct index *index, uint64_t pid, struct error *err)
 	bool found = false;
 
 	for (size_t i = 0; i < count; i++) {
-		if (index->processes[i].pid == pid && is_current(index, i)) {
+		if (index->processes[i].pid == pid && process_is_current(index, i)) {
 			index->processes[i].goes = false;
 			found |= index->capture->processes.at[i].events != NULL;
 		}
@@ -87,7 +86,7 @@ bool choose_processes(struct index *index, const struct policy *policy, unsigned
 		const struct process_index *process = &index->processes[i];
 
 		logs += process->log.events.process != NULL;
-		if (!process->goes && process->pid != UINT64_MAX && is_current(index, i) &&
+		if (!process->goes && process->pid != UINT64_MAX && process_is_current(index, i) &&
 		    !vec_push(&index->staying_pids, err, process->pid))
 			return false;
 	}

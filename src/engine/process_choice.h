@@ -8,5 +8,7 @@
  * rows stay in the root's index. */
 bool choose_processes(struct index *index, const struct policy *policy, unsigned threads,
 		      struct error *err);
+/* An earlier process of the same pid, in pid-N.prev-n, is another process. */
+bool process_is_current(const struct index *index, size_t process);
 
 #endif

@@ -111,6 +111,7 @@ void tally_input(const struct survey *input, struct tally *tally)
 	tally->before = contents_of(input);
 	tally->buffer_search = buffer_search_of(input);
 	tally->kept = survey_kept_bytes(input);
+	tally->loses_buffers = selection_withholds(&input->selection);
 	tally->loses_values = rules_remove(&input->job->policy->rules, KIND_ARGUMENT);
 	tally->cut.ends_before_until = cut->has_until && index->capture->processes.len;
 	for (size_t i = 0; i < index_file_count(index); i++) {

@@ -17,16 +17,11 @@ bool timeline_add_regions(struct timeline *timeline, struct span file, struct er
 	return true;
 }
 
-static int by_time(const void *a, const void *b)
-{
-	return order_of(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 void timeline_settle(struct timeline *timeline)
 {
 	size_t kept = 0;
 
-	vec_sort(timeline, by_time);
+	vec_sort(timeline, number_order);
 	vec_each(time, timeline)
 		if (!kept || timeline->at[kept - 1] != *time)
 			timeline->at[kept++] = *time;
@@ -40,7 +35,8 @@ bool timeline_is_flat(const struct timeline *timeline, uint64_t latest)
 
 static uint64_t flat_time(const struct timeline *timeline, uint64_t time)
 {
-	return (int64_t)time <= 0 ? 0 : vec_first_from(timeline, &(uint64_t){ time + 1 }, by_time);
+	return (int64_t)time <= 0 ? 0
+				  : vec_first_from(timeline, &(uint64_t){ time + 1 }, number_order);
 }
 
 /* Returns whether that changes it. */

@@ -3,8 +3,6 @@
 #include "capture/allocations.h"
 #include "engine/log_pass.h"
 
-#define HALF_POINTER 4
-
 /* The addresses of one log's variables, and which of them a record has named. */
 struct variable_places {
 	struct ranges places; /* joined */

@@ -5,8 +5,6 @@
 #include "policy/policy_text.h"
 #include "policy/settings.h"
 
-#define POLICY_VERSION 1
-
 struct loader {
 	struct policy *policy;
 	const char *path;

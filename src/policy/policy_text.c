@@ -5,8 +5,6 @@
 
 #include <jansson.h>
 
-#define POLICY_SIZE_MOST (16 * MIB)
-
 bool policy_text_load(const char *path, struct policy_text *text, struct error *err)
 {
 	return io_load(path, POLICY_SIZE_MOST, &text->written, err) &&

@@ -4,6 +4,9 @@
 
 #include "base/memory.h"
 
+#define POLICY_VERSION 1
+#define POLICY_SIZE_MOST (16 * MIB)
+
 /* Valid when zeroed. */
 struct policy_text {
 	struct buf written; /* as UTF-8 */

@@ -75,6 +75,14 @@ static void put_policy(struct report *report)
 	html_put(report, "</td></tr>\n");
 }
 
+static void put_fault(struct report *report, const struct result *result)
+{
+	if (!result->reduction)
+		return;
+	html_put(report, "<h2>The fault</h2>\n");
+	html_topic(report, result, topic_fault, NULL);
+}
+
 static void put_evidence(struct report *report, const struct result *result)
 {
 	html_put(report, "<h2>The file and the policy</h2>\n<table>\n");
@@ -104,7 +112,8 @@ static void topic_unknowns(struct paragraph *to, const struct result *result)
 	say(to, "Text that the compiler turned into instructions or numbers.");
 	say(to, "What a hash in the code was made from; it could confirm a correct guess.");
 	if (result->form == INPUT_CAPTURE)
-		say(to, "That the capture replays on a GPU.");
+		say(to, result->reduction ? "That the fault shows on another machine."
+					  : "That the capture replays on a GPU.");
 }
 
 static void put_rest(struct report *report, const struct result *result)
@@ -132,6 +141,7 @@ void html_result(struct report *report, const struct result *result)
 	fprintf(report->out, "<article id=\"input-%zu\">\n", report->results);
 	put_verdict(report, result);
 	if (!result->error) {
+		put_fault(report, result);
 		put_evidence(report, result);
 		html_answers(report, result);
 		html_chart(report, result);

@@ -31,7 +31,7 @@ static const char style[] =
 	"header { padding: .8rem 1.1rem; border-left: .45rem solid; border-radius: .25rem }\n"
 	"header.clean { border-color: #1a7f4b; background: #eaf6ef }\n"
 	"header.passes { border-color: #1d5fa8; background: #ebf2fb }\n"
-	"header.unchecked { border-color: #b26a00; background: #fdf4e1 }\n"
+	"header.unchecked, header.unfinished { border-color: #b26a00; background: #fdf4e1 }\n"
 	"header.findings, header.error { border-color: #b3261e; background: #fceceb }\n"
 	".yes { color: #b3261e } .no { color: #1a7f4b }\n"
 	".policy ul { margin: 0; padding: 0 } .policy li { display: inline }\n"

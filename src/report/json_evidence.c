@@ -1,5 +1,8 @@
 /* What ties a report to its file and its policy, as both JSON and SARIF state it. */
 #include "report/json_out.h"
+#include "result/reduction.h"
+
+#include <inttypes.h>
 
 static json_t *digest_object(const struct content_digest *digest)
 {
@@ -13,6 +16,27 @@ json_t *json_digests(const struct result *result)
 {
 	return json_pack("{so so}", "input", digest_object(&result->input_digest), "output",
 			 digest_object(&result->output_digest));
+}
+
+static json_t *event_number(uint64_t event)
+{
+	return event == NO_FAULT_EVENT ? json_null() : json_count(event);
+}
+
+json_t *json_reduction(const struct reduction *r)
+{
+	struct label address;
+
+	snprintf(address.text, sizeof address.text, "0x%" PRIx64, r->address);
+	return json_pack("{s{ss so so so ss? so sb} so sb so so so so so}", "fault", "kind",
+			 fault_kind_name(r->kind), "process", json_text(r->process), "event",
+			 event_number(r->event), "result_event", event_number(r->result_event),
+			 "address", r->has_address ? address.text : NULL, "kernel",
+			 json_text(r->kernel), "weak_match", r->is_weak || r->is_untraced, "runs",
+			 json_count(r->runs), "fell_back", r->fell_back, "events_not_chosen",
+			 json_text(r->why_all_events), "records_before",
+			 json_count(r->records_before), "records", json_count(r->records),
+			 "launches", json_count(r->launches), "kernels", json_count(r->kernels));
 }
 
 json_t *json_pattern(const struct stated_patterns *set, size_t number)

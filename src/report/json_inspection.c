@@ -148,6 +148,8 @@ void json_inspection(struct report *report, const struct result *result)
 				   result->written, "signed", result->signature == SIGNATURE_MADE,
 				   "signature", signatures[result->signature], "digests",
 				   json_digests(result)));
+	if (result->reduction)
+		json_put(report, ",\n\"reduction\": ", json_reduction(result->reduction));
 	json_tally(report, result);
 	json_put_members(
 		report, ",\n",

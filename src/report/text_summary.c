@@ -12,7 +12,7 @@ static void text_verdict(const struct report *report, enum verdict verdict, cons
 	static const char *const colors[VERDICT_COUNT] = {
 		[VERDICT_ERROR] = "1;31",     [VERDICT_FINDINGS] = "1;31",
 		[VERDICT_UNCHECKED] = "1;33", [VERDICT_PASSES] = "1;32",
-		[VERDICT_CLEAN] = "1;32",
+		[VERDICT_CLEAN] = "1;32",     [VERDICT_UNFINISHED] = "1;33",
 	};
 
 	if (report->color)
@@ -169,6 +169,10 @@ static void put_summary(struct report *report, const struct result *result)
 	};
 
 	put_top(report, result);
+	topic_fault(&(struct paragraph){ .report = report,
+					 .put = put_below_heading,
+					 .heading = "The fault:" },
+		    result);
 	text_findings(report, result);
 	put_values(report, result);
 	for (size_t i = 0; i < COUNT_OF(topics); i++)
@@ -211,7 +215,7 @@ void text_result(struct report *report, const struct result *result)
 		text_listing(report, result);
 		return;
 	}
-	if (only_failures && verdict_passes(result->verdict)) {
+	if (only_failures && !verdict_exit_code(result->verdict)) {
 		if (!report->quiet)
 			put_briefly(report, result);
 		return;

@@ -46,7 +46,7 @@ static bool has_buffers_to_withhold(const struct stated_policy *policy, const st
 {
 	bool is_decided = (policy->keep | policy->remove) & KIND_BIT(KIND_BUFFER);
 
-	return !is_decided && all_buffers(result_contents(result)).count;
+	return !is_decided && !result->reduction && all_buffers(result_contents(result)).count;
 }
 
 static void say_how_to_pass(struct paragraph *to, const struct result *result, bool withholds)

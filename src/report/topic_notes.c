@@ -18,6 +18,21 @@ static bool result_trims(const struct result *result)
 	       choices[CHOICE_DATA].count;
 }
 
+/* What may have cost the fault. `reduce` has replayed its result, and so knows. */
+static void say_replay_first(struct paragraph *to, const struct result *result)
+{
+	const struct tally *t = &result->tally;
+
+	if (t->choices[CHOICE_INPUT].count || t->withheld.downloads.count ||
+	    t->choices[CHOICE_ARGUMENTS].count)
+		say(to,
+		    "a fault that depends on values may not reproduce; replay the result before "
+		    "sending it.");
+	else if (to->report->policy->only_events && t->cut.records)
+		say(to, "a fault that depends on what other records wrote or waited for may not "
+			"reproduce; replay the result before sending it.");
+}
+
 void topic_warnings(struct paragraph *to, const struct result *result)
 {
 	const struct tally *t = &result->tally;
@@ -36,7 +51,7 @@ void topic_warnings(struct paragraph *to, const struct result *result)
 				     t->findings[KIND_DEBUG_INFO][ACTION_ACCEPTED].count))
 		say(to,
 		    "the debug info that is kept still names and describes the code that goes.");
-	if (t->trusts_an_index && result_has_after(result))
+	if (t->trusts_an_index && result_has_after(result) && !result->reduction)
 		say(to, "a table that stays is indexed, and one behind it goes. In rare cases an "
 			"index such as table[i - 8] looks just the same; replay the result before "
 			"sending it.");
@@ -47,15 +62,10 @@ void topic_warnings(struct paragraph *to, const struct result *result)
 	if (t->buffer_search == BUFFERS_SEARCHED_FOR_CODE_ONLY)
 		say(to, "--buffers=scan had nothing to look for but code: the input names no GPU "
 			"identifier or build folder. Scan the original, or give --deny.");
-	if (result_has_after(result) &&
-	    (t->choices[CHOICE_INPUT].count || t->withheld.downloads.count ||
-	     t->choices[CHOICE_ARGUMENTS].count))
-		say(to,
-		    "a fault that depends on values may not reproduce; replay the result before "
-		    "sending it.");
-	else if (result_has_after(result) && to->report->policy->only_events && t->cut.records)
-		say(to, "a fault that depends on what other records wrote or waited for may not "
-			"reproduce; replay the result before sending it.");
+	if (result->reduction)
+		topic_fault_warnings(to, result);
+	else if (result_has_after(result))
+		say_replay_first(to, result);
 	if (t->cut.ends_before_until)
 		say(to, "--until %" PRIu64 " lies past the end of the log, so it cuts nothing.",
 		    to->report->policy->until);

@@ -18,6 +18,11 @@ const char *verdict_words(const struct result *result)
 		[VERDICT_CLEAN] = "scrubbed and clean",
 	};
 
+	if (result->verdict == VERDICT_UNFINISHED)
+		return "stopped early, and reduced only in part";
+	if (result->reduction)
+		return result->verdict == VERDICT_CLEAN ? "reduced, and clean"
+							: "reduced, and passes the policy";
 	if (result->skipped)
 		return "done by an earlier run";
 	if (result->signature == SIGNATURE_FAILED)
@@ -64,20 +69,35 @@ static struct line arguments_words(const struct result *result)
 	return words;
 }
 
+struct line buffers_left(const struct result *result)
+{
+	struct amount buffers = all_buffers(result_contents(result)),
+		      kept = result->tally.kept.buffers;
+	struct line words = { "" };
+
+	if (result_lacks_buffers(result) && kept.count)
+		line_add(&words, "%s of %s", label_of(kept.bytes, "byte", "bytes").text,
+			 kept.count == 1 ? "one buffer"
+					 : label_of(kept.count, "buffer", "buffers").text);
+	else if (buffers.count)
+		line_add(&words, "%s of buffers (any weights and prompts)",
+			 label_size(buffers.bytes).text);
+	return words;
+}
+
 struct line still_inside(const struct result *result)
 {
 	const struct contents *contents = result_contents(result);
 	const char *names = result->tally.renamed_names ? "names that were not renamed" : "names";
-	struct amount buffers = all_buffers(contents);
+	struct line buffers = buffers_left(result);
 	struct line inside = { "" };
 
 	if (result->form == INPUT_UNOPENED) {
 		line_add(&inside, "%s",
 			 is_private_map(result) ? "every real name" : "all of it, unread");
 	} else if (result->form == INPUT_CAPTURE) {
-		if (buffers.count)
-			line_add(&inside, "%s of buffers (any weights and prompts), ",
-				 label_size(buffers.bytes).text);
+		if (*buffers.text)
+			line_add(&inside, "%s, ", buffers.text);
 		line_add(&inside, "%s%s and %s", result->tally.images ? "GPU code, " : "",
 			 arguments_words(result).text, names);
 	} else {

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 
 #define PATTERNS_SHOWN 8
+#define EVENTS_TEXT_SHOWN 80
 
 void say(struct paragraph *to, const char *format, ...)
 {
@@ -63,12 +64,19 @@ static void say_acceptances(struct paragraph *to, bool in_full)
 	}
 }
 
+static bool has_long_event_list(const struct stated_policy *policy)
+{
+	return policy->only_events && strlen(policy->only_events) > EVENTS_TEXT_SHOWN;
+}
+
 static void say_events(struct paragraph *to, bool in_full)
 {
 	const struct stated_policy *policy = to->report->policy;
 	struct line kept = { "" };
 
-	if (policy->only_events)
+	if (!in_full && has_long_event_list(policy))
+		say(to, "only chosen events");
+	else if (policy->only_events)
 		say(to, "only events %s", policy->only_events);
 	vec_each(part, &policy->keep_data)
 		line_add(&kept, "%s%s", *kept.text ? "," : "", *part);
@@ -110,7 +118,8 @@ void topic_policy(struct paragraph *to, bool in_full)
 
 bool policy_is_abridged(const struct stated_policy *policy)
 {
-	return policy->acceptances.len || policy->keep_data.len > PATTERNS_SHOWN ||
+	return policy->acceptances.len || has_long_event_list(policy) ||
+	       policy->keep_data.len > PATTERNS_SHOWN ||
 	       max_size(policy->patterns.len, policy->renames.len) > PATTERNS_SHOWN;
 }
 

@@ -1,7 +1,6 @@
 #include "report/words.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 
 const struct class_words class_table[CLASS_COUNT] = {
 	[CLASS_CODE] = { .key = "code", .label = "GPU code" },
@@ -20,16 +19,6 @@ const struct class_words class_table[CLASS_COUNT] = {
 	[CLASS_HOST] = { .key = "host_code", .label = "Host code and files (not read)" },
 	[CLASS_CONTAINER] = { .key = "container_text", .label = "The archive's own text" },
 };
-
-void line_add(struct line *line, const char *format, ...)
-{
-	size_t len = strlen(line->text);
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(line->text + len, sizeof line->text - len, format, arguments);
-	va_end(arguments);
-}
 
 static struct amount both(struct amount a, struct amount b)
 {

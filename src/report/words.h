@@ -5,9 +5,6 @@
 #include "base/text.h"
 #include "report/report.h"
 
-/* Appends as much as fits. */
-PRINTF_LIKE(2) void line_add(struct line *line, const char *format, ...);
-
 struct class_words {
 	const char *key;   /* in JSON */
 	const char *label; /* for people */

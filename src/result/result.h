@@ -84,8 +84,10 @@ struct result {
 	 * if there is one, and else the input. */
 	const struct listing *inventories;
 
+	const struct reduction *reduction; /* if `reduce` has written it */
+
 	/* `list` and `compare` set one of these, and none of the fields from `mode` to
-	 * `inventories`. */
+	 * `reduction`. */
 	const struct listing *listing;
 	const struct comparison_result *comparison;
 	struct arena text;
@@ -105,6 +107,13 @@ static inline bool result_has_after(const struct result *result)
 static inline bool result_lacks_values(const struct result *result)
 {
 	return result->tally.loses_values && verdict_passes(result->verdict);
+}
+
+/* Whether its buffers hold no data but what tally.kept counts. */
+static inline bool result_lacks_buffers(const struct result *result)
+{
+	return result->tally.loses_buffers && !result->tally.withheld.small.count &&
+	       verdict_passes(result->verdict);
 }
 
 /* Whether those edits really are made. */

@@ -89,8 +89,8 @@ struct tally {
 	enum buffer_search buffer_search;
 
 	struct withholding withheld;
-	bool loses_values;      /* the policy removes the kind `argument` */
-	struct kept_bytes kept; /* of the result if there is one */
+	bool loses_buffers, loses_values; /* the policy removes the kind `buffer`, and `argument` */
+	struct kept_bytes kept;           /* of the result if there is one */
 	/* What stays under --remove unused: files, or images, and the bytes in doubt. */
 	struct amount doubts[DOUBT_COUNT];
 	bool trusts_an_index; /* as in struct findings */

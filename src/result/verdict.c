@@ -7,6 +7,7 @@ static const struct {
 	[VERDICT_ERROR] = { .name = "error", .exit_code = 2, .gravity = 4 },
 	[VERDICT_FINDINGS] = { .name = "findings", .exit_code = 1, .gravity = 3 },
 	[VERDICT_UNCHECKED] = { .name = "unchecked", .exit_code = 3, .gravity = 2 },
+	[VERDICT_UNFINISHED] = { .name = "unfinished", .exit_code = 3, .gravity = 2 },
 	[VERDICT_PASSES] = { .name = "passes", .exit_code = 0, .gravity = 1 },
 	[VERDICT_CLEAN] = { .name = "clean", .exit_code = 0, .gravity = 0 },
 };

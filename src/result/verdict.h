@@ -9,7 +9,8 @@ enum verdict {
 	VERDICT_ERROR,
 	VERDICT_FINDINGS,
 	VERDICT_UNCHECKED,
-	VERDICT_PASSES, /* with something kept against the defaults */
+	VERDICT_UNFINISHED, /* `reduce` was stopped, and what it has written passes the policy */
+	VERDICT_PASSES,     /* with something kept against the defaults */
 	VERDICT_CLEAN,
 	VERDICT_COUNT,
 };
@@ -23,7 +24,7 @@ enum verdict verdict_worse(enum verdict a, enum verdict b);
 
 static inline bool verdict_passes(enum verdict verdict)
 {
-	return verdict == VERDICT_PASSES || verdict == VERDICT_CLEAN;
+	return verdict >= VERDICT_UNFINISHED;
 }
 
 #endif

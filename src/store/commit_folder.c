@@ -34,6 +34,12 @@ static bool copy_file(const struct folder_build *b, const struct item *item, str
 	return reader_close(&reader, writer_close(&writer, ok, err), err);
 }
 
+static bool link_file(const struct folder_build *b, const struct item *item)
+{
+	return b->sink->links_input &&
+	       linkat(b->sink->tree->input_fd, item->origin->path, b->root, item->path, 0) == 0;
+}
+
 static bool place_item(struct task task, struct error *err)
 {
 	const struct folder_build *b = task.context;
@@ -46,7 +52,7 @@ static bool place_item(struct task task, struct error *err)
 	else if (item->origin->type == ENTRY_LINK)
 		ok = symlinkat(item->origin->source, b->root, item->path) == 0;
 	else if (item->origin->type == ENTRY_FILE)
-		return copy_file(b, item, err);
+		return link_file(b, item) || copy_file(b, item, err);
 	return ok || write_failed(b->sink, item->path, err);
 }
 
@@ -72,11 +78,12 @@ bool commit_folder(struct sink *sink, const struct items *items, unsigned thread
 	if (!build(sink, items, threads, err) || !tree_unchanged(sink->tree, err))
 		return false;
 	activity_begin("syncing", 0);
-	if (!workdir_sync(&sink->work, items->len, threads, err) || !activity_continue(err))
+	if (!(sink->is_scratch || workdir_sync(&sink->work, items->len, threads, err)) ||
+	    !activity_continue(err))
 		return fail_in(err, "%s", sink->name);
 	if (!io_rename_new(sink->work.fd, RESULT, sink->parent_fd, sink->base))
 		return fail_errno(err, "cannot create %s", sink->name);
-	if (io_sync(sink->parent_fd))
+	if (sink->is_scratch || io_sync(sink->parent_fd))
 		return true;
 	/* The result may not survive a power cut. Take it back, since exit 2 means no output. */
 	error_set_errno(err, "cannot sync the folder of %s", sink->name);

@@ -113,7 +113,7 @@ bool folder_is_within(const char *path, size_t entries_most, uint64_t bytes_most
 	return listed && bytes <= bytes_most;
 }
 
-static bool remove_entry(int dir, const char *name, struct error *err)
+bool folder_remove(int dir, const char *name, struct error *err)
 {
 	if (unlinkat(dir, name, 0) == 0)
 		return true;
@@ -135,7 +135,7 @@ bool folder_empty(int dir, const char *spared, struct error *err)
 
 	vec_each(name, &names)
 		if (ok && (!spared || strcmp(*name, spared) != 0))
-			ok = remove_entry(dir, *name, err);
+			ok = folder_remove(dir, *name, err);
 	free(names.at);
 	arena_free(&scratch);
 	return ok;

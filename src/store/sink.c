@@ -85,6 +85,8 @@ static bool describe(struct sink *sink, const struct destination *to, const stru
 
 	sink->tree = tree;
 	sink->in_place = !to->path;
+	sink->is_scratch = to->is_scratch;
+	sink->links_input = to->links_input;
 	sink->to_stdout = to->path && is_dash(to->path);
 	sink->name = sink->to_stdout             ? "standard output"
 		     : sink->in_place || nowhere ? tree->name

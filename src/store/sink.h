@@ -27,7 +27,8 @@ struct sink {
 	enum tree_type type;
 	enum packing packing;
 	bool in_place, to_stdout, dry;
-	const char *name, *base; /* the path as given, and its last part */
+	bool is_scratch, links_input; /* as in struct destination */
+	const char *name, *base;      /* the path as given, and its last part */
 	int parent_fd;
 	uint64_t memory;       /* for the compressor */
 	uint64_t stored_bytes; /* the size of a committed one-file result; 0 for a pipe */
@@ -44,6 +45,9 @@ struct destination {
 	const char *path;     /* "-" for standard output; NULL for in place */
 	enum packing packing; /* PACKING_NONE leaves it to the name */
 	bool like_input;      /* the input's own packing, whatever the name */
+	/* A folder that never leaves this machine, and that a crash may lose. It is not synced. */
+	bool is_scratch;
+	bool links_input; /* the input is such a folder too, so they share the files that stay */
 };
 
 /* For a dry run that names no output. */

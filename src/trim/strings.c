@@ -56,14 +56,9 @@ static bool find_taken(struct string_search *s)
 	return true;
 }
 
-static int by_value(const void *a, const void *b)
-{
-	return order_of(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static size_t starts_before(const struct string_search *s, uint64_t address)
 {
-	return vec_first_from(&s->starts, &address, by_value);
+	return vec_first_from(&s->starts, &address, number_order);
 }
 
 static uint64_t next_start(const struct string_search *s, uint64_t from)
@@ -154,7 +149,7 @@ bool pieces_find_strings(struct pieces *pieces, struct error *err)
 	struct string_search s = { .pieces = pieces, .err = err };
 	bool ok = !has_data(pieces) || find_taken(&s);
 
-	vec_sort(&s.starts, by_value);
+	vec_sort(&s.starts, number_order);
 	vec_each(piece, &pieces->list)
 		ok = ok && (piece->type == PIECE_UNMARKED ? cut_strings(&s, piece)
 							  : vec_push(&s.list, err, *piece));

@@ -8,6 +8,7 @@ import pytest
 from support import shells
 from support.capture import FIXTURES, make_capture
 from support.commands import Session
+from support.planted import plant
 from support.tool import BINARY, ROOT, run
 
 PAGE, SLURM_PAGE = BINARY.parent / "hrrscrub.1", ROOT / "man/hrrscrub-slurm.1"
@@ -85,6 +86,7 @@ def test_the_examples_work(page, tmp_path):
     make_capture(session.folder / "capture.hrr")
     make_capture(session.folder / "captures/one.hrr", ["debug.hsaco"])
     shutil.copytree(FIXTURES, session.folder / "lib")
+    plant(session.folder / "job.hrr")
     (session.folder / "reply.txt").write_text("a fault\n")
     assert len(examples(page)) >= 2
     for example in examples(page):
@@ -124,7 +126,7 @@ def test_kinds_are_completed(shell):
 
 
 @pytest.mark.parametrize("option, not_values", [
-    ("--archive-format", ""), ("--color", ""), ("--format", "for scrub and check"),
+    ("--archive-format", ""), ("--color", ""), ("--format", "for findings also"),
     ("--buffers", "read only for patterns")])
 def test_values_are_completed(shell, option, not_values):
     described = re.search(rf"^ +{option} [A-Z]+ +(.*)", HELP["scrub"], re.M)[1]

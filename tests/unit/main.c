@@ -48,6 +48,7 @@ int main(int argc, char **argv)
 		{ .name = "aliases", .add = add_alias_tests },
 		{ .name = "terms", .add = add_term_tests },
 		{ .name = "activity", .add = add_activity_tests },
+		{ .name = "minimize", .add = add_minimize_tests },
 		{ .name = "ccob", .add = add_ccob_tests },
 		{ .name = "pattern-oracle", .add = add_pattern_oracle_tests },
 	};

@@ -1,9 +1,10 @@
-"""Runs command lines from the docs as a user's shell would, with a stand-in for Slurm."""
+"""Runs command lines from the docs as a user's shell would, with stand-ins for Slurm and for the replayer."""
 
 import os
 import re
 import subprocess
 
+from support.planted import replayer
 from support.tool import BINARY, ROOT
 
 # Like sbatch, it runs a copy of the script, in --chdir, and logs to --output. The tasks that
@@ -48,7 +49,7 @@ class Session:
         self.folder.mkdir()
         (self.bin / "hrrscrub").symlink_to(BINARY)
         (self.bin / "hrrscrub-slurm").symlink_to(ROOT / "scripts" / "hrrscrub-slurm")
-        for name, text in (("sbatch", SBATCH), ("squeue", SQUEUE)):
+        for name, text in (("sbatch", SBATCH), ("squeue", SQUEUE), ("hrr-playback", f'#!/bin/sh\nexec {replayer()} "$@"\n')):
             write_program(self.bin / name, text)
         self.environment = os.environ | {"PATH": f"{self.bin}:{os.environ['PATH']}", "HOME": str(root)}
         self.environment.pop("HRRSCRUB", None)

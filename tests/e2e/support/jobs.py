@@ -64,9 +64,9 @@ class Job(Process):
     def query(self):
         return self.call(102, 44)
 
-    def run(self, *arguments, stream=0, name=KERNEL, code=None, snapshots=(), rest=None):
+    def run(self, *arguments, stream=0, name=KERNEL, code=None, snapshots=(), rest=None, block=64):
         """`snapshots` holds (address, data)."""
-        body = struct.pack("<QH", stream, len(name)) + name + (code or self.code) + u32(8, 1, 1, 64, 1, 1, 0)
+        body = struct.pack("<QH", stream, len(name)) + name + (code or self.code) + u32(8, 1, 1, block, 1, 1, 0)
         body += struct.pack("<HH", len(arguments), len(snapshots)) + b"".join(arguments)
         body += b"".join(u64(address) + u64(0) + u64(len(data)) + self.blob(data) + b"\0" for address, data in snapshots)
         body += bytes(8 if self.version >= 6 else 0) if rest is None else rest
