@@ -138,8 +138,9 @@ def scrub_seconds(binary: Path, root: Path) -> float:
 
 
 def candidates(binary: Path, root: Path) -> None:
-    """A candidate's time is all that passes between two runs of the stand-in."""
-    print_heading("Fault", "Default scrub", "Candidates", "Mean", "Of the scrub", "Goal", "Slowest", "Over the goal", "Copy of the original", "Result")
+    """A candidate's time is all that passes between two runs of the stand-in. Before the first run the original is copied,
+    and before the second surveyed."""
+    print_heading("Fault", "Default scrub", "Candidates", "Mean", "Of the scrub", "Goal", "Slowest", "Over the goal", "Copy", "Survey", "Result")
     for fault in "bad-index", "use-after-free":
         plant(root / "job.hrr", fault, **LARGE_JOB)
         scrub = statistics.median(scrub_seconds(binary, root) for _ in range(3))
@@ -147,10 +148,10 @@ def candidates(binary: Path, root: Path) -> None:
         (root / "times").write_text(f"{time.time()}\n")
         reduce(binary, root, "--replayer", f'f() {{ date +%s.%N >> times; {replayer()} "$1"; date +%s.%N >> times; }}; f')
         times = list(map(float, (root / "times").read_text().split()))
-        copy, _, *made, result = (start - end for end, start in zip(times[::2], times[1::2]))
+        copy, survey, *made, result = (start - end for end, start in zip(times[::2], times[1::2]))
         mean = statistics.mean(made)
         print_cells(fault, f"{scrub:.2f} s", str(len(made)), f"{mean:.2f} s", f"{mean / scrub:.3f}", goal(mean / scrub, 0.1), f"{max(made):.2f} s",
-                    str(sum(seconds > scrub / 10 for seconds in made)), f"{copy:.2f} s", f"{result:.2f} s")
+                    str(sum(seconds > scrub / 10 for seconds in made)), f"{copy:.2f} s", f"{survey:.2f} s", f"{result:.2f} s")
         shutil.rmtree(root)
 
 

@@ -292,6 +292,13 @@ struct hash stored_hash(const struct entry *entry)
 	return hash;
 }
 
+bool process_has_plain_blob(const struct process *process, const struct entry *blob)
+{
+	struct hash hash = stored_hash(blob);
+
+	return process->plain_blobs && table_has(process->plain_blobs, SPAN_OF_OBJECT(hash));
+}
+
 char *stored_path(struct arena *arena, const struct process *process, enum store store,
 		  struct hash hash, struct error *err)
 {

@@ -2,6 +2,7 @@
 #ifndef CAPTURE_LAYOUT_H
 #define CAPTURE_LAYOUT_H
 
+#include "base/table.h"
 #include "capture/hash.h"
 #include "store/tree.h"
 
@@ -41,6 +42,9 @@ struct process {
 	uint64_t pid;       /* from a current pid-N folder's name; else UINT64_MAX */
 	const struct entry *events, *manifest, *marker; /* each may be NULL */
 	VEC(struct stored) stores[STORE_COUNT];         /* by hash */
+	/* The hashes of blobs that are known to hold data and no pointer, so that nothing need read
+	 * them to find out. May be NULL. */
+	const struct table *plain_blobs;
 };
 
 #define NO_PROCESS UINT32_MAX
@@ -84,6 +88,7 @@ bool is_process_name(struct span name);
 /* The index of the tree entry, or SIZE_MAX. */
 size_t process_find(const struct process *process, enum store store, struct hash hash);
 struct hash stored_hash(const struct entry *entry);
+bool process_has_plain_blob(const struct process *process, const struct entry *blob);
 char *stored_path(struct arena *arena, const struct process *process, enum store store,
 		  struct hash hash, struct error *err);
 

@@ -194,6 +194,14 @@ static void discard_result(struct work *w)
 	review_free(&run->review);
 }
 
+/* It is never sent, so no finding stops it, and it is not verified. */
+static bool make_scratch(struct work *w, struct error *err)
+{
+	vec_each(process, &w->run->capture.processes)
+		process->plain_blobs = w->run->job.plain_blobs;
+	return review_input(w, err) && stage(w, err) && publish(w, err);
+}
+
 static bool run_stages(struct work *w, struct error *err)
 {
 	struct job_run *run = w->run;
@@ -205,9 +213,8 @@ static bool run_stages(struct work *w, struct error *err)
 	if (!open_input(job, &run->capture, &run->result.written, err) ||
 	    !renaming_open(job->policy, job->map, &w->renaming, err))
 		return false;
-	/* A scratch folder is never sent, so no finding stops it, and it is not verified. */
 	if (job->to.is_scratch)
-		return review_input(w, err) && stage(w, err) && publish(w, err);
+		return make_scratch(w, err);
 	for (bool aliases_hold = true;; discard_result(w)) {
 		if (!make_result(w, err))
 			return false;

@@ -37,6 +37,7 @@ struct job {
 	const struct signing_key *key;
 	const struct trusted_key *trusted;
 	struct code_memo *memo;
+	const struct table *plain_blobs; /* as in struct process; only for a scratch folder */
 	/* Called on what the verdict is about: the staged result if there is one, else the input.
 	 * If a result is made again, so is the call. */
 	bool (*observe)(void *observer, const struct index *index, struct error *err);

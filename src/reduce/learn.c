@@ -2,6 +2,7 @@
 #include "capture/ending.h"
 #include "capture/public_names.h"
 #include "engine/process_choice.h"
+#include "reduce/plain_blobs.h"
 #include "reduce/reducer.h"
 
 /* The replayer's own limit. */
@@ -131,7 +132,9 @@ static bool study(struct learning *l)
 		return false;
 
 	struct fault_site site = { sighting_event(&l->sighting, &r->whole), l->sighting.address };
-	if (!outline_read(events, site, &r->outline, r->err))
+	if (!outline_read(events, site, &r->outline, r->err) ||
+	    !find_plain_blobs(events, &r->outline.memory, r->request->job.resources.threads,
+			      &r->space.plain_blobs, r->err))
 		return false;
 	r->fault = fault_of(&l->sighting, &r->whole, &r->outline);
 	note_duration(l, &r->fault);

@@ -164,6 +164,9 @@ bool outline_read(const struct events *events, struct fault_site site, struct ou
 	activity_begin("reading events", events->whole_len);
 
 	bool ok = log_decode_in_order(events, visitor, err);
+	vec_each(allocation, &o.allocations)
+		ok = ok && vec_push(&outline_ret->memory, err, allocation->addresses);
+	ranges_join(&outline_ret->memory);
 	vec_sort(&outline_ret->bounds, number_order);
 	operands_free(&o.operands);
 	address_space_free(&o.memory);
@@ -191,5 +194,6 @@ void outline_free(struct outline *outline)
 	free(outline->steps.at);
 	free(outline->touches.at);
 	free(outline->bounds.at);
+	free(outline->memory.at);
 	*outline = (struct outline){ 0 };
 }

@@ -36,6 +36,7 @@ struct outline {
 	VEC(struct step) steps; /* by event */
 	struct ranges touches;  /* a kernel's pointer is one byte, since its reach is not known */
 	VEC(uint64_t) bounds;   /* the ends of allocations, and kernels' pointers; sorted */
+	struct ranges memory;   /* all that was ever allocated; joined */
 };
 
 /* Where replay stopped. */

@@ -47,6 +47,7 @@ void workspace_close(struct workspace *space, bool keeps_journal)
 	workdir_abandon(&space->work);
 	io_drop(&space->parent);
 	code_memo_free(space->memo);
+	table_free(&space->plain_blobs);
 	arena_free(&space->text);
 }
 
@@ -125,6 +126,7 @@ bool draft_derive(struct workspace *space, struct draft base, const struct polic
 	job.purpose = PURPOSE_SCRUB;
 	job.policy = policy;
 	job.memo = space->memo;
+	job.plain_blobs = &space->plain_blobs;
 	job.resources.memory -= job.resources.memory / MEMO_SHARE;
 	job.to = (struct destination){ .path = draft_ret->path,
 				       .is_scratch = true,

@@ -10,9 +10,11 @@ struct workspace {
 	const char *path, *name; /* its own absolute path, and the last name in the output's */
 	int parent;
 	struct workdir work;
-	struct code_memo *memo;
 	uint64_t drafts; /* so far */
 	struct arena text;
+	/* What is known of the files that drafts share: */
+	struct code_memo *memo;
+	struct table plain_blobs;
 };
 
 #define WORKSPACE_EMPTY ((struct workspace){ .parent = -1, .work = WORKDIR_EMPTY })

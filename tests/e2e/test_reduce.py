@@ -164,6 +164,14 @@ def test_ranges_are_whole_aligned_words(tmp_path):
     assert policy_of(tmp_path)["keep-data"] == [f"{upload}:5000-5007", f"{upload}:35008-35015", f"{launch}.2:16-31", f"{launch}:56-66"]
 
 
+def test_in_every_candidate_a_pointer_in_a_buffer_keeps_its_allocation(tmp_path):
+    job = Job(tmp_path / "job.hrr")
+    job.malloc(BASE), job.malloc(OTHER_BASE, int.from_bytes(b"QQQQ", "little")), job.query(), job.send(BASE, b"weights.")
+    job.send(BASE, u64(OTHER_BASE + 8) + b"a table."), job.run(pointer(BASE)), job.finish()
+    reduce(tmp_path / "job.hrr", "--test", scripted("grep -rqa table $1 && { grep -qa QQQQ $1/events.bin || touch lost; }"))
+    assert not (tmp_path / "lost").exists() and data_in(tmp_path / "fault.hrr") == u64(OTHER_BASE + 8).replace(b"\0", b"") + b"a table."
+
+
 def test_a_buffer_that_is_needed_whole_takes_a_bounded_number_of_runs(tmp_path):
     job = Job(tmp_path / "job.hrr")
     job.malloc(BASE, 1 << 20), job.send(BASE, b"weights." * 20_000), job.blob(b"a blob that no record names")

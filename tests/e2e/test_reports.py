@@ -11,6 +11,7 @@ import pytest
 from support.capture import FIXTURES, LUID, UUID, Process, fixture, make_capture, object_path
 from support.formats import sections_of
 from support.oracles import output_of
+from support.planted import plant, replayer
 from support.tool import BINARY, ROOT, report, run
 
 SECRETS = ["private-lab", "clang version", UUID.decode(), UUID.hex(), LUID.hex(), "2:197:5", "_kernel", "hunter2"]
@@ -267,3 +268,12 @@ def test_the_schema_and_the_approvers_page_follow_the_kind_table():
     for kind, _, default in rows:
         has_removal = run("check", FIXTURES / "debug.hsaco", "--remove", kind, code=None).returncode != 2
         assert has_removal == bool(re.search("^(removed|masked|left out)|`--remove`", default)), kind
+
+
+@pytest.mark.parametrize("options, code", [(["--show-values"], 0), (["--time-limit=0.001"], 3)])
+def test_the_reports_of_reduce_fit_their_schemas(tmp_path, options, code):
+    plant(tmp_path / "job.hrr", "use-after-free")
+    done = run("reduce", "job.hrr", "-o", "out", "--replayer", replayer(), "--report=-", "--format=json", "--report=out.sarif", *options,
+               cwd=tmp_path, code=code)
+    assert valid_json(done.stdout)["captures"][0]["reduction"]["fault"]["kind"] == "memory-fault"
+    assert valid_sarif((tmp_path / "out.sarif").read_text())["invocations"][0]["exitCode"] == code

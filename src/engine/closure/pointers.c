@@ -26,6 +26,7 @@ static bool trace_buffer(struct tracing *t, const struct field *field)
 	struct reader reader;
 
 	return file == SIZE_MAX ||
+	       process_has_plain_blob(events->process, &events->tree->entries.at[file]) ||
 	       (reader_open(events->tree, &events->tree->entries.at[file], &reader, t->err) &&
 		reader_close(&reader, reader_stream_data(&reader, trace_chunk, t, t->err), t->err));
 }

@@ -38,15 +38,17 @@ static bool read_chunk(void *context, struct span chunk, uint64_t offset, struct
 static bool read_content(const struct subject *s, size_t file, struct content *content_ret,
 			 struct error *err)
 {
+	const struct log_index *log = &s->index->processes[index_place(s->index, file).process].log;
+	const struct entry *entry = index_entry(s->index, file);
 	struct reader reader;
 
-	*content_ret = (struct content){
-		.allocations =
-			&s->index->processes[index_place(s->index, file).process].log.allocations
-	};
-	return reader_open(&s->index->capture->tree, index_entry(s->index, file), &reader, err) &&
-	       reader_close(&reader, reader_stream_data(&reader, read_chunk, content_ret, err),
-			    err);
+	*content_ret =
+		(struct content){ .allocations = &log->allocations,
+				  .has_data = process_has_plain_blob(log->events.process, entry) };
+	return content_ret->has_data ||
+	       (reader_open(&s->index->capture->tree, entry, &reader, err) &&
+		reader_close(&reader, reader_stream_data(&reader, read_chunk, content_ret, err),
+			     err));
 }
 
 struct blob_survey {
