@@ -1,8 +1,15 @@
 #include "reduce/candidate.h"
 
+/* A policy can name no higher number. */
+#define EVENTS_MOST ((uint64_t)1e18)
+
 bool candidate_of_log(const struct events *events, struct candidate *whole_ret, struct error *err)
 {
 	*whole_ret = (struct candidate){ 0 };
+	if (events->last_sequence >= EVENTS_MOST) {
+		error_set(err, ST_REFUSED, "a sequence number is corrupt");
+		return tree_blame(events->tree, events->process->events, err);
+	}
 	return vec_push(&whole_ret->events.ranges, err,
 			(struct range){ events->first_sequence, events->last_sequence + 1 }) &&
 	       counted_numbers_finish(&whole_ret->events, err);

@@ -17,7 +17,6 @@
 #define LONGEST_LINE (64 * KIB)
 #define PIPE_SIZE_MOST MIB
 #define DESCRIPTORS_MOST 1024
-#define CANNOT_RUN 127
 #define BY_SIGNAL 128
 
 struct child {
@@ -48,7 +47,7 @@ static _Noreturn void become_shell(const char *script, const char *argument, int
 	    nothing >= 0 && dup2(nothing, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0 &&
 	    dup2(output, STDERR_FILENO) >= 0)
 		execl("/bin/sh", "sh", "-c", script, "sh", argument, (char *)NULL);
-	_exit(CANNOT_RUN);
+	_exit(CANNOT_EXECUTE);
 }
 
 /* A replay must not hold the GPU after hrrscrub is killed. So a second process waits for the end of

@@ -14,6 +14,9 @@ struct child_request {
 	void *context;
 };
 
+/* Two of a shell's statuses. */
+enum { CANNOT_EXECUTE = 126, NO_SUCH_COMMAND };
+
 struct child_end {
 	int status; /* as a shell gives it: 128 + the number of a fatal signal */
 	bool timed_out;

@@ -58,7 +58,7 @@ static bool replay_result(struct reducer *r, struct draft result, const struct j
 	capture_close(&capture);
 	ok = ok &&
 	     candidate_derive(&r->whole, &(struct change){ 0 }, &log_of(run)->cut, &sent, r->err) &&
-	     shows_fault(r, unpacked, &sent, true, shows_ret);
+	     shows_fault(r, unpacked, &sent, OF_RESULT, shows_ret);
 	r->outcome->reduction.result_event = ok && *shows_ret && r->fault.event != NO_EVENT
 						     ? candidate_own_number(&sent, r->fault.event)
 						     : NO_FAULT_EVENT;

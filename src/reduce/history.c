@@ -28,14 +28,13 @@ bool history_open(struct history *history, int folder, struct digest identity, s
 {
 	struct stored_run run;
 	struct mut_span room = { (uint8_t *)&run, sizeof run };
-	uint64_t sound = 0;
 
 	history->identity = identity;
 	history->fd = io_open(folder, HISTORY_NAME, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW);
-	for (size_t got; history->fd >= 0 && io_read(history->fd, room, &got); sound += got) {
+	for (size_t got; history->fd >= 0 && io_read(history->fd, room, &got);) {
 		if (got < sizeof run || !digests_equal(run.seal, seal_of(history, &run)))
-			return (io_set_length(history->fd, sound) && io_sync(folder)) ||
-			       fail_errno(err, "cannot write the journal");
+			return history_keep_first(history, history->sightings.len, err) &&
+			       (io_sync(folder) || fail_errno(err, "cannot write the journal"));
 		if (!remember(history, &run, err))
 			return false;
 	}
@@ -58,6 +57,13 @@ bool history_add(struct history *history, struct digest key, const struct sighti
 	if (!io_write(history->fd, SPAN_OF_OBJECT(run)) || !io_sync(history->fd))
 		return fail_errno(err, "cannot write the journal");
 	return remember(history, &run, err);
+}
+
+bool history_keep_first(struct history *history, size_t runs, struct error *err)
+{
+	return (io_set_length(history->fd, runs * sizeof(struct stored_run)) &&
+		io_sync(history->fd)) ||
+	       fail_errno(err, "cannot write the journal");
 }
 
 void history_close(struct history *history)

@@ -26,6 +26,8 @@ const struct sighting *history_find(const struct history *history, struct digest
 /* It is on disk when this returns. */
 bool history_add(struct history *history, struct digest key, const struct sighting *sighting,
 		 struct error *err);
+/* Drops the later runs from the file, for the next command that opens it. */
+bool history_keep_first(struct history *history, size_t runs, struct error *err);
 void history_close(struct history *history);
 
 #endif

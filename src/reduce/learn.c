@@ -1,6 +1,7 @@
 /* Runs the original, one process after another, until one shows a fault. */
 #include "capture/ending.h"
 #include "capture/public_names.h"
+#include "engine/kept_events.h"
 #include "engine/process_choice.h"
 #include "reduce/plain_blobs.h"
 #include "reduce/reducer.h"
@@ -10,7 +11,6 @@
 /* A candidate may take so many times as long as the original, and at least so many seconds. */
 #define TIMEOUT_FACTOR 5
 #define LEAST_TIMEOUT 10
-enum { CANNOT_EXECUTE = 126, NO_SUCH_COMMAND };
 
 struct learning {
 	struct reducer *r;
@@ -43,11 +43,6 @@ static struct reduction described(const struct learning *l, const struct fault *
 	if (l->r->request->policy->rules.want_values && (seen->named_kernel || is_traced))
 		words.kernel = seen->named_kernel ? seen->named_text : seen->traced_text;
 	return words;
-}
-
-static bool has_known_fault(const struct sighting *sighting)
-{
-	return sighting->kind != FAULT_NONE && sighting->kind != FAULT_UNKNOWN;
 }
 
 static bool run_original(struct learning *l)
@@ -154,14 +149,6 @@ static bool study(struct learning *l)
 	return true;
 }
 
-static bool cannot_run(const struct learning *l)
-{
-	const struct child_end *end = &l->sighting.end;
-
-	return !has_known_fault(&l->sighting) &&
-	       (end->status == CANNOT_EXECUTE || end->status == NO_SUCH_COMMAND);
-}
-
 static bool try_process(struct learning *l, size_t process)
 {
 	struct reducer *r = l->r;
@@ -176,15 +163,9 @@ static bool try_process(struct learning *l, size_t process)
 	draft_remove(&r->best);
 	if (!*name || !draft_copy(&r->space, capture, process, &r->best, r->err))
 		return false;
-	for (unsigned try = 0; try < r->request->tries && !has_known_fault(&l->sighting); try++) {
+	for (unsigned try = 0; try < r->request->tries && !sighting_has_fault(&l->sighting); try++)
 		if (!run_original(l))
 			return false;
-		if (cannot_run(l))
-			return fail(r->err, ST_REFUSED,
-				    "the shell cannot %s the command of --%s, or one that it calls",
-				    l->sighting.end.status == NO_SUCH_COMMAND ? "find" : "execute",
-				    r->request->test ? "test" : "replayer");
-	}
 	return true;
 }
 
@@ -192,7 +173,7 @@ static bool try_processes(struct learning *l, enum process_end wanted)
 {
 	const struct capture *capture = l->index->capture;
 
-	for (size_t i = 0; i < capture->processes.len && !has_known_fault(&l->sighting); i++) {
+	for (size_t i = 0; i < capture->processes.len && !sighting_has_fault(&l->sighting); i++) {
 		const struct events *events = &l->index->processes[i].log.events;
 		enum process_end end;
 
@@ -243,10 +224,13 @@ bool learn_fault(struct reducer *r, const struct capture *input)
 	struct learning l = { .r = r, .index = &index, .name = job->input };
 	bool ok = index_frame(input, job->policy, job->resources, &index, r->err);
 
+	for (size_t i = 0; ok && i < input->processes.len; i++)
+		ok = !index.processes[i].log.events.process ||
+		     check_kept_data(&index.processes[i].log, r->err);
 	r->timeout = first_timeout(r->request);
 	for (size_t i = 0; ok && i < COUNT_OF(order); i++)
 		ok = try_processes(&l, order[i]);
-	ok = ok && (has_known_fault(&l.sighting) ? study(&l) : refuse(&l));
+	ok = ok && (sighting_has_fault(&l.sighting) ? study(&l) : refuse(&l));
 	index_free(&index);
 	return ok;
 }

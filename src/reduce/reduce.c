@@ -94,7 +94,7 @@ static bool begin(struct reducer *r)
 
 	job.digest = false;
 
-	bool ok = open_capture(&job, &input, r->err) && check_request(r->request, r->err) &&
+	bool ok = check_request(r->request, r->err) && open_capture(&job, &input, r->err) &&
 		  workspace_open(&r->space, &r->request->job, r->err) &&
 		  open_history(r, &input.tree) && learn_fault(r, &input);
 	capture_close(&input);

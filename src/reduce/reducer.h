@@ -27,6 +27,9 @@ struct reducer {
 	struct draft best;              /* of the last of those, and at first of `whole` */
 	bool is_unchecked;              /* the policy's own removals meet an unknown layout */
 
+	size_t misses,
+		sound_runs; /* new candidates in a row without the fault, and the runs before */
+
 	const char *stage;        /* for the progress */
 	double timeout, deadline; /* the latter by seconds_now, or 0 */
 	bool is_out_of_time;
@@ -52,9 +55,11 @@ const char *command_of(const struct reduce_request *request);
  * *is_new_ret says whether it ran. */
 bool replay(struct reducer *r, struct draft draft, const struct digest *key,
 	    struct sighting *sighting_ret, bool *is_new_ret);
-/* Whether one of so many tries shows the fault. `is_result` for the bytes that are to be sent. */
+/* Only the first sort of run goes through the journal. */
+enum occasion { OF_CANDIDATE, OF_BEST_AGAIN, OF_RESULT };
+/* Whether one of so many tries shows the fault. */
 bool shows_fault(struct reducer *r, struct draft draft, const struct candidate *candidate,
-		 bool is_result, bool *shows_ret);
+		 enum occasion occasion, bool *shows_ret);
 
 /* learn.c. Finds the process and its fault, and leaves its copy in r->best. */
 bool learn_fault(struct reducer *r, const struct capture *input);

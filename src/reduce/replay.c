@@ -22,6 +22,18 @@ const char *command_of(const struct reduce_request *request)
 	return request->replayer ? request->replayer : DEFAULT_REPLAYER;
 }
 
+static bool check_has_run(const struct reducer *r, const struct sighting *sighting)
+{
+	int status = sighting->end.status;
+
+	return sighting_has_fault(sighting) ||
+	       (status != CANNOT_EXECUTE && status != NO_SUCH_COMMAND) ||
+	       fail(r->err, ST_SYSTEM,
+		    "the shell cannot %s the command of --%s, or one that it calls",
+		    status == NO_SUCH_COMMAND ? "find" : "execute",
+		    r->request->test ? "test" : "replayer");
+}
+
 static bool run_command(struct reducer *r, struct draft draft, struct sighting *sighting)
 {
 	bool is_test = r->request->test != NULL;
@@ -45,7 +57,7 @@ static bool run_command(struct reducer *r, struct draft draft, struct sighting *
 	else if (!sighting->end.status && !sighting->end.timed_out)
 		sighting->kind = FAULT_BY_TEST;
 	r->outcome->reduction.runs++;
-	return true;
+	return check_has_run(r, sighting);
 }
 
 bool replay(struct reducer *r, struct draft draft, const struct digest *key,
@@ -86,16 +98,16 @@ static const char *outcome_words(const struct sighting *sighting, bool shows)
 }
 
 bool shows_fault(struct reducer *r, struct draft draft, const struct candidate *candidate,
-		 bool is_result, bool *shows_ret)
+		 enum occasion occasion, bool *shows_ret)
 {
-	bool has_aliases = is_result && r->request->policy->renames.len, is_new;
+	bool has_aliases = occasion == OF_RESULT && r->request->policy->renames.len, is_new;
 	struct digest key = candidate_digest(candidate);
 	struct sighting sighting;
 
 	*shows_ret = false;
 	for (unsigned try = 0; try < r->request->tries && !*shows_ret; try++) {
 		digest_add_number(&key, r->process);
-		if (!replay(r, draft, is_result ? NULL : &key, &sighting, &is_new))
+		if (!replay(r, draft, occasion == OF_CANDIDATE ? &key : NULL, &sighting, &is_new))
 			return false;
 		*shows_ret = fault_is_in(&r->fault, &r->outline, &sighting, candidate, has_aliases);
 		if (is_new)

@@ -35,6 +35,11 @@ void sighting_take_line(void *sighting, struct span line, double seconds);
 /* Call it once sighting->end is set. */
 void sighting_finish(struct sighting *sighting);
 
+static inline bool sighting_has_fault(const struct sighting *sighting)
+{
+	return sighting->kind != FAULT_NONE && sighting->kind != FAULT_UNKNOWN;
+}
+
 /* Whether its event is just the last launch in the trace. */
 static inline bool sighting_ends_at_launch(const struct sighting *sighting)
 {

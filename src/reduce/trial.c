@@ -2,6 +2,9 @@
  * what has been scrubbed or withheld once is not looked at again. */
 #include "reduce/reducer.h"
 
+/* More candidates in a row than a bisection can fail with. */
+#define MISSES_MOST 32
+
 struct trial {
 	struct candidate candidate;
 	struct draft draft;
@@ -65,7 +68,7 @@ bool try_policy(struct reducer *r)
 	r->stage = "scrubbed";
 
 	bool ok = make(r, &change, &trial) && accept(r, &trial) &&
-		  shows_fault(r, r->best, best_of(r), false, &shows);
+		  shows_fault(r, r->best, best_of(r), OF_CANDIDATE, &shows);
 	trial_free(&trial);
 	return ok && (shows || fail(r->err, ST_REFUSED,
 				    "%s: the fault is gone once the policy is applied. Leave out "
@@ -84,15 +87,43 @@ static bool is_worth_a_run(const struct reducer *r, const struct change *change,
 	return !trial->is_unchecked || r->is_unchecked;
 }
 
+/* Once a hang has left the GPU unusable, no candidate shows the fault, and the search would keep
+ * every record at the cost of a run each. */
+static bool check_machine(struct reducer *r)
+{
+	const char *stage = r->stage;
+	bool shows;
+
+	r->stage = "the best so far, again";
+
+	bool ok = shows_fault(r, r->best, best_of(r), OF_BEST_AGAIN, &shows);
+	r->stage = stage;
+	r->misses = 0;
+	return ok &&
+	       (shows || (history_keep_first(&r->history, r->sound_runs, r->err) &&
+			  fail(r->err, ST_SYSTEM,
+			       "%s: a candidate that showed the fault no longer does. See to the "
+			       "GPU, or raise --tries, and run the same command again",
+			       r->request->job.input)));
+}
+
 static bool judge(struct reducer *r, const struct change *change, struct trial *trial,
 		  bool *shows_ret)
 {
+	size_t runs = r->history.sightings.len;
+
 	if (!is_worth_a_run(r, change, trial))
 		return true;
 	*shows_ret =
 		digests_equal(candidate_digest(&trial->candidate), candidate_digest(best_of(r)));
-	return *shows_ret || (shows_fault(r, trial->draft, &trial->candidate, false, shows_ret) &&
-			      (!*shows_ret || accept(r, trial)));
+	if (*shows_ret)
+		return true;
+	if (!shows_fault(r, trial->draft, &trial->candidate, OF_CANDIDATE, shows_ret))
+		return false;
+	if (!r->misses)
+		r->sound_runs = runs;
+	r->misses = *shows_ret ? 0 : r->misses + (r->history.sightings.len > runs);
+	return *shows_ret ? accept(r, trial) : r->misses < MISSES_MOST || check_machine(r);
 }
 
 bool try_change(struct reducer *r, const struct change *change, bool *shows_ret)

@@ -93,7 +93,7 @@ static void put_buffers(const struct report *report, const struct result *result
 	begin_row(report, "Weights and prompts", buffers.count ? ANSWER_YES : without_buffers);
 	if (buffers.count)
 		html_put(report, " %s of the program's data in %s%s.",
-			 result_lacks_buffers(result)
+			 holds_only_kept_data(result)
 				 ? label_of(result->tally.kept.buffers.bytes, "byte", "bytes").text
 				 : label_size(buffers.bytes).text,
 			 label_of(buffers.count, "buffer", "buffers").text,

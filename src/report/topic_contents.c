@@ -106,7 +106,7 @@ static void say_buffers(struct paragraph *to, const struct result *result)
 	/* Until a scrub has withheld the buffers, name only the small ones that it would keep. */
 	if (withholds && !verdict_passes(result->verdict))
 		buffers = withheld->small;
-	if (buffers.count && result_lacks_buffers(result))
+	if (buffers.count && holds_only_kept_data(result))
 		say(to, "%s (%s, %s): zeros, but for the data below",
 		    label_of(buffers.count, "buffer", "buffers").text,
 		    label_size(buffers.bytes).text, search_words(result));

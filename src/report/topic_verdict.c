@@ -75,7 +75,7 @@ struct line buffers_left(const struct result *result)
 		      kept = result->tally.kept.buffers;
 	struct line words = { "" };
 
-	if (result_lacks_buffers(result) && kept.count)
+	if (holds_only_kept_data(result) && kept.count)
 		line_add(&words, "%s of %s", label_of(kept.bytes, "byte", "bytes").text,
 			 kept.count == 1 ? "one buffer"
 					 : label_of(kept.count, "buffer", "buffers").text);

@@ -38,6 +38,14 @@ struct amount all_buffers(const struct contents *contents)
 	return both(named_buffers(contents), contents->classes[CLASS_UNNAMED]);
 }
 
+bool holds_only_kept_data(const struct result *result)
+{
+	const struct tally *t = &result->tally;
+
+	return t->loses_buffers && verdict_passes(result->verdict) && !t->withheld.small.count &&
+	       all_buffers(result_contents(result)).count <= t->kept.buffers.count;
+}
+
 struct line versions_words(const char *before, struct version_range versions)
 {
 	struct line words = { "" };

@@ -16,6 +16,8 @@ extern const struct class_words class_table[CLASS_COUNT];
 struct amount named_buffers(const struct contents *contents);
 /* The named buffers, and the blobs that no record names. */
 struct amount all_buffers(const struct contents *contents);
+/* Whether those buffers hold nothing but zeros, pointers and what tally.kept counts. */
+bool holds_only_kept_data(const struct result *result);
 /* "format version 5" or "format versions 4 to 12", after `before`; empty if there is none. */
 struct line versions_words(const char *before, struct version_range versions);
 /* "2 processes, 68 records, 32 code files with 42 images, format version 5" */

@@ -109,13 +109,6 @@ static inline bool result_lacks_values(const struct result *result)
 	return result->tally.loses_values && verdict_passes(result->verdict);
 }
 
-/* Whether its buffers hold no data but what tally.kept counts. */
-static inline bool result_lacks_buffers(const struct result *result)
-{
-	return result->tally.loses_buffers && !result->tally.withheld.small.count &&
-	       verdict_passes(result->verdict);
-}
-
 /* Whether those edits really are made. */
 static inline bool result_is_edited(const struct result *result)
 {

@@ -8,6 +8,7 @@ import pytest
 import yaml
 from support.capture import FIXTURES, MARKER, Process, files_of, make_capture
 from support.commands import Session, shell_blocks, write_program
+from support.planted import plant
 from support.oracles import SOURCES, llvm
 from support.tool import ROOT, run
 
@@ -171,3 +172,13 @@ def test_the_commands_of_the_pages_on_reports_and_approving(session):
     session.run(re.search(r"```sh\n(.*?)```", (ROOT / "docs/approving.md").read_text(), re.S)[1])
     session.run(approvers_check)
     assert "The buffers are withheld" in (session.folder / "review.html").read_text()
+
+
+def test_the_commands_for_sending_a_fault(tmp_path):
+    session = Session(tmp_path)
+    plant(session.folder / "job.hrr")
+    for page, heading in (("sending.md", "1. Reduce"), ("sending.md", "3. Prove it, and send it"), ("sending.md", "If you cannot replay"),
+                          ("reducing.md", "Is the fault there?")):
+        (commands,) = shell_blocks(page, heading)
+        said = session.run(commands).stdout
+    assert "2 launches of 2 kernels" in said

@@ -70,6 +70,7 @@ def test_without_a_fault_nothing_is_written(job, tmp_path, options, advice):
         (["--write-policy=job.hrr/p.json"], "lie in a capture"), (["--write-policy=no/p.json"], "cannot write no/p.json"),
         (["--write-policy=-"], "name of a file"), (["--write-policy=p", "--report=p"], "a file in use"),
         (["--write-policy=p", "--deny=\udcff"], "not UTF-8"), (["--process=5"], "has no process 5"), (["--rename=."], "needs --map"),
+        (["--process=701", "--remove=buffer", "--keep-data=9999"], "no event 9999"), (["--only-events=3"], "exactly one process"),
         (["--archive-format=zip", "-o", "out.tar"], "twice")]),
 ])
 def test_a_wrong_request_is_refused_before_any_run(job, tmp_path, words, error):
@@ -81,6 +82,12 @@ def test_what_cannot_be_replayed_or_named_is_refused(tmp_path):
     Job(tmp_path / "empty.hrr").finish()
     assert "no record to replay" in reduce(tmp_path / "empty.hrr", code=2).stderr
     assert "the command is empty" in run("reduce", "empty.hrr", "-o", "out", "--test= ", cwd=tmp_path, code=2).stderr
+    corrupt = Job(tmp_path / "corrupt.hrr")
+    corrupt.query(), corrupt.query()
+    corrupt.records[1] = corrupt.records[1][:2] + b"\xff" * 8 + corrupt.records[1][10:]
+    assert "events.bin: a sequence number is corrupt" in reduce(corrupt.finish(b""), "--test=true", code=2).stderr
+    os.mkfifo(tmp_path / "pipe")
+    assert "cannot be a pipe" in reduce(tmp_path / "pipe", code=2).stderr
     plant(tmp_path / "job.hrr")
     (tmp_path / "job.hrr/pid-701").rename(tmp_path / "job.hrr/pid-700.prev-1")
     assert "give that folder as INPUT" in reduce(tmp_path / "job.hrr", code=2).stderr
@@ -187,6 +194,16 @@ def test_runs_that_the_journal_cannot_vouch_for_are_made_again(job, tmp_path, un
         os.utime(job / "pid-701/events.bin", (1, 1))
     reduce(job, "--replayer", " " * (change == "command") + command)
     assert runs_in(tmp_path) == undisturbed[0] + 1 + lost and files_of(tmp_path / "fault.hrr") == undisturbed[1]
+
+
+@pytest.mark.parametrize("status, error", [(1, "no longer does"), (127, "cannot find the command")])
+def test_runs_on_a_broken_machine_do_not_count(tmp_path, status, error):
+    plant(tmp_path / "job.hrr", records=600, launches=500)
+    command = scripted(f"[ $runs != 8 ] || touch broken; [ ! -e broken ] || exit {status}; standin $1")
+    assert error in reduce(tmp_path / "job.hrr", "--replayer", command, code=2).capture["error"]
+    assert runs_in(tmp_path) <= 8 + 32
+    (tmp_path / "broken").unlink()
+    assert reduce(tmp_path / "job.hrr", "--replayer", command).capture["reduction"]["records"] == 6
 
 
 def test_a_result_that_the_policy_refuses_needs_no_new_search(job, tmp_path, undisturbed):

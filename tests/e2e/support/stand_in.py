@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """A STAND-IN for hrr-playback --sync-after-launch --trace-kernels. It uses no GPU, and runs no GPU code.
 
 It models device memory and the few toy kernels below, for the captures that planted.py writes. A launch's block size
