@@ -87,10 +87,9 @@ bool listing_take(const struct index *index, const struct list_request *request,
 	return ok;
 }
 
-static bool open_to_read(const struct job *job, const struct policy *uncut,
-			 struct capture *capture_ret, struct error *err)
+static bool open_to_read(const struct job *job, struct capture *capture_ret, struct error *err)
 {
-	struct job reading = { .policy = uncut,
+	struct job reading = { .policy = job->policy,
 			       .resources = job->resources,
 			       .purpose = PURPOSE_CHECK,
 			       .input = job->input,
@@ -106,15 +105,13 @@ bool list_open(const struct job *job, struct capture *capture_ret, struct index 
 	struct policy uncut = { .rules.limits = job->policy->rules.limits };
 
 	*index_ret = (struct index){ 0 };
-	return open_to_read(job, &uncut, capture_ret, err) &&
+	return open_to_read(job, capture_ret, err) &&
 	       index_take(capture_ret, &uncut, job->resources, NULL, index_ret, err);
 }
 
 static bool open_events(const struct job *job, struct listed_input *listed, struct error *err)
 {
-	struct policy uncut = { .rules.limits = job->policy->rules.limits };
-
-	if (!open_to_read(job, &uncut, &listed->capture, err))
+	if (!open_to_read(job, &listed->capture, err))
 		return false;
 	if (listed->capture.form != FORM_CAPTURE)
 		return fail(err, ST_NOT_CAPTURE, "%s: is no capture, and so has no events",
