@@ -4,7 +4,7 @@
  * The manual page and the completions are made from these rows too. A longer text for the manual
  * page, if the option needs one, goes into man/details.in. */
 OPTION(OUTPUT, .heading = "Where results go", .name = "output", .letter = 'o', .argument = "OUTPUT",
-       .commands = REDUCE | SCRUB | EXTRACT, .help = "where the result goes, or - for stdout")
+       .commands = REDUCE | SCRUB | EXTRACT, .help = "where the result goes")
 OPTION(IN_PLACE, .name = "in-place", .commands = SCRUB, .help = "replace each INPUT")
 OPTION(OUTPUT_DIR, .name = "output-dir", .argument = "DIR", .commands = SCRUB,
        .help = "mirror the INPUTs below DIR; a rerun resumes")

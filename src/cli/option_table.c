@@ -14,27 +14,24 @@ enum {
 };
 
 #define INPUT_FORMS "INPUT is a capture, one pid-N folder, an archive of either, a code file, or -."
+#define REDUCE_OPERANDS \
+	"INPUT is a capture, one pid-N folder, or an archive of either.\n" \
+	"OUTPUT is a new folder, or an archive if its name says so.\n" \
+	"A COMMAND runs through sh -c, with a process's folder as its last argument.\n" \
+	"After --time-limit or Ctrl-C it writes the best so far, and exits with 3."
 
 const struct command_info command_table[COMMAND_COUNT] = {
 	[COMMAND_REDUCE] = { .name = "reduce",
 			     .usage = "INPUT -o OUTPUT",
-			     .summary = "write the least that still shows the fault, found by "
-					"replaying",
-			     .details =
-				     "INPUT is a capture, one pid-N folder, or an archive of "
-				     "either.\n"
-				     "OUTPUT is a new folder, or an archive if its name says so.\n"
-				     "A COMMAND runs through sh -c, with a process's folder as its "
-				     "last argument.\n"
-				     "After --time-limit or Ctrl-C it writes the best so far, and "
-				     "exits with 3." },
+			     .summary = "write the least that still shows the fault",
+			     .details = REDUCE_OPERANDS },
 	[COMMAND_SCRUB] = { .name = "scrub",
 			    .usage = "INPUT -o OUTPUT\n   or: hrrscrub scrub [OPTION]... "
 				     "--in-place INPUT...\n"
 				     "   or: hrrscrub scrub [OPTION]... --output-dir DIR INPUT...",
 			    .summary = "write a clean copy, or clean captures where they lie",
 			    .details = INPUT_FORMS
-			    "\nOUTPUT is a new folder, or an archive if its name says so." },
+			    "\nOUTPUT is a new folder, an archive if its name says so, or -." },
 	[COMMAND_CHECK] = { .name = "check",
 			    .usage = "INPUT...",
 			    .summary = "say what is in there, and change nothing",
@@ -55,7 +52,7 @@ const struct command_info command_table[COMMAND_COUNT] = {
 			      .usage = "INPUT --kernel NAME -o OUTPUT\n   or: hrrscrub extract "
 				       "[OPTION]... INPUT --file HASH -o OUTPUT",
 			      .summary = "write out one code object, for a symbolizer",
-			      .details = INPUT_FORMS },
+			      .details = INPUT_FORMS "\nOUTPUT is a file, or -." },
 };
 
 static const char *const archive_words[] = { "tar",     "tar.gz", "tar.zst", "tar.xz", "tar.bz2",

@@ -35,6 +35,7 @@ struct fault fault_of(const struct sighting *first, const struct candidate *whol
 	const struct step *step = outline_step(outline, sighting_event(first, whole));
 	struct fault fault = { .seen = *first,
 			       .event = NO_EVENT,
+			       .is_untraced = !step && first->kind != FAULT_BY_TEST,
 			       .follows_capture = follows_capture(first, step) };
 
 	if (step && !fault.follows_capture && !blames_a_graph(first, step, outline))

@@ -9,6 +9,7 @@
 struct fault {
 	struct sighting seen; /* the first run, with the most complaints of either */
 	uint64_t event;       /* NO_EVENT if it may be in any launch of a graph, or is not known */
+	bool is_untraced;     /* the replayer has named no event of the log */
 	bool follows_capture; /* the last launch in the trace was only captured */
 	bool has_cause, has_address; /* both runs agree on it */
 };

@@ -67,15 +67,14 @@ static bool find_cut(struct reducer *r)
 static void pin(struct reducer *r, struct step *step)
 {
 	bool is_at_fault = step->event == r->fault.event;
+	bool may_be_at_fault = is_at_fault || step->is_in_graph || r->fault.is_untraced;
 	bool leads_to_download = r->fault.seen.kind == FAULT_WRONG_DOWNLOAD &&
 				 step->distance != UNRELATED &&
 				 (is_at_fault || step->class != STEP_DOWNLOAD);
 
 	step->is_pinned |= is_at_fault || leads_to_download;
 	step->keeps_buffers = leads_to_download;
-	/* The trace does not tell which launch of a graph it is. */
-	step->keeps_arguments = leads_to_download ||
-				(fault_is_weak(&r->fault) && (is_at_fault || step->is_in_graph));
+	step->keeps_arguments = leads_to_download || (fault_is_weak(&r->fault) && may_be_at_fault);
 }
 
 bool cut_behind_fault(struct reducer *r)

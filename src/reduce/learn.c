@@ -39,7 +39,7 @@ static struct reduction described(const struct learning *l, const struct fault *
 	words.has_address = fault->has_address;
 	words.address = seen->address;
 	words.is_weak = fault_is_weak(fault);
-	words.is_untraced = seen->event == NO_FAULT_EVENT && seen->kind != FAULT_BY_TEST;
+	words.is_untraced = fault->is_untraced;
 	if (l->r->request->policy->rules.want_values && (seen->named_kernel || is_traced))
 		words.kernel = seen->named_kernel ? seen->named_text : seen->traced_text;
 	return words;
@@ -199,9 +199,8 @@ static bool refuse(const struct learning *l)
 			    l->name);
 	if (l->r->request->test)
 		return fail(err, ST_REFUSED,
-			    "%s: --test ends with status %d on it, where 0 would mean that the "
-			    "fault is "
-			    "there. Run it by hand, with a process's folder as its last argument",
+			    "%s: --test ends with status %d on it, and 0 would mean the fault. "
+			    "Run it by hand, with a process's folder as its last argument",
 			    l->name, end->status);
 	if (l->unknown_status)
 		return fail(

@@ -27,8 +27,8 @@ struct reducer {
 	struct draft best;              /* of the last of those, and at first of `whole` */
 	bool is_unchecked;              /* the policy's own removals meet an unknown layout */
 
-	size_t misses,
-		sound_runs; /* new candidates in a row without the fault, and the runs before */
+	size_t misses;     /* new candidates in a row without the fault */
+	size_t sound_runs; /* in the journal before those */
 
 	const char *stage;        /* for the progress */
 	double timeout, deadline; /* the latter by seconds_now, or 0 */

@@ -91,6 +91,13 @@ def test_under_a_weaker_match_the_launch_keeps_its_arguments(tmp_path, fault, op
     assert data_in(tmp_path / "fault.hrr/pid-701") == INDEX_BYTES and set(planted.needed) <= set(events_of(done))
 
 
+def test_without_a_trace_every_launch_keeps_its_arguments(tmp_path):
+    plant(tmp_path / "job.hrr", "trap")
+    done = reduce(tmp_path / "job.hrr", "--replayer", scripted("standin $1 2>&1 | grep -v 'HRR launch'"))
+    assert "named no launch" in done.stdout and data_in(tmp_path / "fault.hrr/pid-701") == INDEX_BYTES
+    assert replay.replay(tmp_path / "fault.hrr/pid-701").launches[-1].arguments[-1] == u32(1000)
+
+
 def test_a_fault_in_a_graph_that_names_no_kernel_keeps_the_launch_that_ends_the_trace(tmp_path):
     planted = plant(tmp_path / "job.hrr", "graph")
     done = reduce(tmp_path / "job.hrr", "--replayer", replayer("--nameless"))

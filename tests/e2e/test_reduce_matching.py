@@ -78,7 +78,7 @@ def test_the_fault_is_learned_from_the_output(job, text, status, kind, event, ad
     done = reduce(job, KEEP_ALL, "--replayer", printing(text, status))
     fault = done.capture["reduction"]["fault"]
     assert (fault["kind"], fault["event"], fault["address"]) == (kind, event, address)
-    assert ("named no launch" in done.stdout) == (text == access()) and "\033" not in done.stdout + done.stderr
+    assert ("named no launch" in done.stdout) == (event is None) and "\033" not in done.stdout + done.stderr
 
 
 def changing(first, second, later):
