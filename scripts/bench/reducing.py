@@ -27,7 +27,7 @@ JOB = {"records": 50_000, "launches": 5000, "buffers": 500, "buffer_size": 64 <<
 LARGE_JOB = {"records": 1_000_000, "launches": 100_000, "buffers": 500, "buffer_size": (4 << 30) // 500 // 8 * 8}
 MOST_RUNS, MOST_RECORDS, MOST_BYTES = 150, 20, 16
 FLAKY_CHANCE, FLAKY_TRIES = 0.7, 4
-DDMIN_GIVES_UP = 5000
+DDMIN_GIVES_UP = 2000
 STAGES_OF_DATA = "no buffers|fewer buffers|less of|fewer arguments|no timing|no unused code|the result"
 
 
