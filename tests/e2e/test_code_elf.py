@@ -288,3 +288,12 @@ def test_an_image_without_metadata_has_the_target_of_its_header(tmp_path):
         process.code_object(llvm("llvm-mc", "-triple=amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-filetype=obj",
                                  "-mattr=" + ",".join(each[-1] + each[:-1] for each in features), input=b"s_endpgm", version=22))
     assert {image["target"] for image in tool.report("list", process.finish())["images"]} == set(targets)
+
+
+@pytest.mark.parametrize("version, flags", [(3, []), (4, []), (4, ["-dwarf64"]), (5, [])])
+def test_build_folders_come_from_the_names_in_a_line_table_and_not_from_its_checksums(tmp_path, version, flags):
+    checksum = " md5 0x" + b"\0/looks/like/it\0".hex() if version == 5 else ""
+    source = (f'.file 0 "/srv/lab" "k.s"{checksum}\n' * (version == 5) + f'.file 1 "/srv/lab/sources" "other.s"{checksum}\n.text\n.loc 1 1\ns_endpgm\n')
+    code = llvm("llvm-mc", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-filetype=obj", f"-dwarf-version={version}", *flags, input=source.encode())
+    folders = tool.report("check", saved(tmp_path, code), "--show-values", code=1)["build_folders"]
+    assert set(folders) - {"/srv/lab"} == {"/srv/lab/sources"} and (b"/looks/like/it" in code) == (version == 5)
