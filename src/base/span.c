@@ -59,6 +59,15 @@ uint64_t cursor_uleb(struct cursor *c)
 	return 0;
 }
 
+size_t span_nonzero(struct span s)
+{
+	size_t count = 0;
+
+	for (size_t i = span_zeros(s); i < s.len; i++)
+		count += s.data[i] != 0;
+	return count;
+}
+
 size_t span_differences(struct span a, struct span b)
 {
 	size_t count = 0;

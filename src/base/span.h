@@ -105,6 +105,8 @@ size_t span_until_hole(struct span s, size_t min_hole);
 
 /* How many bytes differ between two spans of one length. */
 size_t span_differences(struct span a, struct span b);
+/* How many of its bytes are not zeros. */
+size_t span_nonzero(struct span s);
 
 /* How many printable ASCII characters it starts with. */
 size_t span_printable(struct span s);

@@ -155,6 +155,25 @@ static bool is_harmless(uint32_t code)
 	return !control && !reorders;
 }
 
+bool text_follows(struct span line, const char *words, struct span *rest_ret)
+{
+	size_t at = span_find(line, span_of(words));
+
+	*rest_ret = span_from(line, min_size(at + strlen(words), line.len));
+	return at < line.len;
+}
+
+bool number_follows(struct span line, const char *words, uint64_t *number_ret)
+{
+	struct span rest;
+	size_t len = 0;
+
+	text_follows(line, words, &rest);
+	while (len < rest.len && is_digit(rest.data[len]))
+		len++;
+	return parse_decimal(span_cut(rest, 0, len), number_ret);
+}
+
 void line_add(struct line *line, const char *format, ...)
 {
 	size_t len = strlen(line->text);

@@ -43,6 +43,10 @@ bool hex_decode(struct span text, uint8_t *bytes_ret);
 void hex_encode(struct span bytes, char *text_ret);
 /* A whole string of at most 18 decimal digits. */
 bool parse_decimal(struct span text, uint64_t *value_ret);
+/* Whether `line` holds `words`. *rest_ret is what follows the first of them, or empty. */
+bool text_follows(struct span line, const char *words, struct span *rest_ret);
+/* Whether such a number follows them. */
+bool number_follows(struct span line, const char *words, uint64_t *number_ret);
 
 /* The length of the valid UTF-8 character that `s` starts with, or 0. */
 size_t utf8_length(struct span s);

@@ -140,6 +140,8 @@ static struct place place_of(const struct capture *capture, const struct entry *
 	} while (place.role == ROLE_FOREIGN && folder.len);
 	if (strcmp(entry->path, "NOTICE.txt") == 0)
 		place.role = ROLE_NOTICE;
+	if (strcmp(entry->path, NOTE_NAME) == 0 && entry->type == ENTRY_FILE)
+		place.role = ROLE_NOTE;
 	place.chosen_name = place.role == ROLE_REGIONS;
 	return place;
 }

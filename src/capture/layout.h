@@ -9,6 +9,7 @@
 #define EVENTS_NAME "events.bin"
 #define MANIFEST_NAME "manifest.json"
 #define MARKER_NAME "active"
+#define NOTE_NAME "hrrscrub.txt"
 #define SIGNED_LIST_NAME "hrr.manifest"
 #define SIGNATURE_NAME "hrr.sig"
 
@@ -22,6 +23,7 @@ enum role {
 	ROLE_STORED,
 	ROLE_REGIONS,
 	ROLE_NOTICE,
+	ROLE_NOTE, /* it has the name of one; see note.h */
 	ROLE_SIGNING,
 	/* The rest are for inputs that are no captures. */
 	ROLE_CODE_FILE, /* the input itself, or a package's member; it may be a host library */

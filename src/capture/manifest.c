@@ -59,6 +59,17 @@ static const char *const plain_keys[] = {
 	"warp_size",
 };
 
+bool manifest_knows_key(struct span key)
+{
+	for (size_t i = 0; i < COUNT_OF(known_keys); i++)
+		if (span_equal(key, span_of(known_keys[i].key)))
+			return true;
+	for (size_t i = 0; i < COUNT_OF(plain_keys); i++)
+		if (span_equal(key, span_of(plain_keys[i])))
+			return true;
+	return false;
+}
+
 struct manifest_parser {
 	struct manifest *manifest;
 	struct json_scan scan;

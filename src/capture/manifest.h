@@ -57,6 +57,8 @@ struct manifest {
 	struct arena text;
 };
 
+/* Whether HRR is known to write it. */
+bool manifest_knows_key(struct span key);
 bool manifest_load(const struct tree *tree, const struct entry *entry, const struct limits *limits,
 		   struct manifest *manifest_ret, struct error *err);
 /* Parses manifest->source. */

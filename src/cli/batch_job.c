@@ -1,12 +1,13 @@
 #include "cli/batch_job.h"
 
+#include "cli/real_names.h"
 #include "compare/compare.h"
 #include "engine/open.h"
 #include "list/list.h"
 #include "names/map_file.h"
 #include "store/folder.h"
 
-/* With --show-values, an HTML report lists the kernels, strings, buffers and processes. */
+/* With --show-values, an HTML report lists what is left. */
 static bool shows_inventories(const struct options *o)
 {
 	bool has_html = o->format == FORMAT_HTML;
@@ -37,13 +38,19 @@ void batch_job_watch(const struct options *options, struct job *job, struct batc
 	job->observer = done;
 }
 
+bool batch_job_finish_lists(const struct job *job, struct batch_job *done, struct error *err)
+{
+	return !done->run.result.inventories || real_names_add(job, &done->inventories, err);
+}
+
 static bool run_engine(const struct options *options, const struct job *job,
 		       struct batch_job *done_ret, struct error *err)
 {
 	struct job observed = *job;
 
 	batch_job_watch(options, &observed, done_ret);
-	return engine_run(&observed, &done_ret->run, err);
+	return engine_run(&observed, &done_ret->run, err) &&
+	       batch_job_finish_lists(job, done_ret, err);
 }
 
 static bool refuse(const struct job *job, const char *problem, struct error *err)

@@ -20,6 +20,8 @@ bool batch_job_run(const struct options *options, const struct job *job, struct 
 		   struct error *err);
 /* Has a job whose run goes into done->run take the inventories, if a report shows them. */
 void batch_job_watch(const struct options *options, struct job *job, struct batch_job *done);
+/* For when that job has run. */
+bool batch_job_finish_lists(const struct job *job, struct batch_job *done, struct error *err);
 void batch_job_free(struct batch_job *done);
 
 #endif

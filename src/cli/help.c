@@ -47,24 +47,42 @@ static void put_option(enum option option)
 	putchar('\n');
 }
 
-void help_command(enum command command)
+static void put_limits(void)
+{
+	puts("\nLimits (K, M, G and T are powers of 1024):");
+	for (enum option option = OPT_FIRST_LIMIT; option < OPT_COUNT; option++)
+		put_option(option);
+}
+
+static void put_kinds(void)
+{
+	puts("\nKinds:");
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+		printf("  %-17s%s\n", kind_table[kind].name, kind_table[kind].meaning);
+}
+
+void help_limits_and_kinds(void)
+{
+	put_limits();
+	put_kinds();
+}
+
+void help_command(enum command command, bool all)
 {
 	const struct command_info *info = &command_table[command];
 
-	printf("Usage: hrrscrub %s [OPTION]... %s\nhrrscrub %s: %s.\n%s\n\nOptions:\n", info->name,
+	printf("Usage: hrrscrub %s [OPTION]... %s\nhrrscrub %s: %s.\n%s\n\nExamples:\n", info->name,
 	       info->usage, info->name, info->summary, info->details);
-	for (enum option option = 0; option < OPT_COUNT; option++) {
-		if (!option_applies(option, command))
-			continue;
-		if (option == OPT_FIRST_LIMIT)
-			puts("\nLimits (K, M, G and T are powers of 1024):");
-		put_option(option);
-	}
-	if (option_applies(OPT_KEEP, command)) {
-		puts("\nKinds:");
-		for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-			printf("  %-17s%s\n", kind_table[kind].name, kind_table[kind].meaning);
-	}
+	for (size_t i = 0; i < COUNT_OF(info->examples) && info->examples[i]; i++)
+		printf("  hrrscrub %s %s\n", info->name, info->examples[i]);
+	puts("\nOptions:");
+	for (enum option option = 0; option < OPT_FIRST_LIMIT; option++)
+		if (option_applies(option, command) && (all || !option_info(option).is_rare))
+			put_option(option);
+	if (all && option_applies(OPT_FIRST_LIMIT, command))
+		put_limits();
+	if (all && option_applies(OPT_KEEP, command))
+		put_kinds();
 	printf("\n%s", exit_status);
 }
 

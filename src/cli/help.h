@@ -6,7 +6,9 @@
 #include <stdio.h>
 
 void help_overview(FILE *out);
-void help_command(enum command command);
+/* `all` adds the rare options, the limits and the kinds. */
+void help_command(enum command command, bool all);
+void help_limits_and_kinds(void);
 void help_version(void);
 
 #endif

@@ -53,7 +53,7 @@ static int run_command(enum command command, char **argv)
 	int code;
 
 	if (options.given[OPT_HELP]) {
-		help_command(command);
+		help_command(command, *options.given[OPT_HELP]);
 		code = flushed();
 	} else {
 		signals_catch();
@@ -66,8 +66,9 @@ static int run_command(enum command command, char **argv)
 
 static int dispatch(char **argv)
 {
-	bool wants_help =
-		!strcmp(*argv, "--help") || !strcmp(*argv, "-h") || !strcmp(*argv, "help");
+	bool wants_all = !strcmp(*argv, "--help=all");
+	bool wants_help = wants_all || !strcmp(*argv, "--help") || !strcmp(*argv, "-h") ||
+			  !strcmp(*argv, "help");
 	struct guess guess = { .typed = wants_help && argv[1] ? argv[1] : *argv };
 	struct error err;
 
@@ -77,13 +78,15 @@ static int dispatch(char **argv)
 	}
 	if (wants_help && !argv[1]) {
 		help_overview(stdout);
+		if (wants_all)
+			help_limits_and_kinds();
 		return flushed();
 	}
 	for (enum command command = 0; command < COMMAND_COUNT; command++) {
 		if (strcmp(guess.typed, command_table[command].name) != 0) {
 			guess_offer(&guess, command_table[command].name);
 		} else if (wants_help) {
-			help_command(command);
+			help_command(command, wants_all);
 			return flushed();
 		} else {
 			return run_command(command, argv + 1);

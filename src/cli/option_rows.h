@@ -8,10 +8,10 @@ OPTION(OUTPUT, .heading = "Where results go", .name = "output", .letter = 'o', .
 OPTION(IN_PLACE, .name = "in-place", .commands = SCRUB, .help = "replace each INPUT")
 OPTION(OUTPUT_DIR, .name = "output-dir", .argument = "DIR", .commands = SCRUB,
        .help = "mirror the INPUTs below DIR; a rerun resumes")
-OPTION(BASE, .name = "base", .argument = "DIR", .commands = SCRUB,
+OPTION(BASE, .name = "base", .is_rare = true, .argument = "DIR", .commands = SCRUB,
        .help = "the folder that --output-dir mirrors")
-OPTION(ARCHIVE_FORMAT, .name = "archive-format", .argument = "FORMAT", .words = archive_words,
-       .commands = REDUCE | SCRUB,
+OPTION(ARCHIVE_FORMAT, .name = "archive-format", .is_rare = true, .argument = "FORMAT",
+       .words = archive_words, .commands = REDUCE | SCRUB,
        .help = "tar, tar.gz, tar.zst, tar.xz, tar.bz2, tar.lz4, zip, 7z")
 OPTION(SIGN_KEY, .name = "sign-key", .argument = "FILE", .commands = REDUCE | SCRUB,
        .in_advice = true, .help = "sign the result with this HRR private key")
@@ -22,10 +22,10 @@ OPTION(RECURSIVE, .heading = "Inputs", .name = "recursive", .letter = 'r',
        .commands = SCRUB | CHECK, .help = "find the INPUTs below a folder")
 OPTION(FILES_FROM, .name = "files-from", .argument = "FILE", .commands = SCRUB | CHECK,
        .help = "read INPUTs from FILE, one per line")
-OPTION(NULL, .name = "null", .letter = '0', .commands = SCRUB | CHECK,
+OPTION(NULL, .name = "null", .is_rare = true, .letter = '0', .commands = SCRUB | CHECK,
        .help = "the names in that FILE end in NUL")
-OPTION(ASSUME_STOPPED, .name = "assume-stopped", .commands = READERS, .in_advice = true,
-       .help = "go on though the writer may be running")
+OPTION(ASSUME_STOPPED, .name = "assume-stopped", .is_rare = true, .commands = READERS,
+       .in_advice = true, .help = "go on though the writer may be running")
 OPTION(TRUSTED_KEY, .name = "trusted-key", .argument = "FILE", .commands = CHECK,
        .help = "verify HRR's signature with this public key")
 
@@ -77,14 +77,15 @@ OPTION(REDACT, .name = "redact", .argument = "REGEX", .commands = REPORTERS | TR
 OPTION(BUFFERS, .name = "buffers", .argument = "MODE", .words = buffer_mode_words,
        .commands = JUDGES, .in_advice = true, .set = settings_set_buffers,
        .help = "auto (read only for patterns), skip or scan")
-OPTION(KEEP_BUFFERS_BELOW, .name = "keep-buffers-below", .argument = "SIZE", .commands = JUDGES,
-       .in_advice = true, .set = settings_set_keep_below,
+OPTION(KEEP_BUFFERS_BELOW, .name = "keep-buffers-below", .is_rare = true, .argument = "SIZE",
+       .commands = JUDGES, .in_advice = true, .set = settings_set_keep_below,
        .help = "with --remove buffer, keep smaller inputs")
 OPTION(KEEP_DATA, .name = "keep-data", .argument = "WHAT", .commands = JUDGES, .repeats = true,
        .in_advice = true, .set = settings_add_kept_data,
        .help = "exempt an event's data: 812, 812:0-7, 812.2")
-OPTION(MAX_DATA, .name = "max-data", .argument = "SIZE", .commands = JUDGES, .in_advice = true,
-       .set = settings_set_max_data, .help = "pass only if at most SIZE of data is exempt")
+OPTION(MAX_DATA, .name = "max-data", .is_rare = true, .argument = "SIZE", .commands = JUDGES,
+       .in_advice = true, .set = settings_set_max_data,
+       .help = "pass only if at most SIZE of data is exempt")
 OPTION(PROCESS, .name = "process", .argument = "PID", .commands = JUDGES | LIST, .repeats = true,
        .in_advice = true, .set = settings_add_process,
        .help = "keep only this process, or those 'crashed'")
@@ -120,12 +121,12 @@ OPTION(VERBOSE, .name = "verbose", .letter = 'v', .commands = REPORTERS,
        .help = "list every finding")
 OPTION(QUIET, .name = "quiet", .letter = 'q', .commands = READERS,
        .help = "show no progress, and only what does not pass")
-OPTION(COLOR, .name = "color", .argument = "WHEN", .words = color_words, .commands = REPORTERS,
-       .help = "auto, always or never")
+OPTION(COLOR, .name = "color", .is_rare = true, .argument = "WHEN", .words = color_words,
+       .commands = REPORTERS, .help = "auto, always or never")
 OPTION(HELP, .name = "help", .letter = 'h', .commands = READERS | TRANSLATE,
-       .help = "show this help")
+       .help = "show this help; --help=all adds limits and kinds")
 
 OPTION(JOBS, .heading = "Resources and limits", .name = "jobs", .letter = 'j', .argument = "N",
        .commands = READERS, .help = "threads (default: the CPUs that it may use)")
-OPTION(MEMORY_LIMIT, .name = "memory-limit", .argument = "SIZE", .commands = READERS,
-       .help = "hold threads back to stay below SIZE")
+OPTION(MEMORY_LIMIT, .name = "memory-limit", .is_rare = true, .argument = "SIZE",
+       .commands = READERS, .help = "hold threads back to stay below SIZE")

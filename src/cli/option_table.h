@@ -21,7 +21,8 @@ enum command {
 
 struct command_info {
 	const char *name, *usage, *summary;
-	const char *details; /* what its operands are */
+	const char *details;     /* what its operands are */
+	const char *examples[3]; /* the words after its name; the last may be NULL */
 };
 
 extern const struct command_info command_table[COMMAND_COUNT];
@@ -64,6 +65,7 @@ struct option_info {
 	const char *argument;
 	const char *const *words; /* what the argument can be, then NULL; or NULL for any text */
 	unsigned commands;        /* a bit for each */
+	bool is_rare;             /* only --help=all shows it */
 	bool repeats;             /* giving it again adds to it */
 	bool in_advice;           /* the commands that a report suggests must carry it too */
 	/* Stores the argument, for an option that is also a key of policy files. May be NULL. */

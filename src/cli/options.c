@@ -186,7 +186,9 @@ static bool take(struct parser *p, enum option option, const char *attached)
 
 	struct option_info info = option_info(option);
 	const char *value = attached ? attached : "";
-	if (!info.argument && attached)
+	if (option == OPT_HELP && attached && strcmp(attached, "all") != 0)
+		return fail(p->err, ST_REFUSED, "--help takes no argument but 'all'");
+	if (!info.argument && attached && option != OPT_HELP)
 		return fail(p->err, ST_REFUSED, "--%s takes no argument", info.name);
 	if (info.argument && !attached) {
 		if (!*p->next)

@@ -61,7 +61,8 @@ bool command_reduce(struct run *run, struct error *err)
 	batch_job_watch(o, &request.job, &done);
 	show_progress(run);
 
-	struct result result = reduce_run(&request, &done.run, &outcome, &failure)
+	struct result result = reduce_run(&request, &done.run, &outcome, &failure) &&
+					       batch_job_finish_lists(&request.job, &done, &failure)
 				       ? done.run.result
 				       : (struct result){ .error = failure.text };
 	bool ok = restate_policy(run, err);

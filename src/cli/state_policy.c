@@ -2,6 +2,8 @@
 
 #include "base/number_list.h"
 #include "base/shell.h"
+#include "base/word.h"
+#include "store/path.h"
 
 static bool state_patterns(const struct patterns *set, bool shows_values,
 			   struct stated_patterns *stated, struct error *err)
@@ -58,9 +60,45 @@ static bool state_events(const struct policy *policy, struct stated_policy *stat
 	return ok;
 }
 
+static bool takes_path(enum option option)
+{
+	const char *argument = option_info(option).argument;
+
+	return argument && word_is_listed(span_of(argument), "FILE PATH DIR OUTPUT ");
+}
+
+static bool add_folder(struct stated_policy *stated, const char *path, struct error *err)
+{
+	struct span folder = span_cut(span_of(path), 0, (size_t)(path_base(path) - path));
+	const char *copy = arena_copy(&stated->text, folder, err);
+
+	return copy && (!folder.len || vec_push(&stated->folders, err, copy));
+}
+
+/* A message may name a path as it was given, or as it resolves. */
+static bool add_folders(struct stated_policy *stated, const char *path, struct error *err)
+{
+	struct error ignored;
+	const char *resolved = path_resolve(&stated->text, path, &ignored);
+
+	return add_folder(stated, path, err) && (!resolved || add_folder(stated, resolved, err));
+}
+
+static bool state_folders(const struct options *o, struct stated_policy *stated, struct error *err)
+{
+	bool ok = !o->policy.map_path || add_folders(stated, o->policy.map_path, err);
+
+	vec_each(operand, &o->operands)
+		ok = ok && add_folders(stated, *operand, err);
+	vec_each(typed, &o->typed)
+		ok = ok && (!takes_path(typed->option) || add_folders(stated, typed->value, err));
+	return ok;
+}
+
 /* Writes out the options that the commands suggested by a report must carry. */
 struct option_writer {
 	struct stated_policy *stated;
+	bool hides_folders;
 	size_t patterns, renames; /* so far; typed ones are numbered before a policy file's */
 };
 
@@ -72,6 +110,8 @@ static const char *argument_of(struct option_writer *w, const struct typed_optio
 	bool renames = typed->option == OPT_RENAME;
 	bool is_pattern = renames || typed->option == OPT_DENY || typed->option == OPT_REDACT;
 
+	if (w->hides_folders && takes_path(typed->option))
+		return shell_word(&w->stated->text, path_base(typed->value), err);
 	if (!is_pattern || w->stated->shows_values)
 		return shell_word(&w->stated->text, typed->value, err);
 	w->stated->options_hide_patterns = true;
@@ -94,9 +134,9 @@ static bool append_option(struct option_writer *w, const struct typed_option *ty
 	       buf_append(line, span_of(argument), err);
 }
 
-static bool state_options(const struct options *o, struct stated_policy *stated, struct error *err)
+static bool state_options(const struct options *o, struct option_writer writer,
+			  const char **text_ret, struct error *err)
 {
-	struct option_writer writer = { .stated = stated };
 	struct buf line = { 0 };
 	bool ok = true;
 
@@ -104,7 +144,7 @@ static bool state_options(const struct options *o, struct stated_policy *stated,
 		if (ok && option_info(typed->option).in_advice)
 			ok = append_option(&writer, typed, &line, err);
 	if (ok && line.len)
-		ok = (stated->options = arena_copy(&stated->text, buf_span(&line), err)) != NULL;
+		ok = (*text_ret = arena_copy(&writer.stated->text, buf_span(&line), err)) != NULL;
 	buf_free(&line);
 	return ok;
 }
@@ -132,7 +172,10 @@ bool policy_state(const struct options *options, struct stated_policy *stated_re
 		.has_map = policy->map_path != NULL,
 		.shows_values = shows_values,
 		.options = "",
+		.options_without_folders = "",
 	};
+	if (!state_folders(options, stated_ret, err))
+		return false;
 	/* An acceptance can name a pattern, and after a failure the report still prints what was
 	 * stated so far. So the patterns go first. */
 	if (!state_patterns(&policy->rules.patterns, shows_values, &stated_ret->patterns, err) ||
@@ -141,7 +184,12 @@ bool policy_state(const struct options *options, struct stated_policy *stated_re
 	vec_each(acceptance, &policy->acceptances)
 		if (!state_acceptance(acceptance, stated_ret, err))
 			return false;
-	return state_events(policy, stated_ret, err) && state_options(options, stated_ret, err);
+	return state_events(policy, stated_ret, err) &&
+	       state_options(options, (struct option_writer){ .stated = stated_ret },
+			     &stated_ret->options, err) &&
+	       state_options(options,
+			     (struct option_writer){ .stated = stated_ret, .hides_folders = true },
+			     &stated_ret->options_without_folders, err);
 }
 
 void policy_state_uses(const struct options *options, struct stated_policy *stated)
@@ -161,6 +209,7 @@ void stated_policy_free(struct stated_policy *stated)
 	free(stated->patterns.at);
 	free(stated->renames.at);
 	free(stated->keep_data.at);
+	free(stated->folders.at);
 	free(stated->acceptances.at);
 	arena_free(&stated->text);
 }

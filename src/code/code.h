@@ -40,6 +40,7 @@ struct image_facts {
 	struct digest code_hash;      /* over the instructions; only if regions are wanted */
 	struct origin origin;         /* likewise */
 	uint64_t name_bytes, zero_bytes, debug_names;
+	uint64_t variable_bytes; /* of what `value` gets, less zeros */
 	bool for_gpu, coverage;
 };
 
@@ -96,6 +97,9 @@ struct code_visitor {
 	bool (*region)(void *context, const struct region *region);
 	/* A kernel or a variable that the image defines. */
 	bool (*symbol)(void *context, enum symbol_type type, struct span name);
+	/* The initial value of a variable of an ELF image, or with no name, of the data between
+	 * those. It is not all zeros. */
+	bool (*value)(void *context, struct span name, struct span bytes);
 	/* The part's bytes are not read after this. */
 	bool (*leave)(void *context, const struct code_part *part);
 	/* False passes over a bundle's entry, but never over all of a bundle's GPU entries. */

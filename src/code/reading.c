@@ -40,6 +40,14 @@ bool reading_region(struct reading *r, const struct region *region)
 	return !r->visitor->region || r->visitor->region(r->visitor->context, region);
 }
 
+bool reading_value(struct reading *r, struct span name, struct span bytes)
+{
+	size_t set = span_nonzero(bytes);
+
+	r->part.facts.variable_bytes += set;
+	return !set || !r->visitor->value || r->visitor->value(r->visitor->context, name, bytes);
+}
+
 bool reading_unreadable(struct reading *r, const struct region *where)
 {
 	struct error cause = *r->err;

@@ -52,6 +52,7 @@ bool reading_padding(struct reading *r, struct span bytes);
 /* A copy that lasts until the part is left, for a target that had to be decoded. */
 struct span reading_keep_target(struct reading *r, struct span target);
 bool reading_symbol(struct reading *r, enum symbol_type type, struct span name);
+bool reading_value(struct reading *r, struct span name, struct span bytes);
 /* Hands bytes of the part back to the dispatcher. Of `member`, set bytes, container, and id,
  * section or number if it has one. */
 bool reading_member(struct reading *r, struct code_part member);

@@ -58,16 +58,21 @@ bool note_log_difference(const struct session *s, struct comparison_result *resu
 	return note_difference(s, result, s->old, file_of(s->old, process->old->events), err);
 }
 
+bool note_named_difference(const struct session *s, const char *name, const char *how,
+			   struct error *err)
+{
+	error_set(err, ST_CORRUPT, "%s", how);
+	return note_named(s->result, name, err);
+}
+
 bool note_process_difference(const struct session *s, const struct capture *side,
 			     const struct process *process, const char *how, struct error *err)
 {
 	size_t number = (size_t)(process - side->processes.at);
+	const char *name = shown_process_name(side, number, s->policy->rules.want_values,
+					      &s->result->text, err);
 
-	error_set(err, ST_CORRUPT, "%s", how);
-	return note_named(s->result,
-			  shown_process_name(side, number, s->policy->rules.want_values,
-					     &s->result->text, err),
-			  err);
+	return name && note_named_difference(s, name, how, err);
 }
 
 static bool session_start(struct session *s, struct error *err)
@@ -133,8 +138,9 @@ bool compare_captures(const struct compare_request *request, struct comparison_r
 		return fail(err, ST_REFUSED, "a capture cannot be compared with a single file");
 
 	bool ok = session_start(&s, err) && pair_processes(&s, err) && compare_logs(&s, err) &&
-		  learn_launched_gpus(&s, err) && follow_links(&s, err) && compare_files(&s, err) &&
-		  check_signatures(&s, err) && check_lookups(&s, err) && check_variables(&s, err);
+		  learn_launched_gpus(&s, err) && follow_links(&s, err) && compare_notes(&s, err) &&
+		  compare_files(&s, err) && check_signatures(&s, err) && check_lookups(&s, err) &&
+		  check_variables(&s, err);
 	session_free(&s);
 	return ok;
 }

@@ -80,6 +80,10 @@ static bool claim_other(struct pairing *p, size_t file)
 	enum role role = s->old->places[file].role;
 	size_t namesake = s->old->tree.type == TREE_FILE ? 0 : namesake_of(s, file);
 
+	/* compare_notes has judged the new note. What had its name, and was none, is a foreign
+	 * file. */
+	if (s->has_new_note && strcmp(entry_of(s->old, file)->path, NOTE_NAME) == 0)
+		return s->old_note.exists || add_claim(p, CLAIM_MAY_GO, file, NO_FILE);
 	if (namesake == NO_FILE)
 		return add_claim(p, CLAIM_MAY_GO, file, NO_FILE);
 	switch (role) {

@@ -103,6 +103,9 @@ bool file_may_go(struct session *s, struct checker *c, size_t file)
 		return regions_may_go(s, c, file);
 	case ROLE_NOTICE:
 		return notice_may_go(s, c, file);
+	case ROLE_NOTE:
+		note_removal(c, by_default(KIND_FOREIGN_FILE));
+		return !s->old_note.exists || fail(c->err, ST_CORRUPT, "is missing");
 	case ROLE_FOREIGN:
 		note_removal(c, by_default(KIND_FOREIGN_FILE));
 		return true;

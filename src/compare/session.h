@@ -3,6 +3,7 @@
 #define COMPARE_SESSION_H
 
 #include "base/number_list.h"
+#include "capture/note.h"
 #include "capture/record.h"
 #include "compare/compare.h"
 #include "compare/explain.h"
@@ -85,6 +86,8 @@ struct session {
 	struct file_links *files;       /* one for each entry of the original */
 	VEC(struct kept_link) kept_links;
 	bool *is_paired; /* one for each new entry */
+	struct note old_note;
+	bool has_new_note;
 	struct needles identifiers;
 	struct checker *checkers; /* one for each thread */
 	struct budget file_memory, payload_memory;
@@ -143,6 +146,9 @@ bool note_log_difference(const struct session *s, struct comparison_result *resu
 /* The same for a process as a whole, which differs as `how` says. */
 bool note_process_difference(const struct session *s, const struct capture *side,
 			     const struct process *process, const char *how, struct error *err);
+/* And for a file that neither side has. */
+bool note_named_difference(const struct session *s, const char *name, const char *how,
+			   struct error *err);
 bool differences_append(struct comparison_result *result, const struct comparison_result *more,
 			struct error *err);
 
@@ -151,6 +157,7 @@ bool pair_processes(struct session *s, struct error *err);
 bool compare_logs(struct session *s, struct error *err);
 bool learn_launched_gpus(struct session *s, struct error *err);
 bool follow_links(struct session *s, struct error *err);
+bool compare_notes(struct session *s, struct error *err);
 bool compare_files(struct session *s, struct error *err);
 bool check_signatures(struct session *s, struct error *err);
 bool check_lookups(struct session *s, struct error *err);

@@ -174,7 +174,6 @@ static bool carry_out_trim(struct pass *p)
 		return true;
 
 	struct image *image = &p->outcome->found.images.at[level->image];
-	image->counts_zeros |= level->trim.changes_identity;
 	level->changed = true;
 	vec_each(range, &level->trim.zeroed)
 		level->zeroed += range->to - range->from;

@@ -90,8 +90,7 @@ static bool verify(struct work *w, struct error *err)
 	bool ok = result_policy_make(run->job.policy, &run->review.survey.index, &policy, err) &&
 		  sink_view(&w->sink, &w->staging.items, &staged.tree, err) &&
 		  layout_read(&staged, err) && review_capture(&staged, &request, &review, err) &&
-		  result_add_staged(&run->review.survey, &w->staging, &review, &run->obstacles,
-				    &run->result, err);
+		  result_add_staged(&w->staging, &review, &run->obstacles, &run->result, err);
 	if (ok && verdict_passes(review.plan.verdict))
 		ok = observe(&run->job, &review, err) && digest_staged(w, &staged.tree, err);
 	review_free(&review);

@@ -72,8 +72,8 @@ bool image_finish(const struct detector *d, const struct image_facts *facts, uin
 	image->origin = facts->origin;
 	image->staying_paths = facts->origin.paths;
 	image->staying_matches = facts->origin.matches;
-	image->counts_zeros |= origin_is_known(&facts->origin);
 	image->zero_bytes = facts->zero_bytes;
+	image->variable_bytes = facts->variable_bytes;
 	image->name_bytes = facts->name_bytes;
 	image->debug_names = facts->debug_names;
 	image->for_gpu = facts->for_gpu;

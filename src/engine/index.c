@@ -8,6 +8,7 @@
 #include "engine/process_choice.h"
 #include "engine/values.h"
 #include "engine/variable_uses.h"
+#include "engine/whole_log.h"
 
 static bool add_text(struct index *index, struct strings *list, struct span text, struct error *err)
 {
@@ -99,8 +100,9 @@ static bool prepare_log(struct task task, struct error *err)
 		return true;
 	log->loses_buffers = rules_remove(&s->policy->rules, KIND_BUFFER);
 	log->loses_values = rules_remove(&s->policy->rules, KIND_ARGUMENT);
+	log->counts_values = log->loses_values || note_leaves_few_values(&s->index->note);
 	return hash_net_build(&log->net, log->events.process, err) && check_kept_data(log, err) &&
-	       (!log->loses_values || find_memory(s->index->capture, task.index, log, err));
+	       (!log->counts_values || find_memory(s->index->capture, task.index, log, err));
 }
 
 struct finding tail_finding(const struct events *events)
@@ -173,8 +175,9 @@ bool index_take(const struct capture *capture, const struct policy *policy,
 	unsigned threads = resources.threads;
 
 	if (!index_frame(capture, policy, resources, index, err) ||
+	    !note_load(capture, &index->note, err) ||
 	    !workers_run(threads, processes, prepare_log, NULL, &surveying, err) ||
-	    !index_logs(index, threads, also, err))
+	    !index_logs(index, threads, also, err) || !count_dropped_logs(index, threads, err))
 		return false;
 	for (size_t i = 0; i < processes; i++)
 		note_uses(index, i);

@@ -5,6 +5,7 @@
 #include "base/needles.h"
 #include "base/table.h"
 #include "capture/hash_net.h"
+#include "capture/note.h"
 #include "engine/log_cut.h"
 
 #define NO_FILE SIZE_MAX
@@ -42,11 +43,14 @@ struct unknown_call {
 	struct range first; /* its first record */
 };
 
-/* What --remove argument does to a run of records. It counts only bytes that are not zeros. */
+/* The values in a run of records, and what --remove argument does to them. It counts only bytes
+ * that are not zeros. */
 struct value_tally {
-	uint64_t zeroed, records;   /* bytes, and the records that have them */
-	uint64_t first_zeroed;      /* the offset of the first of those */
-	uint64_t kept;              /* bytes that --keep-data exempts */
+	uint64_t zeroed, records; /* bytes, and the records that have them */
+	uint64_t first_zeroed;    /* the offset of the first of those */
+	uint64_t kept;            /* bytes that --keep-data exempts */
+	uint64_t all;
+	bool has_unknown_bytes;     /* in any record, exempt or not */
 	struct range first_unknown; /* a record in which values cannot be told from the rest */
 };
 
@@ -63,6 +67,7 @@ struct log_index {
 	struct log_cut cut;
 	struct kept_data kept_data;       /* the policy's, whose memory it shares */
 	bool loses_buffers, loses_values; /* under --remove buffer, and under --remove argument */
+	bool counts_values;               /* it loses them, or by its note has few left */
 	bool tail_stays; /* the log has a tail, and neither the rules nor the cut drop it */
 	struct hash_net net;
 	VEC(struct reference) references;       /* by hash, then use, type and `kept` */
@@ -72,10 +77,10 @@ struct log_index {
 	struct table
 		idle_variables;    /* under --remove unused: the names of those that nothing uses */
 	struct ranges allocations; /* that replay puts at their recorded addresses; joined */
-	struct ranges memory;      /* if it loses values: all that replay translates; joined */
+	struct ranges memory;      /* if it counts values: all that replay translates; joined */
 	struct value_tally values;
 	struct log_times times;
-	uint64_t records, argument_bytes, name_bytes;
+	uint64_t records;
 	uint64_t piece_bytes[EVENTS_PIECES_MOST];
 	uint64_t missing_files;  /* references to files that the capture lacks */
 	bool lacks_contents;     /* it looks like a capture that HRR wrote without file contents */
@@ -84,17 +89,24 @@ struct log_index {
 	struct arena names;
 };
 
+/* All of a log, whatever the policy leaves out. */
+struct whole_log {
+	unsigned version;
+	uint64_t records, argument_bytes, name_bytes;
+};
+
 struct process_index {
 	uint64_t pid;        /* from its folder's name or its manifest; else UINT64_MAX */
 	bool goes;           /* --process does not name it */
 	struct strings gpus; /* as in "gfx942:xnack-", sorted; empty unless all are known */
 	struct log_index log;
+	struct whole_log whole;
 };
 
 struct file_index {
 	use_set uses;                  /* by records that stay */
 	use_set whole_uses, open_uses; /* those that --keep-data exempts wholly, and not at all */
-	use_set cut_uses;              /* by records that go */
+	use_set cut_uses;              /* by records that go, and by those of a process that goes */
 	bool is_also_code_object;      /* a blob whose hash also names a code object */
 };
 
@@ -103,7 +115,8 @@ struct index {
 	struct process_index *processes; /* one for each of the capture's */
 	struct file_index *files;        /* one for each of the tree's entries */
 	VEC(uint64_t) staying_pids;      /* whose rows stay in the root's index */
-	struct needles identifiers;      /* every spelling of the GPUs' serials and addresses */
+	struct note note;
+	struct needles identifiers; /* every spelling of the GPUs' serials and addresses */
 	struct arena text;
 };
 

@@ -3,6 +3,7 @@
 #include "capture/allocations.h"
 #include "capture/regions.h"
 #include "engine/values.h"
+#include "engine/whole_log.h"
 
 /* Each distinct thing that the records of a piece mention is counted under a key: a byte for its
  * use, then the bytes below. */
@@ -30,7 +31,8 @@ struct piece_index {
 	struct mentions mentions[SUBJECT_COUNT];
 	struct ranges allocations;
 	VEC(struct registered_variable) variables;
-	uint64_t records, bytes, argument_bytes, name_bytes;
+	uint64_t records, bytes;
+	struct whole_log whole;
 	struct log_times times;
 	uint64_t last_launch;
 	size_t last_kernel; /* 1 + a number in the names, or 0 */
@@ -94,7 +96,6 @@ static bool mention_name(struct piece_index *p, const struct record *record,
 	uint64_t sequence = record_sequence(record->bytes);
 	size_t number;
 
-	p->name_bytes += name.len;
 	if (!field->use || !name.len)
 		return true;
 	if (field->use == USE_VARIABLE && !add_variable(p, record, name, err))
@@ -155,12 +156,9 @@ static bool index_staying_record(struct piece_index *p, const struct record *rec
 	if (record_is_trailer(bytes))
 		return true;
 	p->records++;
-	p->argument_bytes += record->omitted_bytes;
-	vec_each(field, &record->fields) {
-		p->argument_bytes += field->type == FIELD_ARGUMENT ? field->len : 0;
+	vec_each(field, &record->fields)
 		if (field->type == FIELD_NAME && !mention_name(p, record, field, err))
 			return false;
-	}
 	if (!record->understood)
 		return mention(&p->mentions[SUBJECT_UNKNOWN], span_cut(bytes, 0, RECORD_ID_SIZE),
 			       mention_at(record->offset, bytes.len, true), &number, err);
@@ -173,6 +171,7 @@ static bool index_record(void *context, const struct record *record, struct erro
 	struct piece_index *p = context;
 	bool stays = record_stays(p->log, record->bytes, record->offset);
 
+	whole_log_count(&p->whole, record);
 	return index_references(p, record, stays, err) &&
 	       (!stays || index_staying_record(p, record, err));
 }
@@ -285,8 +284,6 @@ static bool add_piece(struct log_index *log, const struct log_piece *piece,
 	if (!piece->is_tail)
 		log->piece_bytes[piece->number] = p->bytes;
 	log->records += p->records;
-	log->argument_bytes += p->argument_bytes;
-	log->name_bytes += p->name_bytes;
 	return true;
 }
 
@@ -361,9 +358,15 @@ static bool finish_log(struct log_index *log, const struct mentions all[SUBJECT_
 static bool gather_piece(void *context, const struct log_piece *piece, struct error *err)
 {
 	struct indexing *indexing = context;
-	struct log_index *log = &indexing->index->processes[piece->process].log;
+	struct process_index *process = &indexing->index->processes[piece->process];
+	const struct piece_index *p = piece->state;
+	struct log_index *log = &process->log;
 	struct mentions *all = indexing->all;
 
+	process->whole.version = log->events.numbering.version;
+	process->whole.records = log->events.records;
+	process->whole.argument_bytes += p->whole.argument_bytes;
+	process->whole.name_bytes += p->whole.name_bytes;
 	if (!add_piece(log, piece, all, err) || (piece->is_last && !finish_log(log, all, err)))
 		return tree_blame(log->events.tree, log->events.process->events, err);
 	if (piece->is_last) {

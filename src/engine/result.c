@@ -13,7 +13,8 @@ static const char *file_name(const struct survey *survey, size_t file, struct re
 	if (survey->job->policy->rules.want_values)
 		return index_entry(&survey->index, file)->path;
 	if (survey->files[file].is_foreign &&
-	    index_place(&survey->index, file).role != ROLE_REGIONS)
+	    index_place(&survey->index, file).role != ROLE_REGIONS &&
+	    index_place(&survey->index, file).role != ROLE_NOTE)
 		return FOREIGN_FILE_NAME;
 	return public_file_name(survey->index.capture, file, &result->text, err);
 }
@@ -28,8 +29,8 @@ static bool add_processes(const struct survey *survey, struct result *result, st
 			.name = shown_process_name(survey->index.capture, i,
 						   survey->job->policy->rules.want_values,
 						   &result->text, err),
-			.events_version = log->events.numbering.version,
-			.records = log->records,
+			.events_version = process->whole.version,
+			.records = process->whole.records,
 			.missing_files = log->missing_files,
 			.complete = log->events.has_trailer,
 			.empty_log = events && !events->size,
@@ -92,6 +93,14 @@ static enum result_mode mode_of(enum purpose purpose)
 	return purpose == PURPOSE_DRY_RUN ? MODE_DRY_RUN : MODE_SCRUB;
 }
 
+static bool take_note(const struct index *index, struct result *result, struct error *err)
+{
+	result->note = NULL;
+	return !index->note.exists ||
+	       (result->note =
+			arena_copy(&result->text, span_of(note_text(&index->note).text), err));
+}
+
 bool result_describe(const struct review *review, struct result *result, struct error *err)
 {
 	static const enum input_form forms[] = { [FORM_CAPTURE] = INPUT_CAPTURE,
@@ -115,7 +124,8 @@ bool result_describe(const struct review *review, struct result *result, struct 
 	    !(copy_keys(&survey->unknown_keys, &result->unknown_keys, err) &&
 	      copy_keys(&survey->folders, &result->folders, err)))
 		return false;
-	if (!add_processes(survey, result, err) || !add_files(review, result, err))
+	if (!take_note(&survey->index, result, err) || !add_processes(survey, result, err) ||
+	    !add_files(review, result, err))
 		return false;
 	result_sum_findings(result);
 	return true;
@@ -154,20 +164,27 @@ static bool add_obstacles(const struct findings *found, struct findings *obstacl
 	return true;
 }
 
-bool result_add_staged(const struct survey *input, const struct staging *staging,
-		       const struct review *check, struct findings *obstacles,
-		       struct result *result, struct error *err)
+static void count_staying_records(const struct index *input, struct result *result)
+{
+	for (size_t i = 0; i < result->processes.len; i++)
+		result->processes.at[i].records = input->processes[i].log.records;
+}
+
+bool result_add_staged(const struct staging *staging, const struct review *check,
+		       struct findings *obstacles, struct result *result, struct error *err)
 {
 	const struct survey *survey = &check->survey;
 
 	result->verdict = verdict_worse(result->verdict, check->plan.verdict);
 	result->tally.merged = staging->merged;
-	tally_result(input, survey, &result->tally);
+	tally_result(survey, &result->tally);
 	/* The size of an archive is known only once it is written. */
 	if (staging->sink->type == TREE_PACKED)
 		result->tally.after.stored_bytes = 0;
-	if (verdict_passes(check->plan.verdict))
-		return true;
+	if (verdict_passes(check->plan.verdict)) {
+		count_staying_records(staging->plan->index, result);
+		return take_note(&survey->index, result, err);
+	}
 	for (size_t i = 0; i < index_file_count(&survey->index); i++)
 		if (!add_obstacles(survey->code[i].found, obstacles, err) ||
 		    !add_obstacles(survey->files[i].found, obstacles, err) ||

@@ -10,8 +10,7 @@
 bool result_describe(const struct review *review, struct result *result, struct error *err);
 /* Adds what the check of the staged result found. Its findings are copied to `obstacles`, since the
  * result outlives `check`. */
-bool result_add_staged(const struct survey *input, const struct staging *staging,
-		       const struct review *check, struct findings *obstacles,
-		       struct result *result, struct error *err);
+bool result_add_staged(const struct staging *staging, const struct review *check,
+		       struct findings *obstacles, struct result *result, struct error *err);
 
 #endif

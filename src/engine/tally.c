@@ -6,7 +6,7 @@ static enum byte_class class_of_stored(const struct survey *survey, size_t file)
 {
 	use_set uses = survey->index.files[file].uses | survey->index.files[file].cut_uses;
 
-	if (survey->buffers[file].is_blank)
+	if (survey->buffers[file].measure.is_known && !survey->buffers[file].measure.data_bytes)
 		return CLASS_ZEROS;
 	if (uses & USE_BIT(USE_UPLOAD))
 		return CLASS_UPLOADS;
@@ -21,8 +21,6 @@ static enum byte_class class_of_stored(const struct survey *survey, size_t file)
 
 static enum byte_class class_of(const struct survey *survey, size_t file)
 {
-	if (survey->selection.files[file].absence == ABSENCE_OTHER_PROCESS)
-		return CLASS_OTHER;
 	switch (index_place(&survey->index, file).role) {
 	case ROLE_STORED:
 		return class_of_stored(survey, file);
@@ -40,47 +38,82 @@ static enum byte_class class_of(const struct survey *survey, size_t file)
 	}
 }
 
-static struct contents contents_of(const struct survey *survey)
+static void add_code(const struct survey *survey, size_t file, struct contents *c)
 {
-	const struct capture *capture = survey->index.capture;
-	struct contents c = { 0 };
-
-	for (size_t i = 0; i < index_file_count(&survey->index); i++) {
-		const struct entry *entry = index_entry(&survey->index, i);
-		const struct findings *code = survey->code[i].found;
-
-		if (entry->type != ENTRY_FILE)
-			continue;
-		c.stored_bytes += entry->size;
-		if (code && code->images.len && !(survey->index.files[i].uses & USES_OF_DATA)) {
-			contents_add_code(&c, code, entry->size);
-		} else if (class_of(survey, i) == CLASS_RECORDS) {
-			const struct log_index *log =
-				&survey->index.processes[index_place(&survey->index, i).process]
-					 .log;
-
-			contents_add_log(&c, entry->size, log->name_bytes, log->argument_bytes);
-		} else {
-			amount_add(&c.classes[class_of(survey, i)], entry->size);
-		}
-	}
-	vec_each(text, &capture->tree.texts)
-		amount_add(&c.classes[CLASS_CONTAINER], text->bytes.len);
-	if (capture->tree.type == TREE_PACKED && S_ISREG(capture->tree.input_stat.st_mode))
-		c.stored_bytes = (uint64_t)capture->tree.input_stat.st_size;
-	return c;
-}
-
-static void tally_code(const struct survey *survey, size_t file, struct tally *t)
-{
-	const struct findings *found = survey->code[file].found;
+	const struct findings *code = survey->code[file].found;
 	uint32_t process = index_place(&survey->index, file).process;
 
-	vec_each(image, &found->images) {
-		t->other_images += process != NO_PROCESS && image->target &&
+	contents_add_code(c, code, index_entry(&survey->index, file)->size);
+	vec_each(image, &code->images)
+		c->other_images += process != NO_PROCESS && image->target &&
 				   !target_fits(span_of(image->target),
 						&survey->index.processes[process].gpus);
+}
+
+static void add_file(const struct survey *survey, size_t file, struct contents *c)
+{
+	const struct findings *code = survey->code[file].found;
+	const struct buffer_measure *measure = &survey->buffers[file].measure;
+	uint64_t size = index_entry(&survey->index, file)->size;
+	enum byte_class class = class_of(survey, file);
+
+	c->stored_bytes += size;
+	if (code && code->images.len && !(survey->index.files[file].uses & USES_OF_DATA)) {
+		add_code(survey, file, c);
+		return;
 	}
+	if (class == CLASS_RECORDS) {
+		const struct whole_log *log =
+			&survey->index.processes[index_place(&survey->index, file).process].whole;
+
+		contents_add_log(c, size, log->name_bytes, log->argument_bytes);
+		return;
+	}
+	amount_add(&c->classes[class], size);
+	c->code_files += code || class == CLASS_CODE;
+	c->images += code ? code->images.len : 0;
+	c->unread_code_files += !code && class == CLASS_CODE;
+	c->knows_data &= measure->is_known || class < CLASS_UPLOADS || class > CLASS_UNNAMED;
+	c->data_bytes += measure->data_bytes;
+	c->pointers += measure->pointers;
+}
+
+/* The monotonic clock is past this within seconds of a boot. */
+#define LATEST_FLAT_TIME UINT32_MAX
+
+static void add_process(const struct process_index *process, struct contents *c)
+{
+	const struct log_index *log = &process->log;
+	bool is_whole = log->records == process->whole.records && !log_has_unknown_records(log);
+
+	c->processes++;
+	c->records += process->whole.records;
+	version_range_add(&c->versions, process->whole.version);
+	c->knows_values &= is_whole && !log->values.has_unknown_bytes;
+	c->value_bytes += log->values.all;
+	c->lacks_times &=
+		is_whole && !log->times.has_threads && log->times.latest <= LATEST_FLAT_TIME;
+}
+
+static struct contents contents_of(const struct survey *survey)
+{
+	const struct index *index = &survey->index;
+	const struct tree *tree = &index->capture->tree;
+	struct contents c = { .knows_data = true,
+			      .knows_values = note_leaves_few_values(&index->note),
+			      .has_aliases = note_says(&index->note, NOTE_NAMES),
+			      .lacks_times = note_says(&index->note, NOTE_TIMING) };
+
+	for (size_t i = 0; i < index_file_count(index); i++)
+		if (index_entry(index, i)->type == ENTRY_FILE)
+			add_file(survey, i, &c);
+	for (size_t i = 0; i < index->capture->processes.len; i++)
+		add_process(&index->processes[i], &c);
+	vec_each(text, &tree->texts)
+		amount_add(&c.classes[CLASS_CONTAINER], text->bytes.len);
+	if (tree->type == TREE_PACKED && S_ISREG(tree->input_stat.st_mode))
+		c.stored_bytes = (uint64_t)tree->input_stat.st_size;
+	return c;
 }
 
 static void tally_withheld(const struct survey *survey, size_t file, struct withholding *w)
@@ -111,16 +144,12 @@ void tally_input(const struct survey *input, struct tally *tally)
 	tally->before = contents_of(input);
 	tally->buffer_search = buffer_search_of(input);
 	tally->kept = survey_kept_bytes(input);
-	tally->loses_buffers = selection_withholds(&input->selection);
-	tally->loses_values = rules_remove(&input->job->policy->rules, KIND_ARGUMENT);
 	tally->cut.ends_before_until = cut->has_until && index->capture->processes.len;
 	for (size_t i = 0; i < index_file_count(index); i++) {
 		const struct selected_file *selected = &input->selection.files[i];
 		bool is_cut = selected->absence == ABSENCE_OTHER_PROCESS ||
 			      selected->absence == ABSENCE_BEHIND_CUT;
 
-		if (input->code[i].found)
-			tally_code(input, i, tally);
 		if (is_cut && index_entry(index, i)->type == ENTRY_FILE)
 			amount_add(&tally->cut.files, index_entry(index, i)->size);
 		if (selected->doubt)
@@ -132,7 +161,6 @@ void tally_input(const struct survey *input, struct tally *tally)
 	for (size_t i = 0; i < index->capture->processes.len; i++) {
 		const struct log_index *log = &index->processes[i].log;
 
-		tally->records += log->records;
 		tally->missing_files += log->missing_files;
 		tally->cut.processes += index->processes[i].goes;
 		tally->cut.ends_before_until &= log->events.last_sequence < cut->until;
@@ -148,27 +176,8 @@ void tally_input(const struct survey *input, struct tally *tally)
 	}
 }
 
-/* The bytes that removing findings zeroes in a file. A trimmed image counts its own zeros. */
-static uint64_t zeroed_in(const struct findings *found)
+void tally_result(const struct survey *staged, struct tally *tally)
 {
-	uint64_t zeroed = 0;
-
-	vec_each(finding, &found->list)
-		if (finding->action == ACTION_REMOVED &&
-		    (finding->image == NO_IMAGE || !found->images.at[finding->image].counts_zeros))
-			zeroed += finding->size;
-	return zeroed;
-}
-
-void tally_result(const struct survey *input, const struct survey *staged, struct tally *tally)
-{
-	uint64_t zeroed = 0;
-
-	for (size_t i = 0; i < index_file_count(&input->index); i++)
-		zeroed += input->code[i].found ? zeroed_in(input->code[i].found) : 0;
 	tally->after = contents_of(staged);
 	tally->kept = survey_kept_bytes(staged);
-	zeroed = min_size(zeroed, tally->after.classes[CLASS_CODE].bytes);
-	tally->after.classes[CLASS_CODE].bytes -= zeroed;
-	tally->after.classes[CLASS_ZEROS].bytes += zeroed;
 }

@@ -8,6 +8,6 @@
 /* All but the findings and the contents afterwards. */
 void tally_input(const struct survey *input, struct tally *tally);
 /* The contents afterwards. */
-void tally_result(const struct survey *input, const struct survey *staged, struct tally *tally);
+void tally_result(const struct survey *staged, struct tally *tally);
 
 #endif

@@ -98,8 +98,10 @@ static bool zero_record(void *context, const struct record *record, struct error
 		return true;
 	if (!operands_read(record, &z->operands, err))
 		return false;
+	tally->has_unknown_bytes |= z->operands.has_unknown_bytes;
 	/* A record that is not understood is a finding already. */
-	if (z->operands.has_unknown_bytes && record->understood && !tally->first_unknown.to &&
+	if (z->log->loses_values && z->operands.has_unknown_bytes && record->understood &&
+	    !tally->first_unknown.to &&
 	    (z->log->kept_data.is_everything ||
 	     !kept_of(&z->log->kept_data, record_sequence(record->bytes), PART_ALL).len))
 		tally->first_unknown = (struct range){ record->offset, record->offset + bytes.len };
@@ -111,6 +113,11 @@ static bool zero_record(void *context, const struct record *record, struct error
 	zero_all_but_pointers(z, bytes);
 
 	size_t values = span_differences(buf_span(&z->original), record->bytes), zeroed = values;
+	tally->all += values;
+	if (!z->log->loses_values) {
+		mut_put(bytes, buf_span(&z->original));
+		return true;
+	}
 	if (z->log->kept_data.parts.len || z->log->kept_data.is_everything) {
 		put_back_kept(z, bytes);
 		zeroed = span_differences(buf_span(&z->original), record->bytes);
@@ -129,7 +136,7 @@ bool zero_values(const struct log_index *log, struct mut_span batch, uint64_t of
 	struct record_visitor visitor = { .each = zero_record,
 					  .context = &z,
 					  .omits_arguments = true };
-	bool ok = !log->loses_values ||
+	bool ok = !log->counts_values ||
 		  records_decode(&log->events, mut_view(batch), offset, visitor, err);
 
 	operands_free(&z.operands);
@@ -146,4 +153,6 @@ void value_tally_add(struct value_tally *sum, const struct value_tally *later)
 	sum->records += later->records;
 	sum->zeroed += later->zeroed;
 	sum->kept += later->kept;
+	sum->all += later->all;
+	sum->has_unknown_bytes |= later->has_unknown_bytes;
 }

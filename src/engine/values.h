@@ -7,7 +7,7 @@
 /* Fills log->memory. It needs the cut. */
 bool find_memory(const struct capture *capture, size_t process, struct log_index *log,
 		 struct error *err);
-/* Zeroes the values in those records of a batch that stay, and adds to `tally`. */
+/* Counts the values in those records of a batch that stay, and zeroes those that the log loses. */
 bool zero_values(const struct log_index *log, struct mut_span batch, uint64_t offset,
 		 struct value_tally *tally, struct error *err);
 /* `later` is of records further on in the file. */

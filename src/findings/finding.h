@@ -20,6 +20,9 @@ enum remedy {
 	REMEDY_FATAL, /* none, and no policy accepts it: the result would not be what was asked */
 };
 
+/* The `why` of a finding inside another that goes. */
+#define WHY_COVERED "goes with what holds it"
+
 struct finding {
 	uint64_t offset, size; /* within the image if there is one, else within the file */
 	const char *section;   /* safe to show; NULL if there is none */
@@ -45,11 +48,11 @@ struct image {
 	const char *target, *build_id, *first_kernel;
 	uint64_t size;
 	uint64_t kernels, kernel_names_hash;
-	uint64_t name_bytes;  /* of symbol names */
-	uint64_t debug_names; /* that stay in bitcode or SPIR-V */
+	uint64_t name_bytes;     /* of symbol names */
+	uint64_t variable_bytes; /* of its variables' initial values, less zeros */
+	uint64_t debug_names;    /* that stay in bitcode or SPIR-V */
 	bool for_gpu, coverage;
-	bool counts_zeros;       /* it has an origin, or the scrub gives it one */
-	uint64_t zero_bytes;     /* of a trimmed image: in the place of what went */
+	uint64_t zero_bytes;     /* in long runs */
 	struct digest code_hash; /* over the instructions, which only trimming changes */
 	struct origin origin;
 	/* Sums of hashes over the values that stay. They tie an acceptance to what was reviewed. */

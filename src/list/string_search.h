@@ -28,7 +28,7 @@ struct text_scan text_scan_of(struct string_search *search, unsigned worker, siz
 			      enum text_source source, struct error *err);
 /* Adds the text to the census. While the files of --except are scanned, it hides the text
  * instead. */
-bool note_text(struct text_scan *scan, struct span text);
+bool take_text(struct text_scan *scan, struct span text);
 /* Notes each text of at least `least` bytes. */
 bool scan_bytes(struct text_scan *scan, struct span bytes, size_t least);
 

@@ -50,7 +50,7 @@ static bool scan_metadata(struct text_scan *scan, struct span note)
 			return false;
 		scanned = (size_t)(text.data - note.data) + text.len;
 		at = scanned - 1;
-		if (!note_text(scan, text))
+		if (!take_text(scan, text))
 			return false;
 	}
 	return scan_bytes(scan, span_from(note, scanned), LEAST_IN_DATA);

@@ -68,6 +68,7 @@ bool listing_take(const struct index *index, const struct list_request *request,
 		{ .view = VIEW_KERNELS, .take = list_kernels },
 		{ .view = VIEW_STRINGS, .take = list_strings },
 		{ .view = VIEW_BUFFERS, .take = list_buffers },
+		{ .view = VIEW_DATA, .take = list_data },
 	};
 	struct lister l = { .index = index, .request = request, .listing = listing_ret };
 

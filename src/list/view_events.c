@@ -284,12 +284,18 @@ static void walk_events(struct event_source *source, size_t process, event_fn *e
 	event_walk_free(&w);
 }
 
+struct event_view event_view_of(const struct index *index, const struct list_request *request,
+				const struct listing *listing)
+{
+	return (struct event_view){
+		.source.walk = walk_events, .index = index, .request = request, .listing = listing
+	};
+}
+
 bool list_events(const struct index *index, const struct list_request *request,
 		 struct event_view *view, struct listing *listing, struct error *err)
 {
-	*view = (struct event_view){
-		.source.walk = walk_events, .index = index, .request = request, .listing = listing
-	};
+	*view = event_view_of(index, request, listing);
 	listing->events = &view->source;
 	listing->renumbers = request->policy->cut.events.len;
 	listing->address = request->address;

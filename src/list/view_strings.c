@@ -39,7 +39,7 @@ static void hide_masked(const struct string_search *search, struct span text)
 	hide(search, (struct span){ .data = masked, .len = text.len });
 }
 
-bool note_text(struct text_scan *scan, struct span text)
+bool take_text(struct text_scan *scan, struct span text)
 {
 	scan->row.first++;
 	if (!activity_continue(scan->err))
@@ -54,7 +54,7 @@ bool note_text(struct text_scan *scan, struct span text)
 bool scan_bytes(struct text_scan *scan, struct span bytes, size_t least)
 {
 	for (struct span text; (text = next_readable(&bytes, least)).len;)
-		if (!note_text(scan, text))
+		if (!take_text(scan, text))
 			return false;
 	return true;
 }
@@ -83,9 +83,13 @@ static bool scan_text_file(struct task task, struct error *err)
 	return ok;
 }
 
+/* On a page, which has no -v, what the formats define comes last. */
+#define AFTER_ALL_OTHERS ((uint64_t)1 << 63)
+
 struct ordered {
 	uint64_t first;
 	size_t number;
+	bool is_of_format;
 };
 
 static int by_first(const void *a, const void *b)
@@ -93,14 +97,16 @@ static int by_first(const void *a, const void *b)
 	return order_of(((const struct ordered *)a)->first, ((const struct ordered *)b)->first);
 }
 
-static bool add_row(const struct census *census, size_t number, struct listing *listing,
+static bool add_row(const struct census *census, struct ordered ordered, struct listing *listing,
 		    struct error *err)
 {
+	size_t number = ordered.number;
 	struct span text = census->keys.keys.at[number];
 	struct listed_string row = {
 		.text = is_plain_text(text) ? (const char *)text.data
 					    : safe_copy(&listing->text, text, err),
 		.sources = census->rows.at[number].flags,
+		.is_of_format = ordered.is_of_format,
 	};
 
 	return row.text && (row.ranks = census_ranks(census, number, listing, err)) &&
@@ -117,13 +123,21 @@ static bool make_rows(struct string_search *search, struct error *err)
 
 	if (!order)
 		return false;
-	for (size_t i = 0; i < census->rows.len; i++)
+	for (size_t i = 0; i < census->rows.len; i++) {
+		struct ordered row = { .first = census->rows.at[i].first,
+				       .number = i,
+				       .is_of_format = is_format_text(census->keys.keys.at[i],
+								      census->rows.at[i].flags,
+								      &census->keys) };
+
+		row.first |=
+			row.is_of_format && listing->views == VIEWS_OF_PAGE ? AFTER_ALL_OTHERS : 0;
 		if (!search->excepted[i])
-			order[shown++] =
-				(struct ordered){ .first = census->rows.at[i].first, .number = i };
+			order[shown++] = row;
+	}
 	sort_array(order, shown, sizeof *order, by_first);
 	for (size_t i = 0; ok && i < shown; i++)
-		ok = add_row(census, order[i].number, listing, err);
+		ok = add_row(census, order[i], listing, err);
 	listing->hidden_strings = census->rows.len - shown;
 	free(order);
 	if (!ok || !vec_push(&listing->more_text, err, census->keys.text))

@@ -18,6 +18,10 @@ bool list_images(const struct lister *l, struct error *err);
 bool list_kernels(const struct lister *l, struct error *err);
 bool list_strings(const struct lister *l, struct error *err);
 bool list_buffers(const struct lister *l, struct error *err);
+bool list_data(const struct lister *l, struct error *err);
+/* A source of the events of the index, which lasts as long as its arguments do. */
+struct event_view event_view_of(const struct index *index, const struct list_request *request,
+				const struct listing *listing);
 /* Makes `view` the listing's source of events. */
 bool list_events(const struct index *index, const struct list_request *request,
 		 struct event_view *view, struct listing *listing, struct error *err);
@@ -31,6 +35,9 @@ bool match_images(const struct lister *l, struct error *err);
 enum look look_of(struct span sample);
 /* The start of the sample as text, as numbers or in hex. */
 const char *preview_of(struct span sample, enum look look, struct arena *arena, struct error *err);
+
+/* Whether a format defines the text, or derives it from one of `all`. */
+bool is_format_text(struct span text, unsigned sources, const struct table *all);
 
 bool is_excepted(const struct lister *l, const struct image *image);
 

@@ -2,6 +2,7 @@
 #ifndef POLICY_POLICY_H
 #define POLICY_POLICY_H
 
+#include "findings/fault_kind.h"
 #include "policy/acceptance.h"
 #include "policy/kept_data.h"
 #include "policy/rules.h"
@@ -40,6 +41,7 @@ struct policy {
 	bool has_max_data;
 	uint64_t max_data; /* how many bytes that are not zeros `kept_data` may come to */
 	struct cut cut;
+	struct expected_fault fault; /* for the receiver's note, with the input's number */
 	struct patterns renames;
 	const char *map_path; /* may be NULL */
 	struct arena text;

@@ -303,6 +303,38 @@ static bool read_map(struct loader *l)
 	return l->settings.map_path != NULL;
 }
 
+static bool read_fault_kind(struct loader *l)
+{
+	const char *name = string(l);
+	unsigned known;
+
+	if (!name || !word_parse(name, fault_kind_names + FIRST_KNOWN_FAULT, &known, l->err))
+		return false;
+	l->policy->fault.kind = FIRST_KNOWN_FAULT + known;
+	return true;
+}
+
+static bool read_fault_event(struct loader *l)
+{
+	const char *text = number_or_string(l);
+
+	return text && (parse_decimal(span_of(text), &l->policy->fault.event) ||
+			wrong(l, "an event's sequence number is expected here"));
+}
+
+static bool read_fault(struct loader *l)
+{
+	static const struct policy_key keys[] = { { .name = "kind", .read = read_fault_kind },
+						  { .name = "event", .read = read_fault_event },
+						  { .name = NULL } };
+
+	l->policy->fault = (struct expected_fault){ .event = NO_FAULT_EVENT };
+	if (opens(l, '{') && !read_object(l, keys))
+		return false;
+	return l->policy->fault.kind ||
+	       wrong(l, "a fault is an object with a kind, and perhaps an event");
+}
+
 static bool read_version(struct loader *l)
 {
 	const char *text = l->scan.token == JSON_WORD ? number_or_string(l) : "";
@@ -336,6 +368,7 @@ static bool read_root(struct loader *l)
 		  .is_list = true,
 		  .may_be_one = true },
 		{ .name = "max-data", .set = settings_set_max_data },
+		{ .name = "fault", .read = read_fault },
 		{ .name = "rename", .read = read_rename, .is_list = true },
 		{ .name = "map", .read = read_map },
 		{ .name = NULL },

@@ -95,6 +95,17 @@ static void put_choices(struct formatter *f, const struct policy *policy, struct
 		put_number(f, "max-data", policy->max_data);
 }
 
+static void put_fault(struct formatter *f, struct expected_fault fault)
+{
+	if (!fault.kind)
+		return;
+
+	json_t *object = json_pack("{ss}", "kind", fault_kind_names[fault.kind]);
+	if (fault.event != NO_FAULT_EVENT)
+		put(f, object, "event", json_integer((json_int_t)fault.event));
+	put(f, f->root, "fault", object);
+}
+
 /* A relative path would start at the policy file. */
 static bool put_map(struct formatter *f, const char *path, struct error *err)
 {
@@ -131,6 +142,7 @@ bool policy_format(const struct policy *policy, struct buf *text, struct error *
 	put_number(&f, "version", POLICY_VERSION);
 	put_rules(&f, policy);
 	put_choices(&f, policy, buf_span(text));
+	put_fault(&f, policy->fault);
 	text->len = 0;
 	ok = ok && put_map(&f, policy->map_path, err) && put_text(&f, text, err);
 	json_decref(f.root);

@@ -27,6 +27,7 @@ static bool scrub(struct reducer *r, const struct candidate *candidate, struct j
 	if (!candidate_to_policy(candidate, &r->whole, policy, r->err) ||
 	    !draft_start(&r->space, r->space.name, result_ret, r->err))
 		return false;
+	policy->fault = (struct expected_fault){ r->fault.seen.kind, r->fault.event };
 	job.to.path = result_ret->path;
 	job_run_free(run);
 	return engine_run(&job, run, r->err);
@@ -74,7 +75,6 @@ static bool count_launches(const struct log_index *log, struct reduction *reduct
 	struct table kernels = { 0 };
 	bool ok = true;
 
-	reduction->records = log->records;
 	vec_each(lookup, &log->lookups) {
 		if (lookup->use == USE_VARIABLE)
 			continue;

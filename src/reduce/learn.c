@@ -136,7 +136,6 @@ static bool study(struct learning *l)
 	if (!r->request->test && !confirm(l))
 		return false;
 	r->outcome->reduction = described(l, &r->fault);
-	r->outcome->reduction.records_before = events->records;
 	if (r->outcome->reduction.kernel &&
 	    !(r->outcome->reduction.kernel =
 		      arena_copy(&r->outcome->text, span_of(r->outcome->reduction.kernel), r->err)))

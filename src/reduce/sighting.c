@@ -31,28 +31,9 @@ uint64_t kernel_id(struct span name)
 	return le64(digest_of(name).bytes) | 1;
 }
 
-static bool follows(struct span line, const char *words, struct span *rest_ret)
-{
-	size_t at = span_find(line, span_of(words));
-
-	*rest_ret = span_from(line, min_size(at + strlen(words), line.len));
-	return at < line.len;
-}
-
 static struct span up_to(struct span text, const char *end)
 {
 	return span_cut(text, 0, span_find(text, span_of(end)));
-}
-
-static bool number_follows(struct span line, const char *words, uint64_t *number_ret)
-{
-	struct span rest;
-	size_t len = 0;
-
-	follows(line, words, &rest);
-	while (len < rest.len && is_digit(rest.data[len]))
-		len++;
-	return parse_decimal(span_cut(rest, 0, len), number_ret);
 }
 
 static void copy_name(char text[KERNEL_TEXT_SIZE], struct span name)
@@ -86,7 +67,7 @@ static void take_launch(struct sighting *s, struct span line, double seconds)
 
 	if (s->rank > RANK_DOWNLOAD || !number_follows(line, "seq=", &event))
 		return;
-	follows(line, " name=\"", &name);
+	text_follows(line, " name=\"", &name);
 	copy_name(s->traced_text, up_to(name, "\""));
 	s->traced = event;
 	s->traced_after = seconds;
@@ -105,7 +86,7 @@ static void take_blamed_kernel(struct sighting *s, struct span line)
 {
 	struct span name;
 
-	if (s->named_kernel || !follows(line, " kernel: ", &name))
+	if (s->named_kernel || !text_follows(line, " kernel: ", &name))
 		return;
 	name = up_to(name, "]");
 	name.len -= span_ends(name, ".kd") ? strlen(".kd") : 0;
@@ -118,15 +99,15 @@ static bool take_runtime_line(struct sighting *s, struct span line)
 {
 	struct span rest, cause;
 
-	if (span_has(line, "Memory access fault") && follows(line, " on address ", &rest)) {
-		follows(line, "Reason: ", &cause);
+	if (span_has(line, "Memory access fault") && text_follows(line, " on address ", &rest)) {
+		text_follows(line, "Reason: ", &cause);
 		note(s, RANK_ADDRESS_AND_REASON, FAULT_MEMORY, cause_of(cause));
 		take_address(s, rest);
-	} else if (span_has(line, "Memory Fault Error") && follows(line, " addr: ", &rest)) {
+	} else if (span_has(line, "Memory Fault Error") && text_follows(line, " addr: ", &rest)) {
 		note(s, RANK_ADDRESS, FAULT_MEMORY, 0);
 		take_address(s, rest);
 		take_blamed_kernel(s, line);
-	} else if (follows(line, "aborting with error : ", &rest)) {
+	} else if (text_follows(line, "aborting with error : ", &rest)) {
 		note(s, RANK_QUEUE, span_has(rest, "ERROR_MEMORY") ? FAULT_MEMORY : FAULT_TRAP,
 		     cause_of(up_to(rest, ":")));
 	} else {
@@ -173,7 +154,7 @@ static void take_replayer_line(struct sighting *s, struct span line)
 	} else if (span_has(line, "Fatal: aborting replay after error in ")) {
 		note(s, RANK_ERROR, FAULT_FATAL_CALL, 0);
 	} else if (number_follows(line, "D2H FAIL seq=", &number)) {
-		follows(line, ": ", &rest);
+		text_follows(line, ": ", &rest);
 		if (note(s, RANK_DOWNLOAD, FAULT_WRONG_DOWNLOAD, cause_of(rest)))
 			s->event = number;
 	}
@@ -191,13 +172,13 @@ void sighting_take_line(void *sighting, struct span line, double seconds)
 	struct span rest;
 
 	line.len -= span_ends(line, "\r");
-	if (follows(line, "[HRR launch] ", &rest)) {
+	if (text_follows(line, "[HRR launch] ", &rest)) {
 		take_launch(s, rest, seconds);
 		return;
 	}
 	if (take_runtime_line(s, line))
 		return;
-	if (follows(line, "[HRR]", &rest))
+	if (text_follows(line, "[HRR]", &rest))
 		take_replayer_line(s, rest);
 	for (size_t i = 0; i < COMPLAINT_COUNT; i++)
 		s->complaints[i] += span_has(line, complaints[i]);

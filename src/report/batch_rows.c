@@ -1,6 +1,7 @@
 /* Remembers a row for each input of a batch. */
 #include "report/formats.h"
-#include "report/words.h"
+#include "report/paths.h"
+#include "report/topics.h"
 
 /* Counts by kind: the findings that fail the input or, if it passes, those that were removed. */
 static struct line counts_of(const struct result *result)
@@ -28,18 +29,36 @@ static struct line counts_of(const struct result *result)
 	return counts;
 }
 
-bool batch_add(struct batch *batch, const struct result *result)
+static void put_cause(struct paragraph *p, const char *sentence)
 {
-	struct line counts = counts_of(result);
-	const char *detail = result->skipped ? "done by an earlier run" : counts.text;
+	struct batch_row *row = p->context;
+	struct error err;
+	size_t number;
+
+	p->report->broken |=
+		!table_add(&p->report->batch.causes, span_of(sentence), &number, &err) ||
+		!vec_push(&row->causes, &err, number);
+}
+
+void batch_add(struct report *report, const struct result *result)
+{
+	struct batch *batch = &report->batch;
+	struct line detail =
+		result->error ? shown_error(report, result, result->error) : counts_of(result);
 	struct error err;
 	struct batch_row row = {
-		.input = arena_copy(&batch->text, span_of(result->input), &err),
-		.detail = arena_copy(&batch->text, span_of(result->error ? result->error : detail),
-				     &err),
+		.input = arena_copy(&batch->text, span_of(shown_path(report, result->input).text),
+				    &err),
+		.detail = arena_copy(
+			&batch->text,
+			span_of(result->skipped ? "done by an earlier run" : detail.text), &err),
+		.digest =
+			result->output_digest.known ? result->output_digest : result->input_digest,
 		.verdict = result->verdict,
 	};
 
+	topic_causes(&(struct paragraph){ .report = report, .put = put_cause, .context = &row },
+		     result);
 	for (enum byte_class which = 0; which < CLASS_COUNT; which++) {
 		batch->staying.classes[which].count +=
 			result_contents(result)->classes[which].count;
@@ -50,13 +69,33 @@ bool batch_add(struct batch *batch, const struct result *result)
 		version_range_add(&batch->versions, process->events_version);
 	batch->has_contents |= !result->error && result->form != INPUT_UNOPENED;
 	batch->has_others |= result->form != INPUT_CAPTURE;
-	return row.input && row.detail && vec_push(&batch->rows, &err, row);
+	if (row.input && row.detail && vec_push(&batch->rows, &err, row))
+		return;
+	free(row.causes.at);
+	report->broken = true;
+}
+
+void batch_free(struct batch *batch)
+{
+	vec_each(row, &batch->rows)
+		free(row->causes.at);
+	free(batch->rows.at);
+	table_free(&batch->causes);
+	arena_free(&batch->text);
 }
 
 struct line batch_totals(const struct batch *batch)
 {
-	static const enum verdict order[] = { VERDICT_CLEAN, VERDICT_PASSES, VERDICT_UNCHECKED,
-					      VERDICT_FINDINGS, VERDICT_ERROR };
+	static const struct {
+		enum verdict verdict;
+		const char *one, *many;
+	} order[] = {
+		{ VERDICT_CLEAN, "clean", "clean" },
+		{ VERDICT_PASSES, "passes", "pass" },
+		{ VERDICT_UNCHECKED, "unchecked", "unchecked" },
+		{ VERDICT_FINDINGS, "with findings", "with findings" },
+		{ VERDICT_ERROR, "error", "errors" },
+	};
 	size_t counts[VERDICT_COUNT] = { 0 };
 	const char *separator = ": ";
 	struct line totals = { "" };
@@ -66,10 +105,10 @@ struct line batch_totals(const struct batch *batch)
 	line_add(&totals, "%s %s%s", label_count(batch->rows.len).text,
 		 batch->has_others ? "input" : "capture", batch->rows.len == 1 ? "" : "s");
 	for (size_t i = 0; i < COUNT_OF(order); i++) {
-		if (!counts[order[i]])
+		if (!counts[order[i].verdict])
 			continue;
-		line_add(&totals, "%s%s %s", separator, label_count(counts[order[i]]).text,
-			 verdict_name(order[i]));
+		line_add(&totals, "%s%s", separator,
+			 label_of(counts[order[i].verdict], order[i].one, order[i].many).text);
 		separator = ", ";
 	}
 	return totals;

@@ -9,12 +9,15 @@
 /* For long loops: false, and the report is broken, once a signal has asked to stop. */
 bool report_goes_on(struct report *report);
 
-bool batch_add(struct batch *batch, const struct result *result);
-/* "3 captures: 2 clean, 1 findings" */
+void batch_add(struct report *report, const struct result *result);
+void batch_free(struct batch *batch);
+/* "3 captures: 2 clean, 1 with findings" */
 struct line batch_totals(const struct batch *batch);
 
 void text_result(struct report *report, const struct result *result);
+void text_batch(struct report *report);
 void text_end(struct report *report, const struct ending *ending);
+void text_verdict(const struct report *report, enum verdict verdict, const char *words);
 /* "INPUT -> OUTPUT: words", with no line end. */
 void text_heading(const struct report *report, const struct result *result, const char *words);
 /* The whole policy as one paragraph that starts with `label`. */

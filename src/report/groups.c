@@ -72,7 +72,7 @@ static bool same_cause(const struct finding *a, const struct finding *b)
 
 struct examples examples_of(const struct result *result, const struct finding_group *group)
 {
-	struct examples examples = { .others = group->sum.count };
+	struct examples examples = { .others = group->sum.count, .are_all_covered = true };
 	struct located_finding at;
 	size_t causes = 0;
 
@@ -81,6 +81,8 @@ struct examples examples_of(const struct result *result, const struct finding_gr
 		size_t alike = 0;
 
 		examples.removable |= at.finding.remedy == REMEDY_ON_REQUEST;
+		examples.are_all_covered &=
+			at.finding.why && strcmp(at.finding.why, WHY_COVERED) == 0;
 		examples.has_fatal |= at.finding.remedy == REMEDY_FATAL;
 		for (size_t i = 0; i < examples.len; i++)
 			alike += same_cause(&examples.at[i].finding, &at.finding);
@@ -91,4 +93,12 @@ struct examples examples_of(const struct result *result, const struct finding_gr
 		examples.others -= at.finding.count;
 	}
 	return examples;
+}
+
+bool example_starts_cause(const struct examples *examples, size_t index)
+{
+	for (size_t i = 0; i < index; i++)
+		if (same_cause(&examples->at[i].finding, &examples->at[index].finding))
+			return false;
+	return true;
 }

@@ -33,11 +33,14 @@ bool group_next_finding(const struct result *result, const struct finding_group 
 struct examples {
 	struct located_finding at[CAUSES_PER_GROUP * EXAMPLES_PER_CAUSE];
 	size_t len;
-	uint64_t others; /* findings of the group that these do not stand for */
-	bool removable;  /* --remove would edit some finding of the group */
-	bool has_fatal;  /* no policy accepts some finding of the group */
+	uint64_t others;      /* findings of the group that these do not stand for */
+	bool are_all_covered; /* each finding of the group goes with what holds it */
+	bool removable;       /* --remove would edit some finding of the group */
+	bool has_fatal;       /* no policy accepts some finding of the group */
 };
 
 struct examples examples_of(const struct result *result, const struct finding_group *group);
+/* Whether no earlier example has the cause of this one. */
+bool example_starts_cause(const struct examples *examples, size_t index);
 
 #endif

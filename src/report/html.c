@@ -1,6 +1,6 @@
-/* The page for the person who approves a transfer. */
-#include "report/formats.h"
+/* What the page says of one input, for the person who approves a transfer. */
 #include "report/html_out.h"
+#include "report/paths.h"
 
 #define FOLDER_RECIPE "find . -type f -print0 | LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum"
 
@@ -13,15 +13,16 @@ static struct line capitalized(const char *words)
 	return line;
 }
 
-static void put_verdict(const struct report *report, const struct result *result)
+static void put_verdict(struct report *report, const struct result *result)
 {
 	html_put(report, "<header class=\"%s\">\n<h1>%s%s</h1>\n", verdict_name(result->verdict),
 		 capitalized(verdict_words(result)).text,
 		 verdict_scope(report->policy, result).text);
 	if (result->error)
-		html_put(report, "<p>Nothing is known of %s. %s</p>\n", escaped(result->input).text,
-			 escaped(result->error).text);
-	else if (result->mode == MODE_DRY_RUN)
+		html_put(report, "<p>Nothing is known of %s. %s</p>\n",
+			 escaped(shown_path(report, result->input).text).text,
+			 escaped(shown_error(report, result, result->error).text).text);
+	else if (result->mode == MODE_DRY_RUN && verdict_passes(result->verdict))
 		html_put(report,
 			 "<p>Nothing was written, so there is no file to approve yet.</p>\n");
 	else if (!verdict_passes(result->verdict))
@@ -32,13 +33,18 @@ static void put_verdict(const struct report *report, const struct result *result
 			 "<p><strong>Still inside:</strong> %s. Whether that may be shared is your "
 			 "decision.</p>\n",
 			 still_inside(result).text);
+	if (!result->error && !verdict_passes(result->verdict)) {
+		html_topic(report, result, topic_causes, "Why");
+		html_topic(report, result, topic_next, "Next, for the sender");
+	}
 	html_put(report, "</header>\n");
 }
 
 static void put_file(const struct report *report, const char *label, const char *path,
 		     const struct content_digest *digest)
 {
-	html_put(report, "<tr><th scope=\"row\">%s</th><td>%s", label, escaped(path).text);
+	html_put(report, "<tr><th scope=\"row\">%s</th><td>%s", label,
+		 escaped(shown_path(report, path).text).text);
 	if (digest->known)
 		html_put(report, ", %s%s<br>SHA-256 <code>%s</code>",
 			 digest->of_folder ? "a folder of " : "",
@@ -61,7 +67,8 @@ static void put_confirmation(const struct report *report, const struct content_d
 	html_put(report,
 		 "<tr class=\"live\" hidden><th scope=\"row\">Is it this file?</th><td>"
 		 "<input type=\"file\" aria-label=\"The file to compare\" data-sent=\"%s\" "
-		 "data-original=\"%s\"> <strong><output></output></strong></td></tr>\n",
+		 "data-original=\"%s\"> <progress hidden aria-label=\"Hashing\"></progress> "
+		 "<strong><output></output></strong></td></tr>\n",
 		 sent->sha256, original ? original->sha256 : "");
 }
 
@@ -116,77 +123,55 @@ static void topic_unknowns(struct paragraph *to, const struct result *result)
 					  : "That the capture replays on a GPU.");
 }
 
-static void put_rest(struct report *report, const struct result *result)
+void html_policy(struct report *report, const char *heading)
 {
 	struct paragraph policy = html_list_begin(report, NULL);
 
-	html_put(report, "<h2>What stays</h2>\n");
-	html_topic(report, result, topic_stays, "Because replay needs it");
-	html_topic(report, result, topic_stays_needlessly, "Besides");
-	html_topic(report, result, topic_notes, "Notes");
-	html_put(report, "<h2>What the tool cannot know</h2>\n");
-	html_topic(report, result, topic_unknowns, NULL);
-	if (policy_is_abridged(report->policy)) {
-		html_put(report, "<h2>The policy in full</h2>\n");
-		topic_policy(&policy, true);
-		html_list_end(&policy);
-	}
-	html_topic(report, result, topic_next, "Next, for the sender");
+	html_put(report, "<h2>%s</h2>\n", heading);
+	topic_policy(&policy, true);
+	html_list_end(&policy);
 }
 
-void html_result(struct report *report, const struct result *result)
+static void put_rest(struct report *report, const struct result *result)
 {
-	if (report->is_batch)
-		report->broken |= !batch_add(&report->batch, result);
+	html_put(report, "<h2>What stays</h2>\n");
+	html_topic(report, result, topic_stays,
+		   all_of_it_stays(result) ? "Because replay needs it" : "It holds");
+	html_topic(report, result, topic_stays_needlessly, "Besides");
+	html_topic(report, result, topic_notes, "Notes");
+	if (result->note)
+		html_put(report, "<h3>What hrrscrub.txt tells the receiver</h3>\n<pre>%s</pre>\n",
+			 result->note);
+	html_put(report, "<h2>What the tool cannot know</h2>\n");
+	html_topic(report, result, topic_unknowns, NULL);
+	if (policy_is_abridged(report->policy))
+		html_policy(report, "The policy in full");
+	if (verdict_passes(result->verdict))
+		html_topic(report, result, topic_next, "Next, for the sender");
+}
+
+void html_article(struct report *report, const struct result *result)
+{
+	bool has_output = result->output_digest.known || result->skipped;
+
 	fprintf(report->out, "<article id=\"input-%zu\">\n", report->results);
+	html_running_head(
+		report,
+		shown_path(report, has_output && result->output ? result->output : result->input)
+			.text,
+		result->output_digest.known ? &result->output_digest : &result->input_digest);
 	put_verdict(report, result);
 	if (!result->error) {
-		put_fault(report, result);
 		put_evidence(report, result);
 		html_answers(report, result);
+		if (!report->is_batch)
+			html_approval(report);
+		put_fault(report, result);
 		html_chart(report, result);
 		html_findings(report, result);
 		put_rest(report, result);
 	}
 	if (result->inventories)
-		html_inventories(report, result->inventories);
+		html_inventories(report, result);
 	html_put(report, "</article>\n");
-}
-
-static void put_rows(const struct report *report)
-{
-	html_put(report, "<table>\n");
-	for (size_t i = 0; i < report->batch.rows.len; i++) {
-		const struct batch_row *row = &report->batch.rows.at[i];
-
-		html_put(report, "<tr><td class=\"kind\">%s</td>", verdict_name(row->verdict));
-		fprintf(report->out, "<td><a href=\"#input-%zu\">", i);
-		html_put(report, "%s</a></td><td>%s</td></tr>\n", escaped(row->input).text,
-			 escaped(row->detail).text);
-	}
-	html_put(report, "</table>\n");
-}
-
-/* The overall verdict is known last, so it is written last. The style sheet moves it to the top. */
-static void put_overall(struct report *report, const struct ending *ending)
-{
-	struct paragraph passed = html_list_begin(report, NULL);
-
-	html_put(report, "<section class=\"overall\">\n<header class=\"%s\">\n<h1>%s</h1>\n",
-		 verdict_name(ending->verdict),
-		 ending->error ? "The run failed" : batch_totals(&report->batch).text);
-	if (ending->error)
-		html_put(report, "<p>%s</p>\n", escaped(ending->error).text);
-	html_put(report, "</header>\n");
-	put_rows(report);
-	topic_passed_over(&passed, &ending->passed_over);
-	html_list_end(&passed);
-	html_put(report, "</section>\n");
-}
-
-void html_end(struct report *report, const struct ending *ending)
-{
-	if (ending->error || report->is_batch)
-		put_overall(report, ending);
-	html_foot(report);
 }

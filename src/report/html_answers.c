@@ -86,17 +86,17 @@ static void put_buffers(const struct report *report, const struct result *result
 {
 	const struct contents *contents = result_contents(result);
 	struct amount buffers = all_buffers(contents);
-	bool withholds = report->policy->remove & KIND_BIT(KIND_BUFFER);
+	struct label count = label_of(buffers.count, "buffer", "buffers");
 	bool may_hide_some = has_unread_parts(result) || has_stray_files(result);
 	enum answer without_buffers = may_hide_some ? ANSWER_MAYBE : ANSWER_NO;
 
-	begin_row(report, "Weights and prompts", buffers.count ? ANSWER_YES : without_buffers);
-	if (buffers.count)
-		html_put(report, " %s of the program's data in %s%s.",
-			 holds_only_kept_data(result)
-				 ? label_of(result->tally.kept.buffers.bytes, "byte", "bytes").text
-				 : label_size(buffers.bytes).text,
-			 label_of(buffers.count, "buffer", "buffers").text,
+	begin_row(report, "Data in buffers", buffers.count ? ANSWER_YES : without_buffers);
+	if (buffers.count && contents->knows_data)
+		html_put(report, " %s in %s, among zeros and pointers.",
+			 label_of(contents->data_bytes, "byte", "bytes").text, count.text);
+	else if (buffers.count)
+		html_put(report, " %s in %s%s: any weights and prompts.",
+			 label_size(buffers.bytes).text, count.text,
 			 result->tally.buffer_search == BUFFERS_SEARCHED
 				 ? ""
 				 : ", which nothing has read");
@@ -104,13 +104,93 @@ static void put_buffers(const struct report *report, const struct result *result
 		html_put(report, " No buffer is known, but the findings below name parts that "
 				 "could hold any data.");
 	else
-		html_put(report, " %s %s, and tables in the code, stay.",
-			 withholds ? "The buffers are withheld." : "It holds no buffer.",
-			 result_lacks_values(result) && !result->tally.kept.arguments
-				 ? "Sizes"
-				 : "Numbers in kernel arguments");
-	if (buffers.count && result->inventories)
+		html_put(report, " %s",
+			 contents->classes[CLASS_ZEROS].count ? "Zeros stand in for the buffers."
+							      : "It holds no buffer.");
+	if (buffers.count && !contents->knows_data && result->inventories)
 		put_looks(report, result->inventories);
+	html_put(report, "</td></tr>\n");
+}
+
+static void put_arguments(const struct report *report, const struct result *result)
+{
+	const struct contents *contents = result_contents(result);
+	uint64_t bytes = contents->classes[CLASS_ARGUMENTS].bytes;
+	const char *question = "Values in arguments";
+
+	if (contents->knows_values && !contents->value_bytes) {
+		begin_row(report, question, ANSWER_NO);
+		html_put(report, " Only pointers, sizes and grids are left.");
+	} else if (contents->knows_values) {
+		begin_row(report, question, ANSWER_YES);
+		html_put(report, " %s, among zeros and pointers.",
+			 label_of(contents->value_bytes, "byte", "bytes").text);
+	} else {
+		begin_row(report, question, bytes ? ANSWER_YES : ANSWER_MAYBE);
+		html_put(report,
+			 " %s of kernel arguments, and the values of other calls. Token ids may be "
+			 "among them.",
+			 label_size(bytes).text);
+	}
+	html_put(report, "</td></tr>\n");
+}
+
+static bool may_hide_code(const struct result *result)
+{
+	return has_unread_parts(result) || result_contents(result)->unread_code_files;
+}
+
+static void put_variables(const struct report *report, const struct result *result)
+{
+	const struct contents *contents = result_contents(result);
+	const char *question = "Values in variables";
+
+	if (contents->variable_bytes) {
+		begin_row(report, question, ANSWER_YES);
+		html_put(report, " The code's variables, tables and strings have %s, less zeros.",
+			 label_size(contents->variable_bytes).text);
+	} else if (contents->other_formats || may_hide_code(result)) {
+		begin_row(report, question, ANSWER_MAYBE);
+		html_put(report,
+			 " They are not counted in bitcode, SPIR-V, or code that was not read.");
+	} else {
+		begin_row(report, question, ANSWER_NO);
+		html_put(report, " Numbers that the compiler put in instructions count as code.");
+	}
+	html_put(report, "</td></tr>\n");
+}
+
+static void put_code(const struct report *report, const struct result *result)
+{
+	const struct contents *contents = result_contents(result);
+	uint64_t bytes = contents->classes[CLASS_CODE].bytes;
+	enum answer without_code =
+		may_hide_code(result) || has_stray_files(result) ? ANSWER_MAYBE : ANSWER_NO;
+
+	begin_row(report, "GPU code", bytes ? ANSWER_YES : without_code);
+	if (bytes)
+		html_put(report, " %s in %s, which the receiver can disassemble.",
+			 label_size(bytes).text,
+			 label_of(contents->code_files, "file", "files").text);
+	html_put(report, "</td></tr>\n");
+}
+
+static void put_names(const struct report *report, const struct result *result)
+{
+	const struct tally *t = &result->tally;
+	const struct contents *contents = result_contents(result);
+
+	begin_row(report, "Names",
+		  contents->classes[CLASS_NAMES].bytes && !contents->has_aliases ? ANSWER_YES
+										 : ANSWER_MAYBE);
+	if (contents->has_aliases && t->renamed_names)
+		html_put(report, " Aliases stand for %s of %s. Other names are the real ones.",
+			 label_count(t->renamed_kernels).text,
+			 label_of(t->kernels_to_choose_from, "kernel", "kernels").text);
+	else if (contents->has_aliases)
+		html_put(report, " Its note says that names are aliases, but not that all are.");
+	else
+		html_put(report, " Kernels, functions and variables have their real names.");
 	html_put(report, "</td></tr>\n");
 }
 
@@ -165,8 +245,8 @@ static void put_words(const struct report *report, const struct result *result)
 		return;
 	}
 	html_put(report,
-		 " The lists at the end have every kernel name and string, but only the start of "
-		 "each buffer.\n"
+		 " The lists at the end have every kernel name and string, and say what they leave "
+		 "out.\n"
 		 "<div class=\"live\" hidden><p><input type=\"search\" "
 		 "aria-label=\"Search the lists\" placeholder=\"Type a word to search for\"> "
 		 "<strong><output></output></strong></p><pre class=\"hits\"></pre></div>"
@@ -179,8 +259,13 @@ void html_answers(struct report *report, const struct result *result)
 		 result->mode == MODE_DRY_RUN && result_has_after(result)
 			 ? "Would it still be inside?"
 			 : "Is it still inside?");
-	if (result->form == INPUT_CAPTURE)
+	if (result->form == INPUT_CAPTURE) {
 		put_buffers(report, result);
+		put_arguments(report, result);
+	}
+	put_variables(report, result);
+	put_code(report, result);
+	put_names(report, result);
 	put_build_details(report, result);
 	if (report->policy->patterns.len)
 		put_patterns(report, result);

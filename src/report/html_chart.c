@@ -87,7 +87,7 @@ void html_chart(struct report *report, const struct result *result)
 		return;
 	html_put(report,
 		 "<section class=\"chart\">\n<h2>What the bytes are</h2>\n"
-		 "<p class=\"aside\">Read: %s. Compressed code, once read, counts as "
+		 "<p class=\"aside\">Counted: %s. Compressed code, once read, counts as "
 		 "unpacked.</p>\n",
 		 contents_words(result).text);
 	fprintf(report->out,

@@ -7,22 +7,38 @@ static void put_detail(struct paragraph *p, const char *sentence)
 	html_put(p->report, "; %s", sentence);
 }
 
-static void put_examples(struct report *report, const struct result *result,
-			 const struct finding_group *group)
+static void put_examples(struct report *report, const struct examples *examples)
 {
-	struct examples examples = examples_of(result, group);
-
-	html_put(report, "<ul class=\"aside\">\n");
-	for (size_t i = 0; i < examples.len; i++) {
-		html_put(report, "<li>%s", finding_place(&examples.at[i]).text);
+	for (size_t i = 0; i < examples->len; i++) {
+		html_put(report, "<li>%s", finding_place(&examples->at[i]).text);
 		topic_finding(&(struct paragraph){ .report = report, .put = put_detail },
-			      &examples.at[i]);
+			      &examples->at[i]);
 		html_put(report, "</li>\n");
 	}
-	if (examples.others)
+	if (examples->others)
 		html_put(report, "<li>and %s more, which the JSON report lists</li>\n",
-			 label_count(examples.others).text);
-	if (action_blocks(group->action))
+			 label_count(examples->others).text);
+}
+
+static void put_details(struct report *report, const struct result *result,
+			const struct finding_group *group)
+{
+	const struct kind_info *kind = &kind_table[group->kind];
+	struct examples examples = examples_of(result, group);
+	bool is_blocked = action_blocks(group->action), is_match = group->kind == KIND_MATCH;
+
+	if (is_match && examples.are_all_covered) {
+		html_put(report, "a denied word that goes with the debug info or other text around "
+				 "it; a name that gets an alias is not counted");
+		return;
+	}
+	html_put(report, "%s<ul class=\"aside\">\n", kind->meaning);
+	if (is_blocked || is_match || group->action == ACTION_ACCEPTED)
+		put_examples(report, &examples);
+	if (is_blocked || (finding_is_open(result, group->action) &&
+			   (kind->has_flag || !can_be_scrubbed(result))))
+		html_put(report, "<li>at the source: %s</li>\n", kind->prevention);
+	if (is_blocked)
 		html_put(report, "<li>to go on: %s</li>\n",
 			 options_to_pass(report->policy, result, group->kind, &examples).text);
 	html_put(report, "</ul>");
@@ -31,11 +47,8 @@ static void put_examples(struct report *report, const struct result *result,
 static void put_group(struct report *report, const struct result *result,
 		      const struct finding_group *group)
 {
-	html_put(report, "<tr><th scope=\"row\">%s</th><td>%s", kind_table[group->kind].name,
-		 kind_table[group->kind].meaning);
-	if (action_blocks(group->action) || group->action == ACTION_ACCEPTED ||
-	    group->kind == KIND_MATCH)
-		put_examples(report, result, group);
+	html_put(report, "<tr><th scope=\"row\">%s</th><td>", kind_table[group->kind].name);
+	put_details(report, result, group);
 	html_put(report, "</td><td class=\"number\">%s in %s, %s</td></tr>\n",
 		 label_count(group->sum.count).text,
 		 label_of(group->sum.files, "file", "files").text,

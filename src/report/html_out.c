@@ -28,13 +28,24 @@ void html_put(const struct report *report, const char *markup, ...)
 	fputs(markup, report->out);
 }
 
+/* A command, an option or a file's name at the start keeps its lower case. */
+static bool starts_with_a_word(const char *sentence)
+{
+	size_t len = 0;
+
+	while (is_letter((uint8_t)sentence[len]))
+		len++;
+	return len && is_one_of((uint8_t)sentence[len], " ,");
+}
+
 static void put_item(struct paragraph *list, const char *sentence)
 {
 	if (!list->sentences && list->heading)
 		html_put(list->report, "<h3>%s</h3>\n", list->heading);
 	if (!list->sentences)
 		html_put(list->report, "<ul>\n");
-	html_put(list->report, "<li>%s", sentence);
+	html_put(list->report, starts_with_a_word(sentence) ? "<li class=\"prose\">%s" : "<li>%s",
+		 sentence);
 	if (list->command)
 		html_put(list->report, " <code>%s</code>", list->command);
 	html_put(list->report, "</li>\n");

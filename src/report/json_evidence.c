@@ -23,20 +23,22 @@ static json_t *event_number(uint64_t event)
 	return event == NO_FAULT_EVENT ? json_null() : json_count(event);
 }
 
-json_t *json_reduction(const struct reduction *r)
+json_t *json_reduction(const struct result *result)
 {
+	const struct reduction *r = result->reduction;
 	struct label address;
 
 	snprintf(address.text, sizeof address.text, "0x%" PRIx64, r->address);
 	return json_pack("{s{ss so so so ss? so sb} so sb so so so so so}", "fault", "kind",
-			 fault_kind_name(r->kind), "process", json_text(r->process), "event",
+			 fault_kind_names[r->kind], "process", json_text(r->process), "event",
 			 event_number(r->event), "result_event", event_number(r->result_event),
 			 "address", r->has_address ? address.text : NULL, "kernel",
 			 json_text(r->kernel), "weak_match", r->is_weak || r->is_untraced, "runs",
 			 json_count(r->runs), "fell_back", r->fell_back, "events_not_chosen",
 			 json_text(r->why_all_events), "records_before",
-			 json_count(r->records_before), "records", json_count(r->records),
-			 "launches", json_count(r->launches), "kernels", json_count(r->kernels));
+			 json_count(result->tally.before.records), "records",
+			 json_count(result->tally.after.records), "launches",
+			 json_count(r->launches), "kernels", json_count(r->kernels));
 }
 
 json_t *json_pattern(const struct stated_patterns *set, size_t number)

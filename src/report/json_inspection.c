@@ -144,12 +144,12 @@ void json_inspection(struct report *report, const struct result *result)
 	struct located_finding at;
 
 	json_put_members(report, ",\n",
-			 json_pack("{ss sb sb ss? so}", "form", forms[result->form], "written",
+			 json_pack("{ss sb sb ss? so ss?}", "form", forms[result->form], "written",
 				   result->written, "signed", result->signature == SIGNATURE_MADE,
 				   "signature", signatures[result->signature], "digests",
-				   json_digests(result)));
+				   json_digests(result), "note", result->note));
 	if (result->reduction)
-		json_put(report, ",\n\"reduction\": ", json_reduction(result->reduction));
+		json_put(report, ",\n\"reduction\": ", json_reduction(result));
 	json_tally(report, result);
 	json_put_members(
 		report, ",\n",

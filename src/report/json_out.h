@@ -22,7 +22,7 @@ void json_put(struct report *report, const char *before, json_t *value);
 void json_put_members(struct report *report, const char *before, json_t *object);
 
 json_t *json_digests(const struct result *result);
-json_t *json_reduction(const struct reduction *reduction);
+json_t *json_reduction(const struct result *result);
 json_t *json_policy(const struct stated_policy *policy);
 /* `number` counts from 1. */
 json_t *json_pattern(const struct stated_patterns *set, size_t number);

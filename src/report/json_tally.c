@@ -9,6 +9,11 @@ static json_t *amount_of(struct amount amount)
 			 json_count(amount.bytes));
 }
 
+static json_t *count_if(bool is_known, uint64_t count)
+{
+	return is_known ? json_count(count) : json_null();
+}
+
 static json_t *contents_of(const struct contents *contents)
 {
 	json_t *classes = json_object();
@@ -16,9 +21,16 @@ static json_t *contents_of(const struct contents *contents)
 	for (enum byte_class which = 0; which < CLASS_COUNT; which++)
 		classes = json_with(classes, class_table[which].key,
 				    json_count(contents->classes[which].bytes));
-	return json_pack("{so so}", "stored_bytes",
-			 contents->stored_bytes ? json_count(contents->stored_bytes) : json_null(),
-			 "bytes", classes);
+	return json_pack("{so so so so so so so so so so}", "stored_bytes",
+			 count_if(contents->stored_bytes, contents->stored_bytes), "bytes", classes,
+			 "processes", json_count(contents->processes), "records",
+			 json_count(contents->records), "code_files",
+			 json_count(contents->code_files), "code_images",
+			 count_if(!contents->unread_code_files, contents->images), "data_bytes",
+			 count_if(contents->knows_data, contents->data_bytes), "pointers",
+			 count_if(contents->knows_data, contents->pointers), "value_bytes",
+			 count_if(contents->knows_values, contents->value_bytes), "variable_bytes",
+			 count_if(!contents->unread_code_files, contents->variable_bytes));
 }
 
 static json_t *kept_of(struct kept_bytes kept)
@@ -36,14 +48,14 @@ static json_t *remaining_of(const struct result *result)
 	return json_pack("{so so so so so so sb sb so so so}", "kept_data", kept_of(t->kept),
 			 "name_bytes", json_count(classes[CLASS_NAMES].bytes), "argument_bytes",
 			 json_count(classes[CLASS_ARGUMENTS].bytes), "debug_names",
-			 json_count(t->debug_names), "buffers",
+			 json_count(contents->debug_names), "buffers",
 			 json_count(all_buffers(contents).count), "buffer_bytes",
 			 json_count(all_buffers(contents).bytes), "buffers_read",
 			 t->buffer_search == BUFFERS_SEARCHED, "nothing_to_scan_for",
 			 t->buffer_search == BUFFERS_SEARCHED_FOR_CODE_ONLY, "unnamed_blobs",
 			 amount_of(classes[CLASS_UNNAMED]), "host_bytes",
 			 json_count(classes[CLASS_HOST].bytes), "other_target_images",
-			 json_count(t->other_images));
+			 json_count(contents->other_images));
 }
 
 static json_t *withheld_of(const struct tally *t)

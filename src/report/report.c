@@ -38,8 +38,7 @@ void report_result(struct report *report, const struct result *result)
 bool report_end(struct report *report, const struct ending *ending)
 {
 	writers[report->format].end(report, ending);
-	free(report->batch.rows.at);
-	arena_free(&report->batch.text);
+	batch_free(&report->batch);
 	if (fflush(report->out) != 0)
 		return false;
 	errno = activity_interrupted() ? EINTR : ENOMEM;

@@ -1,7 +1,9 @@
-/* Reports, written input by input so that a batch needs no more memory than one of them. */
+/* Reports, written input by input so that a batch needs no more memory than one of them. Only a
+ * page is held whole, as the browser will hold it. */
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
+#include "base/table.h"
 #include "result/result.h"
 #include "result/stated_policy.h"
 
@@ -11,17 +13,26 @@ enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_SARIF, FORMAT_HTML };
 
 struct batch_row {
 	const char *input, *detail;
+	VEC(size_t) causes;           /* their numbers in the batch */
+	struct content_digest digest; /* of what would be sent */
 	enum verdict verdict;
 };
 
 /* What a report remembers of a batch, for the table at its end. */
 struct batch {
 	VEC(struct batch_row) rows;
+	struct table causes; /* the sentences of topic_causes */
 	struct contents staying;
 	struct version_range versions;
 	bool has_contents; /* an input was read */
 	bool has_others;   /* inputs that are no captures */
 	struct arena text;
+};
+
+struct held_markup {
+	FILE *out;
+	char *text;
+	size_t len;
 };
 
 struct report {
@@ -36,6 +47,8 @@ struct report {
 	size_t results;
 	struct batch batch;
 	struct sarif *sarif;
+	struct held_markup
+		held[2]; /* a batch's page has first the inputs that fail, then the rest */
 };
 
 /* The files that a search with -r did not take as inputs. */

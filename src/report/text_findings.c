@@ -86,13 +86,14 @@ void text_findings(struct report *report, const struct result *result)
 			label_of(group->sum.files, "file", "files").text,
 			group_size_words(result, group).text);
 		put_places(report, result, group, &examples, groups.len <= FEW_GROUPS);
+		/* The advice that keeps a secret comes before the one that sends it. */
+		if (wants_prevention(report, result, group))
+			fprintf(report->out, "      at the source: %s\n",
+				kind_table[group->kind].prevention);
 		if (action_blocks(group->action))
 			fprintf(report->out, "      to go on: %s\n",
 				options_to_pass(report->policy, result, group->kind, &examples)
 					.text);
-		if (wants_prevention(report, result, group))
-			fprintf(report->out, "      at the source: %s\n",
-				kind_table[group->kind].prevention);
 	}
 	if (report->verbose && result_has_choices(result))
 		put_choices(report, result);

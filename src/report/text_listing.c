@@ -223,11 +223,21 @@ static void text_kernels(const struct report *r, const struct listing *listing)
 static void text_strings(const struct report *r, const struct listing *listing)
 {
 	int width = ranks_width(listing);
+	size_t folded = 0;
 
 	fprintf(r->out, "%-*s  %-12s  TEXT\n", width, "RANKS", "IN");
-	vec_each(string, &listing->strings)
-		fprintf(r->out, "%-*s  %-12s  %s\n", width, string->ranks->text,
-			text_sources_name(string->sources), string->text);
+	vec_each(string, &listing->strings) {
+		if (string->is_of_format && !r->verbose)
+			folded++;
+		else
+			fprintf(r->out, "%-*s  %-12s  %s\n", width, string->ranks->text,
+				text_sources_name(string->sources), string->text);
+	}
+	if (folded)
+		fprintf(r->out,
+			"and %s that the formats define: keys, sections, targets and derived "
+			"symbols; -v lists them\n",
+			label_count(folded).text);
 	fprintf(r->out,
 		"\nRANKS  the processes that have it, by pid\n"
 		"IN     code, records, or files such as manifests; buffers are not read\n"

@@ -4,10 +4,8 @@
 
 #define VALUES_SHOWN 12
 #define COLUMNS 100
-#define VERDICT_COLUMNS 11
-#define INPUT_COLUMNS_MOST 60
 
-static void text_verdict(const struct report *report, enum verdict verdict, const char *words)
+void text_verdict(const struct report *report, enum verdict verdict, const char *words)
 {
 	static const char *const colors[VERDICT_COUNT] = {
 		[VERDICT_ERROR] = "1;31",     [VERDICT_FINDINGS] = "1;31",
@@ -145,6 +143,7 @@ static void put_values(struct report *report, const struct result *result)
 
 static void put_summary(struct report *report, const struct result *result)
 {
+	bool all_stays = all_of_it_stays(result);
 	const struct {
 		topic *words;
 		const char *heading;
@@ -157,11 +156,10 @@ static void put_summary(struct report *report, const struct result *result)
 		  .heading = result->written ? "Given up:" : "A scrub gives up:",
 		  .put = put_below_heading },
 		{ .words = topic_stays,
-		  .heading =
-			  can_be_scrubbed(result) ? "Stays, because replay needs it:" : "It holds:",
+		  .heading = all_stays ? "Stays, because replay needs it:" : "It holds:",
 		  .put = put_below_heading },
 		{ .words = topic_stays_needlessly,
-		  .heading = can_be_scrubbed(result) ? "Also stays:" : "It also holds:",
+		  .heading = all_stays ? "Also stays:" : "It also holds:",
 		  .put = put_below_heading },
 		{ .words = topic_warnings, .heading = "Warning: ", .put = put_each_after_heading },
 		{ .words = topic_notes, .heading = "Note: ", .put = put_each_after_heading },
@@ -173,6 +171,11 @@ static void put_summary(struct report *report, const struct result *result)
 					 .put = put_below_heading,
 					 .heading = "The fault:" },
 		    result);
+	if (!result_has_after(result))
+		topic_receiver(&(struct paragraph){ .report = report,
+						    .put = put_below_heading,
+						    .heading = "Its hrrscrub.txt says:" },
+			       result);
 	text_findings(report, result);
 	put_values(report, result);
 	for (size_t i = 0; i < COUNT_OF(topics); i++)
@@ -182,8 +185,7 @@ static void put_summary(struct report *report, const struct result *result)
 				result);
 }
 
-/* The digests and warnings of an input that passes: the table at the end of a batch has no room for
- * them. */
+/* An input's digests and warnings: the end of a batch has no room for them. */
 static void put_briefly(struct report *report, const struct result *result)
 {
 	struct line heading = escaped(result->input);
@@ -200,10 +202,8 @@ static void put_briefly(struct report *report, const struct result *result)
 
 void text_result(struct report *report, const struct result *result)
 {
-	bool only_failures = report->quiet || (report->is_batch && !report->verbose);
-
 	if (report->is_batch)
-		report->broken |= !batch_add(&report->batch, result);
+		batch_add(report, result);
 	if (result->error) {
 		if (!report->is_batch && !report->on_screen) {
 			text_heading(report, result, escaped(result->error).text);
@@ -215,9 +215,10 @@ void text_result(struct report *report, const struct result *result)
 		text_listing(report, result);
 		return;
 	}
-	if (only_failures && !verdict_exit_code(result->verdict)) {
-		if (!report->quiet)
-			put_briefly(report, result);
+	if (report->quiet && !verdict_exit_code(result->verdict))
+		return;
+	if (report->is_batch && !report->verbose) {
+		put_briefly(report, result);
 		return;
 	}
 	if (result->comparison)
@@ -226,45 +227,6 @@ void text_result(struct report *report, const struct result *result)
 		put_summary(report, result);
 	if (report->is_batch)
 		fputc('\n', report->out);
-}
-
-static void put_batch_contents(const struct report *report)
-{
-	const struct amount *classes = report->batch.staying.classes;
-	struct amount buffers = all_buffers(&report->batch.staying);
-
-	fprintf(report->out,
-		"Stays: GPU code (%s), kernel and symbol names (%s), kernel arguments (%s), "
-		"buffers (%s)\n",
-		label_size(classes[CLASS_CODE].bytes).text,
-		label_size(classes[CLASS_NAMES].bytes).text,
-		label_size(classes[CLASS_ARGUMENTS].bytes).text, label_size(buffers.bytes).text);
-	if (buffers.count && !(report->policy->remove & KIND_BIT(KIND_BUFFER)))
-		fputs("  The buffers hold any weights and prompts; --remove buffer withholds "
-		      "them from a copy.\n",
-		      report->out);
-	if (classes[CLASS_HOST].bytes)
-		fprintf(report->out, "  Host code is not read (%s).\n",
-			label_size(classes[CLASS_HOST].bytes).text);
-}
-
-static void put_batch_rows(const struct report *report)
-{
-	size_t width = 0;
-
-	vec_each(row, &report->batch.rows)
-		width = min_size(INPUT_COLUMNS_MOST, max_size(width, strlen(row->input)));
-	vec_each(row, &report->batch.rows) {
-		const char *verdict = verdict_name(row->verdict);
-
-		if (report->quiet && verdict_passes(row->verdict))
-			continue;
-		text_verdict(report, row->verdict, verdict);
-		fprintf(report->out, "%*s%-*s%s%s\n", (int)(VERDICT_COLUMNS - strlen(verdict)), "",
-			*row->detail ? (int)width : 0, escaped(row->input).text,
-			*row->detail ? "  " : "", escaped(row->detail).text);
-	}
-	fprintf(report->out, "%s\n", batch_totals(&report->batch).text);
 }
 
 void text_end(struct report *report, const struct ending *ending)
@@ -277,13 +239,6 @@ void text_end(struct report *report, const struct ending *ending)
 					       .put = put_each_after_heading,
 					       .heading = "" },
 			  &ending->passed_over);
-	if (!report->batch.rows.len)
-		return;
-	text_policy(report, "Policy: ");
-	if (report->batch.versions.lowest)
-		fprintf(report->out, "%s.\n",
-			versions_words("Captured in ", report->batch.versions).text);
-	if (report->batch.has_contents)
-		put_batch_contents(report);
-	put_batch_rows(report);
+	if (report->batch.rows.len)
+		text_batch(report);
 }

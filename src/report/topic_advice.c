@@ -1,5 +1,6 @@
 /* What to do next. Every command here carries the user's policy. */
 #include "base/shell.h"
+#include "report/paths.h"
 #include "report/topics.h"
 
 struct line options_to_pass(const struct stated_policy *policy, const struct result *result,
@@ -17,21 +18,86 @@ struct line options_to_pass(const struct stated_policy *policy, const struct res
 		line_add(&advice, "--keep %s accepts it", name);
 	else if (examples->removable && !removes)
 		line_add(&advice, "--remove %s, or --%s %s to accept it", name, option, name);
+	else if (kind == KIND_MATCH)
+		line_add(&advice, "--%s %s accepts it, and the denied word leaves", option, name);
 	else
 		line_add(&advice, "--%s %s accepts it", option, name);
 	return advice;
 }
 
+static const char *unopened_advice(const struct result *result)
+{
+	return is_private_map(result) ? "move it out of what you send"
+				      : "unpack it with another tool, and check what it holds";
+}
+
+static void say_cause(struct paragraph *to, const struct result *result,
+		      const struct finding_group *group, const struct examples *examples,
+		      const struct finding *example)
+{
+	const struct kind_info *kind = &kind_table[group->kind];
+	bool is_blocked = action_blocks(group->action);
+	struct line words = { "" };
+
+	line_add(&words, "%s (%s)", kind->name, kind->meaning);
+	if (is_blocked && example->pattern)
+		line_add(&words, ", by %s",
+			 pattern_words(&to->report->policy->patterns, example->pattern).text);
+	if (is_blocked && example->why)
+		line_add(&words, ": %s", example->why);
+	if (!is_blocked && can_be_scrubbed(result))
+		line_add(&words, ": a scrub removes it");
+	else if (result->form == INPUT_UNOPENED)
+		line_add(&words, "; %s", unopened_advice(result));
+	else
+		line_add(&words, ". At the source: %s", kind->prevention);
+	if (is_blocked)
+		line_add(&words, ". To go on: %s",
+			 options_to_pass(to->report->policy, result, group->kind, examples).text);
+	say(to, "%s", words.text);
+}
+
+void topic_causes(struct paragraph *to, const struct result *result)
+{
+	struct groups groups = groups_of(result);
+
+	if (verdict_passes(result->verdict))
+		return;
+	if (result->signature == SIGNATURE_FAILED)
+		say(to, "the signature does not verify");
+	/* Obstacles come last among the groups, and first here. */
+	for (size_t i = groups.len; i--;) {
+		if (!finding_is_open(result, groups.at[i].action))
+			continue;
+
+		struct examples examples = examples_of(result, &groups.at[i]);
+		size_t shown = action_blocks(groups.at[i].action) ? examples.len
+								  : min_size(examples.len, 1);
+
+		for (size_t n = 0; n < shown; n++)
+			if (example_starts_cause(&examples, n))
+				say_cause(to, result, &groups.at[i], &examples,
+					  &examples.at[n].finding);
+	}
+	if (result->mode == MODE_CHECK && result_has_choices(result))
+		say(to, "it still holds what the policy gives up: a scrub removes it");
+}
+
 static void say_scrub(struct paragraph *to, const struct result *result, const char *sentence,
 		      const char *more_options)
 {
-	bool looks_like_option = result->input[0] == '-' && result->input[1];
+	const struct stated_policy *policy = to->report->policy;
+	struct line path = shown_path(to->report, result->input);
+	bool looks_like_option = path.text[0] == '-' && path.text[1];
 	struct arena text = { 0 };
 	struct error err;
-	const char *input = shell_word(&text, result->input, &err);
+	const char *input = shell_word(&text, path.text, &err);
 	const char *command = input ? arena_printf(&text, &err, "hrrscrub scrub %s%s -o OUTPUT%s%s",
 						   looks_like_option ? "./" : "", input,
-						   to->report->policy->options, more_options)
+						   report_hides_folders(to->report)
+							   ? policy->options_without_folders
+							   : policy->options,
+						   more_options)
 				    : NULL;
 
 	to->report->broken |= !command;
@@ -58,12 +124,9 @@ static void say_how_to_pass(struct paragraph *to, const struct result *result, b
 	} else if (result->signature == SIGNATURE_FAILED) {
 		say(to, "ask the sender for the file as it was signed, and make sure of the key.");
 	} else if (result->form == INPUT_UNOPENED) {
-		say(to, "%s",
-		    is_private_map(result)
-			    ? "move it out of what you send."
-			    : "unpack it with another tool, and check what it holds.");
+		say(to, "%s.", unopened_advice(result));
 	} else if (!can_be_scrubbed(result)) {
-		say(to, "rebuild it as advised above, since it cannot be scrubbed.");
+		say(to, "rebuild it with the flags above, since it cannot be scrubbed.");
 	} else {
 		say_scrub(to, result, is_blocked ? "settle each obstacle above, then run" : "", "");
 		if (withholds)

@@ -89,7 +89,7 @@ static void say_code(struct paragraph *to, const struct result *result)
 	line_add(&words, "GPU code (%s), kernel and symbol names (%s)",
 		 label_size(classes[CLASS_CODE].bytes).text,
 		 label_size(classes[CLASS_NAMES].bytes).text);
-	if (result_lacks_values(result))
+	if (result_contents(result)->knows_values)
 		line_add(&words, ", and the pointers among kernel arguments");
 	else if (result->form == INPUT_CAPTURE)
 		line_add(&words, ", kernel arguments (%s)",
@@ -99,66 +99,62 @@ static void say_code(struct paragraph *to, const struct result *result)
 
 static void say_buffers(struct paragraph *to, const struct result *result)
 {
-	const struct withholding *withheld = &result->tally.withheld;
-	struct amount buffers = named_buffers(result_contents(result));
-	bool withholds = to->report->policy->remove & KIND_BIT(KIND_BUFFER);
+	const struct contents *contents = result_contents(result);
+	struct amount buffers = named_buffers(contents);
+	struct label count = label_of(buffers.count, "buffer", "buffers");
 
-	/* Until a scrub has withheld the buffers, name only the small ones that it would keep. */
-	if (withholds && !verdict_passes(result->verdict))
-		buffers = withheld->small;
-	if (buffers.count && holds_only_kept_data(result))
-		say(to, "%s (%s, %s): zeros, but for the data below",
-		    label_of(buffers.count, "buffer", "buffers").text,
-		    label_size(buffers.bytes).text, search_words(result));
+	if (buffers.count && contents->knows_data)
+		say(to, "%s of data in %s (%s), not counting zeros and pointers%s",
+		    label_of(contents->data_bytes, "byte", "bytes").text, count.text,
+		    label_size(buffers.bytes).text,
+		    holds_only_chosen_data(contents) ? "" : ": any weights, inputs and prompts");
 	else if (buffers.count)
-		say(to, "%s (%s, %s): any weights, inputs and prompts",
-		    label_of(buffers.count, "buffer", "buffers").text,
+		say(to, "%s (%s, %s): any weights, inputs and prompts", count.text,
 		    label_size(buffers.bytes).text, search_words(result));
-	if (withholds)
-		say(to, "the initial values of device variables, which are part of the code");
-	if (withheld->pointers)
+	if (contents->pointers)
 		say(to, "%s into the program's allocations, among the zeros",
-		    label_of(withheld->pointers, "pointer", "pointers").text);
+		    label_of(contents->pointers, "pointer", "pointers").text);
 }
 
-static void say_records(struct paragraph *to, const struct result *result)
+static void say_records(struct paragraph *to, const struct contents *contents)
 {
-	bool lacks_times = to->report->policy->remove & KIND_BIT(KIND_TIMING) &&
-			   verdict_passes(result->verdict);
-	bool lacks_values = result_lacks_values(result);
-
 	say(to, "records (%s): %ssizes, addresses%s%s",
-	    label_size(result_contents(result)->classes[CLASS_RECORDS].bytes).text,
-	    lacks_values ? "grids, " : "", lacks_times ? "" : ", times",
-	    lacks_values ? "" : ", GPU models and structure padding");
-}
-
-static void say_kept_data(struct paragraph *to, struct kept_bytes kept)
-{
-	if (kept.buffers.count)
-		say(to, "on request, %s of data in %s, not counting zeros and pointers",
-		    label_of(kept.buffers.bytes, "byte", "bytes").text,
-		    label_of(kept.buffers.count, "buffer", "buffers").text);
-	if (kept.arguments)
-		say(to, "on request, %s of arguments, not counting zeros and pointers",
-		    label_of(kept.arguments, "byte", "bytes").text);
+	    label_size(contents->classes[CLASS_RECORDS].bytes).text,
+	    contents->knows_values ? "grids, " : "", contents->lacks_times ? "" : ", times",
+	    contents->knows_values ? "" : ", GPU models and structure padding");
+	if (contents->knows_values && contents->value_bytes)
+		say(to, "%s of arguments, not counting zeros and pointers",
+		    label_of(contents->value_bytes, "byte", "bytes").text);
 }
 
 void topic_stays(struct paragraph *to, const struct result *result)
 {
-	const struct tally *t = &result->tally;
+	const struct contents *contents = result_contents(result);
 
-	if (result->form == INPUT_CAPTURE || t->images)
+	if (result->form == INPUT_CAPTURE || contents->images)
 		say_code(to, result);
 	if (result->form == INPUT_CAPTURE) {
-		say_records(to, result);
+		say_records(to, contents);
 		say_buffers(to, result);
-		say_kept_data(to, t->kept);
 	}
-	if (t->debug_names)
+	/* Only one who holds the buffers back needs telling. */
+	if (result->form == INPUT_CAPTURE && contents->knows_data &&
+	    contents->classes[CLASS_CODE].count)
+		say(to, "the initial values of device variables, which are part of the code");
+	if (contents->debug_names)
 		say(to,
 		    "%s in bitcode or SPIR-V: linkage names, and ones that cannot be masked safely",
-		    label_of(t->debug_names, "debug name", "debug names").text);
+		    label_of(contents->debug_names, "debug name", "debug names").text);
+}
+
+void topic_receiver(struct paragraph *to, const struct result *result)
+{
+	for (struct span rest = span_of(result->note ? result->note : ""); rest.len;) {
+		size_t len = span_find(rest, span_of("\n"));
+
+		say(to, "%.*s", (int)len, (const char *)rest.data);
+		rest = span_from(rest, len + 1);
+	}
 }
 
 static struct line doubted_words(enum doubt doubt, struct amount amount)
@@ -178,6 +174,7 @@ void topic_stays_needlessly(struct paragraph *to, const struct result *result)
 {
 	const struct amount *classes = result_contents(result)->classes;
 	const struct tally *t = &result->tally;
+	uint64_t other_images = result_contents(result)->other_images;
 	bool prunes = to->report->policy->remove & KIND_BIT(KIND_UNUSED);
 	/* An input that fails gets fewer of these lines: its findings say more, and need the
 	 * room. */
@@ -191,15 +188,15 @@ void topic_stays_needlessly(struct paragraph *to, const struct result *result)
 		if (t->doubts[doubt].count)
 			say(to, "%s kept in doubt: %s", doubted_words(doubt, t->doubts[doubt]).text,
 			    doubt_words(doubt));
-	if (t->other_images && passes)
+	if (other_images && passes)
 		say(to, "%s for other GPU targets%s",
-		    label_of(t->other_images, "image", "images").text,
+		    label_of(other_images, "image", "images").text,
 		    prunes ? "" : "; --remove unused leaves out those that it can");
 	say_amount(to, classes[CLASS_REGIONS], "region file", "region files",
 		   ": the allocator's addresses and sizes");
 	if (passes)
 		say_amount(to, classes[CLASS_OTHER], "other file", "other files",
-			   ": HRR's notice, signatures, and whatever the policy keeps");
+			   ": notes, signatures, and whatever the policy keeps");
 	if (classes[CLASS_CONTAINER].bytes && passes)
 		say(to, "the archive's own text (%s), such as the name of its top folder",
 		    label_size(classes[CLASS_CONTAINER].bytes).text);

@@ -8,8 +8,9 @@
 static struct line left_words(const struct result *result)
 {
 	const struct reduction *r = result->reduction;
-	struct line words = { "" }, buffers = buffers_left(result);
-	uint64_t arguments = result->tally.kept.arguments;
+	const struct contents *contents = result_contents(result);
+	struct line words = { "" }, buffers = buffers_left(contents);
+	uint64_t arguments = contents->value_bytes;
 
 	if (r->launches)
 		line_add(&words, "%s of %s", label_of(r->launches, "launch", "launches").text,
@@ -17,7 +18,7 @@ static struct line left_words(const struct result *result)
 	else
 		line_add(&words, "no launch");
 	line_add(&words, ", %s, ", *buffers.text ? buffers.text : "no data in buffers");
-	if (!result_lacks_values(result))
+	if (!contents->knows_values)
 		line_add(&words, "all their arguments");
 	else if (arguments)
 		line_add(&words, "%s of arguments", label_of(arguments, "byte", "bytes").text);
@@ -33,8 +34,9 @@ void topic_fault(struct paragraph *to, const struct result *result)
 
 	if (!r)
 		return;
-	say(to, "left, in %s of %s: %s", label_count(r->records).text,
-	    label_of(r->records_before, "record", "records").text, left_words(result).text);
+	say(to, "left, in %s of %s: %s", label_count(result->tally.after.records).text,
+	    label_of(result->tally.before.records, "record", "records").text,
+	    left_words(result).text);
 	say(to, "in the original: %s", fault_words(r).text);
 	if (r->may_be_in_graph)
 		say(to, "that is the last launch in the trace; the fault may lie in a graph, which "
@@ -62,9 +64,7 @@ void topic_fault_warnings(struct paragraph *to, const struct result *result)
 		say(to,
 		    "the match is weaker than for a fixed address: zeros can cause %s of their "
 		    "own. So the launch keeps its arguments; --test is the way to go further.",
-		    r->kind == FAULT_HANG   ? "a hang"
-		    : r->kind == FAULT_TRAP ? "a trap"
-					    : "a memory fault");
+		    fault_kind_words(r->kind));
 	if (r->is_untraced)
 		say(to, "the replayer named no launch, so the same fault in another one would "
 			"count too. "

@@ -126,6 +126,9 @@ void topic_notes(struct paragraph *to, const struct result *result)
 		    "to check the result, give --max-data %" PRIu64
 		    " in the place of event numbers.",
 		    kept_total(t->kept));
+	if (result->note && result_has_after(result))
+		say(to, "hrrscrub.txt in the result tells the receiver what has changed, and what "
+			"to run.");
 	say_signature(to, result);
 	if (result->names_owners && result->mode == MODE_CHECK && result->form == INPUT_CAPTURE)
 		say(to,

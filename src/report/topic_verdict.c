@@ -35,6 +35,17 @@ const char *verdict_words(const struct result *result)
 					    : checked[result->verdict];
 }
 
+/* The name of the kind `match` would not tell a reader that a secret is leaving. */
+static struct line staying_words(kind_set kinds)
+{
+	struct line others = kind_names(kinds & ~KIND_BIT(KIND_MATCH)), words = { "" };
+
+	if (kinds & KIND_BIT(KIND_MATCH))
+		line_add(&words, "a denied word%s", *others.text ? " and " : "");
+	line_add(&words, "%s", others.text);
+	return words;
+}
+
 struct line verdict_scope(const struct stated_policy *policy, const struct result *result)
 {
 	kind_set staying = (kinds_with(result, ACTION_KEPT) | kinds_with(result, ACTION_ACCEPTED)) &
@@ -51,35 +62,39 @@ struct line verdict_scope(const struct stated_policy *policy, const struct resul
 	    result->form != INPUT_CAPTURE && result->form != INPUT_UNOPENED)
 		line_add(&scope, " in its GPU code");
 	if (!says_clean && verdict_passes(result->verdict) && staying)
-		line_add(&scope, ", with %s left in", kind_names(staying).text);
+		line_add(&scope, ", with %s left in", staying_words(staying).text);
 	return scope;
 }
 
-static struct line arguments_words(const struct result *result)
+static struct line arguments_words(const struct contents *contents)
 {
-	uint64_t kept = result->tally.kept.arguments;
 	struct line words = { "" };
 
-	if (!result_lacks_values(result))
+	if (!contents->knows_values)
 		line_add(&words, "kernel arguments");
-	else if (kept)
-		line_add(&words, "%s of arguments, pointers", label_of(kept, "byte", "bytes").text);
+	else if (contents->value_bytes)
+		line_add(&words, "%s of arguments, pointers",
+			 label_of(contents->value_bytes, "byte", "bytes").text);
 	else
 		line_add(&words, "pointers");
 	return words;
 }
 
-struct line buffers_left(const struct result *result)
+struct line buffers_left(const struct contents *contents)
 {
-	struct amount buffers = all_buffers(result_contents(result)),
-		      kept = result->tally.kept.buffers;
+	struct amount buffers = all_buffers(contents);
+	struct label count = label_of(buffers.count, "buffer", "buffers");
 	struct line words = { "" };
 
-	if (holds_only_kept_data(result) && kept.count)
-		line_add(&words, "%s of %s", label_of(kept.bytes, "byte", "bytes").text,
-			 kept.count == 1 ? "one buffer"
-					 : label_of(kept.count, "buffer", "buffers").text);
-	else if (buffers.count)
+	if (!buffers.count)
+		return words;
+	if (holds_only_chosen_data(contents))
+		line_add(&words, "%s of %s", label_of(contents->data_bytes, "byte", "bytes").text,
+			 buffers.count == 1 ? "one buffer" : count.text);
+	else if (contents->knows_data)
+		line_add(&words, "%s of data in %s (any weights and prompts)",
+			 label_size(contents->data_bytes).text, count.text);
+	else
 		line_add(&words, "%s of buffers (any weights and prompts)",
 			 label_size(buffers.bytes).text);
 	return words;
@@ -88,8 +103,8 @@ struct line buffers_left(const struct result *result)
 struct line still_inside(const struct result *result)
 {
 	const struct contents *contents = result_contents(result);
-	const char *names = result->tally.renamed_names ? "names that were not renamed" : "names";
-	struct line buffers = buffers_left(result);
+	const char *names = contents->has_aliases ? "names that were not renamed" : "names";
+	struct line buffers = buffers_left(contents);
 	struct line inside = { "" };
 
 	if (result->form == INPUT_UNOPENED) {
@@ -98,8 +113,8 @@ struct line still_inside(const struct result *result)
 	} else if (result->form == INPUT_CAPTURE) {
 		if (*buffers.text)
 			line_add(&inside, "%s, ", buffers.text);
-		line_add(&inside, "%s%s and %s", result->tally.images ? "GPU code, " : "",
-			 arguments_words(result).text, names);
+		line_add(&inside, "%s%s and %s", contents->code_files ? "GPU code, " : "",
+			 arguments_words(contents).text, names);
 	} else {
 		line_add(&inside, "%sGPU code and its %s",
 			 contents->classes[CLASS_HOST].bytes ? "host code (not read), " : "",

@@ -2,6 +2,8 @@
  * that were passed over. */
 #include "report/topics.h"
 
+#include "report/paths.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 
@@ -37,7 +39,7 @@ static void say_patterns(struct paragraph *to, const struct stated_patterns *set
 		    pattern_words(set, i + 1).text, set->at[i].doubt ? ", which " : "",
 		    set->at[i].doubt ? set->at[i].doubt : "");
 	if (shown < set->len)
-		say(to, "and %s more patterns", label_count(set->len - shown).text);
+		say(to, "and %s", label_of(set->len - shown, "more pattern", "more patterns").text);
 }
 
 static void say_acceptances(struct paragraph *to, bool in_full)
@@ -52,7 +54,7 @@ static void say_acceptances(struct paragraph *to, bool in_full)
 		struct line words = { "" };
 
 		line_add(&words, "accept %s at %s", kind_table[acceptance->kind].name,
-			 acceptance->place);
+			 shown_path(to->report, acceptance->place).text);
 		if (acceptance->value)
 			line_add(&words, ", %s %s", acceptance->goes_by_string ? "within" : "value",
 				 acceptance->value);
@@ -94,7 +96,7 @@ void topic_policy(struct paragraph *to, bool in_full)
 
 	say(to, "the defaults");
 	vec_each(file, &policy->files)
-		say(to, "file %s", *file);
+		say(to, "file %s", shown_path(to->report, *file).text);
 	say_kinds(to, "keep", policy->keep & ~KINDS_KEPT_BY_DEFAULT);
 	say_kinds(to, "remove", policy->remove);
 	say_kinds(to, "accept", policy->accept);
@@ -140,8 +142,8 @@ void topic_finding(struct paragraph *to, const struct located_finding *at)
 	if (f->symbol)
 		say(to, "in: %s", f->symbol);
 	if (acceptance && acceptance->lapsed)
-		say(to, "its acceptance at %s has lapsed: it expired on %s", acceptance->place,
-		    acceptance->expires);
+		say(to, "its acceptance at %s has lapsed: it expired on %s",
+		    shown_path(to->report, acceptance->place).text, acceptance->expires);
 	else if (acceptance)
 		say(to, "reason: %s", acceptance->reason);
 	if (at->image && action_blocks(f->action))
@@ -151,9 +153,10 @@ void topic_finding(struct paragraph *to, const struct located_finding *at)
 void topic_passed_over(struct paragraph *to, const struct passed_over *passed)
 {
 	vec_each(path, &passed->code)
-		say(to, "Left as it is, since it is no capture; `check` inspects it: %s", *path);
+		say(to, "Left as it is, since it is no capture; `check` inspects it: %s",
+		    shown_path(to->report, *path).text);
 	vec_each(path, &passed->others)
-		say(to, "Passed over: %s", *path);
+		say(to, "Passed over: %s", shown_path(to->report, *path).text);
 	if (passed->other_count)
 		say(to,
 		    "Passed over %s with neither a capture nor GPU code (host code is not read)%s",

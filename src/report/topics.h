@@ -19,8 +19,11 @@ PRINTF_LIKE(2) void say(struct paragraph *to, const char *format, ...);
 /* A topic may have nothing to say. */
 typedef void topic(struct paragraph *to, const struct result *result);
 
-topic topic_fault, topic_fault_warnings, topic_given_up, topic_stays, topic_stays_needlessly,
-	topic_signature_faults, topic_warnings, topic_notes, topic_next;
+topic topic_fault, topic_fault_warnings, topic_receiver, topic_given_up, topic_stays,
+	topic_stays_needlessly, topic_signature_faults, topic_warnings, topic_notes, topic_next;
+/* Why it does not pass. No sentence names a place or a count, so that a batch can be grouped by
+ * them. */
+topic topic_causes;
 /* The policy's clauses. Unless `in_full`, a long list of patterns is only counted. */
 void topic_policy(struct paragraph *to, bool in_full);
 /* Whether topic_policy leaves anything out unless `in_full`. */
@@ -36,7 +39,7 @@ struct line verdict_scope(const struct stated_policy *policy, const struct resul
 /* "4.0 KiB of buffers (any weights and prompts), GPU code, kernel arguments and names" */
 struct line still_inside(const struct result *result);
 /* "8 bytes of one buffer"; empty if its buffers hold no data. */
-struct line buffers_left(const struct result *result);
+struct line buffers_left(const struct contents *contents);
 /* The options that would remove or accept the obstacles of one kind. */
 struct line options_to_pass(const struct stated_policy *policy, const struct result *result,
 			    enum kind kind, const struct examples *examples);

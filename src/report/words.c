@@ -12,7 +12,7 @@ const struct class_words class_table[CLASS_COUNT] = {
 	[CLASS_SNAPSHOTS] = { .key = "snapshots", .label = "Buffers: snapshots of host memory" },
 	[CLASS_DOWNLOADS] = { .key = "downloads", .label = "Buffers: expected outputs" },
 	[CLASS_UNNAMED] = { .key = "unnamed_blobs", .label = "Blobs that no record names" },
-	[CLASS_ZEROS] = { .key = "zeros", .label = "Zeros in place of what was removed" },
+	[CLASS_ZEROS] = { .key = "zeros", .label = "Zeros: stand-ins and padding" },
 	[CLASS_REGIONS] = { .key = "region_files", .label = "Region files" },
 	[CLASS_MANIFESTS] = { .key = "manifests", .label = "Manifests" },
 	[CLASS_OTHER] = { .key = "other_files", .label = "Other files" },
@@ -38,12 +38,11 @@ struct amount all_buffers(const struct contents *contents)
 	return both(named_buffers(contents), contents->classes[CLASS_UNNAMED]);
 }
 
-bool holds_only_kept_data(const struct result *result)
+bool holds_only_chosen_data(const struct contents *contents)
 {
-	const struct tally *t = &result->tally;
+	enum { FEW_BYTES = 256 };
 
-	return t->loses_buffers && verdict_passes(result->verdict) && !t->withheld.small.count &&
-	       all_buffers(result_contents(result)).count <= t->kept.buffers.count;
+	return contents->knows_data && contents->data_bytes <= FEW_BYTES;
 }
 
 struct line versions_words(const char *before, struct version_range versions)
@@ -58,21 +57,35 @@ struct line versions_words(const char *before, struct version_range versions)
 	return words;
 }
 
-struct line contents_words(const struct result *result)
+/* "1 of 2 processes", or "2 processes" if all of them are left. */
+static struct line share_words(uint64_t left, uint64_t all, const char *one, const char *many)
 {
-	const struct tally *t = &result->tally;
-	struct label images = label_of(t->images, "image", "images"),
-		     files = label_of(t->code_files, "code file", "code files");
-	struct version_range versions = { 0 };
 	struct line words = { "" };
 
-	vec_each(process, &result->processes)
-		version_range_add(&versions, process->events_version);
+	if (left < all)
+		line_add(&words, "%s of ", label_count(left).text);
+	line_add(&words, "%s", label_of(max_size(left, all), one, many).text);
+	return words;
+}
+
+struct line contents_words(const struct result *result)
+{
+	const struct contents *now = result_contents(result), *before = &result->tally.before;
+	struct line files =
+		share_words(now->code_files, before->code_files, "code file", "code files");
+	struct line images = share_words(
+		now->images, before->unread_code_files ? 0 : before->images, "image", "images");
+	struct line words = { "" };
+
+	if (now->unread_code_files)
+		line_add(&images, " in the %s read",
+			 label_count(now->code_files - now->unread_code_files).text);
 	if (result->form == INPUT_CAPTURE)
-		line_add(&words, "%s, %s, %s with %s%s",
-			 label_of(result->processes.len, "process", "processes").text,
-			 label_of(t->records, "record", "records").text, files.text, images.text,
-			 versions_words(", ", versions).text);
+		line_add(
+			&words, "%s, %s, %s with %s%s",
+			share_words(now->processes, before->processes, "process", "processes").text,
+			share_words(now->records, before->records, "record", "records").text,
+			files.text, images.text, versions_words(", ", now->versions).text);
 	else if (result->form == INPUT_PACKAGE)
 		line_add(&words, "a package of %s with %s", files.text, images.text);
 	else if (result->form == INPUT_UNOPENED)
@@ -172,6 +185,11 @@ bool can_be_scrubbed(const struct result *result)
 {
 	return result->form == INPUT_CAPTURE ||
 	       (result->form == INPUT_CODE_FILE && !result->tally.before.classes[CLASS_HOST].bytes);
+}
+
+bool all_of_it_stays(const struct result *result)
+{
+	return can_be_scrubbed(result) && (result_has_after(result) || !result_has_choices(result));
 }
 
 struct line pattern_words(const struct stated_patterns *set, size_t number)

@@ -16,11 +16,11 @@ extern const struct class_words class_table[CLASS_COUNT];
 struct amount named_buffers(const struct contents *contents);
 /* The named buffers, and the blobs that no record names. */
 struct amount all_buffers(const struct contents *contents);
-/* Whether those buffers hold nothing but zeros, pointers and what tally.kept counts. */
-bool holds_only_kept_data(const struct result *result);
+/* Whether those buffers hold nothing but zeros, pointers and a few bytes of data. */
+bool holds_only_chosen_data(const struct contents *contents);
 /* "format version 5" or "format versions 4 to 12", after `before`; empty if there is none. */
 struct line versions_words(const char *before, struct version_range versions);
-/* "2 processes, 68 records, 32 code files with 42 images, format version 5" */
+/* "1 of 2 processes, 31 of 68 records, 32 code files with 42 images, format version 5" */
 struct line contents_words(const struct result *result);
 const char *doubt_words(enum doubt doubt);
 /* "debug-info, build-id" */
@@ -40,6 +40,8 @@ const struct stated_acceptance *finding_acceptance(const struct stated_policy *p
 
 /* False for a package or a host program, so that no advice on them speaks of a scrub. */
 bool can_be_scrubbed(const struct result *result);
+/* Whether result_contents() is what a receiver would get, and not more. */
+bool all_of_it_stays(const struct result *result);
 /* Whether the input is a map that a search came across. */
 bool is_private_map(const struct result *result);
 /* `pattern 2`, `pattern 2 (code name)` or `pattern 2 (code name): fal.on`. Numbers start at 1. */

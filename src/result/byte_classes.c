@@ -15,9 +15,14 @@ void contents_add_code(struct contents *contents, const struct findings *code, u
 
 	vec_each(image, &code->images)
 		left += image->size;
+	contents->code_files++;
+	contents->images += code->images.len;
 	left = max_size(left, file_size - code->host_bytes);
 	classes[CLASS_HOST].bytes += code->host_bytes;
 	vec_each(image, &code->images) {
+		contents->debug_names += image->debug_names;
+		contents->other_formats += strcmp(image->format, "elf") != 0;
+		contents->variable_bytes += image->variable_bytes;
 		take(&left, image->name_bytes, &classes[CLASS_NAMES]);
 		take(&left, image->zero_bytes, &classes[CLASS_ZEROS]);
 	}

@@ -54,6 +54,8 @@ void listing_free(struct listing *listing)
 	free(listing->processes.at);
 	free(listing->kernels.at);
 	free(listing->strings.at);
+	for (enum data_place place = 0; place < DATA_PLACE_COUNT; place++)
+		free(listing->data[place].lines.at);
 	free(listing->buffers.at);
 	free(listing->images.at);
 	free(listing->copies.at);

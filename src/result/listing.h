@@ -14,9 +14,10 @@ enum view {
 	VIEW_PROCESSES = 1 << 4,
 	VIEW_EVENTS = 1 << 5,
 	VIEW_ADDRESS = 1 << 6,
+	VIEW_DATA = 1 << 7, /* only on the page */
 };
 
-#define VIEWS_OF_PAGE (VIEW_KERNELS | VIEW_STRINGS | VIEW_BUFFERS | VIEW_PROCESSES)
+#define VIEWS_OF_PAGE (VIEW_KERNELS | VIEW_STRINGS | VIEW_BUFFERS | VIEW_PROCESSES | VIEW_DATA)
 
 /* A set of processes. Equal sets are one object. */
 struct ranks {
@@ -54,7 +55,22 @@ enum text_source {
 struct listed_string {
 	const char *text;
 	unsigned sources;
+	bool is_of_format; /* a format defines it, or derives it from another string of the list */
 	const struct ranks *ranks;
+};
+
+enum data_place {
+	DATA_IN_BUFFERS,
+	DATA_IN_ARGUMENTS,
+	DATA_IN_VARIABLES,
+	DATA_IN_OTHER_FILES,
+	DATA_PLACE_COUNT
+};
+
+/* Lines such as "router at 32: 3 1 4 1", less those that would be all zeros. */
+struct listed_data {
+	VEC(struct listed_string) lines;
+	bool is_cut; /* there was too much to list */
 };
 
 enum direction {
@@ -105,6 +121,7 @@ struct listing {
 	VEC(struct listed_kernel) kernels;    /* launched ones first, then by scope and name */
 	VEC(struct listed_string) strings;    /* in the order in which they first occur */
 	VEC(struct listed_buffer) buffers;    /* by direction, then the largest first */
+	struct listed_data data[DATA_PLACE_COUNT];
 	VEC(struct listed_image) images;
 	VEC(struct image_copy) copies; /* by file */
 	struct event_source *events;   /* for the last two views */

@@ -2,29 +2,11 @@
 
 #include <inttypes.h>
 
-static const struct {
-	const char *name, *words;
-} kinds[FAULT_KIND_COUNT] = {
-	[FAULT_NONE] = { "none", "no fault" },
-	[FAULT_UNKNOWN] = { "unknown", "a failure of an unknown sort" },
-	[FAULT_MEMORY] = { "memory-fault", "a memory fault" },
-	[FAULT_TRAP] = { "trap", "a trap" },
-	[FAULT_FATAL_CALL] = { "fatal-call", "a fatal call" },
-	[FAULT_HANG] = { "hang", "a hang" },
-	[FAULT_WRONG_DOWNLOAD] = { "wrong-download", "a wrong download" },
-	[FAULT_BY_TEST] = { "test", "what --test looks for" },
-};
-
-const char *fault_kind_name(enum fault_kind kind)
-{
-	return kinds[kind].name;
-}
-
 struct line fault_words(const struct reduction *reduction)
 {
 	struct line words = { "" };
 
-	line_add(&words, "%s", kinds[reduction->kind].words);
+	line_add(&words, "%s", fault_kind_words(reduction->kind));
 	if (reduction->has_address)
 		line_add(&words, " on address 0x%" PRIx64, reduction->address);
 	if (reduction->event != NO_FAULT_EVENT)

@@ -3,23 +3,7 @@
 #define RESULT_REDUCTION_H
 
 #include "base/text.h"
-
-#define NO_FAULT_EVENT UINT64_MAX
-
-enum fault_kind {
-	FAULT_NONE,
-	FAULT_UNKNOWN, /* replay failed, in none of the ways below */
-	FAULT_MEMORY,
-	FAULT_TRAP,
-	FAULT_FATAL_CALL,
-	FAULT_HANG,
-	FAULT_WRONG_DOWNLOAD,
-	FAULT_BY_TEST, /* the user's --test says that it is there */
-	FAULT_KIND_COUNT,
-};
-
-/* As the JSON report has it. */
-const char *fault_kind_name(enum fault_kind kind);
+#include "findings/fault_kind.h"
 
 /* Valid when zeroed. */
 struct reduction {
@@ -37,7 +21,7 @@ struct reduction {
 	bool is_folder; /* the result */
 	bool fell_back; /* the smallest candidate, as it would be sent, did not show the fault */
 	const char *why_all_events; /* no single event could be left out; else NULL */
-	uint64_t records_before, records, launches, kernels;
+	uint64_t launches, kernels;
 };
 
 /* "a memory fault on address 0x7e0012345000 at event 812 in pid-4188". It is not escaped. */

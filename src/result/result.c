@@ -90,8 +90,6 @@ void result_sum_findings(struct result *result)
 		tally->trusts_an_index |= file->code->trusts_an_index;
 		tally->code_files++;
 		tally->images += file->code->images.len;
-		vec_each(image, &file->code->images)
-			tally->debug_names += image->debug_names;
 	}
 }
 

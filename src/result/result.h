@@ -84,6 +84,8 @@ struct result {
 	 * if there is one, and else the input. */
 	const struct listing *inventories;
 
+	/* The text of hrrscrub.txt in the result if there is one, else in the input; or NULL. */
+	const char *note;
 	const struct reduction *reduction; /* if `reduce` has written it */
 
 	/* `list` and `compare` set one of these, and none of the fields from `mode` to
@@ -93,7 +95,7 @@ struct result {
 	struct arena text;
 };
 
-/* Fills tally.findings, choices, code_files, images and debug_names from the files. */
+/* Fills tally.findings, choices, code_files and images from the files. */
 void result_sum_findings(struct result *result);
 void result_free(struct result *result);
 
@@ -101,12 +103,6 @@ void result_free(struct result *result);
 static inline bool result_has_after(const struct result *result)
 {
 	return result->mode != MODE_CHECK && verdict_passes(result->verdict);
-}
-
-/* Whether the records hold no values but those that the policy exempts. */
-static inline bool result_lacks_values(const struct result *result)
-{
-	return result->tally.loses_values && verdict_passes(result->verdict);
 }
 
 /* Whether those edits really are made. */

@@ -41,7 +41,9 @@ struct stated_policy {
 
 	/* The options that a suggested command repeats, quoted for a shell, each after a space. */
 	const char *options;
-	bool options_hide_patterns; /* `options` has a shell variable for each pattern */
+	const char *options_without_folders; /* the same, with only the last name of each path */
+	struct strings folders;              /* of all paths given, each with a slash at its end */
+	bool options_hide_patterns;          /* `options` has a shell variable for each pattern */
 	struct arena text;
 };
 

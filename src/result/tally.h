@@ -3,6 +3,7 @@
 #define RESULT_TALLY_H
 
 #include "findings/finding.h"
+#include "result/version_range.h"
 
 /* Every byte of an input belongs to one class. Compressed code counts as unpacked. */
 enum byte_class {
@@ -15,18 +16,34 @@ enum byte_class {
 	CLASS_SNAPSHOTS,
 	CLASS_DOWNLOADS,
 	CLASS_UNNAMED, /* blobs that are not code, and that no record names */
-	CLASS_ZEROS,   /* in the place of withheld buffers, and of what was removed from code */
+	CLASS_ZEROS,   /* withheld buffers, and long runs of them in code */
 	CLASS_REGIONS,
 	CLASS_MANIFESTS,
-	CLASS_OTHER,     /* notices, signatures, foreign files and leftovers */
+	CLASS_OTHER,     /* notes, signatures, foreign files and leftovers */
 	CLASS_HOST,      /* host code, and a package's other members: never read */
 	CLASS_CONTAINER, /* an archive's own text: folder names, owners, comments */
 	CLASS_COUNT,
 };
 
-/* What a capture consists of. The counts are of files, and 0 for parts of files. */
+/* What a whole capture consists of, counted from its own bytes. So `check` of a result gets what
+ * the scrub that made it did. Every report takes these figures from here. */
 struct contents {
-	struct amount classes[CLASS_COUNT];
+	struct amount classes[CLASS_COUNT]; /* the counts are of files, and 0 for parts of files */
+	uint64_t processes, records;
+	struct version_range versions;
+	uint64_t code_files, unread_code_files; /* the policy leaves those out unread */
+	uint64_t images, debug_names;           /* the latter stay in bitcode and SPIR-V */
+	uint64_t other_images;                  /* for GPUs that the process did not have */
+	uint64_t variable_bytes; /* of the initial values in ELF images, less zeros */
+	uint64_t other_formats;  /* the images that are not ELF */
+
+	/* These are measured where its note says that the rest has been withheld. Zeros and
+	 * pointers are no data. */
+	bool knows_data, knows_values, lacks_times;
+	bool has_aliases;              /* by that note's word */
+	uint64_t data_bytes, pointers; /* in its buffers */
+	uint64_t value_bytes;          /* in arguments and elsewhere in records */
+
 	uint64_t stored_bytes; /* of the archive, or of all files in the folder; 0 if not known */
 };
 
@@ -82,15 +99,12 @@ struct tally {
 	struct contents after; /* only for a scrub or dry run that passes */
 
 	/* These describe the input, less what the policy cuts away. */
-	uint64_t records, code_files, images, missing_files;
-	uint64_t merged;       /* files that became equal to another */
-	uint64_t debug_names;  /* that stay in bitcode and SPIR-V */
-	uint64_t other_images; /* that stay, for GPUs that the process did not have */
+	uint64_t code_files, images, missing_files;
+	uint64_t merged; /* files that became equal to another */
 	enum buffer_search buffer_search;
 
 	struct withholding withheld;
-	bool loses_buffers, loses_values; /* the policy removes the kind `buffer`, and `argument` */
-	struct kept_bytes kept;           /* of the result if there is one */
+	struct kept_bytes kept; /* of the result if there is one */
 	/* What stays under --remove unused: files, or images, and the bytes in doubt. */
 	struct amount doubts[DOUBT_COUNT];
 	bool trusts_an_index; /* as in struct findings */

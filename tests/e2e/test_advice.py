@@ -213,7 +213,7 @@ def test_a_file_that_cannot_be_opened_passes_as_advised_or_once_it_is_unpacked(t
     run("scrub", make_capture(tmp_path / "cap", ["debug.hsaco"], buffers=0), "-o", tmp_path / "clean")
     output_of("7z", "a", "-tzip", "-mm=Deflate64", "dist/big.zip", "clean", cwd=tmp_path)
     text = run("check", "-r", "dist", cwd=tmp_path, code=3).stdout
-    run("check", "-r", "dist", *re.search(r"to go on: (\S+) (\S+)", text).groups(), cwd=tmp_path)
+    run("check", "-r", "dist", *re.search(r"To go on: (\S+) (\S+)", text).groups(), cwd=tmp_path)
     assert "unpack it with another tool" in text
     output_of("7z", "x", "-ounpacked", "dist/big.zip", cwd=tmp_path)
     run("check", "-r", "unpacked", cwd=tmp_path)

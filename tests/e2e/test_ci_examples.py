@@ -171,7 +171,7 @@ def test_the_commands_of_the_pages_on_reports_and_approving(session):
     session.run("rm clean.tar.zst")
     session.run(re.search(r"```sh\n(.*?)```", (ROOT / "docs/approving.md").read_text(), re.S)[1])
     session.run(approvers_check)
-    assert "The buffers are withheld" in (session.folder / "review.html").read_text()
+    assert "Zeros stand in for the buffers" in (session.folder / "review.html").read_text()
 
 
 def test_the_commands_for_sending_a_fault(tmp_path):

@@ -97,7 +97,7 @@ def on_terminal(*arguments, feed=None, **environment):
 def test_progress_shows_on_a_terminal_and_is_erased():
     seen = on_terminal("check", "-", CODE, feed=b"/s")
     assert re.search(r"\r\[1/2\] reading [\d.]+ \w+, [\d.]+ \w+/s  -\x1b\[K", seen)
-    assert "\r\x1b[K-: " in seen
+    assert "\r\x1b[KPolicy: " in seen
 
 
 def test_color():

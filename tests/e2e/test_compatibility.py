@@ -56,7 +56,7 @@ def test_every_option_stays(tmp_path, command):
     def options(text):
         return set(re.findall(r"^  (-\w, |    )(--[a-z-]+)", text, re.M))
 
-    assert set() < options((tmp_path / f"{command}.help").read_text()) <= options(run(command, "--help").stdout)
+    assert set() < options((tmp_path / f"{command}.help").read_text()) <= options(run(command, "--help=all").stdout)
 
 
 @pytest.mark.parametrize("buffers", [["--buffers=scan"], ["--buffers", "skip"]])

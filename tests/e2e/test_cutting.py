@@ -33,7 +33,7 @@ def test_only_the_named_processes_stay_and_the_index_follows(tmp_path, pids):
     source = make_capture(tmp_path / "cap", ["debug.hsaco"], processes=4)
     options = [f"--process={pid}" for pid in pids]
     result = scrub(source, *options)
-    assert sorted(path.name for path in result.iterdir()) == ["manifest.json", *(f"pid-{pid}" for pid in sorted(pids))]
+    assert sorted(path.name for path in result.iterdir()) == [*["hrrscrub.txt"] * (len(pids) < 4), "manifest.json", *(f"pid-{pid}" for pid in sorted(pids))]
     text = (result / "manifest.json").read_text()
     assert [row["pid"] for row in json.loads(text)["processes"]] == sorted(pids)
     assert json.loads(text)["owner_pid"] == min(pids)

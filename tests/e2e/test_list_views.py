@@ -8,7 +8,7 @@ import struct
 import pytest
 from support.capture import FIXTURES, Process, fixture, hash_name, make_capture, u32, u64
 from support.formats import ALLOC, Section, ccob, elf, padded
-from support.oracles import BARE, llvm, output_of, saved
+from support.oracles import BARE, hip_code, llvm, output_of, saved
 from support.tool import report, run, scrub
 
 SOURCE = """
@@ -228,3 +228,21 @@ def test_a_view_says_when_it_could_not_read_everything(tmp_path, option):
     process.finish()
     assert report("list", tmp_path, option)["unreadable_files"] == 1
     assert "may not be all" in run("list", tmp_path, option).stdout
+
+
+def test_strings_that_the_formats_define_are_folded(tmp_path):
+    process = Process(tmp_path / "cap" / "pid-700")
+    source = "".join(f"KERNEL {name}(float *out, int count) {{ *out = count; }}" for name in ("hidden_states", "amdgpu_gemm"))
+    process.module(hip_code(source + '__attribute__((device)) char a[] = ".debug_falcon", b[] = "falcon.kd", c[] = "amdhsa.falcon";'))
+    process.use(FIXTURES / "ccob3.hipfb")
+    process.finish()
+    manifest = tmp_path / "cap" / "pid-700" / "manifest.json"
+    manifest.write_text(manifest.read_text().replace("{", '{\n"falcon": 1,\n"name": "5551234",', 1))
+    run("scrub", tmp_path / "cap", "-o", tmp_path / "out")
+    short, whole = (run("list", "--strings", tmp_path / "out", *more).stdout for more in ([], ["-v"]))
+    assert short.count("\n") <= 40 < 100 < whole.count("\n")
+    for telling in "hidden_states", "amdgpu_gemm", ".debug_falcon", "falcon.kd", "amdhsa.falcon", '"falcon": 1', "5551234":
+        assert telling in short
+    for defined in "amdgpu_gemm.kd", ".kernarg_segment_size", ".dynsym", "ccob3_kernel.num_vgpr", '"event_count"':
+        assert defined in whole and defined not in short
+    assert f"{whole.count(chr(10)) - short.count(chr(10)) + 1} that the formats define" in short

@@ -6,14 +6,15 @@ import subprocess
 
 import pytest
 from support import shells
-from support.capture import FIXTURES, make_capture
+from support.capture import FIXTURES, Process, make_capture
 from support.commands import Session
+from support.oracles import hip_code
 from support.planted import plant
 from support.tool import BINARY, ROOT, run
 
 PAGE, SLURM_PAGE = BINARY.parent / "hrrscrub.1", ROOT / "man/hrrscrub-slurm.1"
 COMMANDS = re.findall(r"^  (\w+)  ", run("--help").stdout, re.M)
-HELP = {command: run(command, "--help").stdout for command in COMMANDS}
+HELP = {command: run(command, "--help=all").stdout for command in COMMANDS}
 KINDS = re.findall(r"^  ([a-z-]+)  ", HELP["scrub"].partition("\nKinds:")[2], re.M)
 
 
@@ -91,6 +92,26 @@ def test_the_examples_work(page, tmp_path):
     assert len(examples(page)) >= 2
     for example in examples(page):
         session.run(example)
+
+
+def test_each_help_is_short_and_its_examples_work(tmp_path):
+    session = Session(tmp_path)
+    process = Process(session.folder / "capture.hrr" / "pid-700")
+    process.launch(process.module(hip_code("KERNEL gemm() {}", gpu="gfx942")), b"gemm")
+    process.finish()
+    make_capture(session.folder / "captures/one.hrr", ["debug.hsaco"])
+    shutil.copytree(FIXTURES, session.folder / "lib")
+    plant(session.folder / "job.hrr")
+    for name in "reply.txt", "replay.log":
+        (session.folder / name).write_text("a fault\n")
+    for command in COMMANDS:
+        text = run(command, "--help").stdout
+        shown = re.findall(r"^  (hrrscrub .*)", text, re.M)
+        assert text.count("\n") <= 50 and len(shown) in (2, 3) and "--max-members" not in text and "Kinds:" not in text
+        assert options_in_help(text) <= options_in_help(HELP[command]) and run("--help=all", command).stdout == HELP[command]
+        for example in shown:
+            session.run(example)
+    assert "--max-members" in run("--help=all").stdout and "'all'" in run("scrub", "--help=most", code=2).stderr
 
 
 @pytest.fixture(scope="module", params=["bash", "zsh", "fish"])

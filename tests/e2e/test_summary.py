@@ -1,6 +1,7 @@
 """What the summary says is still inside, and what was given up."""
 
 import random
+import re
 
 import pytest
 from support.capture import FIXTURES, Process, files_of, fixture, make_capture, u32, u64
@@ -167,3 +168,20 @@ def test_a_search_accounts_for_every_file(tmp_path):
     assert "`check` inspects it: dist/libk.so" in text and "Passed over 1 file" in text and "notes.txt" not in text
     text = run("check", "-rv", "dist", cwd=tmp_path, code=1).stdout
     assert "dist/libk.so: findings remain" in text and "Passed over: dist/notes.txt" in text
+
+
+def test_a_batch_groups_its_failures_by_cause(tmp_path):
+    for number in range(50):
+        make_capture(tmp_path / "all" / f"job{number:02}", ["debug.hsaco" if number else "assert.hsaco"], version=5)
+    text = run("check", "-r", "all", "--deny=assert_kernel", cwd=tmp_path, code=1).stdout
+    assert text.count("\n") < 80 and text.count("debug-info (") == 1
+    assert re.search(r"\n  compiler-id .*\n      in all/job00, all/job01, all/job02 and 47 more\n", text)
+    assert re.search(r"\n  match .*by pattern 1.*\n      in all/job00\n", text)
+    assert all(f"findings   all/job{number:02}" in text for number in range(50))
+
+
+def test_the_advice_that_keeps_a_secret_comes_first_and_the_other_says_what_it_does(tmp_path):
+    capture = make_capture(tmp_path / "cap", ["debug.hsaco"])
+    text = run("scrub", capture, "-n", "--deny=debug_kernel", code=1).stdout
+    assert text.index("--rename") < text.index("--accept match accepts it, and the denied word leaves")
+    assert "with a denied word left in" in run("scrub", capture, "-n", "--deny=debug_kernel", "--accept=match").stdout.splitlines()[0]

@@ -230,5 +230,5 @@ def test_compare_wants_exactly_what_the_options_say(job, made, claimed):
 def test_the_summary_says_what_is_left(job):
     launch = job.run(value(SECRET), value(b"ab"))
     said = run("scrub", job.finish(), "-o", job.folder.with_name("out"), ARGUMENT, f"--keep-data={launch}.1").stdout
-    assert "8 bytes of arguments and other values" in said and "on request, 2 bytes of arguments" in said
+    assert "8 bytes of arguments and other values" in said and "2 bytes of arguments, not counting" in said
     assert "--max-data 2 " in said and "a fault that depends on values may not reproduce" in said

@@ -46,7 +46,7 @@ def test_all_options_together(tmp_path, version, table):
         serve(tmp_path / f"cap/pid-{pid}", version, table, pid).finish()
     result = scrub(tmp_path / "cap", "--remove=buffer,unused", "--keep-buffers-below=9", "--process=701", "--rename=.",
                    f"--map={tmp_path}/map.json", f"--until={INSIDE_STREAM_CAPTURE}", "--deny=weights", "--redact=Radeon")
-    (process,) = result.iterdir()
+    (process,) = result.glob("pid-*")
     assert len(replay(process).calls) == ITS_END + 1 and PROMPT in everything(result)
     for secret in MARKER, WEIGHTS[:16], ANSWER, b"too late", b"_kernel", b"CCOB", b"gfx90a", b"Radeon":
         assert secret not in everything(result)

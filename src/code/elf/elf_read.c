@@ -8,6 +8,7 @@
 #include "code/elf/sections.h"
 #include "code/elf/stored_origin.h"
 #include "code/elf/target.h"
+#include "code/elf/values.h"
 #include "code/embedded.h"
 
 struct elf_reader {
@@ -212,13 +213,13 @@ static bool yield_definition(void *context, const struct elf_symbol *symbol)
 	return reading_symbol(context, SYMBOL_VARIABLE, symbol->name);
 }
 
-/* Most of a trimmed image is long runs of zeros, which are neither code nor names. */
-static size_t trimmed_zeros(const struct image_facts *facts, struct span bytes)
+/* Padding, and what a scrub has removed or trimmed. It is neither code nor names. */
+static size_t long_zeros(struct span bytes)
 {
 	enum { SHORTEST_RUN = 64 };
 	size_t total = 0;
 
-	while (origin_is_known(&facts->origin) && bytes.len) {
+	while (bytes.len) {
 		bytes = span_from(bytes, span_until_hole(bytes, SHORTEST_RUN));
 
 		size_t zeros = span_zeros(bytes);
@@ -234,19 +235,24 @@ static bool describe(struct elf_reader *e)
 	struct image_facts *facts = &r->part.facts;
 	bool wants_hash = reading_wants_regions(r);
 	uint32_t definitions = SHT_SYMTAB;
+	enum kind kind;
 
 	facts->for_gpu = elf_is_for_gpu(e->elf.bytes);
 	/* Until the metadata, if there is any, says it. */
 	facts->target = reading_keep_target(r, span_of(elf_target_of(e->elf.bytes).text));
 	if (wants_hash) {
 		facts->origin = elf_origin(&e->elf);
-		facts->zero_bytes = trimmed_zeros(facts, e->elf.bytes);
+		facts->zero_bytes = long_zeros(e->elf.bytes);
 	}
 	vec_each(s, &e->elf.sections) {
 		if (wants_hash && s->flags & SHF_EXECINSTR && s->bytes.len)
 			digest_add(&facts->code_hash, s->bytes);
 		if (s->type == SHT_STRTAB)
-			facts->name_bytes += s->bytes.len - trimmed_zeros(facts, s->bytes);
+			facts->name_bytes += s->bytes.len - long_zeros(s->bytes);
+		/* Debug info counts whole for as long as it is there. */
+		if (wants_hash && elf_is_build_info(&e->elf, s, &kind) && kind == KIND_DEBUG_INFO &&
+		    !span_is_zero(s->bytes))
+			facts->zero_bytes -= min_size(long_zeros(s->bytes), facts->zero_bytes);
 		if (s->type == SHT_DYNSYM)
 			definitions = SHT_DYNSYM;
 		facts->coverage |= strcmp(s->name, "__llvm_prf_cnts") == 0 ||
@@ -255,6 +261,8 @@ static bool describe(struct elf_reader *e)
 	if (wants_hash && !e->elf.sections.len)
 		vec_each(segment, &e->elf.executable)
 			digest_add(&facts->code_hash, span_range(e->elf.bytes, *segment));
+	if ((wants_hash || r->visitor->value) && facts->for_gpu && !elf_read_values(r, &e->elf))
+		return false;
 	return !r->visitor->symbol ||
 	       elf_each_symbol(&e->elf, definitions, yield_definition, r, r->err);
 }

@@ -39,7 +39,7 @@ bool emit(const struct plan *plan, struct emit_request request, struct sink *sin
 	take_over_code(staging);
 	if (!stage_zeros(staging, err) || !name_stored_files(staging, err) ||
 	    !stage_logs(staging, err) || !stage_regions(staging, err) ||
-	    !stage_manifests(staging, err) || !list_items(staging, err))
+	    !stage_manifests(staging, err) || !list_items(staging, err) || !add_note(staging, err))
 		return false;
 	if (request.key && !sign_items(staging, err))
 		return false;

@@ -92,3 +92,39 @@ bool list_items(struct staging *staging, struct error *err)
 	drop_repeats(&staging->items);
 	return true;
 }
+
+bool put_new_item(struct staging *staging, const char *path, const struct entry *like,
+		  struct span content, struct error *err)
+{
+	struct items *items = &staging->items;
+	struct item item = {
+		.path = path, .origin = like, .fresh = true, .stage = STAGE_MANIFESTS
+	};
+	const struct item *old = items_find(items, path);
+	struct buf was = { 0 };
+	bool ok = !old || tree_load(staging->sink->tree, old->origin, content.len + 1, &was, err);
+	bool same = ok && old && span_equal(buf_span(&was), content);
+
+	buf_free(&was);
+	if (!ok || same || !stash_put(&staging->sink->stash, content, &item.staged, err))
+		return same;
+	if (old)
+		items->at[old - items->at] = item;
+	else if (!vec_push(items, err, item))
+		return false;
+	items_sort(items);
+	return true;
+}
+
+bool add_note(struct staging *staging, struct error *err)
+{
+	const struct plan *plan = staging->plan;
+	const struct process *process = plan->index->capture->processes.at;
+
+	if (!plan->note.exists)
+		return true;
+	while (!process->events)
+		process++;
+	return put_new_item(staging, NOTE_NAME, process->events,
+			    span_of(note_text(&plan->note).text), err);
+}

@@ -32,29 +32,12 @@ static bool digest_item(struct task task, struct error *err)
 	       reader_close(&reader, signing_digest(&reader, s->digests[task.index], err), err);
 }
 
-/* Puts a file into the result. It replaces one of the same name, unless that has the same bytes. */
 static bool put_item(const struct signer *s, const char *name, struct span content,
 		     struct error *err)
 {
-	struct item item = { .path = path_join(&s->staging->text, s->process->folder, name, err),
-			     .origin = s->process->events,
-			     .fresh = true,
-			     .stage = STAGE_MANIFESTS };
-	const struct item *old = item.path ? items_find(s->items, item.path) : NULL;
-	struct buf was = { 0 };
-	bool ok =
-		item.path && (!old || tree_load(s->tree, old->origin, content.len + 1, &was, err));
-	bool same = ok && old && span_equal(buf_span(&was), content);
+	const char *path = path_join(&s->staging->text, s->process->folder, name, err);
 
-	buf_free(&was);
-	if (!ok || same || !stash_put(&s->staging->sink->stash, content, &item.staged, err))
-		return same;
-	if (old)
-		s->items->at[old - s->items->at] = item;
-	else if (!vec_push(s->items, err, item))
-		return false;
-	items_sort(s->items);
-	return true;
+	return path && put_new_item(s->staging, path, s->process->events, content, err);
 }
 
 static bool sign_process(struct signer *s, struct error *err)

@@ -154,7 +154,7 @@ static bool changes_signed_file(const struct plan *plan, const struct process *p
 		if (plan->files[i].fate != FILE_COPIED &&
 		    signed_entry_path(process, index_entry(plan->index, i)))
 			return true;
-	return false;
+	return plan->note.exists && !*process->folder;
 }
 
 /* A stale list is a leak: it has the names and digests of the files as they were. */
@@ -220,11 +220,12 @@ bool plan_make(const struct survey *survey, struct plan *plan_ret, struct error 
 		ok = is_accounted_for(survey, i) ||
 		     add_consequence(survey, &plan->files[i], unread, err);
 	}
-	ok = ok && plan_parts(survey, plan, err) && plan_logs(survey, plan, err);
+	ok = ok && plan_parts(survey, plan, err) && plan_logs(survey, plan, err) &&
+	     plan_choices(survey, plan, err) && plan_note(survey, plan, err);
 	/* Backwards, since a root that is a process itself signs the folders inside it too. */
 	for (size_t i = capture->processes.len; ok && i--;)
 		ok = plan_signature(survey, plan, i, err);
-	if (!ok || !plan_choices(survey, plan, err))
+	if (!ok)
 		return false;
 	plan->verdict = plan_verdict(survey, plan);
 	return true;

@@ -54,6 +54,8 @@ struct plan {
 	VEC(struct planned_part) parts;  /* of one process, and sorted as its references are */
 	bool drops_container_text;       /* of the tar or zip that holds the capture */
 	bool drops_signature;
+	struct note note; /* to write; it does not exist if the input's stays as it is, or if there
+			     is none */
 	enum verdict verdict;
 };
 

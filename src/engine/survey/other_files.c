@@ -168,6 +168,13 @@ bool survey_other_file(const struct subject *s, size_t file, struct file_facts *
 		return survey_regions(s, file, facts, err);
 	case ROLE_NOTICE:
 		return survey_notice(s, file, facts, err);
+	case ROLE_NOTE:
+		facts->is_accounted_for = true;
+		return s->index->note.exists ||
+		       (survey_foreign(s, file, facts,
+				       "it has the name of the receiver's note, and other text",
+				       err) &&
+			refuse_map(s, file, facts, err));
 	case ROLE_UNOPENED:
 		return add_file_finding(
 			s, file, facts,

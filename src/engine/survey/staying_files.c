@@ -151,6 +151,8 @@ static bool has_unsearched_content(const struct survey *survey, bool reads_buffe
 		return !survey->is_signed[index_place(&survey->index, file).process] &&
 		       !action_edits(rules_decide(&survey->job->policy->rules, KIND_LEFTOVER,
 						  REMEDY_SAFE));
+	case ROLE_NOTE:
+		return survey->files[file].is_foreign;
 	case ROLE_FOREIGN:
 	case ROLE_LEFTOVER:
 	case ROLE_REGIONS:

@@ -48,6 +48,7 @@ bool survey_buffers(const struct subject *s, const struct code_facts *code,
 bool survey_container(const struct subject *s, struct findings *found_ret, struct error *err);
 
 /* These need to know which files stay. */
+bool measure_buffers(const struct survey *survey, struct buffer_facts *buffers, struct error *err);
 bool survey_timing(const struct subject *s, size_t process, struct file_facts *files,
 		   struct timeline *timeline_ret, struct error *err);
 bool signature_holds(const struct survey *survey, const struct process *process, bool *holds_ret,

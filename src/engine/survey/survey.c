@@ -149,6 +149,7 @@ bool survey_take(const struct capture *capture, const struct survey_request *req
 	for (size_t i = 0; ok && i < capture->processes.len; i++)
 		ok = survey_timing(&s, i, survey->files, &survey->timelines[i], err);
 	ok = ok && survey_buffers(&s, survey->code, survey->buffers, &survey->kept_buffers, err) &&
+	     measure_buffers(survey, survey->buffers, err) &&
 	     survey_container(&s, &survey->container, err) && gather_folders(survey, err);
 	for (size_t i = 0; ok && i < capture->processes.len; i++)
 		ok = signature_holds(survey, &capture->processes.at[i], &survey->is_signed[i], err);

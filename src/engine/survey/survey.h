@@ -22,8 +22,15 @@ struct code_facts {
 	struct hash hash;
 };
 
-/* Of a blob, under --remove buffer. */
+/* Of a buffer that may be a stand-in. */
+struct buffer_measure {
+	bool is_known;
+	uint64_t data_bytes, pointers;
+};
+
+/* Of a blob. All but the first field is for --remove buffer. */
 struct buffer_facts {
+	struct buffer_measure measure;
 	uint64_t pointers; /* that stay in a withheld input */
 	bool needs_zeros;  /* records get a file of zeros and pointers in its place */
 	bool is_blank;     /* it is a withheld input, and nothing but those already */
