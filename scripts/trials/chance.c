@@ -108,7 +108,7 @@ static bool count_region(void *context, const struct region *region)
 	(void)context;
 	if (region->role == REGION_INSTRUCTIONS) {
 		count(&instructions, region->bytes);
-		return each_stored_text(region->bytes, count_stored, NULL);
+		return each_stored_text(region->bytes, region->gpu, count_stored, NULL);
 	}
 	if (region->role == REGION_NUMBERS || region->role == REGION_DATA)
 		count(&data, region->bytes);

@@ -86,6 +86,7 @@ struct region {
 	bool variable;   /* all of it belongs to variables, whose values a kernel may depend on */
 	bool hashed;     /* a printf format whose MD5 the instructions hold */
 	bool is_vocabulary;           /* all of it is words that its format defines */
+	struct span gpu;              /* that instructions are for, by the header; may be empty */
 	struct span symbol;           /* that holds all of it; may be empty */
 	const char *fixed;            /* why no byte may change, or NULL */
 	const char *looked_up;        /* why only paths may change, or NULL */

@@ -114,6 +114,7 @@ static bool search_by_role(struct region_search *s)
 	case REGION_INSTRUCTIONS:
 		return paths_in_instructions(
 			&(struct instruction_search){ .code = bytes,
+						      .gpu = region->gpu,
 						      .prints = region->prints,
 						      .in_text = add_path,
 						      .in_literals = add_literal_path,

@@ -50,6 +50,7 @@ int main(int argc, char **argv)
 		{ .name = "activity", .add = add_activity_tests },
 		{ .name = "minimize", .add = add_minimize_tests },
 		{ .name = "ccob", .add = add_ccob_tests },
+		{ .name = "instructions", .add = add_instruction_tests },
 		{ .name = "pattern-oracle", .add = add_pattern_oracle_tests },
 	};
 

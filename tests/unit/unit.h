@@ -27,6 +27,7 @@ void add_term_tests(TCase *tests);
 void add_activity_tests(TCase *tests);
 void add_minimize_tests(TCase *tests);
 void add_ccob_tests(TCase *tests);
+void add_instruction_tests(TCase *tests);
 void add_json_tests(TCase *tests);
 void add_text_tests(TCase *tests);
 void add_search_tests(TCase *tests);

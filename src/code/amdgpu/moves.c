@@ -99,6 +99,14 @@ static void read_sop1(uint32_t word, uint32_t second, uint32_t third, struct mov
 		add_pair(moves, target, SCALAR_SOURCE(word), second, third);
 }
 
+bool may_move(uint8_t top)
+{
+	uint32_t word = (uint32_t)top << 24;
+
+	return IS_VOP1(word) || IS_VOPD(word) || IS_VOPD3(word) || IS_MOVK(word) ||
+	       IS_SOP1(word | 1 << 23) || top == VOP3_MOV_B32 >> 8 || top == VOP3_MOV_B32_GFX9 >> 8;
+}
+
 struct moves moves_at(struct span code, size_t at)
 {
 	uint32_t first = word_at(code, at, 0), second = word_at(code, at, 1);

@@ -27,6 +27,8 @@ struct moves {
 	size_t len;
 };
 
+/* False only if no instruction whose first word has this top byte moves anything. */
+bool may_move(uint8_t top);
 struct moves moves_at(struct span code, size_t at);
 /* Whether an instruction that starts within `where` moves the character to a register. */
 bool moves_character(struct span code, struct range where, uint8_t character);

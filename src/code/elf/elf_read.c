@@ -115,9 +115,12 @@ static bool read_names(struct elf_reader *e, const struct elf_section *section,
 static bool read_contents(struct elf_reader *e, const struct elf_section *section,
 			  struct region region)
 {
+	struct elf_target target = elf_target_of(e->elf.bytes);
+
 	if (section->flags & SHF_EXECINSTR) {
 		region.role = REGION_INSTRUCTIONS;
 		region.prints = e->prints;
+		region.gpu = span_of(target.text);
 	} else if (section->type == SHT_STRTAB) {
 		return read_names(e, section, &region);
 	} else if (section->type == SHT_PROGBITS && !coverage_holds_hashes(section)) {

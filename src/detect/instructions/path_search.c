@@ -94,5 +94,5 @@ bool paths_in_instructions(const struct instruction_search *s)
 	if (!p.moves_separator && !p.literals.names)
 		return true;
 	/* If literals held a path, wider stores would only report the same path again. */
-	return paths_in_stores(s->code, p.literals.path, s->in_stores, s->context);
+	return paths_in_stores(s->code, s->gpu, p.literals.path, s->in_stores, s->context);
 }

@@ -7,6 +7,7 @@
 
 struct instruction_search {
 	struct span code;
+	struct span gpu;  /* as for each_stored_text */
 	bool prints;      /* as for paths_in_literals */
 	path_fn *in_text; /* for plain text, which an assembler can put among instructions */
 	literal_path_fn *in_literals;

@@ -1,5 +1,7 @@
 #include "detect/instructions/store_decoding.h"
 
+#include "code/amdgpu/decode.h"
+
 #define IS_DS(word) ((word) >> 26 == 0x36)
 #define IS_FLAT(word) ((word) >> 26 == 0x37) /* global and scratch too */
 #define IS_BUFFER(word) ((word) >> 26 == 0x38)
@@ -31,6 +33,25 @@ static const struct operation operations[] = {
 	{ .flat = { 0x1e, 0x1f, 0x1c }, .ds = { 0xde, 0xde, 0xde }, .size = 12 },
 	{ .flat = { 0x1f, 0x1e, 0x1d }, .ds = { 0xdf, 0xdf, 0xdf }, .size = 16 },
 };
+
+bool gpu_may_have(struct span gpu, enum opcode_set opcodes)
+{
+	enum generation generation = generation_of(gpu);
+
+	if (generation == GENERATION_UNKNOWN)
+		return true;
+	return opcodes == (generation == GFX9    ? OPCODES_GFX9
+			   : generation == GFX10 ? OPCODES_GFX10
+						 : OPCODES_GFX11);
+}
+
+bool may_store(uint8_t top)
+{
+	uint32_t word = (uint32_t)top << 24;
+
+	return IS_DS(word) || IS_FLAT(word) || IS_BUFFER(word) || IS_FLAT_GFX12(word) ||
+	       IS_BUFFER_GFX12(word);
+}
 
 struct store_instruction store_at(struct span code, size_t at, enum opcode_set opcodes)
 {

@@ -15,6 +15,10 @@ struct store_instruction {
 	bool from_high_half;
 };
 
+/* False only if the GPU is known to have other opcodes. */
+bool gpu_may_have(struct span gpu, enum opcode_set opcodes);
+/* False only if no instruction whose first word has this top byte is a store. */
+bool may_store(uint8_t top);
 struct store_instruction store_at(struct span code, size_t at, enum opcode_set opcodes);
 
 #endif

@@ -74,9 +74,10 @@ static bool search_stored(void *context, const struct stored_text *stored)
 					       .source = path.source });
 }
 
-bool paths_in_stores(struct span code, bool only_bytes, literal_path_fn *each, void *context)
+bool paths_in_stores(struct span code, struct span gpu, bool only_bytes, literal_path_fn *each,
+		     void *context)
 {
 	struct store_search s = { .only_bytes = only_bytes, .each = each, .context = context };
 
-	return each_stored_text(code, search_stored, &s);
+	return each_stored_text(code, gpu, search_stored, &s);
 }

@@ -8,6 +8,7 @@
 bool find_stored_path(struct span text, struct path *path_ret);
 /* The paths among the constants that `code` stores. With `only_bytes`, wider stores and calls are
  * passed over. */
-bool paths_in_stores(struct span code, bool only_bytes, literal_path_fn *each, void *context);
+bool paths_in_stores(struct span code, struct span gpu, bool only_bytes, literal_path_fn *each,
+		     void *context);
 
 #endif

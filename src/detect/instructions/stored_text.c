@@ -12,6 +12,8 @@
 #define SHORTEST_TEXT 5
 /* A longer text is offered in parts that overlap by half. */
 #define LONGEST_TEXT 512
+#define BLOCK (4 * KIB)
+#define TOP_BYTE 3 /* of a word */
 #define HALF_BITS 16
 #define LOW_HALF 0xffffu
 
@@ -149,29 +151,52 @@ static bool follow_call(struct constant_tracker *f, size_t at)
 	return !character.value || add(f, &f->arguments, character);
 }
 
+/* A call is of the same encoding as a scalar move. */
+static bool follow_move_or_call(struct constant_tracker *f, struct span code, size_t at)
+{
+	struct moves moves = moves_at(code, at);
+
+	for (size_t i = 0; i < moves.len; i++)
+		follow_move(f, moves.at[i]);
+	return !is_call(word_at(code, at, 0)) || follow_call(f, at);
+}
+
+/* Most words are neither. They are sorted out a block at a time, which takes no branch. */
 static bool follow(struct constant_tracker *f, struct span code, enum opcode_set opcodes)
 {
-	for (size_t at = 0; span_holds(code, at, INSTRUCTION_WORD); at += INSTRUCTION_WORD) {
-		struct moves moves = moves_at(code, at);
+	enum { NEITHER, MOVE, STORE } sorts[UINT8_MAX + 1];
+	size_t len = code.len - code.len % INSTRUCTION_WORD, places[BLOCK / INSTRUCTION_WORD];
 
-		for (size_t i = 0; i < moves.len; i++)
-			follow_move(f, moves.at[i]);
-		if (activity_interrupted() || !follow_store(f, at, store_at(code, at, opcodes)))
-			return false;
-		if (is_call(word_at(code, at, 0)) && !follow_call(f, at))
+	for (unsigned top = 0; top <= UINT8_MAX; top++)
+		sorts[top] = may_move((uint8_t)top)    ? MOVE
+			     : may_store((uint8_t)top) ? STORE
+						       : NEITHER;
+	for (size_t start = 0; start < len; start += BLOCK) {
+		size_t count = 0, end = min_size(start + BLOCK, len);
+
+		for (size_t at = start; at < end; at += INSTRUCTION_WORD) {
+			places[count] = at;
+			count += sorts[code.data[at + TOP_BYTE]] != NEITHER;
+		}
+		for (const size_t *at = places; at < places + count; at++)
+			if (sorts[code.data[*at + TOP_BYTE]] == MOVE
+				    ? !follow_move_or_call(f, code, *at)
+				    : !follow_store(f, *at, store_at(code, *at, opcodes)))
+				return false;
+		if (activity_interrupted())
 			return false;
 	}
 	return offer(f, &f->bytes) && offer(f, &f->stores) && offer(f, &f->arguments);
 }
 
-bool each_stored_text(struct span code, stored_text_fn *each, void *context)
+bool each_stored_text(struct span code, struct span gpu, stored_text_fn *each, void *context)
 {
 	for (enum opcode_set opcodes = 0; opcodes < OPCODE_SET_COUNT; opcodes++) {
 		struct constant_tracker f = { .each = each,
 					      .context = context,
 					      .bytes.as_bytes = true };
 
-		if (!follow(&f, code, opcodes))
+		if (gpu_may_have(gpu, opcodes) && !follow(&f, code, opcodes))
 			return false;
 	}
 	return true;

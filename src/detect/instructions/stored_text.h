@@ -14,9 +14,10 @@ struct stored_text {
 
 typedef bool stored_text_fn(void *context, const struct stored_text *stored);
 
-/* GPU families number their stores differently, and a scheduler may reorder them. So `each` gets
- * the same place several times: for each family, in the order of the code and of the offsets. Fails
- * if `each` does, or if a signal asks to stop. */
-bool each_stored_text(struct span code, stored_text_fn *each, void *context);
+/* `gpu` is as in "gfx942:xnack-". GPU families number their stores differently, so if it is not
+ * known, each numbering is tried. A scheduler may reorder stores, so `each` gets each place in the
+ * order of the code and in that of the offsets. Fails if `each` does, or if a signal asks to stop.
+ */
+bool each_stored_text(struct span code, struct span gpu, stored_text_fn *each, void *context);
 
 #endif
