@@ -50,11 +50,23 @@ def make_batch(root: Path) -> None:
         make_capture(root / f"night-{night}.hrr", bundles, first_pid=700 + night, hasher=quick_name)
 
 
-def make_frames(root: Path) -> None:
-    """The compressed bundles without their headers, for zstd."""
-    for path in code(root, "ccob").iterdir():
-        data = path.read_bytes()
-        (root / f"{path.stem}.zst").write_bytes(data[{2: 24, 3: 32}[data[4]]:])
+def compressed_bundles(root: Path, package: str) -> list[Path]:
+    paths = sorted((prepare(root.parent, "current") / package).iterdir())
+    return [path for path in paths if path.open("rb").read(4) == b"CCOB"]
+
+
+def of_bundles(package: str) -> Callable[[Path], object]:
+    """A capture that stores each of a library's compressed bundles."""
+    return lambda root: make_capture(root, compressed_bundles(root, package), buffers=0, hasher=quick_name)
+
+
+def frames_of(package: str) -> Callable[[Path], None]:
+    """The same bundles without their headers, for zstd."""
+    def make(root: Path) -> None:
+        for path in compressed_bundles(root, package):
+            data = path.read_bytes()
+            (root / f"{path.stem}.zst").write_bytes(data[{2: 24, 3: 32}[data[4]]:])
+    return make
 
 
 def make_words(root: Path) -> None:
@@ -84,11 +96,16 @@ MAKERS: dict[str, Callable[[Path], object]] = {
     "rocblas": of_library("librocblas5"),
     "rocsolver": of_library("librocsolver0"),
     "hipblaslt": of_library("libhipblaslt1"),
+    "llama": lambda root: launching.make_capture(root, prepare(root.parent, "current") / "libggml0-backend-hip", version=5, tensors=256),
+    "hipblaslt-all": of_bundles("libhipblaslt1"),
+    "rocsolver-all": of_bundles("librocsolver0"),
+    "rccl-all": of_bundles("librccl1"),
+    "hipblaslt-frames": frames_of("libhipblaslt1"),
+    "rocsolver-frames": frames_of("librocsolver0"),
     "plain": lambda root: of_code(root, "plain"),
     "ccob": lambda root: of_code(root, "ccob"),
     "ccob8": lambda root: of_code(root, "ccob", processes=8),
     "rocsparse": lambda root: of_code(root, "all", "rocsparse-*"),
-    "frames": make_frames,
     "words": make_words,
     "batch": make_batch,
     "buffers": lambda root: make_capture(root, ["debug.hsaco"], buffers=4000, buffer_size=(2 << 30) // 4000,

@@ -15,6 +15,7 @@ from support.replay import replay
 
 GPU = "gfx90a:sramecc+:xnack-"  # all four libraries have code for it
 LAUNCHES, IMAGES = 34, 12
+TENSOR_SIZE = 4 << 20
 # What may be sent, compressed, for each byte of the launched kernels and for each image.
 PER_BYTE, PER_IMAGE = 1.5, 12 * 1024
 
@@ -23,12 +24,14 @@ def kernel_names(image: bytes) -> list[bytes]:
     return [kernel[b".name"] for kernel in loader.metadata_kernels(sections_of(image)[".note"].data) or []]
 
 
-def make_capture(root: Path, library: Path) -> None:
+def make_capture(root: Path, library: Path, version: int = 12, tensors: int = 0) -> None:
     """Every fat binary is registered, and a launch has its image as a code object. A module is stored as it is."""
-    process, noise = Process(root / "pid-700", hasher=quick_name), random.Random(library.name)
+    process, noise = Process(root / "pid-700", version=version, hasher=quick_name), random.Random(library.name)
     process.gpus = [GPU]
     for path in sorted(library.glob("*.hipfb")):
         process.fat_binary(path.read_bytes())
+    for _ in range(tensors):
+        process.upload(noise.randbytes(TENSOR_SIZE))
     paths = sorted([*library.glob("*.hipfb"), *library.glob("*gfx90a*.hsaco")])
     noise.shuffle(paths)
     images = ((path, image) for path in paths for image in itertools.islice(loader.images(path.read_bytes(), (GPU,)), 1))

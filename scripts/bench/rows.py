@@ -1,6 +1,7 @@
 """What the benchmark measures. Commands run in the corpus folder, with $H as the binary, and all
 that they write has a name that starts with `out`."""
 
+import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,8 +24,9 @@ class Row:
     inputs: str  # the corpora that it needs
     ours: str
     baseline: str
-    most_time: float | None = None  # ours over the baseline's
+    most_time: float | None = None  # ours over the baseline's; infinite for a row with no goal
     most_size: float | None = None  # the same, of `out`
+    most_mib: int | None = None  # our peak memory
     setup: str = ""  # runs once, and may make `prepared`
     verify: str = ""  # runs once, after ours
     oracle: Callable[[], None] | None = None  # the same
@@ -47,6 +49,16 @@ def finding(command: str) -> str:
 def scrub_row(name: str, capture: str, baseline: str, most: float, also: str = "", options: str = "") -> Row:
     return Row(name, f"{capture} {also}", f"$H scrub {capture} {options} -o out", baseline, most,
                verify=clean_copy(capture))
+
+
+def check_row(library: str) -> Row:
+    return Row(f"check-{library}", f"{library}-all {library}-frames", finding(f"$H check {library}-all"),
+               f"ls -S {library}-frames/* | xargs -P {CORES} -n 4 zstd -q -t", 2.0)
+
+
+def by_hand_row(library: str, most: float) -> Row:
+    bundles = f"find {library}-all -name '*.blob' -o -name '*.hsaco' | xargs ls -S"
+    return scrub_row(f"scrub-{library}", f"{library}-all", f"mkdir out && {bundles} | xargs -P {CORES} -n 1 '{BY_HAND}' out", most)
 
 
 def deny_row(name: str, capture: str) -> Row:
@@ -84,14 +96,18 @@ PREPARED_MAP = "--map prepared/$IN.map"
 PREPARE_NAMES = f"$H scrub $IN/capture -o prepared/$IN --rename . {PREPARED_MAP}"
 
 ROWS = [
-    scrub_row("compressed", "ccob", f"mkdir out && ls -S code/ccob/* | xargs -P {CORES} -n 1 '{BY_HAND}' out", 0.1,
-              also="code"),
+    *(check_row(library) for library in ("hipblaslt", "rocsolver")),
+    by_hand_row("hipblaslt", 1 / 3),
+    by_hand_row("rocsolver", 1 / 8),
+    Row("scrub-rccl", "rccl-all", "$H scrub rccl-all -o out", "true", most_mib=768, verify=clean_copy("rccl-all")),
+    Row("compare-rccl", "rccl-all", "$H compare rccl-all prepared", "true", most_mib=768, setup="$H scrub rccl-all -o prepared"),
+    scrub_row("llama", "llama", copy("llama"), math.inf),
+    Row("llama-withhold", "llama", f"$H scrub llama {WITHHOLD} {TAR_ZST} -o out", f"$H scrub llama {TAR_ZST} -o out",
+        math.inf, most_size=math.inf, verify=clean_copy("llama", WITHHOLD)),
     scrub_row("plain", "plain", copy("plain"), 1.0),
     scrub_row("buffers", "buffers", copy("buffers"), 1.1),
     scrub_row("8-processes", "ccob8", "$H scrub ccob -o out", 1.5, also="ccob"),
     scrub_row("tar.zst", "plain", "tar c plain | zstd -q -3 -T0 > out", 1.0, options=TAR_ZST),
-    Row("check", "ccob frames", finding("$H check ccob"), f"ls -S frames/* | xargs -P {CORES} -n 4 zstd -q -t", 1.3),
-    scrub_row("2-threads", "ccob", "$H scrub -j1 ccob -o out", 1 / 1.8, options="-j2"),
     scrub_row("10x", "busy10", "$H scrub busy1 -o out", 11, also="busy1"),
     Row("log-check", "log", finding("$H check log"), copy("log"), 1.0),
     scrub_row("log-scrub", "log", copy("log"), 2.0),

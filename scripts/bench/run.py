@@ -3,6 +3,7 @@
 usage: [ROUNDS=N] run.py BINARY FOLDER [ROW]...
 """
 
+import math
 import os
 import statistics
 import subprocess
@@ -43,7 +44,7 @@ def print_cells(*cells: str) -> None:
 
 
 def goal(ratio: float, most: float) -> str:
-    return f"{most:.3g}" + ("" if ratio <= most else ", **missed**")
+    return "" if math.isinf(most) else f"{most:.3g}" + ("" if ratio <= most else ", **missed**")
 
 
 def print_row(row: Row, pairs: list[tuple[Turn, Turn]]) -> None:
@@ -53,6 +54,9 @@ def print_row(row: Row, pairs: list[tuple[Turn, Turn]]) -> None:
         ratios = [ours.seconds / theirs.seconds for theirs, ours in pairs]
         print_cells(row.name, f"{mine:.2f} s", f"{baseline:.2f} s", f"{mine / baseline:.2f}",
                     f"{min(ratios):.2f}–{max(ratios):.2f}", goal(mine / baseline, row.most_time), peak)
+    if row.most_mib:
+        ours = pairs[-1][1]
+        print_cells(row.name, f"{ours.seconds:.2f} s", "", "", "", goal(ours.peak_mib, row.most_mib) + " (MiB)", peak)
     if row.most_size:
         theirs, ours = pairs[-1]
         print_cells(f"{row.name}, size", f"{ours.size / 1e6:.1f} MB", f"{theirs.size / 1e6:.1f} MB",
