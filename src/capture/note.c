@@ -58,7 +58,7 @@ struct line note_text(const struct note *note)
 	return text;
 }
 
-/* It only picks out what a note would say. note_load then holds the text against that note's. */
+/* It only picks out what a note would say. note_parse then holds the text against that note's. */
 static struct note note_like(struct span text)
 {
 	struct note note = { .exists = true, .folder = FOLDER_ANY };
@@ -91,6 +91,17 @@ static struct span without_line_ends(struct mut_span text)
 	return span_cut(mut_view(text), 0, len - (len && text.data[len - 1] == '\n'));
 }
 
+struct note note_parse(struct mut_span bytes)
+{
+	struct span text = without_line_ends(bytes);
+	struct note note = note_like(text);
+	struct line expected = note_text(&note);
+	struct span less_last_line_end =
+		span_cut(span_of(expected.text), 0, strlen(expected.text) - 1);
+
+	return span_equal(text, less_last_line_end) ? note : (struct note){ 0 };
+}
+
 const struct entry *note_entry(const struct capture *capture)
 {
 	const struct entry *entry = tree_find(&capture->tree, NOTE_NAME);
@@ -110,15 +121,8 @@ bool note_load(const struct capture *capture, struct note *note_ret, struct erro
 
 	bool ok = tree_load(&capture->tree, entry, SIZE_MAX, &bytes, err) &&
 		  (text_normalize(&bytes, err) || err->status != ST_SYSTEM);
-	if (ok) {
-		struct span text = without_line_ends(buf_mut(&bytes));
-		struct note note = note_like(text);
-		struct line expected = note_text(&note);
-
-		if (span_equal(text,
-			       span_cut(span_of(expected.text), 0, strlen(expected.text) - 1)))
-			*note_ret = note;
-	}
+	if (ok)
+		*note_ret = note_parse(buf_mut(&bytes));
 	buf_free(&bytes);
 	return ok;
 }

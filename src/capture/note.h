@@ -45,9 +45,10 @@ static inline bool note_leaves_few_values(const struct note *note)
 /* Takes in a process that there is to replay. The first needs `folder` and `version` zeroed. */
 void note_add_process(struct note *note, const struct process *process, unsigned version);
 struct line note_text(const struct note *note);
+/* A text with anything else in it is no note. It may change the bytes. */
+struct note note_parse(struct mut_span bytes);
 /* The capture's file of that name, or NULL. */
 const struct entry *note_entry(const struct capture *capture);
-/* A file with anything else in it is no note. */
 bool note_load(const struct capture *capture, struct note *note_ret, struct error *err);
 
 #endif

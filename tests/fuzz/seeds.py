@@ -22,6 +22,14 @@ TEXTS = [PATH, b"C:\\Users\\private lab\\k.cpp", b"\\\\server\\private-lab\\k.h"
          b"clang version 19.1.7 (/src/llvm)", b"https://example.org/a/k.h"]
 MANGLED = b"_ZZN8attentio2abILi4EL4Mode1EEEDTcldtfp_4sizeEEPU3AS1KT_Dv4_fENKUliE_clEi"
 
+NOTE = b"""The sender has changed this capture on purpose, with hrrscrub.
+- Other processes are left out.
+- The log is cut short.
+It needs the replayer of format version 5. Run here:
+  hrr-playback --sync-after-launch --trace-kernels pid-701
+Expect a memory fault at event 5.
+"""
+
 
 def small_objects():
     names = b"\0" + PATH + b"\0k.kd\0text\0"
@@ -149,6 +157,13 @@ def seeds():
                 + b"k7Qm2Bxx::c4<w3Nd>() _ZN8k7Qm2B... aa/aaaaaaaaaa 0000:c5:00.0 " + MANGLED + PATH
                 + b'\n| atte | ...tentio |\n| ntio | \033[1mab\033[0m( -I/a/My b/k.hip C:\\\\a\\\\b "bdfid": 7 \\u00e9'],
         "choose": logs_to_choose_from(),
+        "note": [NOTE, NOTE.replace(b"\n", b"\r\n"), NOTE.replace(b"pid-701", b".")],
+        "replayer": [b'\x86[HRR launch] seq=812 kernel=40 name="scale"\n' + line for line in (
+            b"Memory access fault by GPU node-2 on address 0x7e0012345000. Reason: Unknown.",
+            b"Memory Fault Error [host: box, faulting addr: 0x7e0012345000, kernel: scale.kd]",
+            b"Queue 0x7f0010 aborting with error : HSA_STATUS_ERROR_EXCEPTION: code: 0x1016",
+            b"[HRR] Fatal: aborting replay after error in hipMalloc", b"[HRR] D2H FAIL seq=9: 3 bytes differ")],
+        "selection": [b"812", b"812:64-127", b"812.2", b"812.2:0-7", b"3,17,100-104"],
         "trim": images_to_trim(),
         "withhold": withheld_logs(),
     }
