@@ -40,7 +40,8 @@ void batch_job_watch(const struct options *options, struct job *job, struct batc
 
 bool batch_job_finish_lists(const struct job *job, struct batch_job *done, struct error *err)
 {
-	return !done->run.result.inventories || real_names_add(job, &done->inventories, err);
+	return !done->run.result.inventories || real_names_add(job, &done->inventories, err) ||
+	       fail_in(err, "cannot write the report");
 }
 
 static bool run_engine(const struct options *options, const struct job *job,

@@ -65,7 +65,7 @@ bool command_reduce(struct run *run, struct error *err)
 					       batch_job_finish_lists(&request.job, &done, &failure)
 				       ? done.run.result
 				       : (struct result){ .error = failure.text };
-	bool ok = restate_policy(run, err);
+	bool ok = restate_policy(run, err) || fail_in(err, "cannot write the report");
 	result.input = request.job.input;
 	result.output = request.job.to.path;
 	if (ok)

@@ -24,7 +24,7 @@ const char *fault_kind_words(enum fault_kind kind)
 		[FAULT_FATAL_CALL] = "a fatal call",
 		[FAULT_HANG] = "a hang",
 		[FAULT_WRONG_DOWNLOAD] = "a wrong download",
-		[FAULT_BY_TEST] = "the fault that the sender's test looks for",
+		[FAULT_BY_TEST] = "what the sender's --test looks for",
 	};
 
 	return words[kind];

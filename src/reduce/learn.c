@@ -25,7 +25,7 @@ struct learning {
 
 double first_timeout(const struct reduce_request *request)
 {
-	return request->timeout ? request->timeout : FIRST_TIMEOUT;
+	return request->timeout > 0 ? request->timeout : FIRST_TIMEOUT;
 }
 
 static struct reduction described(const struct learning *l, const struct fault *fault)
@@ -140,7 +140,7 @@ static bool study(struct learning *l)
 	    !(r->outcome->reduction.kernel =
 		      arena_copy(&r->outcome->text, span_of(r->outcome->reduction.kernel), r->err)))
 		return false;
-	if (!r->request->timeout)
+	if (r->request->timeout <= 0)
 		r->timeout = TIMEOUT_FACTOR * l->longest > LEAST_TIMEOUT
 				     ? TIMEOUT_FACTOR * l->longest
 				     : LEAST_TIMEOUT;

@@ -160,7 +160,7 @@ bool reduce_run(const struct reduce_request *request, struct job_run *run_ret,
 			     .space = WORKSPACE_EMPTY,
 			     .history = HISTORY_EMPTY,
 			     .err = err };
-	double deadline = request->time_limit ? seconds_now() + request->time_limit : 0;
+	double deadline = request->time_limit > 0 ? seconds_now() + request->time_limit : 0;
 	struct result *result = &run_ret->result;
 
 	*run_ret = JOB_RUN_EMPTY;

@@ -37,7 +37,7 @@ static bool check_has_run(const struct reducer *r, const struct sighting *sighti
 static bool run_command(struct reducer *r, struct draft draft, struct sighting *sighting)
 {
 	bool is_test = r->request->test != NULL;
-	double left = r->deadline ? r->deadline - seconds_now() : r->timeout;
+	double left = r->deadline > 0 ? r->deadline - seconds_now() : r->timeout;
 	struct child_request child = { .command = command_of(r->request),
 				       .argument = draft.path,
 				       .timeout = left < r->timeout ? left : r->timeout,

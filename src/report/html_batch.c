@@ -33,10 +33,10 @@ static void put_held(struct report *report, struct held_markup *held)
 {
 	if (!held->out)
 		return;
-	report->broken |= ferror(held->out) != 0;
-	report->broken |= fclose(held->out) != 0;
+	report->broken |= fflush(held->out) != 0 || ferror(held->out);
 	if (!report->broken)
 		fwrite(held->text, 1, held->len, report->out);
+	(void)fclose(held->out);
 	free(held->text);
 }
 

@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from support.capture import Process, assert_replayable, files_of, fixture, records_of
-from support.disk import (merging_capture, pack, restore, scrubbed, sign, small_capture, snapshot,
+from support.disk import (merging_capture, pack, reducible, restore, scrubbed, sign, small_capture, snapshot,
                           without_work, write_key)
 from support.faults import CHANGES, FAULTY, run_faulty, sample, tally
 from support.tool import BINARY, run
@@ -167,6 +167,17 @@ def test_a_killed_copy_to_a_folder_is_cleared_by_the_rerun(here):
         assert without_work(snapshot(here)) in (before, after)
         assert run_faulty(here, arguments).returncode == 0
         assert snapshot(here) == after
+
+
+def test_a_killed_reduction_loses_nothing_and_the_rerun_gives_the_same_result(here):
+    reducible(here)
+    arguments, before = ["reduce", "in", "-o", "out", "--test", "./fault"], snapshot(here)
+    for after in stops(here, arguments, "reduce", stride=7):
+        now = without_work(snapshot(here))
+        assert now in (before, after)
+        if now == before:
+            assert run_faulty(here, arguments).returncode == 0
+            assert snapshot(here) == after
 
 
 @pytest.mark.parametrize("number, line", [(signal.SIGINT, "--in-place in"),

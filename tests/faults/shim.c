@@ -15,6 +15,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -121,6 +122,12 @@ static const char *setting(const char *name, const char *otherwise)
 	return getenv(name) ? getenv(name) : otherwise;
 }
 
+/* What `reduce` forks has calls of its own, which are not the run's. */
+static void leave_main(void)
+{
+	plan.in_main = false;
+}
+
 WRAP(main, int, (int argc, char **argv))
 {
 	plan.at = atol(setting("FAULT_AT", "-1"));
@@ -129,6 +136,7 @@ WRAP(main, int, (int argc, char **argv))
 	plan.stays = getenv("FAULT_STAYS");
 	plan.libraries = getenv("FAULT_LIBRARIES");
 	plan.log = open(setting("FAULT_LOG", ""), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
+	pthread_atfork(NULL, NULL, leave_main);
 	plan.in_main = true;
 
 	int code = __real_main(argc, argv);

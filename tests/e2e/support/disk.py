@@ -10,7 +10,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from .capture import Process, files_of, fixture, make_capture, write_index
+from .capture import FIXTURES, Process, files_of, fixture, make_capture, write_index
 from .tool import BINARY, run
 
 # Test 1 of RFC 8032, section 7.1.
@@ -126,6 +126,17 @@ def restore(folder, state):
 def without_work(state):
     """Less the folders where a run keeps what is not published yet."""
     return {name: value for name, value in state.items() if ".hrrscrub-" not in name}
+
+
+def reducible(here):
+    """A job, and a test for `reduce` that takes no time: the fault is that one kernel is launched."""
+    process = Process(here / "in" / "pid-700")
+    process.upload(b"a prompt")
+    for name in "stripped.hsaco", "debug.hsaco":
+        process.use(FIXTURES / name)
+    process.finish()
+    (here / "fault").write_text('#!/bin/sh\ngrep -q debug_kernel "$1/events.bin"\n')
+    (here / "fault").chmod(0o755)
 
 
 def write_key(path, text=SEED + "\n", mode=0o600):
