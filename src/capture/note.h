@@ -36,10 +36,10 @@ static inline bool note_says(const struct note *note, enum note_change change)
 	return note->changes & 1U << change;
 }
 
-/* Whether so few values are left in its records that they are worth counting. */
-static inline bool note_leaves_few_values(const struct note *note)
+/* Whether so little may be left of the buffers, or of the arguments, that it is worth counting. */
+static inline bool note_leaves_little(const struct note *note, enum note_change change)
 {
-	return note_says(note, NOTE_ARGUMENTS) || note->fault.kind;
+	return note_says(note, change) || note->fault.kind;
 }
 
 /* Takes in a process that there is to replay. The first needs `folder` and `version` zeroed. */

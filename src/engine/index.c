@@ -100,7 +100,8 @@ static bool prepare_log(struct task task, struct error *err)
 		return true;
 	log->loses_buffers = rules_remove(&s->policy->rules, KIND_BUFFER);
 	log->loses_values = rules_remove(&s->policy->rules, KIND_ARGUMENT);
-	log->counts_values = log->loses_values || note_leaves_few_values(&s->index->note);
+	log->counts_values =
+		log->loses_values || note_leaves_little(&s->index->note, NOTE_ARGUMENTS);
 	return hash_net_build(&log->net, log->events.process, err) && check_kept_data(log, err) &&
 	       (!log->counts_values || find_memory(s->index->capture, task.index, log, err));
 }

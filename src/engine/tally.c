@@ -100,7 +100,7 @@ static struct contents contents_of(const struct survey *survey)
 	const struct index *index = &survey->index;
 	const struct tree *tree = &index->capture->tree;
 	struct contents c = { .knows_data = true,
-			      .knows_values = note_leaves_few_values(&index->note),
+			      .knows_values = note_leaves_little(&index->note, NOTE_ARGUMENTS),
 			      .has_aliases = note_says(&index->note, NOTE_NAMES),
 			      .lacks_times = note_says(&index->note, NOTE_TIMING) };
 

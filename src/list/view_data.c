@@ -99,7 +99,7 @@ static bool find_in_buffers(struct data_view *v)
 	bool ok = true;
 
 	vec_each(buffer, &v->lister->listing->buffers)
-		if (note_says(&index->note, NOTE_BUFFERS) && buffer->look != LOOK_ZEROS)
+		if (note_leaves_little(&index->note, NOTE_BUFFERS) && buffer->look != LOOK_ZEROS)
 			ok = ok && table_insert(&wanted, span_of(buffer->hash), v->err);
 	for (size_t i = 0; ok && wanted.keys.len && i < index_file_count(index); i++) {
 		struct hash_name name = { "" };

@@ -7,21 +7,14 @@ import struct
 
 import pytest
 from selenium.webdriver.common.by import By
-from support.browser import chromium
 from support.capture import FIXTURES, UUID, Process, fixture, make_capture
 from support.oracles import hip_code, output_of
-from support.page import SCREEN_HEIGHT, answer_to, is_on_first_screen, page_of, row, visit
+from support.page import answer_to, browser, is_on_first_screen, page_of, row, visit  # noqa: F401
 from support.planted import plant
 from support.reducing import reduce
 from support.tool import report, run
 
 PROMPT = b"Dear model, summarise the merger with Initech."
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    with chromium(tmp_path_factory.mktemp("profile"), height=SCREEN_HEIGHT) as opened:
-        yield opened
 
 
 @pytest.fixture(scope="module")

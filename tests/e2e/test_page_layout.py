@@ -10,19 +10,12 @@ import shutil
 import pytest
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
-from support.browser import chromium
 from support.capture import make_capture
 from support.oracles import output_of
-from support.page import SCREEN_HEIGHT, answer_to, is_on_first_screen, visit
+from support.page import SCREEN_HEIGHT, answer_to, browser, is_on_first_screen, visit  # noqa: F401
 from support.tool import run
 
 FAILING = {17: "debug-info", 31: "debug-info", 49: "foreign-file"}
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    with chromium(tmp_path_factory.mktemp("profile"), height=SCREEN_HEIGHT) as opened:
-        yield opened
 
 
 @pytest.fixture(scope="module")

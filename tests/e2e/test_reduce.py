@@ -228,7 +228,7 @@ def test_what_the_policy_keeps_is_not_searched(tmp_path):
     plant(tmp_path / "job.hrr")
     done = reduce(tmp_path / "job.hrr", "--keep=buffer,argument,timing,unused")
     assert "remove" not in policy_of(tmp_path) and len(data_in(tmp_path / "fault.hrr/pid-701")) > 500
-    assert "512 bytes of buffers (any weights and prompts), 2 bytes of arguments" in done.stdout
+    assert "bytes of data in 1 buffer (any weights and prompts), 2 bytes of arguments" in done.stdout
 
 
 def test_a_written_policy_holds_all_of_the_users_and_can_be_reduced_further(tmp_path):

@@ -37,7 +37,7 @@ static bool may_be_stand_in(const struct survey *survey, size_t file)
 
 	if (!survey_is_buffer(survey, file) || survey->job->policy->buffers == BUFFERS_SKIP)
 		return false;
-	return note_says(&survey->index.note, NOTE_BUFFERS) ||
+	return note_leaves_little(&survey->index.note, NOTE_BUFFERS) ||
 	       !hash_order(stored_hash(entry), hash_of_zeros(entry->size));
 }
 

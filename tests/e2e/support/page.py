@@ -1,11 +1,19 @@
 """Reads a report page as its reader would."""
 
+import pytest
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
+from support.browser import chromium
 from support.tool import run
 
 SCREEN_HEIGHT = 900
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with chromium(tmp_path_factory.mktemp("profile"), height=SCREEN_HEIGHT) as opened:
+        yield opened
 
 
 def visit(browser, page):
