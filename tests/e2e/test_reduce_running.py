@@ -140,7 +140,7 @@ def test_when_stopped_it_writes_the_best_so_far_and_says_first_what_that_holds(j
     done = reduce(job, *stop, "--quiet", "--report=review.html", code=3)
     assert (done.capture["status"], done.capture["exit_code"], done.capture["written"]) == ("unfinished", 3, True)
     first = done.stdout.splitlines()[0]
-    assert "stopped early" in first and "of buffers (any weights and prompts)" in first and "clean" not in first
+    assert "stopped early" in first and " buffers (any weights and prompts)" in first and "clean" not in first
     assert "<h1>Stopped early" in (tmp_path / "review.html").read_text()
     assert "Memory access fault" in stand_in_on(tmp_path / "fault.hrr/pid-701").stderr
     assert (done.capture["reduction"]["records"] < 100) == (stop[0] == "--replayer")
