@@ -1,15 +1,12 @@
 #include "base/crypto.h"
 
 #include "base/activity.h"
-
+#include "base/spill.h"
 #include "base/text.h"
 
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <pthread.h>
-
-/* A signal is heeded after this much. */
-#define MD5_STEP (64 * MIB)
 
 /* A library context of our own reads no system configuration. That keeps MD5, which is only a
  * checksum here, available where the system is in FIPS mode. */
@@ -44,8 +41,11 @@ bool md5_prefix(struct span bytes, uint64_t *hash_ret, struct error *err)
 	uint8_t digest[16];
 	bool ok = state && EVP_DigestInit_ex(state, md5, NULL);
 
-	for (size_t at = 0; ok && at < bytes.len && !activity_interrupted(); at += MD5_STEP)
-		ok = EVP_DigestUpdate(state, bytes.data + at, min_size(MD5_STEP, bytes.len - at));
+	spill_each(step, bytes) {
+		if (!ok || activity_interrupted())
+			break;
+		ok = EVP_DigestUpdate(state, step.data, step.len);
+	}
 	ok = ok && EVP_DigestFinal_ex(state, digest, NULL);
 	EVP_MD_CTX_free(state);
 	if (!ok)

@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "base/spill.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -77,8 +79,38 @@ bool buf_reset(struct buf *b, size_t len, struct error *err)
 	return true;
 }
 
+bool buf_reset_large(struct buf *b, size_t len, struct error *err)
+{
+	/* Memory is faster, so a later and smaller content does not inherit the file. */
+	if (b->has_spilled)
+		buf_free(b);
+
+	uint8_t *data = len > b->cap ? spill_map(len) : NULL;
+	if (!data)
+		return buf_reset(b, len, err);
+	buf_free(b);
+	*b = (struct buf){ .data = data, .len = len, .cap = len, .has_spilled = true };
+	return true;
+}
+
+bool buf_resize_large(struct buf *b, size_t len, struct error *err)
+{
+	struct buf longer = { 0 };
+
+	if (len > b->cap) {
+		if (!buf_reset_large(&longer, len, err))
+			return false;
+		spill_put(buf_mut(&longer), buf_span(b));
+		buf_free(b);
+		*b = longer;
+	}
+	b->len = len;
+	return true;
+}
+
 bool buf_append(struct buf *b, struct span bytes, struct error *err)
 {
+	assert(!b->has_spilled);
 	if (!vec_grow(&b->data, &b->cap, b->len + bytes.len, 1, err))
 		return false;
 	if (bytes.len)
@@ -89,7 +121,10 @@ bool buf_append(struct buf *b, struct span bytes, struct error *err)
 
 void buf_free(struct buf *b)
 {
-	free(b->data);
+	if (b->has_spilled)
+		spill_unmap(b->data);
+	else
+		free(b->data);
 	*b = (struct buf){ 0 };
 }
 

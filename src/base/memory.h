@@ -41,6 +41,7 @@ int number_order(const void *a, const void *b);
 struct buf {
 	uint8_t *data;
 	size_t len, cap;
+	bool has_spilled; /* `data` is from spill_map */
 };
 
 static inline struct span buf_span(const struct buf *b)
@@ -55,6 +56,10 @@ static inline struct mut_span buf_mut(struct buf *b)
 
 /* Makes it `len` bytes long. The old content is lost. */
 bool buf_reset(struct buf *b, size_t len, struct error *err);
+/* The same for what may be very large. It may spill, and buf_append cannot then be used on it. */
+bool buf_reset_large(struct buf *b, size_t len, struct error *err);
+/* Makes it `len` bytes long, and keeps its content. It may spill. */
+bool buf_resize_large(struct buf *b, size_t len, struct error *err);
 bool buf_append(struct buf *b, struct span bytes, struct error *err);
 void buf_free(struct buf *b);
 

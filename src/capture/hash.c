@@ -1,5 +1,7 @@
 #include "capture/hash.h"
 
+#include "base/spill.h"
+
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -26,7 +28,11 @@ struct hash hash_of_zeros(uint64_t len)
 
 struct hash content_hash(struct span bytes)
 {
-	return hash_continue(hash_of_zeros(0), bytes);
+	struct hash hash = hash_of_zeros(0);
+
+	spill_each(step, bytes)
+		hash = hash_continue(hash, step);
+	return hash;
 }
 
 struct hash hash_continue(struct hash so_far, struct span bytes)

@@ -1,5 +1,6 @@
 #include "cli/machine.h"
 
+#include "base/spill.h"
 #include "base/workers.h"
 #include "store/io.h"
 
@@ -19,6 +20,7 @@
 /* A thread's address space: that, its stack and a compressor's state, much of it never touched. */
 #define ADDRESSES_PER_THREAD (32 * MIB)
 #define LIBRARY_STACK_SIZE MIB
+#define HELD_MOST (256 * MIB)
 
 /* `text` must start zeroed. It is left empty if the file cannot be read. */
 static void read_text(const char *path, char *text, size_t size)
@@ -166,4 +168,13 @@ struct resources machine_resources(struct resources asked)
 	threads = min_size(threads, room / 2 / ADDRESSES_PER_THREAD);
 	return (struct resources){ .threads = (unsigned)max_size(threads, 1),
 				   .memory = memory - min_size(memory, MEMORY_RESERVED) };
+}
+
+/* A comparison holds two files and two payloads at once, and they get half of the memory. Unlike
+ * /tmp, /var/tmp is on a disk nearly everywhere. */
+void machine_allow_spilling(uint64_t memory)
+{
+	const char *folder = getenv("TMPDIR");
+
+	spill_allow(folder && *folder ? folder : "/var/tmp", min_size(memory / 8, HELD_MOST));
 }

@@ -12,6 +12,19 @@
 /* The progress and stop flag of all work but the jobs of a batch, which have their own. */
 static struct activity whole_run = { .stop = &stop_signal };
 
+/* A file that code has spilled into cannot be read or written. What a kill leaves is safe, so the
+ * run ends at once. */
+static void end_on_bus_error(int number)
+{
+	static const char text[] =
+		"hrrscrub: cannot read or write a temporary file; set TMPDIR to a "
+		"sound disk with room\n";
+
+	(void)number;
+	(void)!write(STDERR_FILENO, text, sizeof text - 1);
+	_exit(EXIT_ERROR);
+}
+
 static void prepare_process(void)
 {
 	/* If a standard stream were closed, a capture's file could get its number, and the report
@@ -21,6 +34,7 @@ static void prepare_process(void)
 			(void)open("/", O_PATH);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	signal(SIGBUS, end_on_bus_error);
 	/* If the caller ignores it, no child could be waited for. */
 	signal(SIGCHLD, SIG_DFL);
 	/* libarchive converts names by the locale, and results must not depend on the user's. */

@@ -351,6 +351,7 @@ static bool complete_options(struct options *o, const struct settings *settings,
 	if (o->given[OPT_SIGN_KEY] && !signing_key_load(o->given[OPT_SIGN_KEY], &o->key, err))
 		return false;
 	o->resources = machine_resources(o->resources);
+	machine_allow_spilling(o->resources.memory);
 	return true;
 }
 

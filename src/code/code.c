@@ -1,6 +1,7 @@
 #include "code/code.h"
 
 #include "base/activity.h"
+#include "base/spill.h"
 #include "code/bitcode/bitcode.h"
 #include "code/bundle/fat_binary.h"
 #include "code/bundle/members.h"
@@ -135,6 +136,7 @@ bool reading_run(struct reading *r, reader_fn *read)
 		return false;
 
 	bool ok = read(r) ? leave(r) : r->err->status == ST_CORRUPT && read_as_unknown(r, *r->err);
+	spill_release(r->part.bytes);
 	free(r->part.texts.list.at);
 	arena_free(&r->part.texts.tables);
 	return ok;

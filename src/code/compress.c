@@ -1,5 +1,6 @@
 #include "code/compress.h"
 #include "base/activity.h"
+#include "base/spill.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -7,9 +8,11 @@
 
 /* What ending a block early can cost, with room to spare. */
 #define FLUSH_COST 64
-/* At the thorough levels, so much is packed between two checks for a signal. */
+/* So much is packed between two checks for a signal. */
 #define STEP (256 * KIB)
-#define MOST_AT_ONCE (256 * MIB)
+/* More would only wait for the MD5. */
+#define MOST_WORKERS 4
+#define JOB_SIZE (8 * MIB)
 #define SPLIT_WAYS 16
 #define MOST_ROUNDS 32
 
@@ -34,6 +37,15 @@ static bool is_thorough(enum effort effort)
 	return effort == EFFORT_HIGH || effort == EFFORT_MOST;
 }
 
+/* Call it after each STEP, with the stream so far. */
+static void release_behind(struct span plain, size_t done, struct span packed)
+{
+	if (done % SPILL_STEP >= STEP)
+		return;
+	spill_release(span_cut(plain, 0, done));
+	spill_release(packed);
+}
+
 static bool pack_zstd_in_steps(ZSTD_CCtx *packer, struct span plain, struct mut_span out,
 			       struct stream_pieces *pieces, struct error *err)
 {
@@ -44,17 +56,18 @@ static bool pack_zstd_in_steps(ZSTD_CCtx *packer, struct span plain, struct mut_
 	vec_each(piece, pieces) {
 		ZSTD_EndDirective end =
 			piece + 1 < pieces->at + pieces->len ? ZSTD_e_flush : ZSTD_e_end;
+		size_t unwritten;
 
 		do {
-			from.size = min_size(from.pos + STEP, piece->plain_end);
-			if (!activity_continue(err) ||
-			    !zstd_succeeded(ZSTD_compressStream2(packer, &to, &from,
-								 from.size < piece->plain_end
-									 ? ZSTD_e_continue
-									 : end),
-					    err))
+			if (from.pos == from.size)
+				from.size = min_size(from.pos + STEP, piece->plain_end);
+			unwritten = ZSTD_compressStream2(
+				packer, &to, &from,
+				from.size < piece->plain_end ? ZSTD_e_continue : end);
+			if (!activity_continue(err) || !zstd_succeeded(unwritten, err))
 				return false;
-		} while (from.pos < piece->plain_end);
+			release_behind(plain, from.pos, span_cut(mut_view(out), 0, to.pos));
+		} while (from.pos < piece->plain_end || unwritten);
 		piece->packed_end = to.pos;
 	}
 	return true;
@@ -74,7 +87,14 @@ static bool pack_zstd(struct codec *codec, enum effort effort, struct span plain
 	ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_compressionLevel, levels[effort]);
 	if (effort != EFFORT_QUICK)
 		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_enableLongDistanceMatching, 1);
-	if (pieces->len > 1 || plain.len > (is_thorough(effort) ? STEP : MOST_AT_ONCE))
+	/* Any number of workers from 1 up gives the same bytes. The thorough levels do without,
+	 * since cutting the input into jobs costs some of the size that they are there to win. */
+	if (plain.len > CODEC_AT_ONCE && !is_thorough(effort)) {
+		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_nbWorkers,
+				       (int)min_size(max_size(codec->threads, 1), MOST_WORKERS));
+		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_jobSize, JOB_SIZE);
+	}
+	if (pieces->len > 1 || plain.len > (is_thorough(effort) ? STEP : CODEC_AT_ONCE))
 		return pack_zstd_in_steps(codec->packer, plain, out, pieces, err);
 	/* This way needs no copy of the window. */
 	pieces->at[0].packed_end =
@@ -82,19 +102,21 @@ static bool pack_zstd(struct codec *codec, enum effort effort, struct span plain
 	return zstd_succeeded(pieces->at[0].packed_end, err);
 }
 
-static bool deflate_piece(z_stream *z, size_t plain_end, size_t room, int flush, struct error *err)
+static bool deflate_piece(z_stream *z, struct span plain, struct span out, int flush,
+			  struct error *err)
 {
 	int result;
 
 	do {
-		size_t left = plain_end - z->total_in;
+		size_t left = plain.len - z->total_in;
 
 		if (!activity_continue(err))
 			return false;
 		z->avail_in = (uInt)min_size(left, STEP);
-		z->avail_out = (uInt)min_size(room - z->total_out, GIB);
+		z->avail_out = (uInt)min_size(out.len - z->total_out, GIB);
 		result = deflate(z, left > STEP ? Z_NO_FLUSH : flush);
-	} while (result == Z_OK && z->total_in < plain_end);
+		release_behind(plain, z->total_in, span_cut(out, 0, z->total_out));
+	} while (result == Z_OK && z->total_in < plain.len);
 	return result == (flush == Z_FINISH ? Z_STREAM_END : Z_OK) ||
 	       fail(err, ST_SYSTEM, "cannot compress with zlib");
 }
@@ -109,12 +131,17 @@ static bool pack_zlib(enum effort effort, struct span plain, struct mut_span out
 	    Z_OK)
 		return fail_memory(err);
 	for (size_t i = 0; ok && i < pieces->len; i++) {
-		ok = deflate_piece(&z, pieces->at[i].plain_end, out.len,
+		ok = deflate_piece(&z, span_cut(plain, 0, pieces->at[i].plain_end), mut_view(out),
 				   i + 1 < pieces->len ? Z_SYNC_FLUSH : Z_FINISH, err);
 		pieces->at[i].packed_end = z.total_out;
 	}
 	deflateEnd(&z);
 	return ok;
+}
+
+static bool spells_magic(struct span bytes)
+{
+	return spill_find(bytes, span_of(CCOB_MAGIC)) < bytes.len;
 }
 
 /* Cuts through each magic in the piece, since bytes that do not compress are stored as they are.
@@ -125,7 +152,7 @@ static bool split(struct span plain, size_t from, size_t to, struct stream_piece
 	struct span magic = span_of(CCOB_MAGIC), piece = span_cut(plain, 0, to);
 	size_t before = pieces->len, step = max_size(1, (to - from) / SPLIT_WAYS);
 
-	for (size_t at = from; (at += span_find(span_from(piece, at), magic)) < to;) {
+	for (size_t at = from; (at += spill_find(span_from(piece, at), magic)) < to;) {
 		at += magic.len / 2;
 		if (!vec_push(pieces, err, (struct stream_piece){ .plain_end = at }))
 			return false;
@@ -151,7 +178,7 @@ static bool refine(struct span plain, struct span packed, struct stream_pieces *
 		size_t from = last.packed_end - min_size(last.packed_end, reach);
 		size_t to = min_size(pieces->at[i].packed_end + reach, packed.len);
 
-		if (span_has(span_cut(packed, from, to - from), CCOB_MAGIC))
+		if (spells_magic(span_cut(packed, from, to - from)))
 			ok = split(plain, last.plain_end, pieces->at[i].plain_end, &finer, err);
 		ok = ok && vec_push(&finer, err, pieces->at[i]);
 	}
@@ -168,7 +195,7 @@ static bool pack_pieces(struct codec *codec, enum method method, enum effort eff
 
 	assert(pieces->len && pieces->at);
 	if (!activity_continue(err) ||
-	    !buf_reset(packed_ret, header + bound + FLUSH_COST * pieces->len, err))
+	    !buf_reset_large(packed_ret, header + bound + FLUSH_COST * pieces->len, err))
 		return false;
 
 	struct mut_span out = mut_from(buf_mut(packed_ret), header);
@@ -188,7 +215,7 @@ static bool pack_without_magic(struct codec *codec, enum method method, enum eff
 			return false;
 
 		struct span packed = span_from(buf_span(packed_ret), header);
-		if (!span_has(packed, CCOB_MAGIC))
+		if (!spells_magic(packed))
 			return true;
 		if (!refine(plain, packed, pieces, err))
 			return false;
@@ -210,7 +237,7 @@ bool stream_pack(struct codec *codec, enum method method, enum effort effort, st
 
 void stream_pad(enum method method, struct mut_span room)
 {
-	mut_fill(room, 0);
+	spill_clear(room);
 	if (method == METHOD_ZSTD && room.len) {
 		assert(room.len >= ZSTD_PADDING_MIN);
 		put_le(room.data, 4, ZSTD_MAGIC_SKIPPABLE_START);

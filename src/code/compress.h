@@ -11,7 +11,12 @@ enum method { METHOD_ZLIB, METHOD_ZSTD };
 /* One thread's zstd contexts, kept between calls; valid when zeroed. */
 struct codec {
 	void *packer, *unpacker;
+	unsigned threads; /* that may share the packing of a long stream */
 };
+
+/* Longer plain bytes are packed and unpacked in steps. Between those, a signal is heeded and what
+ * has spilled is released. */
+#define CODEC_AT_ONCE (32 * MIB)
 
 struct stream {
 	enum method method;
@@ -22,7 +27,8 @@ struct stream {
 	bool hides_bytes; /* a skippable frame holds more than zeros */
 };
 
-/* Memory grows only as far as the stream really expands, whatever it claims. */
+/* Memory grows only as far as the stream really expands, whatever it claims. The result may spill,
+ * as may that of stream_pack. */
 bool stream_unpack(struct codec *codec, struct stream *stream, const struct limits *limits,
 		   struct buf *plain_ret, struct error *err);
 

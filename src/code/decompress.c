@@ -1,7 +1,9 @@
 #include "code/compress.h"
 
 #include "base/activity.h"
+#include "base/spill.h"
 
+#define ZLIB_CONST
 #include <zlib.h>
 #define ZSTD_STATIC_LINKING_ONLY /* for the names of parameters */
 #include <zstd.h>
@@ -9,116 +11,130 @@
 
 /* Room for the usual ratios at the first try; each retry has four times as much. */
 #define FIRST_RATIO 64
-/* More than this is unpacked in steps, between which a signal is heeded. */
-#define UNPACKED_AT_ONCE (128 * MIB)
-/* Of the stream. It expands to 128 MiB at most. */
-#define STEP (4 * KIB)
+/* Of the stream. It expands to 16 MiB at most. */
+#define STEP 512
+
+/* One try, with room for `plain`. */
+struct unpacking {
+	struct stream *stream;
+	struct mut_span plain;
+	size_t used, made, released; /* of the stream; of `plain`; and `made` at the last release */
+	bool lacks_room;
+	struct error *err;
+};
+
+/* A decoder reads back into what it has made, so all of that is released anew each time. */
+static bool end_step(struct unpacking *u, size_t used, size_t made)
+{
+	u->used = used;
+	u->made = made;
+	if (made - u->released >= SPILL_STEP) {
+		spill_release(span_cut(u->stream->bytes, 0, used));
+		spill_release(span_cut(mut_view(u->plain), 0, made));
+		u->released = made;
+	}
+	return activity_continue(u->err);
+}
 
 static bool is_skippable(struct span frame)
 {
 	return (le32(frame.data) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
 }
 
-/* The loaders ignore a header's total size and read frame after frame, so the frames decide. */
-static bool measure_zstd(struct stream *stream, struct error *err)
+static bool starts_frame(struct span bytes)
 {
-	struct span rest = stream->bytes;
-
-	while (rest.len >= 4 && (le32(rest.data) == ZSTD_MAGICNUMBER || is_skippable(rest))) {
-		size_t len = ZSTD_findFrameCompressedSize(rest.data, rest.len);
-
-		if (ZSTD_isError(len))
-			return fail(err, ST_CORRUPT, "the zstd stream is cut short or damaged");
-		if (is_skippable(rest) && !span_is_zero(span_cut(rest, 8, len - 8)))
-			stream->hides_bytes = true;
-		rest = span_from(rest, len);
-	}
-	stream->len = stream->bytes.len - rest.len;
-	return stream->len || fail(err, ST_CORRUPT, "the zstd stream is missing");
+	return bytes.len >= 4 && (le32(bytes.data) == ZSTD_MAGICNUMBER || is_skippable(bytes));
 }
 
-/* *result_ret is what ZSTD_decompressDCtx would return. */
-static bool unpack_in_steps(ZSTD_DCtx *unpacker, struct span frames, struct mut_span plain,
-			    size_t *result_ret, struct error *err)
+static bool unpack_frame(struct unpacking *u, ZSTD_DCtx *unpacker)
 {
-	ZSTD_inBuffer in = { .src = frames.data };
-	ZSTD_outBuffer out = { .dst = plain.data, .size = plain.len };
+	struct span bytes = u->stream->bytes;
+	size_t step = u->plain.len > CODEC_AT_ONCE ? STEP : bytes.len, result;
+	ZSTD_inBuffer in = { .src = bytes.data, .pos = u->used };
+	ZSTD_outBuffer out = { .dst = u->plain.data, .size = u->plain.len, .pos = u->made };
+
+	do {
+		in.size = min_size(in.pos + step, bytes.len);
+		result = ZSTD_decompressStream(unpacker, &out, &in);
+		if (!end_step(u, in.pos, out.pos))
+			return false;
+	} while (result && !ZSTD_isError(result) && in.pos < bytes.len);
+	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+		return fail_memory(u->err);
+	u->lacks_room = ZSTD_getErrorCode(result) == ZSTD_error_dstSize_tooSmall;
+	return !result || u->lacks_room ||
+	       fail(u->err, ST_CORRUPT, "the zstd stream is cut short or damaged");
+}
+
+/* The loaders ignore a header's total size and read frame after frame, so the frames decide. */
+static bool try_zstd(struct unpacking *u, struct codec *codec)
+{
+	struct span bytes = u->stream->bytes;
+
+	if (!codec->unpacker && !(codec->unpacker = ZSTD_createDCtx()))
+		return fail_memory(u->err);
+	/* The output serves as the window, so none is allocated. */
+	ZSTD_DCtx_reset(codec->unpacker, ZSTD_reset_session_only);
+	ZSTD_DCtx_setParameter(codec->unpacker, ZSTD_d_stableOutBuffer, 1);
+	ZSTD_DCtx_setParameter(codec->unpacker, ZSTD_d_windowLogMax, ZSTD_WINDOWLOG_MAX);
+	while (!u->lacks_room && starts_frame(span_from(bytes, u->used))) {
+		size_t start = u->used;
+
+		if (!unpack_frame(u, codec->unpacker))
+			return false;
+
+		struct span frame = span_cut(bytes, start, u->used - start);
+		if (!u->lacks_room && is_skippable(frame)) {
+			struct span skipped = span_from(frame, ZSTD_PADDING_MIN);
+
+			u->stream->hides_bytes |= spill_zeros(skipped) < skipped.len;
+		}
+	}
+	return u->used || u->lacks_room || fail(u->err, ST_CORRUPT, "the zstd stream is missing");
+}
+
+static bool try_zlib(struct unpacking *u)
+{
+	z_stream z = { .next_in = u->stream->bytes.data, .next_out = u->plain.data };
+	int result = inflateInit(&z);
 	bool ok = true;
 
-	/* The output serves as the window, so none is allocated. */
-	ZSTD_DCtx_reset(unpacker, ZSTD_reset_session_only);
-	ZSTD_DCtx_setParameter(unpacker, ZSTD_d_stableOutBuffer, 1);
-	ZSTD_DCtx_setParameter(unpacker, ZSTD_d_windowLogMax, ZSTD_WINDOWLOG_MAX);
-	for (*result_ret = 0; ok && !ZSTD_isError(*result_ret) && in.pos < frames.len;
-	     ok = activity_continue(err)) {
-		in.size = min_size(in.pos + STEP, frames.len);
-		*result_ret = ZSTD_decompressStream(unpacker, &out, &in);
+	while (ok && result == Z_OK) {
+		z.avail_in = (uInt)min_size(u->stream->bytes.len - z.total_in, SPILL_STEP);
+		z.avail_out = (uInt)min_size(u->plain.len - z.total_out, SPILL_STEP);
+		result = inflate(&z, Z_NO_FLUSH);
+		ok = end_step(u, z.total_in, z.total_out);
 	}
-	ZSTD_DCtx_reset(unpacker, ZSTD_reset_session_and_parameters);
-	if (ZSTD_getErrorCode(*result_ret) == ZSTD_error_memory_allocation)
-		return fail_memory(err);
-	*result_ret = ZSTD_isError(*result_ret) ? *result_ret : out.pos;
-	return ok;
-}
-
-static bool try_zstd(struct codec *codec, const struct stream *stream, struct buf *plain,
-		     bool *fits_ret, struct error *err)
-{
-	if (!codec->unpacker && !(codec->unpacker = ZSTD_createDCtx()))
-		return fail_memory(err);
-
-	struct span frames = span_cut(stream->bytes, 0, stream->len);
-	size_t len;
-
-	if (plain->len <= UNPACKED_AT_ONCE)
-		len = ZSTD_decompressDCtx(codec->unpacker, plain->data, plain->len, frames.data,
-					  frames.len);
-	else if (!unpack_in_steps(codec->unpacker, frames, buf_mut(plain), &len, err))
+	inflateEnd(&z);
+	if (!ok)
 		return false;
-	*fits_ret = !ZSTD_isError(len);
-	if (*fits_ret)
-		plain->len = len;
-	return *fits_ret || ZSTD_getErrorCode(len) == ZSTD_error_dstSize_tooSmall ||
-	       fail(err, ST_CORRUPT, "the zstd stream is damaged");
-}
-
-static bool try_zlib(struct stream *stream, struct buf *plain, bool *fits_ret, struct error *err)
-{
-	uLongf made = plain->len;
-	uLong used = stream->bytes.len;
-	int result = uncompress2(plain->data, &made, stream->bytes.data, &used);
-
 	if (result == Z_MEM_ERROR)
-		return fail_memory(err);
-	/* Given no room at all, zlib inflates into a byte of its own and may report success. */
-	*fits_ret = result == Z_OK;
-	if (*fits_ret) {
-		plain->len = made;
-		stream->len = used;
-	}
-	return *fits_ret || result == Z_BUF_ERROR ||
-	       fail(err, ST_CORRUPT, "the zlib stream is cut short or damaged");
+		return fail_memory(u->err);
+	u->lacks_room = result == Z_BUF_ERROR && u->made == u->plain.len;
+	return result == Z_STREAM_END || u->lacks_room ||
+	       fail(u->err, ST_CORRUPT, "the zlib stream is cut short or damaged");
 }
 
 bool stream_unpack(struct codec *codec, struct stream *stream, const struct limits *limits,
 		   struct buf *plain_ret, struct error *err)
 {
-	stream->len = stream->bytes.len;
+	size_t room = max_size(plain_ret->cap, FIRST_RATIO * stream->bytes.len + 64 * KIB);
+
 	stream->hides_bytes = false;
-	if (stream->method == METHOD_ZSTD && !measure_zstd(stream, err))
-		return false;
 	if (!limit_check(limits, LIMIT_BUNDLE_SIZE, stream->claimed, err))
 		return false;
+	for (;; room *= 4) {
+		if (!buf_reset_large(plain_ret, max_size(1, min_size(room, stream->claimed)), err))
+			return false;
 
-	size_t room = max_size(plain_ret->cap, FIRST_RATIO * stream->len + 64 * KIB);
-	for (bool fits = false;; room *= 4) {
-		if (!buf_reset(plain_ret, max_size(1, min_size(room, stream->claimed)), err))
+		struct unpacking u = { .stream = stream, .plain = buf_mut(plain_ret), .err = err };
+		if (!(stream->method == METHOD_ZSTD ? try_zstd(&u, codec) : try_zlib(&u)))
 			return false;
-		if (stream->method == METHOD_ZSTD ? !try_zstd(codec, stream, plain_ret, &fits, err)
-						  : !try_zlib(stream, plain_ret, &fits, err))
-			return false;
-		if (fits && plain_ret->len <= stream->claimed)
+		if (!u.lacks_room && u.made <= stream->claimed) {
+			stream->len = u.used;
+			plain_ret->len = u.made;
 			return true;
+		}
 		if (room >= stream->claimed)
 			return fail(err, ST_CORRUPT, "the stream expands past its stated size");
 	}

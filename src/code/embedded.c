@@ -1,6 +1,7 @@
 #include "code/embedded.h"
 
 #include "base/activity.h"
+#include "base/spill.h"
 #include "base/text.h"
 #include "code/bundle/fat_binary.h"
 #include "code/elf/elf.h"
@@ -61,6 +62,8 @@ size_t embedded_find(struct span bytes)
 			first = find_start(&starts[i], bytes, (struct range){ from, first });
 		if (first < to)
 			return first;
+		if (to % SPILL_STEP == 0)
+			spill_release(span_cut(bytes, to - SPILL_STEP, SPILL_STEP));
 	}
 	return bytes.len;
 }

@@ -31,7 +31,7 @@ void checker_free(struct checker *c)
 
 void restore(struct pair p)
 {
-	mut_put(p.new, p.old);
+	spill_put(p.new, p.old);
 }
 
 void note_removal(struct checker *c, struct removal removal)
@@ -76,11 +76,10 @@ bool require_equal(struct checker *c, struct pair p, const char *what)
 	if (p.old.len != p.new.len)
 		return fail(c->err, ST_CORRUPT, "%s is %zu bytes, and was %zu", what, p.new.len,
 			    p.old.len);
-
-	size_t at = next_difference(p, 0);
-	if (at == p.old.len)
+	if (pair_equal(p))
 		return true;
 
+	size_t at = next_difference(p, 0);
 	bool is_masked = p.new.data[at] == MASK_BYTE &&is_text_byte(p.old.data[at]);
 	return fail(c->err, ST_CORRUPT, "%s differs at byte %zu%s", what, at,
 		    is_masked ? ": it is masked, but in no path and no hit of a --redact pattern"

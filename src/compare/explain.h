@@ -7,6 +7,7 @@
 
 #include "base/budget.h"
 #include "base/needles.h"
+#include "base/spill.h"
 #include "code/compress.h"
 #include "names/map.h"
 #include "policy/policy.h"
@@ -44,7 +45,7 @@ static inline struct pair pair_at(struct pair p, struct span inner)
 
 static inline bool pair_equal(struct pair p)
 {
-	return span_equal(p.old, mut_view(p.new));
+	return spill_equal(p.old, mut_view(p.new));
 }
 
 /* The first offset from `at` on where two spans of one length differ, or that length. */

@@ -72,7 +72,7 @@ static bool load_code(const struct checker *c, const struct capture *side, size_
 
 	if (!limit_check(&c->rules->limits, LIMIT_BUNDLE_SIZE, entry->size, c->err))
 		return tree_blame(&side->tree, entry, c->err);
-	return tree_load(&side->tree, entry, SIZE_MAX, bytes_ret, c->err);
+	return tree_load_large(&side->tree, entry, bytes_ret, c->err);
 }
 
 /* Puts the file's name before any error but a difference. */

@@ -1,5 +1,7 @@
 #include "engine/code_memo.h"
 
+#include "base/spill.h"
+
 #include <pthread.h>
 #include <sys/random.h>
 #include <xxhash.h>
@@ -50,10 +52,12 @@ void code_memo_free(struct code_memo *memo)
 
 struct digest code_memo_key(const struct code_memo *memo, struct span file, struct digest treatment)
 {
-	XXH128_hash_t hash =
-		XXH3_128bits_withSecret(file.data, file.len, memo->secret, sizeof memo->secret);
+	spill_each(step, file) {
+		XXH128_hash_t hash = XXH3_128bits_withSecret(step.data, step.len, memo->secret,
+							     sizeof memo->secret);
 
-	digest_add(&treatment, SPAN_OF_OBJECT(hash));
+		digest_add(&treatment, SPAN_OF_OBJECT(hash));
+	}
 	return treatment;
 }
 

@@ -1,5 +1,6 @@
 #include "engine/code_pass.h"
 
+#include "base/spill.h"
 #include "code/bundle/repack.h"
 #include "code/encode.h"
 #include "engine/image_summary.h"
@@ -235,9 +236,15 @@ static bool wants_entry(void *context, struct span id)
 
 static bool finish_file(struct pass *p, struct buf *file)
 {
+	struct span tail = p->new_tail ? buf_span(&p->scratch->packed) : (struct span){ 0 };
+	size_t head_len = p->levels.at[0].len;
+
 	p->outcome->changed = p->levels.at[0].changed;
-	file->len = p->levels.at[0].len;
-	return !p->new_tail || buf_append(file, buf_span(&p->scratch->packed), p->err);
+	file->len = head_len;
+	if (!buf_resize_large(file, head_len + tail.len, p->err))
+		return false;
+	spill_put(mut_from(buf_mut(file), head_len), tail);
+	return true;
 }
 
 bool code_pass(const struct code_request *request, struct code_scratch *scratch, struct buf *file,

@@ -2,6 +2,7 @@
 
 #include "base/activity.h"
 #include "base/budget.h"
+#include "base/spill.h"
 #include "base/workers.h"
 #include "code/bundle/fat_binary.h"
 #include "store/reader.h"
@@ -23,7 +24,8 @@ struct queue_run {
 	struct budget *budget;
 };
 
-/* Memory for the file, its unpacked bundles, and one of those packed again. It is never 0. */
+/* Memory for the file, its unpacked bundles, and one of those packed again. What spills counts in
+ * full, since it may be one image. It is never 0. */
 static uint64_t cost_of(const struct queued_code *q, uint64_t unpacked)
 {
 	return 1 + 2 * q->entry->size + unpacked;
@@ -109,7 +111,8 @@ static bool load_within(struct queue_run *run, struct worker *worker, const stru
 		budget_take(run->budget, cost);
 		worker->reserved = cost;
 	}
-	return tree_load(run->work->tree, q->entry, SIZE_MAX, &worker->bytes, err);
+	worker->scratch.walk.codec.threads = run->work->resources.threads;
+	return tree_load_large(run->work->tree, q->entry, &worker->bytes, err);
 }
 
 struct file_comparison {
@@ -120,9 +123,11 @@ struct file_comparison {
 static bool compare_chunk(void *context, struct span chunk, uint64_t offset, struct error *err)
 {
 	struct file_comparison *c = context;
+	struct span loaded = span_cut(c->content, offset, chunk.len);
 
 	(void)err;
-	c->same &= span_equal(chunk, span_cut(c->content, offset, chunk.len));
+	c->same &= span_equal(chunk, loaded);
+	spill_release(loaded);
 	return true;
 }
 

@@ -1,6 +1,7 @@
 #include "store/reader.h"
 
 #include "base/activity.h"
+#include "base/spill.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -165,15 +166,34 @@ bool readers_differ(const struct reader *a, const struct reader *b, uint64_t *of
 	return ok;
 }
 
+static bool load(const struct tree *tree, const struct entry *entry, struct mut_span into,
+		 struct error *err)
+{
+	struct reader reader;
+	bool ok = true;
+
+	if (!reader_open(tree, entry, &reader, err))
+		return false;
+	spill_each(step, mut_view(into))
+		ok = ok && reader_read(&reader, (size_t)(step.data - into.data),
+				       mut_part(into, step), err);
+	return reader_close(&reader, ok, err);
+}
+
 bool tree_load(const struct tree *tree, const struct entry *entry, size_t most,
 	       struct buf *content_ret, struct error *err)
 {
-	struct reader reader;
-
 	if (!buf_reset(content_ret, min_size(entry->size, most), err))
 		return tree_blame(tree, entry, err);
-	return reader_open(tree, entry, &reader, err) &&
-	       reader_close(&reader, reader_read(&reader, 0, buf_mut(content_ret), err), err);
+	return load(tree, entry, buf_mut(content_ret), err);
+}
+
+bool tree_load_large(const struct tree *tree, const struct entry *entry, struct buf *content_ret,
+		     struct error *err)
+{
+	if (!buf_reset_large(content_ret, entry->size, err))
+		return tree_blame(tree, entry, err);
+	return load(tree, entry, buf_mut(content_ret), err);
 }
 
 bool tree_stream(const struct tree *tree, const struct entry *entry, size_t overlap, chunk_fn *each,

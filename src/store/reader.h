@@ -47,6 +47,9 @@ bool readers_differ(const struct reader *a, const struct reader *b, uint64_t *of
 /* The first `most` bytes, or all if there are fewer. */
 bool tree_load(const struct tree *tree, const struct entry *entry, size_t most,
 	       struct buf *content_ret, struct error *err);
+/* All of a code file, which may spill. */
+bool tree_load_large(const struct tree *tree, const struct entry *entry, struct buf *content_ret,
+		     struct error *err);
 bool tree_stream(const struct tree *tree, const struct entry *entry, size_t overlap, chunk_fn *each,
 		 void *context, struct error *err);
 bool tree_blame(const struct tree *tree, const struct entry *entry, struct error *err);

@@ -1,6 +1,7 @@
 #include "store/stash.h"
 
 #include "base/activity.h"
+#include "base/spill.h"
 #include "store/journal.h"
 
 #include <sys/ioctl.h>
@@ -72,9 +73,13 @@ bool stash_put(struct stash *stash, struct span bytes, struct staged_file *stage
 	       struct error *err)
 {
 	struct writer writer;
+	bool ok = true;
 
-	return stash_create(stash, bytes.len, staged_ret, &writer, err) &&
-	       writer_close(&writer, writer_write(&writer, bytes, 0, err), err);
+	if (!stash_create(stash, bytes.len, staged_ret, &writer, err))
+		return false;
+	spill_each(step, bytes)
+		ok = ok && writer_write(&writer, step, (size_t)(step.data - bytes.data), err);
+	return writer_close(&writer, ok, err);
 }
 
 bool stash_put_blank(struct stash *stash, uint64_t size, struct staged_file *staged_ret,

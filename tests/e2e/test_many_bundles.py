@@ -93,5 +93,5 @@ def test_the_memory_limit_holds_for_a_large_bundle_behind_a_small_one(tmp_path, 
         small, large = (f.ccob(f.bundle((f.GFX942, fixture("debug.hsaco")), align=size), 3) for size in (4 * KIB + n, 40 << 20))
         process.launch(process.code_object(small.ljust(4 * KIB, b"\0") + large), b"debug_kernel")
     process.finish()
-    shell(f'/usr/bin/time -qo peak -f %M "$0" check -j4 --memory-limit=70M cap {options} || test $? = 1', tmp_path)
+    shell(f'TMPDIR=missing /usr/bin/time -qo peak -f %M "$0" check -j4 --memory-limit=70M cap {options} || test $? = 1', tmp_path)
     assert tool.SANITIZED or int((tmp_path / "peak").read_text()) < 90 * KIB, "two payloads were held at once"

@@ -47,6 +47,7 @@ int main(int argc, char **argv)
 		{ .name = "plan", .add = add_plan_tests },
 		{ .name = "aliases", .add = add_alias_tests },
 		{ .name = "terms", .add = add_term_tests },
+		{ .name = "spill", .add = add_spill_tests },
 		{ .name = "activity", .add = add_activity_tests },
 		{ .name = "minimize", .add = add_minimize_tests },
 		{ .name = "ccob", .add = add_ccob_tests },

@@ -25,6 +25,7 @@ void add_plan_tests(TCase *tests);
 void add_alias_tests(TCase *tests);
 void add_term_tests(TCase *tests);
 void add_activity_tests(TCase *tests);
+void add_spill_tests(TCase *tests);
 void add_minimize_tests(TCase *tests);
 void add_ccob_tests(TCase *tests);
 void add_instruction_tests(TCase *tests);

@@ -1,10 +1,12 @@
 #include "code/bundle/ccob.h"
 
 #include "base/crypto.h"
+#include "base/spill.h"
+#include "base/workers.h"
 
 #define SIZES_AT 8
 #define HASH_SIZE 8
-#define PAYLOAD_STEP 8
+#define PAYLOAD_STEP ((size_t)8)
 #define MOST_STEPS 4
 /* A masked path can cost a tiny bundle more than 5%, and no effort wins that back. */
 #define SMALL_GROWTH 32
@@ -110,39 +112,50 @@ static bool pack_stream(struct codec *codec, const struct ccob *like, struct spa
 	}
 }
 
-static bool pack_once(struct codec *codec, const struct ccob *like, struct span plain,
-		      struct ccob_fit fit, struct buf *packed_ret, struct error *err)
-{
-	enum method method = like->stream.method;
+struct packing {
+	struct codec *codec;
+	const struct ccob *like;
+	struct span plain;
+	struct ccob_fit fit;
+	struct buf *packed;
 	uint64_t hash;
+};
 
-	if (!pack_stream(codec, like, plain, fit, packed_ret, err))
+static bool pack_or_hash(struct task task, struct error *err)
+{
+	struct packing *p = task.context;
+
+	return task.index ? md5_prefix(p->plain, &p->hash, err)
+			  : pack_stream(p->codec, p->like, p->plain, p->fit, p->packed, err);
+}
+
+static bool pack_once(struct packing *p, struct error *err)
+{
+	unsigned threads = p->plain.len > CODEC_AT_ONCE ? p->codec->threads : 1;
+
+	if (!workers_run(threads, 2, pack_or_hash, NULL, p, err))
 		return false;
-	if (fit.fill_room) {
-		size_t len = packed_ret->len;
+	if (p->fit.fill_room) {
+		size_t len = p->packed->len;
 
-		if (!vec_grow(&packed_ret->data, &packed_ret->cap, fit.room, 1, err))
+		if (!buf_resize_large(p->packed, p->fit.room, err))
 			return false;
-		packed_ret->len = fit.room;
-		stream_pad(method, mut_from(buf_mut(packed_ret), len));
+		stream_pad(p->like->stream.method, mut_from(buf_mut(p->packed), len));
 	}
-	if (!md5_prefix(plain, &hash, err))
-		return false;
-	write_header(like, plain, hash, buf_mut(packed_ret));
+	write_header(p->like, p->plain, p->hash, buf_mut(p->packed));
 	return true;
 }
 
 /* Zeros after a payload mean nothing to its readers, and change its size and its MD5. */
-static bool pack_longer(struct codec *codec, const struct ccob *like, struct buf *plain,
-			struct ccob_fit fit, struct buf *packed_ret, struct error *err)
+static bool pack_longer(struct packing *p, struct mut_span padded, struct error *err)
 {
-	uint8_t zeros[PAYLOAD_STEP] = { 0 };
-
-	for (int round = 0; round < MOST_STEPS; round++) {
-		if (!buf_append(plain, SPAN_OF_OBJECT(zeros), err) ||
-		    !pack_once(codec, like, buf_span(plain), fit, packed_ret, err))
+	spill_put(padded, p->plain);
+	mut_fill(mut_from(padded, p->plain.len), 0);
+	while (p->plain.len < padded.len) {
+		p->plain = span_cut(mut_view(padded), 0, p->plain.len + PAYLOAD_STEP);
+		if (!pack_once(p, err))
 			return false;
-		if (!header_spells_magic(buf_span(packed_ret)))
+		if (!header_spells_magic(buf_span(p->packed)))
 			return true;
 	}
 	return fail(err, ST_CORRUPT, "the scrubbed bundle's header spells a bundle's magic");
@@ -151,14 +164,18 @@ static bool pack_longer(struct codec *codec, const struct ccob *like, struct buf
 bool ccob_pack(struct codec *codec, const struct ccob *like, struct span plain, struct ccob_fit fit,
 	       struct buf *packed_ret, struct error *err)
 {
-	if (!pack_once(codec, like, plain, fit, packed_ret, err))
+	struct packing p = {
+		.codec = codec, .like = like, .plain = plain, .fit = fit, .packed = packed_ret
+	};
+
+	if (!pack_once(&p, err))
 		return false;
 	if (!header_spells_magic(buf_span(packed_ret)))
 		return true;
 
 	struct buf copy = { 0 };
-	bool ok = buf_append(&copy, plain, err) &&
-		  pack_longer(codec, like, &copy, fit, packed_ret, err);
+	bool ok = buf_reset_large(&copy, plain.len + MOST_STEPS * PAYLOAD_STEP, err) &&
+		  pack_longer(&p, buf_mut(&copy), err);
 
 	buf_free(&copy);
 	return ok;

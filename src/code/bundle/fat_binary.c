@@ -1,5 +1,6 @@
 #include "code/bundle/fat_binary.h"
 
+#include "base/spill.h"
 #include "code/reading.h"
 
 bool bundles_probe(struct span head)
@@ -14,7 +15,7 @@ bool bundles_are_likely(struct span head)
 
 size_t bundles_find(struct span bytes)
 {
-	size_t at = span_zeros(bytes);
+	size_t at = spill_zeros(bytes);
 
 	if (bundles_probe(span_from(bytes, at)))
 		return at;
@@ -37,7 +38,7 @@ static struct reading reading_of_bundle(const struct reading *r, struct bundle_p
 {
 	struct span rest = span_from(r->part.bytes, place->at);
 
-	place->room = len + span_zeros(span_from(rest, len));
+	place->room = len + spill_zeros(span_from(rest, len));
 	place->is_last = place->room == rest.len;
 	return reading_within(r, (struct code_part){ .format = CODE_BUNDLES,
 						     .bytes = span_cut(rest, 0, len),

@@ -1,5 +1,7 @@
 #include "code/bundle/plain.h"
 
+#include "base/spill.h"
+
 #define HEADER_SIZE 32
 #define SMALLEST_ENTRY 24
 #define MOST_ALIGNMENT 4096
@@ -87,10 +89,10 @@ static void move_members(struct mut_span bundle, const struct members *members, 
 		if (member->skipped)
 			continue;
 		mut_fill(mut_cut(bundle, end, offsets_ret[i] - end), 0);
-		memmove(bundle.data + offsets_ret[i], bundle.data + from, len);
+		spill_put(mut_from(bundle, offsets_ret[i]), span_cut(mut_view(bundle), from, len));
 		end = offsets_ret[i] + len;
 	}
-	mut_fill(mut_from(bundle, end), 0);
+	spill_clear(mut_from(bundle, end));
 	offsets_ret[members->list.len] = end;
 }
 

@@ -1,5 +1,7 @@
 #include "code/bundle/repack.h"
 
+#include "base/spill.h"
+
 bool fat_binary_may_shrink(const struct code_part *part)
 {
 	const struct code_part *parent = part->parent;
@@ -52,7 +54,7 @@ bool bundle_repack(const struct code_part *bundle, const struct repack_request *
 		result_ret->new_tail = true;
 		return true;
 	}
-	mut_fill(bytes, 0);
-	mut_put(mut_from(request->fat_binary, place->at), buf_span(packed));
+	spill_clear(bytes);
+	spill_put(mut_from(request->fat_binary, place->at), buf_span(packed));
 	return true;
 }

@@ -66,8 +66,8 @@ static bool compare_payloads(struct checker *c, struct pair p, struct ccob *old,
 	bool ok = stream_unpack(&c->codec, &old->stream, limits, &old_plain, c->err) &&
 		  stream_unpack(&c->codec, &new->stream, limits, &new_plain, c->err);
 
-	if (ok && !span_equal(span_cut(p.old, 0, ccob_len(old)),
-			      span_cut(mut_view(p.new), 0, ccob_len(new))))
+	if (ok && !spill_equal(span_cut(p.old, 0, ccob_len(old)),
+			       span_cut(mut_view(p.new), 0, ccob_len(new))))
 		ok = header_is_exact(c, old, new, buf_span(&new_plain)) &&
 		     compare_code(c, without_added_zeros(pair_of(&old_plain, &new_plain)));
 	buf_free(&old_plain);
@@ -198,7 +198,7 @@ static bool compare_gaps(struct checker *c, struct pair *p)
 	struct span new = span_cut(mut_view(p->new), 0, bundles_find(mut_view(p->new)));
 
 	*p = (struct pair){ .old = span_from(p->old, old.len), .new = mut_from(p->new, new.len) };
-	if (span_equal(span_from(old, span_zeros(old)), span_from(new, span_zeros(new))))
+	if (span_equal(span_from(old, spill_zeros(old)), span_from(new, spill_zeros(new))))
 		return true;
 	note_removal(c, by_default(KIND_LEFTOVER));
 	return span_is_zero(new) || fail(c->err, ST_CORRUPT, "the bytes after a bundle differ");

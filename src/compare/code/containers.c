@@ -87,15 +87,21 @@ static bool compare_by_format(struct checker *c, struct pair p)
 	}
 }
 
-bool compare_code(struct checker *c, struct pair p)
+static bool compare_changed(struct checker *c, struct pair p)
 {
-	if (pair_equal(p))
-		return true;
-
 	bool ok = limit_check(&c->rules->limits, LIMIT_NESTING, c->depth++, c->err) &&
 		  compare_by_format(c, p);
 	c->depth--;
 	if (ok && p.old.len == p.new.len)
 		restore(p);
+	return ok;
+}
+
+bool compare_code(struct checker *c, struct pair p)
+{
+	bool ok = pair_equal(p) || compare_changed(c, p);
+
+	spill_release(p.old);
+	spill_release(mut_view(p.new));
 	return ok;
 }

@@ -229,6 +229,7 @@ bool images_walk(struct checker *c, struct span file, struct definition_walk *wa
 		  walk_by_format(&w, file);
 
 	c->depth--;
+	spill_release(file);
 	if (ok || c->err->status != ST_CORRUPT)
 		return ok;
 	walk->is_damaged = true;
