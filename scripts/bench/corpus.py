@@ -91,6 +91,7 @@ def of_library(package: str) -> Callable[[Path], None]:
 MAKERS: dict[str, Callable[[Path], object]] = {
     "code": libraries.fetch,
     "current": current.fetch,
+    "ggml-host": current.fetch_host_library,
     "0.2.0": make_release,
     "ggml": of_library("libggml0-backend-hip"),
     "rocblas": of_library("librocblas5"),

@@ -6,7 +6,7 @@ import re
 import struct
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from libraries import MAGIC, entries
@@ -30,8 +30,8 @@ def private_apt(scratch: Path) -> list[str]:
     return ["apt-get", "-qq", *(f"--option={name}={value}" for name, value in settings.items())]
 
 
-def bundles(library: Path, scratch: Path) -> Iterator[bytes]:
-    section = scratch / "section"
+def bundles(library: Path) -> Iterator[bytes]:
+    section = library.with_suffix(".section")
     subprocess.run(["llvm-objcopy-19", "-O", "binary", "-j", ".hip_fatbin", library, section], check=True)
     if not section.stat().st_size:
         return
@@ -44,29 +44,42 @@ def bundles(library: Path, scratch: Path) -> Iterator[bytes]:
             else:
                 end = start + struct.unpack_from({2: "<8xI", 3: "<8xQ"}[data[start + 4]], data, start)[0]
             yield data[start:end]
+    section.unlink()
 
 
-def take_code(path: Path, folder: Path, scratch: Path) -> None:
+def take_code(path: Path, folder: Path) -> None:
     with path.open("rb") as file:
         head = file.read(len(MAGIC))
     if head.startswith(b"\x7fELF") and head[18] != AMDGPU:
-        for number, bundle in enumerate(bundles(path, scratch)):
+        for number, bundle in enumerate(bundles(path)):
             (folder / f"{path.name.partition('.')[0]}-{number:03}.hipfb").write_bytes(bundle)
     elif head.startswith(b"\x7fELF") or BUNDLE_START.match(head):
         path.rename(folder / f"{path.name.removesuffix('.hsaco')}.hsaco")
 
 
-def fetch(folder: Path) -> None:
-    """Each package gets a folder: a .hipfb for each fat binary, and a .hsaco for each file that the
-    library loads as a module."""
+def files_of(packages: Sequence[str], folder: Path) -> Iterator[tuple[str, Path]]:
+    """Each file of each package. They lie in a scratch folder in `folder`, which goes at the end."""
     with tempfile.TemporaryDirectory(dir=folder.resolve()) as name:
         scratch = Path(name)
         apt = private_apt(scratch)
         subprocess.run([*apt, "update"], check=True)
-        for package in PACKAGES:
+        for package in packages:
             subprocess.run([*apt, "download", package], cwd=scratch, check=True)
             subprocess.run(["dpkg-deb", "-x", next(scratch.glob(f"{package}_*.deb")), scratch / package], check=True)
-            (folder / package).mkdir()
             for path in sorted((scratch / package).rglob("*")):
                 if path.is_file() and not path.is_symlink():
-                    take_code(path, folder / package, scratch)
+                    yield package, path
+
+
+def fetch(folder: Path) -> None:
+    """Each package gets a folder: a .hipfb for each fat binary, and a .hsaco for each file that the
+    library loads as a module."""
+    for package, path in files_of(PACKAGES, folder):
+        (folder / package).mkdir(exist_ok=True)
+        take_code(path, folder / package)
+
+
+def fetch_host_library(folder: Path) -> None:
+    for _, path in files_of(["libggml0-backend-hip"], folder):
+        if path.name.startswith("libggml-hip.so"):
+            path.rename(folder / "libggml-hip.so")

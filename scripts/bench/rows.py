@@ -101,6 +101,7 @@ ROWS = [
     by_hand_row("rocsolver", 1 / 8),
     Row("scrub-rccl", "rccl-all", "$H scrub rccl-all -o out", "true", most_mib=768, verify=clean_copy("rccl-all")),
     Row("compare-rccl", "rccl-all", "$H compare rccl-all prepared", "true", most_mib=768, setup="$H scrub rccl-all -o prepared"),
+    Row("check-ggml-host", "ggml-host", finding("$H check ggml-host/libggml-hip.so"), "true", most_mib=256),
     scrub_row("llama", "llama", copy("llama"), math.inf),
     Row("llama-withhold", "llama", f"$H scrub llama {WITHHOLD} {TAR_ZST} -o out", f"$H scrub llama {TAR_ZST} -o out",
         math.inf, most_size=math.inf, verify=clean_copy("llama", WITHHOLD)),
