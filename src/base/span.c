@@ -61,10 +61,20 @@ uint64_t cursor_uleb(struct cursor *c)
 
 size_t span_nonzero(struct span s)
 {
-	size_t count = 0;
+	enum {
+		RUN = 128
+	}; /* of a fixed length and with a narrow sum, so that compilers use vectors */
+	size_t count = 0, at = span_zeros(s);
 
-	for (size_t i = span_zeros(s); i < s.len; i++)
-		count += s.data[i] != 0;
+	for (; s.len - at >= RUN; at += RUN) {
+		uint8_t in_run = 0;
+
+		for (size_t i = 0; i < RUN; i++)
+			in_run = (uint8_t)(in_run + (s.data[at + i] != 0));
+		count += in_run;
+	}
+	for (; at < s.len; at++)
+		count += s.data[at] != 0;
 	return count;
 }
 

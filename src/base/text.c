@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <time.h>
 
 int hex_value(unsigned c)
 {
@@ -219,6 +220,17 @@ struct label label_count(uint64_t count)
 		out.text[at++] = digits[i];
 	}
 	return out;
+}
+
+struct label label_today(void)
+{
+	struct label day;
+	time_t now = time(NULL);
+	struct tm parts;
+
+	if (!gmtime_r(&now, &parts) || !strftime(day.text, sizeof day.text, "%Y-%m-%d", &parts))
+		return (struct label){ "an unknown day" };
+	return day;
 }
 
 struct label label_size(uint64_t bytes)

@@ -74,6 +74,8 @@ PRINTF_LIKE(2) void line_add(struct line *line, const char *format, ...);
 struct line escaped(const char *text);
 struct label label_count(uint64_t count); /* 1,234 */
 struct label label_size(uint64_t bytes);  /* 1.5 MiB */
+/* In UTC, as in 2027-06-01. A clock past any calendar gives words, which sort after every day. */
+struct label label_today(void);
 /* "1 file", "2,000 files". */
 struct label label_of(uint64_t count, const char *one, const char *many);
 

@@ -6,7 +6,7 @@
 
 #define FREE_FORM_KEY "unreplayable_apis" /* its keys are the names of calls */
 
-static const struct {
+static const struct known_key {
 	const char *key;
 	enum meaning meaning; /* of its value */
 	enum manifest_key fact;
@@ -59,15 +59,25 @@ static const char *const plain_keys[] = {
 	"warp_size",
 };
 
+/* NULL if HRR writes no such key. Those that carry a meaning count in any case of letters, so that
+ * a tool which has changed that cannot hide an identifier. */
+static const struct known_key *find_key(struct span key)
+{
+	static const struct known_key plain = { NULL, MEANING_TEXT, KEY_OTHER };
+
+	for (size_t i = 0; i < COUNT_OF(known_keys); i++)
+		if (key.len == strlen(known_keys[i].key) &&
+		    strncasecmp((const char *)key.data, known_keys[i].key, key.len) == 0)
+			return &known_keys[i];
+	for (size_t i = 0; i < COUNT_OF(plain_keys); i++)
+		if (span_is(key, plain_keys[i]))
+			return &plain;
+	return NULL;
+}
+
 bool manifest_knows_key(struct span key)
 {
-	for (size_t i = 0; i < COUNT_OF(known_keys); i++)
-		if (span_equal(key, span_of(known_keys[i].key)))
-			return true;
-	for (size_t i = 0; i < COUNT_OF(plain_keys); i++)
-		if (span_equal(key, span_of(plain_keys[i])))
-			return true;
-	return false;
+	return find_key(key) != NULL;
 }
 
 struct manifest_parser {
@@ -103,21 +113,13 @@ static bool on_key(struct manifest_parser *p)
 	if (p->scan.depth < p->free_form_depth)
 		p->free_form_depth = 0;
 
-	bool known = p->scan.cut || p->scan.depth == p->free_form_depth;
-	p->next_value = MEANING_TEXT;
-	p->next_key = KEY_OTHER;
+	const struct known_key *found = find_key(key);
+	bool known = found || p->scan.cut || p->scan.depth == p->free_form_depth;
+
+	p->next_value = found ? found->meaning : MEANING_TEXT;
+	p->next_key = found ? found->fact : KEY_OTHER;
 	if (span_is(key, FREE_FORM_KEY))
 		p->free_form_depth = p->scan.depth + 1;
-	for (size_t i = 0; i < COUNT_OF(plain_keys); i++)
-		known |= span_is(key, plain_keys[i]);
-	for (size_t i = 0; i < COUNT_OF(known_keys); i++) {
-		if (key.len == strlen(known_keys[i].key) &&
-		    strncasecmp((const char *)key.data, known_keys[i].key, key.len) == 0) {
-			p->next_value = known_keys[i].meaning;
-			p->next_key = known_keys[i].fact;
-			known = true;
-		}
-	}
 	return add(p, known ? MEANING_KEY : MEANING_UNKNOWN_KEY, p->scan.where, key);
 }
 

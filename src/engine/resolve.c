@@ -292,17 +292,19 @@ static bool report(const struct resolver *r, size_t index, uint32_t image, struc
 	struct decision decision = r->decisions[index];
 	struct span value = detection->pattern ? within_of(r->detections, detection)
 					       : value_of(r->detections, detection);
-	struct finding finding = { .offset = detection->reported_at,
-				   .size = detection->size,
-				   .section = detection->section,
-				   .symbol = detection->symbol,
-				   .why = decision.covered ? WHY_COVERED : detection->why,
-				   .pattern = detection->pattern,
-				   .image = image,
-				   .kind = (uint8_t)detection->kind,
-				   .action = (uint8_t)decision.action,
-				   .remedy = (uint8_t)(decision.covered ? REMEDY_SAFE
-									: detection->remedy) };
+	struct finding finding = {
+		.offset = detection->reported_at,
+		.size = detection->size,
+		.section = detection->section,
+		.symbol = detection->symbol,
+		.why = decision.covered ? "goes with what holds it" : detection->why,
+		.is_covered = decision.covered,
+		.pattern = detection->pattern,
+		.image = image,
+		.kind = (uint8_t)detection->kind,
+		.action = (uint8_t)decision.action,
+		.remedy = (uint8_t)(decision.covered ? REMEDY_SAFE : detection->remedy)
+	};
 
 	if (detection->unlisted || detection->part_of)
 		return true;

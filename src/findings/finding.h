@@ -20,9 +20,6 @@ enum remedy {
 	REMEDY_FATAL, /* none, and no policy accepts it: the result would not be what was asked */
 };
 
-/* The `why` of a finding inside another that goes. */
-#define WHY_COVERED "goes with what holds it"
-
 struct finding {
 	uint64_t offset, size; /* within the image if there is one, else within the file */
 	const char *section;   /* safe to show; NULL if there is none */
@@ -39,6 +36,7 @@ struct finding {
 	uint32_t image;
 	uint32_t count; /* above 1 where like findings were folded into one */
 	uint8_t kind, action, remedy;
+	bool is_covered; /* it lies inside another finding, which goes */
 };
 
 /* An ELF file, bitcode file or SPIR-V module, wherever it is nested. */

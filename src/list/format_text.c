@@ -7,56 +7,47 @@
 
 #define SECTIONS \
 	".note .note.GNU-stack .note.gnu.build-id .dynsym .gnu.hash .hash .dynstr .rodata .text " \
-	".data " \
-	".data.rel.ro .bss .dynamic .got .relro_padding .comment .symtab .shstrtab .strtab " \
-	".rela.dyn " \
-	".rela.text .rela.data .rela.rodata .rodata.str1.1 .rodata.cst4 .rodata.cst8 " \
-	".rodata.cst16 " \
-	".eh_frame .eh_frame_hdr .init_array .fini_array .llvm_addrsig .GCC.command.line " \
-	".AMDGPU.gpr_maximums .AMDGPU.csdata .debug_abbrev .debug_addr .debug_aranges " \
-	".debug_frame " \
-	".debug_info .debug_line .debug_line_str .debug_loc .debug_loclists .debug_names " \
-	".debug_ranges .debug_rnglists .debug_str .debug_str_offsets .rela.debug_addr " \
-	".rela.debug_frame .rela.debug_info .rela.debug_line .rela.debug_str_offsets "
+	".data .data.rel.ro .bss .dynamic .got .relro_padding .comment .symtab .shstrtab " \
+	".strtab .rela.dyn .rela.text .rela.data .rela.rodata .rodata.str1.1 .rodata.cst4 " \
+	".rodata.cst8 .rodata.cst16 .eh_frame .eh_frame_hdr .init_array .fini_array " \
+	".llvm_addrsig .GCC.command.line .AMDGPU.gpr_maximums .AMDGPU.csdata .debug_abbrev " \
+	".debug_addr .debug_aranges .debug_frame .debug_info .debug_line .debug_line_str " \
+	".debug_loc .debug_loclists .debug_names .debug_ranges .debug_rnglists .debug_str " \
+	".debug_str_offsets .rela.debug_addr .rela.debug_frame .rela.debug_info " \
+	".rela.debug_line .rela.debug_str_offsets "
 
 #define SYMBOLS \
 	"_DYNAMIC __CLANG_OFFLOAD_BUNDLE__ __ARRAY_SIZE_TYPE__ __oclc_ABI_version " \
-	"amdgpu.max_num_agpr " \
-	"amdgpu.max_num_sgpr amdgpu.max_num_vgpr amdgpu.max_num_named_barrier "
+	"amdgpu.max_num_agpr amdgpu.max_num_sgpr amdgpu.max_num_vgpr " \
+	"amdgpu.max_num_named_barrier "
 
 #define METADATA \
-	"AMDGPU amdhsa.kernels amdhsa.target amdhsa.version amdhsa.printf .access .actual_access " \
-	".address_space .agpr_count .args .cluster_dims .group_segment_fixed_size .is_const " \
-	".is_pipe " \
-	".is_restrict .is_volatile .kernarg_segment_align .kernarg_segment_size .kind .language " \
-	".language_version .max_flat_workgroup_size .name .offset .pointee_align " \
-	".private_segment_fixed_size .reqd_workgroup_size .sgpr_count .sgpr_spill_count .size " \
-	".symbol " \
-	".type_name .uniform_work_group_size .uses_dynamic_stack .value_kind .value_type " \
-	".vgpr_count " \
+	"AMDGPU amdhsa.kernels amdhsa.target amdhsa.version amdhsa.printf .access " \
+	".actual_access .address_space .agpr_count .args .cluster_dims " \
+	".group_segment_fixed_size .is_const .is_pipe .is_restrict .is_volatile " \
+	".kernarg_segment_align .kernarg_segment_size .kind .language .language_version " \
+	".max_flat_workgroup_size .name .offset .pointee_align .private_segment_fixed_size " \
+	".reqd_workgroup_size .sgpr_count .sgpr_spill_count .size .symbol .type_name " \
+	".uniform_work_group_size .uses_dynamic_stack .value_kind .value_type .vgpr_count " \
 	".vgpr_spill_count .wavefront_size .workgroup_processor_mode generic " \
-	"hidden_block_count_x hidden_block_count_y hidden_block_count_z hidden_completion_action " \
-	"hidden_default_queue hidden_dynamic_lds_size hidden_global_offset_x " \
-	"hidden_global_offset_y " \
-	"hidden_global_offset_z hidden_grid_dims hidden_group_size_x hidden_group_size_y " \
-	"hidden_group_size_z hidden_heap_v1 hidden_hostcall_buffer hidden_multigrid_sync_arg " \
-	"hidden_none hidden_printf_buffer hidden_private_base hidden_queue_ptr " \
-	"hidden_remainder_x " \
-	"hidden_remainder_y hidden_remainder_z hidden_shared_base "
+	"hidden_block_count_x hidden_block_count_y hidden_block_count_z " \
+	"hidden_completion_action hidden_default_queue hidden_dynamic_lds_size " \
+	"hidden_global_offset_x hidden_global_offset_y hidden_global_offset_z hidden_grid_dims " \
+	"hidden_group_size_x hidden_group_size_y hidden_group_size_z hidden_heap_v1 " \
+	"hidden_hostcall_buffer hidden_multigrid_sync_arg hidden_none hidden_printf_buffer " \
+	"hidden_private_base hidden_queue_ptr hidden_remainder_x hidden_remainder_y " \
+	"hidden_remainder_z hidden_shared_base "
 
 /* The kinds of metadata and the tags that LLVM writes into every module, used or not. */
 #define BITCODE \
 	"dbg tbaa prof fpmath range tbaa.struct invariant.load alias.scope noalias nontemporal " \
 	"llvm.mem.parallel_loop_access nonnull dereferenceable dereferenceable_or_null " \
-	"make.implicit " \
-	"unpredictable invariant.group align llvm.loop type section_prefix absolute_symbol " \
-	"associated " \
-	"callees irr_loop llvm.access.group callback llvm.preserve.access.index vcall_visibility " \
-	"noundef annotation nosanitize func_sanitize exclude memprof callsite kcfi_type " \
-	"pcsections " \
-	"DIAssignID coro.outside.frame mmra deopt funclet gc-transition cfguardtarget " \
-	"preallocated " \
-	"gc-live clang.arc.attachedcall ptrauth kcfi convergencectrl llvm.dbg.cu llvm.ident " \
+	"make.implicit unpredictable invariant.group align llvm.loop type section_prefix " \
+	"absolute_symbol associated callees irr_loop llvm.access.group callback " \
+	"llvm.preserve.access.index vcall_visibility noundef annotation nosanitize " \
+	"func_sanitize exclude memprof callsite kcfi_type pcsections DIAssignID " \
+	"coro.outside.frame mmra deopt funclet gc-transition cfguardtarget preallocated gc-live " \
+	"clang.arc.attachedcall ptrauth kcfi convergencectrl llvm.dbg.cu llvm.ident " \
 	"llvm.metadata llvm.module.flags llvm.compiler.used target-cpu target-features "
 
 /* What a compiler appends to a function's name, for the symbols that describe it. */

@@ -35,17 +35,6 @@ static bool add_line(struct data_view *v, const char *line, struct error *err)
 	return is_full || census_add(census, span_of(line), (struct census_row){ 0 }, NULL, err);
 }
 
-static void spell_numbers(struct span bytes, struct line *line)
-{
-	double real;
-
-	for (size_t at = 0; at < bytes.len; at += value_width(bytes)) {
-		line_add(line, " %" PRId64, value_number(bytes, at));
-		if (value_real(bytes, at, &real))
-			line_add(line, "(%g)", real);
-	}
-}
-
 /* As text where a whole line looks like that, and else as numbers. */
 static bool add_bytes(struct data_view *v, const char *label, struct span bytes, struct error *err)
 {
@@ -68,8 +57,8 @@ static bool add_bytes(struct data_view *v, const char *label, struct span bytes,
 		part.len = is_text ? part.len : min_size(part.len, NUMBER_BYTES_PER_LINE);
 		if (is_text)
 			line_add(&line, " \"%.*s\"", (int)part.len, (const char *)part.data);
-		else
-			spell_numbers(part, &line);
+		for (size_t i = 0; !is_text && i < part.len; i += value_width(part))
+			line_add(&line, " %s", value_label(part, i).text);
 		if (!add_line(v, line.text, err))
 			return false;
 		at += part.len;

@@ -132,16 +132,10 @@ static bool is_day(const char *text)
 
 bool acceptance_set_expiry(struct acceptance *acceptance, const char *day, struct error *err)
 {
-	time_t now = time(NULL);
-	char today[sizeof DAY_FORM];
-	struct tm parts;
-
 	if (!is_day(day))
 		return fail(err, ST_REFUSED, "'%s' is not a day, such as " DAY_FORM, day);
-	if (!gmtime_r(&now, &parts) || !strftime(today, sizeof today, "%Y-%m-%d", &parts))
-		return fail(err, ST_SYSTEM, "cannot tell today's date");
 	acceptance->expires = day;
-	acceptance->lapsed = strcmp(today, day) > 0;
+	acceptance->lapsed = strcmp(label_today().text, day) > 0;
 	return true;
 }
 

@@ -2,12 +2,7 @@
 
 #include "base/activity.h"
 #include "base/workers.h"
-#include "capture/allocations.h"
-
-struct blob_content {
-	const struct ranges *memory;
-	bool has_data, has_pointer;
-};
+#include "capture/blob_content.h"
 
 struct blob_search {
 	const struct events *events;
@@ -15,30 +10,15 @@ struct blob_search {
 	bool *is_plain; /* for each blob */
 };
 
-static bool search_chunk(void *context, struct span chunk, uint64_t offset, struct error *err)
-{
-	struct blob_content *content = context;
-
-	(void)offset;
-	(void)err;
-	content->has_data = true;
-	content->has_pointer |= next_pointer(content->memory, chunk, 0) < chunk.len;
-	activity_advance(chunk.len);
-	return true;
-}
-
 static bool search_blob(struct task task, struct error *err)
 {
 	const struct blob_search *s = task.context;
 	const struct tree *tree = s->events->tree;
 	size_t file = s->events->process->stores[STORE_BLOBS].at[task.index].entry;
-	struct blob_content content = { .memory = s->memory };
-	struct reader reader;
-	bool ok = reader_open(tree, &tree->entries.at[file], &reader, err) &&
-		  reader_close(&reader, reader_stream_data(&reader, search_chunk, &content, err),
-			       err);
+	struct blob_content content;
+	bool ok = blob_content_read(tree, &tree->entries.at[file], s->memory, &content, err);
 
-	s->is_plain[task.index] = content.has_data && !content.has_pointer;
+	s->is_plain[task.index] = content.data_bytes && !content.pointers;
 	return ok;
 }
 

@@ -66,7 +66,7 @@ void batch_add(struct report *report, const struct result *result)
 			result_contents(result)->classes[which].bytes;
 	}
 	vec_each(process, &result->processes)
-		version_range_add(&batch->versions, process->events_version);
+		version_range_add(&batch->staying.versions, process->events_version);
 	batch->has_contents |= !result->error && result->form != INPUT_UNOPENED;
 	batch->has_others |= result->form != INPUT_CAPTURE;
 	if (row.input && row.detail && vec_push(&batch->rows, &err, row))

@@ -81,8 +81,7 @@ struct examples examples_of(const struct result *result, const struct finding_gr
 		size_t alike = 0;
 
 		examples.removable |= at.finding.remedy == REMEDY_ON_REQUEST;
-		examples.are_all_covered &=
-			at.finding.why && strcmp(at.finding.why, WHY_COVERED) == 0;
+		examples.are_all_covered &= at.finding.is_covered;
 		examples.has_fatal |= at.finding.remedy == REMEDY_FATAL;
 		for (size_t i = 0; i < examples.len; i++)
 			alike += same_cause(&examples.at[i].finding, &at.finding);

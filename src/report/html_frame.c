@@ -5,7 +5,6 @@
 #include "report/html_out.h"
 
 #include <openssl/evp.h>
-#include <time.h>
 
 void html_begin(struct report *report)
 {
@@ -33,23 +32,12 @@ void html_begin(struct report *report)
 			 "removed, real names, and data. Do not send it with the file.</p>\n");
 }
 
-static struct label today(void)
-{
-	struct label day = { "" };
-	time_t now = time(NULL);
-	struct tm parts;
-
-	if (!gmtime_r(&now, &parts) || !strftime(day.text, sizeof day.text, "%Y-%m-%d", &parts))
-		return (struct label){ "an unknown day" };
-	return day;
-}
-
 void html_running_head(const struct report *report, const char *name,
 		       const struct content_digest *digest)
 {
 	html_put(report, "<div class=\"running\"><p>%s%s%s; inspected on %s</p></div>\n",
 		 escaped(name).text, digest && digest->known ? ", SHA-256 " : "",
-		 digest && digest->known ? digest->sha256 : "", today().text);
+		 digest && digest->known ? digest->sha256 : "", label_today().text);
 }
 
 void html_approval(const struct report *report)
@@ -65,7 +53,7 @@ void html_foot(struct report *report)
 {
 	html_put(report,
 		 "<footer>Written on %s by <code>hrrscrub %s</code>, version %s.%s</footer>\n",
-		 today().text, report->command, HRRSCRUB_VERSION,
+		 label_today().text, report->command, HRRSCRUB_VERSION,
 		 report->policy->shows_values
 			 ? ""
 			 : " This page hides the values found, the names of kernels, and folders.");

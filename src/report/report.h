@@ -23,7 +23,6 @@ struct batch {
 	VEC(struct batch_row) rows;
 	struct table causes; /* the sentences of topic_causes */
 	struct contents staying;
-	struct version_range versions;
 	bool has_contents; /* an input was read */
 	bool has_others;   /* inputs that are no captures */
 	struct arena text;

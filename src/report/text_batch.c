@@ -88,9 +88,9 @@ static void put_rows(const struct report *report)
 void text_batch(struct report *report)
 {
 	text_policy(report, "Policy: ");
-	if (report->batch.versions.lowest)
+	if (report->batch.staying.versions.lowest)
 		fprintf(report->out, "%s.\n",
-			versions_words("Captured in ", report->batch.versions).text);
+			versions_words("Captured in ", report->batch.staying.versions).text);
 	if (report->batch.has_contents)
 		put_batch_contents(report);
 	put_causes(report);

@@ -59,14 +59,10 @@ static void put_pointer(FILE *out, const struct listed_pointer *pointer)
 
 static void put_value(FILE *out, const struct listed_value *value)
 {
-	size_t width = value_width(value->bytes);
-	double real;
-
 	out_number(out, " arg", value->argument, 10);
-	for (size_t at = 0; at < value->bytes.len; at += width) {
-		fprintf(out, "%c%" PRId64, at ? ',' : '=', value_number(value->bytes, at));
-		if (value_real(value->bytes, at, &real))
-			fprintf(out, "(%g)", real);
+	for (size_t at = 0; at < value->bytes.len; at += value_width(value->bytes)) {
+		out_text(out, at ? "," : "=");
+		out_text(out, value_label(value->bytes, at).text);
 	}
 	if (value->text)
 		fprintf(out, " \"%s\"", value->text);

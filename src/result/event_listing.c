@@ -1,5 +1,8 @@
 #include "result/event_listing.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 /* The floats that programs pass are nearly all this close to 1, and few integers look like one. */
 #define REAL_RANGE 1e12
 
@@ -24,18 +27,23 @@ int64_t value_number(struct span bytes, size_t at)
 	}
 }
 
-bool value_real(struct span bytes, size_t at, double *real_ret)
+struct label value_label(struct span bytes, size_t at)
 {
 	int64_t number = value_number(bytes, at);
 	uint32_t bits = (uint32_t)number;
+	struct label label;
 	float single;
 
 	memcpy(&single, &bits, sizeof single);
-	if (value_width(bytes) == sizeof *real_ret)
-		memcpy(real_ret, &number, sizeof *real_ret);
-	else
-		*real_ret = single;
 
-	double size = *real_ret < 0 ? -*real_ret : *real_ret;
-	return size > 1 / REAL_RANGE && size < REAL_RANGE;
+	double real = single;
+	if (value_width(bytes) == sizeof real)
+		memcpy(&real, &number, sizeof real);
+
+	double size = real < 0 ? -real : real;
+	if (size > 1 / REAL_RANGE && size < REAL_RANGE)
+		snprintf(label.text, sizeof label.text, "%" PRId64 "(%g)", number, real);
+	else
+		snprintf(label.text, sizeof label.text, "%" PRId64, number);
+	return label;
 }

@@ -4,6 +4,7 @@
 #define RESULT_EVENT_LISTING_H
 
 #include "base/ranges.h"
+#include "base/text.h"
 
 #define NO_NUMBER UINT64_MAX
 
@@ -65,7 +66,8 @@ struct event_source {
 /* A value reads as one number if it has 1, 2, 4 or 8 bytes, and else as numbers of this size. */
 size_t value_width(struct span bytes);
 int64_t value_number(struct span bytes, size_t at);
-/* Whether the number at `at` is likelier to be a float or a double, and its value as that. */
-bool value_real(struct span bytes, size_t at, double *real_ret);
+/* The number at `at`, and in brackets its value as a float or a double if it is likely to be one.
+ */
+struct label value_label(struct span bytes, size_t at);
 
 #endif

@@ -1,54 +1,27 @@
 /* --remove buffer: which blobs still hold the program's data. */
 #include "base/activity.h"
 #include "base/workers.h"
-#include "capture/allocations.h"
+#include "capture/blob_content.h"
 #include "engine/survey/steps.h"
 
 #define USES_OF_STRAYS (USE_BIT(USE_UNKNOWN) | USE_BIT(USE_IN_TAIL))
 
-struct content {
-	const struct ranges *allocations;
-	uint64_t pointers;
-	bool has_data;         /* a byte that is neither zero nor part of a pointer */
-	bool has_sure_pointer; /* a pointer that cannot be a pair of small numbers by chance */
-};
-
-static bool read_chunk(void *context, struct span chunk, uint64_t offset, struct error *err)
+static const struct log_index *log_of(const struct subject *s, size_t file)
 {
-	struct content *content = context;
-
-	(void)offset;
-	(void)err;
-	for (size_t at = span_zeros(chunk) / POINTER_SIZE * POINTER_SIZE; at < chunk.len;) {
-		size_t pointer = next_pointer(content->allocations, chunk, at);
-
-		content->has_data =
-			content->has_data || !span_is_zero(span_cut(chunk, at, pointer - at));
-		if (pointer < chunk.len) {
-			content->pointers++;
-			content->has_sure_pointer |=
-				!pointer_may_be_tokens(le64(chunk.data + pointer));
-		}
-		at = pointer + POINTER_SIZE;
-	}
-	activity_advance(chunk.len);
-	return true;
+	return &s->index->processes[index_place(s->index, file).process].log;
 }
 
-static bool read_content(const struct subject *s, size_t file, struct content *content_ret,
+/* A blob that is known to hold data and no pointer is not read, and its bytes are not counted. */
+static bool read_content(const struct subject *s, size_t file, struct blob_content *content_ret,
 			 struct error *err)
 {
-	const struct log_index *log = &s->index->processes[index_place(s->index, file).process].log;
+	const struct log_index *log = log_of(s, file);
 	const struct entry *entry = index_entry(s->index, file);
-	struct reader reader;
 
-	*content_ret =
-		(struct content){ .allocations = &log->allocations,
-				  .has_data = process_has_plain_blob(log->events.process, entry) };
-	return content_ret->has_data ||
-	       (reader_open(&s->index->capture->tree, entry, &reader, err) &&
-		reader_close(&reader, reader_stream_data(&reader, read_chunk, content_ret, err),
-			     err));
+	*content_ret = (struct blob_content){ .data_bytes = entry->size };
+	return process_has_plain_blob(log->events.process, entry) ||
+	       blob_content_read(&s->index->capture->tree, entry, &log->allocations, content_ret,
+				 err);
 }
 
 struct blob_survey {
@@ -76,12 +49,12 @@ static bool survey_blob(struct task task, struct error *err)
 				 ? 0
 				 : selected->uses & USES_OF_STRAYS;
 	if (selected->withheld & s->index->files[task.index].open_uses & USES_OF_INPUT || strays) {
-		struct content content;
+		struct blob_content content;
 
 		if (!read_content(s, task.index, &content, err))
 			return false;
 		facts->pointers = content.has_sure_pointer ? content.pointers : 0;
-		facts->is_blank = !content.has_data && facts->pointers == content.pointers &&
+		facts->is_blank = !content.data_bytes && facts->pointers == content.pointers &&
 				  !is_code && !selected->absence;
 		facts->needs_zeros = !facts->is_blank;
 	}
@@ -112,7 +85,7 @@ static bool survey_kept(const struct subject *s, struct kept_buffer *kept, struc
 {
 	size_t file = kept->reference->file;
 	struct kept_reading reading = { .kept = kept };
-	struct content content;
+	struct blob_content content;
 
 	/* The hash of a buffer that the capture lacks could still identify it. */
 	if (file == NO_FILE) {
@@ -121,7 +94,8 @@ static bool survey_kept(const struct subject *s, struct kept_buffer *kept, struc
 	}
 	if (!read_content(s, file, &content, err))
 		return false;
-	kept->stand_in.allocations = content.has_sure_pointer ? content.allocations : NULL;
+	kept->stand_in.allocations =
+		content.has_sure_pointer ? &log_of(s, file)->allocations : NULL;
 	kept->is_done = true;
 
 	bool ok = tree_stream(&s->index->capture->tree, index_entry(s->index, file), 0,
