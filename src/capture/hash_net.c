@@ -75,13 +75,14 @@ size_t hash_net_next_stray(const struct hash_net *net, const struct record *reco
 {
 	from = max_size(from, RECORD_HEADER_SIZE);
 	vec_each(field, &record->fields) {
-		if (!field_is_hash(field) || field->at + HASH_SIZE <= from)
+		if ((!field_is_hash(field) && field->type != FIELD_NAME) ||
+		    field->at + field->len <= from)
 			continue;
 
 		size_t at = hash_net_find(net, span_cut(record->bytes, 0, field->at), from);
 		if (at < field->at)
 			return at;
-		from = field->at + HASH_SIZE;
+		from = field->at + field->len;
 	}
 	return hash_net_find(net, record->bytes, from);
 }

@@ -15,7 +15,7 @@ struct hash_net {
 bool hash_net_build(struct hash_net *net, const struct process *process, struct error *err);
 /* The offset of the next hash from `from` on, or bytes.len. */
 size_t hash_net_find(const struct hash_net *net, struct span bytes, size_t from);
-/* The same in a parsed record, but for its header and the fields that hold a hash. */
+/* The same in a parsed record, but for its header and the fields that hold a hash or a name. */
 size_t hash_net_next_stray(const struct hash_net *net, const struct record *record, size_t from);
 void hash_net_free(struct hash_net *net);
 

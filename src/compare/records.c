@@ -159,28 +159,38 @@ static bool explain_field(struct checker *c, struct pair bytes, enum field_type 
 	}
 }
 
+static bool may_be_cleared(const struct rules *rules, enum field_type type)
+{
+	switch (type) {
+	case FIELD_HARDWARE_ID:
+		return rules_allow(rules, by_default(KIND_HARDWARE_ID));
+	case FIELD_IPC_HANDLE:
+		return rules_allow(rules, by_default(KIND_IPC_HANDLE));
+	case FIELD_DEVICE_NAME:
+	case FIELD_RESERVED:
+	case FIELD_LABEL:
+	case FIELD_FILE_PATH:
+		return rules_allow(rules, by_default(KIND_LEFTOVER));
+	default:
+		return false;
+	}
+}
+
 /* Whether a stray hash overlaps stack bytes or an identifier that became zeros. It is then no
  * reference. */
-static bool is_cleared(const struct record *record, struct pair p, size_t from)
+static bool is_cleared(const struct record_walk *w, struct pair p, size_t from)
 {
-	for (size_t at = from; at < from + HASH_SIZE; at++) {
-		enum field_type type = record_field_at(record, at);
-
+	for (size_t at = from; at < from + HASH_SIZE; at++)
 		if (p.old.data[at] && !p.new.data[at] &&
-		    (type == FIELD_DEVICE_NAME || type == FIELD_RESERVED ||
-		     type == FIELD_HARDWARE_ID))
+		    may_be_cleared(w->c->rules, record_field_at(&w->record, at)))
 			return true;
-	}
 	return false;
 }
 
-/* In a tail, whose fields are only a guess, a hash counts wherever it starts. */
-static bool is_of_hash_field(const struct record *record, size_t at, enum use use)
+static bool starts_hash_field(const struct record *record, size_t at)
 {
-	size_t reach = use == USE_IN_TAIL ? 1 : HASH_SIZE;
-
 	vec_each(field, &record->fields)
-		if (field_is_hash(field) && field->at < at + reach && at < field->at + reach)
+		if (field_is_hash(field) && field->at == at)
 			return true;
 	return false;
 }
@@ -190,22 +200,26 @@ static bool has_net(struct record_walk *w)
 	return w->net.process || hash_net_build(&w->net, w->events->process, w->c->err);
 }
 
+/* In a tail, whose fields are only a guess, a hash counts wherever it starts. */
+static size_t next_stray(const struct record_walk *w, struct span bytes, size_t from, enum use use)
+{
+	return use == USE_IN_TAIL ? hash_net_find(&w->net, bytes, from)
+				  : hash_net_next_stray(&w->net, &w->record, from);
+}
+
 /* Notes stray hashes: those of stored files, where the call table knows of none. */
 static bool note_strays(struct record_walk *w, struct pair p, enum use use)
 {
-	size_t at = use == USE_IN_TAIL ? 0 : RECORD_HEADER_SIZE;
-
 	if (!has_net(w))
 		return false;
-	while ((at = hash_net_find(&w->net, p.old, at)) < p.old.len) {
+	for (size_t at = 0; (at = next_stray(w, p.old, at, use)) < p.old.len; at += HASH_SIZE) {
 		struct field field = { .at = (uint32_t)at,
 				       .type = FIELD_CODE_OBJECT,
 				       .use = (uint8_t)use };
-		bool is_stray = !is_of_hash_field(&w->record, at, use);
 
-		if (is_stray && !is_cleared(&w->record, p, at) && !note_hash(w, p, &field))
+		if (!starts_hash_field(&w->record, at) && !is_cleared(w, p, at) &&
+		    !note_hash(w, p, &field))
 			return false;
-		at += is_stray || use == USE_IN_TAIL ? HASH_SIZE : 1;
 	}
 	return true;
 }

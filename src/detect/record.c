@@ -205,32 +205,52 @@ static bool detect_text_among_limits(const struct detector *d, const struct reco
 	return true;
 }
 
+/* The bytes of a field that are zeroed whatever they hold, unless their kind is kept. */
+static struct range zeroed_part(const struct record *record, const struct field *field,
+				enum kind *kind_ret)
+{
+	struct span bytes = field_bytes(record, field);
+	struct range part = { .to = bytes.len };
+
+	*kind_ret = field->type == FIELD_HARDWARE_ID  ? KIND_HARDWARE_ID
+		    : field->type == FIELD_IPC_HANDLE ? KIND_IPC_HANDLE
+						      : KIND_LEFTOVER;
+	if (is_path_field(field->type))
+		part.from = span_string(bytes).len;
+	else if (field->type == FIELD_DEVICE_NAME)
+		part.from = device_name_length(bytes);
+	else if (field->type != FIELD_RESERVED && *kind_ret == KIND_LEFTOVER)
+		part.from = part.to;
+	return part;
+}
+
+kind_set record_zeroed_kinds(const struct record *record, struct range r)
+{
+	kind_set kinds = 0;
+
+	vec_each(field, &record->fields) {
+		enum kind kind;
+		struct range part = zeroed_part(record, field, &kind);
+		size_t from = max_size(r.from, field->at + part.from),
+		       to = min_size(r.to, field->at + part.to);
+
+		if (from < to && !span_is_zero(span_cut(record->bytes, from, to - from)))
+			kinds |= KIND_BIT(kind);
+	}
+	return kinds;
+}
+
 static bool detect_field(const struct detector *d, struct placed_record placed,
 			 const struct field *field, struct detections *found)
 {
 	struct region region = region_of_field(placed, field);
+	enum kind kind;
+	struct range part = zeroed_part(placed.record, field, &kind);
 
-	switch (field->type) {
-	case FIELD_HARDWARE_ID:
-		return detect_zeroed_field(d, &region, KIND_HARDWARE_ID, found);
-	case FIELD_IPC_HANDLE:
-		return detect_zeroed_field(d, &region, KIND_IPC_HANDLE, found);
-	case FIELD_LABEL:
-	case FIELD_FILE_PATH:
-		return detect_stack_bytes(
-			d, &region, (struct range){ span_string(region.bytes).len, field->len },
-			found);
-	case FIELD_DEVICE_NAME:
-		return detect_stack_bytes(
-			d, &region, (struct range){ device_name_length(region.bytes), field->len },
-			found);
-	case FIELD_RESERVED:
-		return detect_stack_bytes(d, &region, (struct range){ 0, field->len }, found);
-	case FIELD_UNREAD:
+	if (field->type == FIELD_UNREAD)
 		return detect_text_among_limits(d, placed.record, &region, found);
-	default:
-		return true;
-	}
+	return kind == KIND_LEFTOVER ? detect_stack_bytes(d, &region, part, found)
+				     : detect_zeroed_field(d, &region, kind, found);
 }
 
 bool detect_record_fields(const struct detector *d, const struct needles *identifiers,

@@ -16,6 +16,8 @@ struct placed_record {
  * them, which may then read as a path. So apply these edits before detect_record_text. */
 bool detect_record_fields(const struct detector *d, const struct needles *identifiers,
 			  struct placed_record placed, struct detections *found);
+/* The kinds whose removal zeroes some of the bytes `r`, just for the field that they lie in. */
+kind_set record_zeroed_kinds(const struct record *record, struct range r);
 /* Paths, patterns and renamed identifiers. */
 bool detect_record_text(const struct detector *d, struct placed_record placed,
 			struct detections *found);

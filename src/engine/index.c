@@ -98,6 +98,9 @@ static bool prepare_log(struct task task, struct error *err)
 
 	if (!log->events.process)
 		return true;
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+		if (action_edits(rules_decide(&s->policy->rules, kind, REMEDY_SAFE)))
+			log->safe_removals |= KIND_BIT(kind);
 	log->loses_buffers = rules_remove(&s->policy->rules, KIND_BUFFER);
 	log->loses_values = rules_remove(&s->policy->rules, KIND_ARGUMENT);
 	log->counts_values =

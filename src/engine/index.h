@@ -65,6 +65,7 @@ struct log_times {
 struct log_index {
 	struct events events; /* the whole file; zeroed if there is none or the process goes */
 	struct log_cut cut;
+	kind_set safe_removals;           /* the kinds that go wherever that is safe */
 	struct kept_data kept_data;       /* the policy's, whose memory it shares */
 	bool loses_buffers, loses_values; /* under --remove buffer, and under --remove argument */
 	bool counts_values;               /* it loses them, or by its note has few left */

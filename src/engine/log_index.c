@@ -2,6 +2,7 @@
 
 #include "capture/allocations.h"
 #include "capture/regions.h"
+#include "detect/record.h"
 #include "engine/values.h"
 #include "engine/whole_log.h"
 
@@ -132,11 +133,16 @@ static bool index_references(struct piece_index *p, const struct record *record,
 	}
 	for (size_t at = 0;
 	     (at = hash_net_next_stray(&p->log->net, record, at)) < record->bytes.len;
-	     at += HASH_SIZE)
+	     at += HASH_SIZE) {
+		/* Stack bytes can hold a hash. If they go, it names nothing. */
+		if (stays && record_zeroed_kinds(record, (struct range){ at, at + HASH_SIZE }) &
+				     p->log->safe_removals)
+			continue;
 		if (!mention_file(&p->mentions[SUBJECT_FILE], &stray, record->bytes.data + at,
 				  KEPT_NOTHING, mention_at(record->offset + at, HASH_SIZE, stays),
 				  err))
 			return false;
+	}
 	return true;
 }
 

@@ -65,6 +65,14 @@ def test_with_neither_the_path_is_in_doubt(tmp_path, path):
     assert loaded(tool.scrub(source, "--keep", "other-path").read_bytes()) == loaded(source.read_bytes())
 
 
+def test_so_is_one_that_a_symbol_cuts_in_a_linked_section_of_strings(tmp_path):
+    text = ('.section .strings,"aMS",@progbits,1\n.globl head\n.type head,@object\n.size head, 12\n'
+            f'head: .asciz "{FOLDER}/kernels/attention/k.hip"\n')
+    source = assembled(tmp_path, text)
+    assert obstacles(source) == IN_DOUBT
+    assert b"kernels" not in tool.scrub(source, "--remove", "other-path").read_bytes()
+
+
 def test_a_path_in_a_structure_is_masked_only_on_request(tmp_path):
     source = compiled(tmp_path, """
         struct site { float weight; char file[64]; int line; };

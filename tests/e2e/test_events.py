@@ -114,6 +114,32 @@ def test_a_hash_in_a_field_of_unknown_meaning_follows_and_is_reported(process):
     assert stray[43:59] == load[52:68] != name
 
 
+@pytest.mark.parametrize("options", [[], ["--remove=unused"], ["--remove=buffer,unused"], ["--until=1"]])
+@pytest.mark.parametrize(("call", "size", "at"), [(11, 1525, 100), (11, 1525, 308), (205, 117, 60), (468, 759, 120)],
+                         ids=["a device's name", "its UUID", "an IPC handle", "a label"])
+def test_a_hash_among_bytes_that_are_zeroed_names_nothing(process, call, size, at, options):
+    name = process.blob(b"weights" * 50)
+    process.allocate(0x7F00_4000_0000, 4096)
+    process.record(call, size, {at: name})
+    if "--until=1" in options:
+        process.upload(b"weights" * 50)
+    result = files_of(scrub(process.finish(), *options))
+    assert name not in result["events.bin"]
+    assert any(b"weights" in data for data in result.values()) == (not options)
+
+
+def test_a_hash_among_stack_bytes_that_are_kept_follows_its_file(process):
+    name = process.module(fixture("debug.hsaco"))
+    process.record(11, 1525, {52: b"Radeon", 100: name})
+    load, stray, _ = records_of(scrub(process.finish(), "--keep=unknown-version,leftover"))
+    assert stray[100:116] == load[52:68] != name
+
+
+def test_a_name_is_no_hash(process):
+    process.variable(process.blob(b"weights" * 50))
+    assert list(files_of(scrub(process.finish(), "--remove=unused"))) == ["events.bin", "manifest.json"]
+
+
 def test_an_unknown_record_loses_identifiers_and_fails_on_paths(process):
     process.record(600, 200, {40: UUID, 60: LUID, 72: u32(*PCI), 100: PATH})
     assert ("event-path", "fails") in refused(process.finish(), "--keep=unknown-version")

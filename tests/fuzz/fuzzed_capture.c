@@ -7,8 +7,9 @@
 
 #include <stdio.h>
 
+/* Easy for a fuzzer to spell. Like a real hash, it cannot overlap itself. */
 #define HASH_OF(pair) \
-	pair pair pair pair pair pair pair pair pair pair pair pair pair pair pair pair
+	pair pair pair pair pair pair pair "5a" pair pair pair pair pair pair pair pair
 #define BLOB(pair) "blobs/" pair "/" HASH_OF(pair) ".blob"
 #define CODE_OBJECT "code_objects/" HASH_OF("a4") ".hsaco"
 

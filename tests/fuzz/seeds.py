@@ -94,8 +94,8 @@ def captures():
 
 
 def withheld_logs():
-    """For the files that tests/fuzz/fuzzed_capture.c stores, each named by 16 equal bytes."""
-    data, table, bundle, module = (bytes([byte]) * 16 for byte in (0xA1, 0xA2, 0xA3, 0xA4))
+    """For the files that tests/fuzz/fuzzed_capture.c stores."""
+    data, table, bundle, module = (b"\x5a" + bytes([byte]) * 15 for byte in (0xA1, 0xA2, 0xA3, 0xA4))
     with tempfile.TemporaryDirectory() as folder:
         process = Process(folder)
         process.allocate(0x7F00_4000_0000, 4096)

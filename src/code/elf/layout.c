@@ -96,10 +96,14 @@ bool elf_layout_bounds(struct elf_layout *layout, const struct elf_section *sect
 	bool in_literal, in_object;
 
 	*bounds_ret = (struct bounds){ .range = section->claimed, .kind = BOUNDS_LITERALS };
-	if (holds_only_literals(section))
+	if (holds_only_literals(section) && layout->elf->relocatable)
 		return true;
 	if (!build(layout))
 		return false;
+	/* The flags bind only a linker. After it, symbols say more. */
+	if (holds_only_literals(section) && !ranges_overlap(&layout->objects, section->claimed) &&
+	    !ranges_overlap(&layout->literals, section->claimed))
+		return true;
 
 	struct range literal =
 		shared(section->claimed, ranges_around(&layout->literals, at, &in_literal));
