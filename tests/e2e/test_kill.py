@@ -180,6 +180,21 @@ def test_a_killed_reduction_loses_nothing_and_the_rerun_gives_the_same_result(he
             assert snapshot(here) == after
 
 
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_stopped_translation_has_written_only_whole_translated_lines(here, tmp_path, number):
+    run("scrub", small_capture(tmp_path / "in"), "-o", tmp_path / "out", "--rename=.", "--map", here / "map")
+    (here / "stdin").write_text("".join(f"{n}: debug_kernel in /home/private-lab/run.py\n" for n in range(12_000)))
+    arguments, before = ["translate", "--outgoing", "--map", "map"], snapshot(here)
+    good = run_faulty(here, arguments)
+    assert good.stdout.count(b"\n") == 12_000 and not re.search(b"debug_kernel|private-lab", good.stdout)
+    for at, call in enumerate(good.calls):
+        result = run_faulty(here, arguments, FAULT_AT=at, FAULT=f"signal {number:d}")
+        assert result.returncode == -number, (at, call)
+        assert good.stdout.startswith(result.stdout) and result.stdout[-1:] in (b"", b"\n")
+        assert snapshot(here) == before
+    tally("kill points" if number == signal.SIGKILL else "signals", len(good.calls), "translate")
+
+
 @pytest.mark.parametrize("number, line", [(signal.SIGINT, "--in-place in"),
                                           (signal.SIGTERM, "--in-place in"),
                                           (signal.SIGTERM, "in -o out"),

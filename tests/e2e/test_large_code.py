@@ -11,6 +11,7 @@ from support import formats as f
 from support import tool
 from support.capture import Process, files_of, fixture
 from support.disk import shell
+from support.faults import failing
 
 MIB = 1 << 20
 IMAGES = 24
@@ -85,6 +86,15 @@ def test_any_temporary_folder_gives_the_same_report_and_keeps_nothing(tmp_path, 
     said = shell(f"{setting}; hrrscrub check in {LIMIT} || test $? = 1", tmp_path).decode()
     assert said == tool.run("check", "in", cwd=tmp_path, code=1).stdout
     assert not list((tmp_path / "spill").iterdir())
+
+
+@pytest.mark.parametrize("call", ["fallocate", "fstatfs", "madvise"])
+def test_code_that_cannot_spill_is_held(tmp_path, monkeypatch, plain, call):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in").write_bytes(plain)
+    result = failing(call, "EIO", "check", "in", LIMIT)
+    assert f"{call}(" in (tmp_path / "trace").read_text()
+    assert (result.returncode, result.stdout.decode()) == (1, tool.run("check", "in", code=1).stdout)
 
 
 def test_a_disk_that_fails_under_spilled_code_ends_the_run_with_an_error():
