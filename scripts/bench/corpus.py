@@ -6,7 +6,6 @@ usage: corpus.py FOLDER
 import random
 import shutil
 import string
-import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -77,13 +76,6 @@ def make_words(root: Path) -> None:
     (root / "options").write_text("".join(f"--deny={word}\n" for word in words))
 
 
-def make_release(root: Path) -> None:
-    """Release 0.2.0, from the git history. Its --remove unused leaves out only whole files."""
-    source = subprocess.check_output(["git", "archive", "f0250a1"], cwd=Path(__file__).resolve().parents[2])
-    subprocess.run(["tar", "x", "-C", root], input=source, check=True)
-    subprocess.run(["make", "-s", "-j", "-C", root, "BUILD=build", "build/hrrscrub"], check=True)
-
-
 def of_library(package: str) -> Callable[[Path], None]:
     return lambda root: launching.make_capture(root, prepare(root.parent, "current") / package)
 
@@ -92,7 +84,6 @@ MAKERS: dict[str, Callable[[Path], object]] = {
     "code": libraries.fetch,
     "current": current.fetch,
     "ggml-host": current.fetch_host_library,
-    "0.2.0": make_release,
     "ggml": of_library("libggml0-backend-hip"),
     "rocblas": of_library("librocblas5"),
     "rocsolver": of_library("librocsolver0"),

@@ -4,13 +4,14 @@ that they write has a name that starts with `out`."""
 import math
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import launching
 import withheld
 
 CORES = len(os.sched_getaffinity(0))
+UNPACK = Path(__file__).resolve().with_name("unpack")
 BY_HAND = Path(__file__).resolve().with_name("by-hand")
 TAR_ZST = "--archive-format tar.zst"
 UNUSED = "--remove unused"
@@ -30,6 +31,8 @@ class Row:
     setup: str = ""  # runs once, and may make `prepared`
     verify: str = ""  # runs once, after ours
     oracle: Callable[[], None] | None = None  # the same
+    parts_setup: str = ""  # runs once, after ours
+    parts: dict[str, str] = field(default_factory=dict)  # its steps, done by other tools; timed after that
     sizes: Callable[[], tuple[int, int]] | None = None  # the same; gives a size, and the most that it may be
 
 
@@ -66,15 +69,18 @@ def deny_row(name: str, capture: str) -> Row:
                finding(f"rg -uuu -c -j{CORES} -f words/list {capture}"), 1.5)
 
 
-def list_row(view: str) -> Row:
-    option = "" if view == "images" else f"--{view}"
-    return Row(f"list-{view}", "ccob8", f"$H list ccob8 {option}", finding("$H check ccob8"), 1.5)
+def floor_of(library: str) -> dict[str, str]:
+    """The steps of a scrub of compressed bundles, by zstd and openssl on all cores."""
+    each = f"xargs -P {CORES} -n 4"
+    return {"decompress": f"ls -S {library}-frames/* | {each} zstd -q -t",
+            "MD5": f"ls -S prepared/*.plain | {each} openssl md5",
+            "compress": f"ls -S prepared/*.plain | {each} zstd -q -c -3 --single-thread --no-check",
+            "verify": f"ls -S prepared/*.zst | {each} zstd -q -t"}
 
 
 def unused_row(library: str) -> Row:
-    return Row(f"unused-{library}", f"{library} 0.2.0", f"$H scrub {library} {UNUSED} -o out",
-               f"0.2.0/build/hrrscrub scrub {library} {UNUSED} -o out", 1.5, verify=clean_copy(library, UNUSED),
-               sizes=lambda: launching.code_sent(Path(library), Path("out")))
+    return Row(f"unused-{library}", library, f"$H scrub {library} {UNUSED} -o out", "true",
+               verify=clean_copy(library, UNUSED), sizes=lambda: launching.code_sent(Path(library), Path("out")))
 
 
 def growth_row(name: str, corpus: str, command: str, setup: str = "true", verify: str = "") -> Row:
@@ -98,7 +104,8 @@ PREPARE_NAMES = f"$H scrub $IN/capture -o prepared/$IN --rename . {PREPARED_MAP}
 ROWS = [
     *(check_row(library) for library in ("hipblaslt", "rocsolver")),
     by_hand_row("hipblaslt", 1 / 3),
-    by_hand_row("rocsolver", 1 / 8),
+    replace(by_hand_row("rocsolver", 1 / 8), inputs="rocsolver-all rocsolver-frames",
+            parts_setup=f"'{UNPACK}' out prepared", parts=floor_of("rocsolver")),
     Row("scrub-rccl", "rccl-all", "$H scrub rccl-all -o out", "true", most_mib=768, verify=clean_copy("rccl-all")),
     Row("compare-rccl", "rccl-all", "$H compare rccl-all prepared", "true", most_mib=768, setup="$H scrub rccl-all -o prepared"),
     Row("check-ggml-host", "ggml-host", finding("$H check ggml-host/libggml-hip.so"), "true", most_mib=256),
@@ -109,9 +116,10 @@ ROWS = [
     scrub_row("buffers", "buffers", copy("buffers"), 1.1),
     scrub_row("8-processes", "ccob8", "$H scrub ccob -o out", 1.5, also="ccob"),
     scrub_row("tar.zst", "plain", "tar c plain | zstd -q -3 -T0 > out", 1.0, options=TAR_ZST),
-    scrub_row("10x", "busy10", "$H scrub busy1 -o out", 11, also="busy1"),
     Row("log-check", "log", finding("$H check log"), copy("log"), 1.0),
-    scrub_row("log-scrub", "log", copy("log"), 2.0),
+    replace(scrub_row("log-scrub", "log", copy("log"), 2.0),
+            parts={"read it twice": f"seq 2 | xargs -P {CORES} -I N cat log/*/events.bin",
+                   "read the result twice": f"seq 2 | xargs -P {CORES} -I N cat out/*/events.bin"}),
     Row("log-compare", "log", "$H compare log prepared", copy("log"), 2.0, setup="$H scrub log -o prepared"),
     deny_row("deny-buffers", "buffers"),
     deny_row("deny-log", "log"),
@@ -128,17 +136,19 @@ ROWS = [
     *map(unused_row, ["ggml", "rocblas", "rocsolver", "hipblaslt"]),
     Row("rename", "rocsparse", f"$H scrub rocsparse {RENAME} -o out", "$H scrub rocsparse -o out", 2.0,
         verify=clean_copy("rocsparse", RENAME) + " && { " + finding("rg -uuu -l 'rocsparse|rocprim' out") + "; }"),
+    choosing_row("choose-3", "500005,5000005,9999985"),
+    listing_row("list-events", "--events"),
+    listing_row("list-events-json", "--events --format json"),
+]
+
+# Ten times the input may take little more than ten times as long. These run only when they are named.
+GROWTH_ROWS = [
+    scrub_row("10x-scrub", "busy10", "$H scrub busy1 -o out", 11, also="busy1"),
     growth_row("map", "nights", f"$H scrub -r $IN --output-dir out {RENAME}", verify=f"$H check -r out {RENAME}"),
     growth_row("translate", "names", f"$H translate {PREPARED_MAP} --outgoing < $IN/log > out", PREPARE_NAMES,
                verify=finding("grep -c 'falcon\\|stage_' out")),
     growth_row("compare", "names", f"$H compare $IN/capture prepared/$IN --rename . {PREPARED_MAP}", PREPARE_NAMES),
     growth_row("accept", "accepted", "$H check $IN/capture --policy $IN/policy.json"),
-    choosing_row("choose-3", "500005,5000005,9999985"),
-    choosing_row("choose-half", "5000000-9999999"),
-    listing_row("list-events", "--events"),
-    listing_row("list-events-json", "--events --format json"),
-    listing_row("list-address", "--address 7e1234500010"),
     growth_row("choose", "events", "$H scrub $IN --only-events 500005,999985 -o out"),
     growth_row("list", "events", "$H list $IN --events"),
-    *map(list_row, ["images", "kernels", "strings", "buffers", "processes"]),
 ]

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import corpus  # first: it puts the tests' helpers on the path
-from rows import CORES, ROWS, Row
+from rows import CORES, GROWTH_ROWS, ROWS, Row
 
 ROUNDS = int(os.environ.get("ROUNDS") or 5)
 
@@ -28,6 +28,12 @@ class Turn:
 
 def shell(command: str, *wrapper: str) -> None:
     subprocess.run([*wrapper, "bash", "-o", "pipefail", "-c", command], stdout=subprocess.DEVNULL, check=True)
+
+
+def seconds_of(command: str) -> float:
+    start = time.perf_counter()
+    shell(command)
+    return time.perf_counter() - start
 
 
 def take_turn(command: str) -> Turn:
@@ -71,6 +77,9 @@ def measure(row: Row) -> None:
     if row.oracle:
         row.oracle()
     print_row(row, pairs)
+    shell(row.parts_setup + "\nsync")
+    for name, command in row.parts.items():
+        print_cells(f"{row.name}, {name}", "", f"{statistics.median(seconds_of(command) for _ in range(ROUNDS)):.2f} s", *[""] * 4)
     if row.sizes:
         size, most = row.sizes()
         print_cells(f"{row.name}, size", f"{size / 1e3:.0f} kB", f"{most / 1e3:.0f} kB", f"{size / most:.2f}", "", goal(size / most, 1), "")
@@ -78,10 +87,10 @@ def measure(row: Row) -> None:
 
 def main() -> int:
     binary, folder, names = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), sys.argv[3:]
-    known = [row.name for row in ROWS]
+    known = [row.name for row in ROWS + GROWTH_ROWS]
     if unknown := sorted(set(names) - set(known)):
         sys.exit(f"no such row: {' '.join(unknown)}\nthe rows are: {' '.join(known)}")
-    rows = [row for row in ROWS if row.name in names or not names]
+    rows = [row for row in ROWS + GROWTH_ROWS if row.name in names] if names else ROWS
     for row in rows:
         for name in row.inputs.split():
             corpus.prepare(folder, name)
