@@ -129,4 +129,4 @@ OPTION(HELP, .name = "help", .letter = 'h', .commands = READERS | TRANSLATE,
 OPTION(JOBS, .heading = "Resources and limits", .name = "jobs", .letter = 'j', .argument = "N",
        .commands = READERS, .help = "threads (default: the CPUs that it may use)")
 OPTION(MEMORY_LIMIT, .name = "memory-limit", .is_rare = true, .argument = "SIZE",
-       .commands = READERS, .help = "hold threads back to stay below SIZE")
+       .commands = READERS, .help = "stay below SIZE, if the largest image fits")
