@@ -224,16 +224,39 @@ static bool note_strays(struct record_walk *w, struct pair p, enum use use)
 	return true;
 }
 
+static bool explain_fields(struct record_walk *w, struct pair p)
+{
+	vec_each(field, &w->record.fields)
+		if (!explain_field(w->c, pair_cut(p, field->at, field->len), field->type))
+			return false;
+	return true;
+}
+
+/* An identifier may run into a field, and each of the two is explained only as a whole. So the
+ * identifiers are judged on a copy of their own. */
+static bool explain_unknown_record(struct record_walk *w, struct pair p, struct pair body)
+{
+	kind_set kept = w->c->kept;
+
+	w->key.len = 0;
+	if (!buf_append(&w->key, mut_view(body.new), w->c->err))
+		return false;
+	explain_identifiers(w->c, (struct pair){ .old = body.old, .new = buf_mut(&w->key) });
+	w->c->kept = kept;
+	if (!explain_fields(w, p))
+		return false;
+	for (size_t at = 0; at < body.old.len; at++)
+		if (w->key.data[at] == body.old.data[at])
+			explain(w->c, pair_cut(body, at, 1), by_default(KIND_HARDWARE_ID));
+	return explain_host_text(w->c, body, on_request(KIND_EVENT_PATH));
+}
+
 static bool explain_rest(struct record_walk *w, struct pair p, enum use stray_use)
 {
 	struct pair body = stray_use == USE_IN_TAIL ? p : pair_from(p, RECORD_HEADER_SIZE);
 
-	if (!note_strays(w, p, stray_use))
-		return false;
-	vec_each(field, &w->record.fields)
-		if (!explain_field(w->c, pair_cut(p, field->at, field->len), field->type))
-			return false;
-	if (!w->record.understood && !explain_host_text(w->c, body, on_request(KIND_EVENT_PATH)))
+	if (!note_strays(w, p, stray_use) ||
+	    !(w->record.understood ? explain_fields(w, p) : explain_unknown_record(w, p, body)))
 		return false;
 	/* Last, since an identifier that goes on past the field is explained only as a whole. */
 	vec_each(field, &w->record.fields)
