@@ -48,3 +48,19 @@ bool pointer_may_be_tokens(uint64_t word)
 {
 	return (uint32_t)word < TOKEN_IDS && word >> 32 < TOKEN_IDS;
 }
+
+static bool touches(size_t word_at, size_t at, size_t len)
+{
+	return word_at < at + len && at < word_at + sizeof(uint64_t);
+}
+
+bool word_may_be_pointer(const struct record *record, size_t at)
+{
+	vec_each(field, &record->fields)
+		if (((field_is_hash(field) || field->type == FIELD_NAME ||
+		      field->type == FIELD_LABEL || field->type == FIELD_FILE_PATH) &&
+		     touches(at, field->at, field->len)) ||
+		    (field->size_at && touches(at, field->size_at, sizeof(uint64_t))))
+			return false;
+	return true;
+}

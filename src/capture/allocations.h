@@ -29,5 +29,8 @@ size_t next_pointer(const struct ranges *allocations, struct span bytes, size_t 
 /* Whether the word could as well be two token ids or positions. A buffer in which this holds for
  * every pointer is taken to have no pointers. */
 bool pointer_may_be_tokens(uint64_t word);
+/* Whether the record's word at `at` is clear of hashes, text and the sizes of files. A scrub
+ * rewrites those, and they may read as a small address before or after. */
+bool word_may_be_pointer(const struct record *record, size_t at);
 
 #endif

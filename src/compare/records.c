@@ -120,13 +120,13 @@ static bool explain_path(struct checker *c, struct pair field, struct removal re
 	return true;
 }
 
-static bool explain_field(struct checker *c, struct pair bytes, enum field_type type)
+static bool explain_field(struct checker *c, struct pair bytes, const struct field *field)
 {
 	struct text argument = { .bytes = bytes,
 				 .form = TEXT_HOST,
 				 .removal = on_request(KIND_EVENT_PATH) };
 
-	switch (type) {
+	switch (field->type) {
 	case FIELD_HARDWARE_ID:
 		explain_zeros(c, bytes, by_default(KIND_HARDWARE_ID));
 		return true;
@@ -150,6 +150,9 @@ static bool explain_field(struct checker *c, struct pair bytes, enum field_type 
 	case FIELD_UNREAD:
 		return explain_host_text(c, bytes, by_default(KIND_EVENT_PATH));
 	case FIELD_NAME:
+		if (field->use == USE_VARIABLE)
+			explain_zeros(c, pair_from(bytes, span_string(bytes.old).len),
+				      by_default(KIND_LEFTOVER));
 		return pair_equal(bytes) ||
 		       fail(c->err, ST_CORRUPT, "a name differs%s",
 			    c->map ? ", and not as the map says"
@@ -227,7 +230,7 @@ static bool note_strays(struct record_walk *w, struct pair p, enum use use)
 static bool explain_fields(struct record_walk *w, struct pair p)
 {
 	vec_each(field, &w->record.fields)
-		if (!explain_field(w->c, pair_cut(p, field->at, field->len), field->type))
+		if (!explain_field(w->c, pair_cut(p, field->at, field->len), field))
 			return false;
 	return true;
 }

@@ -11,29 +11,12 @@ struct variable_check {
 	uint64_t sequence; /* of the first record that has one, plus 1 */
 };
 
-static bool touches(size_t word_at, size_t at, size_t len)
-{
-	return word_at < at + len && at < word_at + sizeof(uint64_t);
-}
-
-/* A scrub rewrites hashes, text and the sizes of files, which may then read as a small address. */
-static bool may_be_pointer(const struct record *record, size_t at)
-{
-	vec_each(field, &record->fields)
-		if (((field_is_hash(field) || field->type == FIELD_NAME ||
-		      field->type == FIELD_LABEL || field->type == FIELD_FILE_PATH) &&
-		     touches(at, field->at, field->len)) ||
-		    (field->size_at && touches(at, field->size_at, sizeof(uint64_t))))
-			return false;
-	return true;
-}
-
 /* `at` is where the word starts. */
 static void look_up(struct variable_check *v, const struct record *record, uint64_t word, size_t at)
 {
 	if (word - v->lowest < v->extent && !v->sequence &&
 	    ranges_overlap(&v->addresses, (struct range){ word, word + 1 }) &&
-	    may_be_pointer(record, at))
+	    word_may_be_pointer(record, at))
 		v->sequence = record_sequence(record->bytes) + 1;
 }
 

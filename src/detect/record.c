@@ -215,7 +215,7 @@ static struct range zeroed_part(const struct record *record, const struct field 
 	*kind_ret = field->type == FIELD_HARDWARE_ID  ? KIND_HARDWARE_ID
 		    : field->type == FIELD_IPC_HANDLE ? KIND_IPC_HANDLE
 						      : KIND_LEFTOVER;
-	if (is_path_field(field->type))
+	if (is_path_field(field->type) || (field->type == FIELD_NAME && field->use == USE_VARIABLE))
 		part.from = span_string(bytes).len;
 	else if (field->type == FIELD_DEVICE_NAME)
 		part.from = device_name_length(bytes);

@@ -1,6 +1,7 @@
 #include "engine/variable_uses.h"
 
 #include "capture/allocations.h"
+#include "detect/record.h"
 #include "engine/log_pass.h"
 
 /* The addresses of one log's variables, and which of them a record has named. */
@@ -20,12 +21,23 @@ struct piece_search {
 	bool *is_named;
 };
 
-static void look_up(struct piece_search *p, const struct ranges *places, uint64_t word)
+/* An address that a scrub would take out of the record is no use of its variable. */
+static bool stays_as_pointer(const struct log_index *log, const struct record *record, size_t at)
 {
+	return word_may_be_pointer(record, at) &&
+	       !(record_zeroed_kinds(record, (struct range){ at, at + POINTER_SIZE }) &
+		 log->safe_removals);
+}
+
+/* `at` is where the word starts. */
+static void look_up(struct piece_search *p, const struct record *record, uint64_t word, size_t at)
+{
+	const struct ranges *places = &p->search->logs[p->process].places;
 	size_t i = ranges_after(places, word);
 
-	if (i < places->len && places->at[i].from <= word)
-		p->is_named[i] = true;
+	if (i < places->len && places->at[i].from <= word && !p->is_named[i])
+		p->is_named[i] =
+			stays_as_pointer(&p->search->index->processes[p->process].log, record, at);
 }
 
 /* A pointer may stand at any offset of a structure. Replay also joins two arguments to one. */
@@ -45,14 +57,15 @@ static bool search_record(void *context, const struct record *record, struct err
 		return true;
 	for (size_t at = RECORD_HEADER_SIZE; span_holds(bytes, at, POINTER_SIZE); at++)
 		if (le64(bytes.data + at) - lowest < extent)
-			look_up(p, places, le64(bytes.data + at));
+			look_up(p, record, le64(bytes.data + at), at);
 	for (size_t i = 1; i < record->fields.len; i++) {
 		const struct field *high = &record->fields.at[i], *low = high - 1;
 
 		if (low->len == HALF_POINTER && high->len == HALF_POINTER)
-			look_up(p, places,
+			look_up(p, record,
 				(uint64_t)le32(bytes.data + high->at) << 32 |
-					le32(bytes.data + low->at));
+					le32(bytes.data + low->at),
+				low->at);
 	}
 	return true;
 }

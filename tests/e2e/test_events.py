@@ -135,6 +135,11 @@ def test_a_hash_among_stack_bytes_that_are_kept_follows_its_file(process):
     assert stray[100:116] == load[52:68] != name
 
 
+def test_what_follows_the_name_of_a_variable_is_cleared(process):
+    process.use_variable(b"counter\0" + process.module(fixture("debug.hsaco")))
+    assert records_of(scrub(process.finish()))[1][84:340] == b"counter".ljust(256, b"\0")
+
+
 def test_a_name_is_no_hash(process):
     process.variable(process.blob(b"weights" * 50))
     assert list(files_of(scrub(process.finish(), "--remove=unused"))) == ["events.bin", "manifest.json"]

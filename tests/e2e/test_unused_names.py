@@ -77,6 +77,12 @@ def test_a_download_that_becomes_a_wait_uses_no_variable(process):
     assert b"router_table" in sent(process) and b"router_table" not in sent(process, "--remove=buffer")
 
 
+def test_an_address_among_stack_bytes_uses_no_variable(process):
+    register(process)
+    process.record(11, 1525, {52: b"Radeon", 100: u64(ON_HOST)})
+    assert b"router_table" not in sent(process) and b"router_table" in sent(process, "--keep=leftover")
+
+
 def test_a_name_that_is_registered_twice_stays_if_either_is_used(process):
     register(process)
     process.use_variable(b"router_table", ON_HOST + 64)

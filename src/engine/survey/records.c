@@ -84,7 +84,7 @@ static bool is_suspect(struct piece_search *p, struct span batch, struct range r
 		next->path = next_candidate_run(batch, record.from);
 	return next->identifier < record.to || next->renamed < record.to ||
 	       next->path.from < record.to || field_is_private(call_fields(call)) ||
-	       (next->may_match && may_have_hits(d, bytes));
+	       call == register_variable_call || (next->may_match && may_have_hits(d, bytes));
 }
 
 static struct piece_search *search_of_piece(const struct record_search *search,
