@@ -35,6 +35,12 @@ static inline bool is_one_of(unsigned c, const char *set)
 	return c && strchr(set, (int)c);
 }
 
+/* Whether a message could hold it: no control character but white space and a colour's escape. */
+static inline bool is_string_byte(unsigned c)
+{
+	return (c >= 0x20 && c != 0x7f) || c == '\t' || c == '\n' || c == '\r' || c == '\033';
+}
+
 /* -1 if it is no hex digit. */
 int hex_value(unsigned c);
 /* Decodes text.len / 2 bytes. */

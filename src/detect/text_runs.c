@@ -3,20 +3,13 @@
 #include "base/text.h"
 #include "detect/path_names.h"
 
-#define ESCAPE 0x1b
-
-static bool is_run_byte(unsigned c)
-{
-	return (c >= 0x20 && c != 0x7f) || c == '\t' || c == '\n' || c == '\r' || c == ESCAPE;
-}
-
 struct range text_run(struct span bytes, size_t at)
 {
 	struct range run = { .from = at, .to = at };
 
-	while (run.from && is_run_byte(bytes.data[run.from - 1]))
+	while (run.from && is_string_byte(bytes.data[run.from - 1]))
 		run.from--;
-	while (run.to < bytes.len && is_run_byte(bytes.data[run.to]))
+	while (run.to < bytes.len && is_string_byte(bytes.data[run.to]))
 		run.to++;
 	return run;
 }

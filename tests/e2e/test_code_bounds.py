@@ -73,6 +73,11 @@ def test_so_is_one_that_a_symbol_cuts_in_a_linked_section_of_strings(tmp_path):
     assert b"kernels" not in tool.scrub(source, "--remove", "other-path").read_bytes()
 
 
+def test_so_is_one_among_numbers_in_a_literal(tmp_path):
+    text = f'.rodata\n.type .str.1,@object\n.str.1: .asciz "\\1\\2\\0{FOLDER}/k.hip"\n.size .str.1, .-.str.1\n'
+    assert obstacles(assembled(tmp_path, text)) == IN_DOUBT
+
+
 def test_a_path_in_a_structure_is_masked_only_on_request(tmp_path):
     source = compiled(tmp_path, """
         struct site { float weight; char file[64]; int line; };

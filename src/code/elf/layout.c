@@ -1,5 +1,6 @@
 #include "code/elf/layout.h"
 
+#include "base/text.h"
 #include "code/amdgpu/traps.h"
 #include "code/elf/symbols.h"
 
@@ -21,6 +22,15 @@ static bool is_literal_name(struct span name)
 	return span_is(name, ".str");
 }
 
+/* A literal can spell out a table too. */
+static bool holds_only_text(struct span bytes)
+{
+	for (size_t i = 0; i < bytes.len; i++)
+		if (bytes.data[i] && !is_string_byte(bytes.data[i]))
+			return false;
+	return true;
+}
+
 /* A linker keeps the flags when it adds other data to such a section, but not the entry size. */
 static bool holds_only_literals(const struct elf_section *section)
 {
@@ -38,7 +48,8 @@ static bool add_symbol(void *context, const struct elf_symbol *symbol)
 
 	if (!len)
 		return true;
-	if (is_literal_name(symbol->name))
+	if (is_literal_name(symbol->name) &&
+	    holds_only_text(span_cut(layout->elf->bytes, from, len)))
 		return ranges_add(&layout->literals, from, len, layout->err);
 	return ranges_add(&layout->objects, from, len, layout->err) &&
 	       vec_push(&layout->named, layout->err, named);
