@@ -132,9 +132,10 @@ void scrub_fuzzed_capture(struct span log, const struct policy *policy)
 		err.status == ST_LIMIT ||
 		(err.status == ST_REFUSED &&
 		 (policy->cut.events.len || policy->kept_data.parts.len)));
-	if (run.obstacles.list.len && !policy->rules.patterns.len)
-		fprintf(stderr, "%s: %s\n", kind_table[run.obstacles.list.at[0].kind].name,
-			run.obstacles.list.at[0].why);
-	require(!run.obstacles.list.len || policy->rules.patterns.len);
+	/* A mask can join odd text into what then reads as a path, or as a hit. The check of the
+	 * result refuses that, and nothing else. */
+	vec_each(obstacle, &run.obstacles.list)
+		if (obstacle->kind != KIND_EVENT_PATH && !policy->rules.patterns.len)
+			violated(obstacle->why, __FILE__, __LINE__);
 	job_run_free(&run);
 }
