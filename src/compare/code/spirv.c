@@ -53,8 +53,10 @@ static bool is_read_by_compiler(const struct spirv *module, struct spirv_op op, 
 {
 	if (op.code != OP_STRING)
 		return op.code == OP_NAME || op.code == OP_MEMBER_NAME;
-	return spirv_id(module, spirv_word(op, 1)).roles & ROLE_SEMANTIC ||
-	       (span_starts(text, "kernel_arg_type") && span_has(text, "."));
+
+	unsigned roles = spirv_id(module, spirv_word(op, 1)).roles;
+	return roles & ROLE_SEMANTIC || (!roles && (span_starts(text, "kernel_arg_type.") ||
+						    span_starts(text, "kernel_arg_type_qual.")));
 }
 
 static enum kind kind_of_string(const struct spirv *module, struct spirv_op op)
