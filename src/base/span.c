@@ -61,9 +61,8 @@ uint64_t cursor_uleb(struct cursor *c)
 
 size_t span_nonzero(struct span s)
 {
-	enum {
-		RUN = 128
-	}; /* of a fixed length and with a narrow sum, so that compilers use vectors */
+	/* A run has a fixed length and a narrow sum, so that compilers use vectors. */
+	enum { RUN = 128 };
 	size_t count = 0, at = span_zeros(s);
 
 	for (; s.len - at >= RUN; at += RUN) {

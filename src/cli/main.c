@@ -17,8 +17,7 @@ static struct activity whole_run = { .stop = &stop_signal };
 static void end_on_bus_error(int number)
 {
 	static const char text[] =
-		"hrrscrub: cannot read or write a temporary file; set TMPDIR to a "
-		"sound disk with room\n";
+		"hrrscrub: cannot use a temporary file; set TMPDIR to a sound disk with room\n";
 
 	(void)number;
 	(void)!write(STDERR_FILENO, text, sizeof text - 1);

@@ -336,8 +336,7 @@ bool compare_record(struct record_walk *w, struct pair p)
 	    (record_id(p.old) != record_id(mut_view(p.new)) && !explain_wait(w, p)) ||
 	    !note_fields(w, p))
 		return false;
-	/* Where the layout is unknown, the fields that would give an allocation are only a guess.
-	 */
+	/* Where the layout is unknown, an allocation is only a guess. */
 	if (w->wants_allocations && w->record.understood &&
 	    record_allocation(&w->record, &memory) &&
 	    !ranges_add(&w->facts->allocations, memory.from, memory.to - memory.from, w->c->err))

@@ -6,6 +6,8 @@
 
 /* A finding up to this far into a string is reported with the function that uses the string. */
 #define LONGEST_USED_STRING (4 * KIB)
+/* Looking no further for numbers keeps many paths in one long literal cheap. */
+#define LITERAL_REACH KIB
 
 /* What clang, flang and Triton call their string literals. */
 static bool is_literal_name(struct span name)
@@ -23,12 +25,13 @@ static bool is_literal_name(struct span name)
 }
 
 /* A literal can spell out a table too. */
-static bool holds_only_text(struct span bytes)
+static bool has_numbers_near(struct span file, struct range literal, size_t at)
 {
-	for (size_t i = 0; i < bytes.len; i++)
-		if (bytes.data[i] && !is_string_byte(bytes.data[i]))
-			return false;
-	return true;
+	for (size_t i = at - min_size(at - literal.from, LITERAL_REACH);
+	     i < min_size(literal.to, at + LITERAL_REACH); i++)
+		if (file.data[i] && !is_string_byte(file.data[i]))
+			return true;
+	return false;
 }
 
 /* A linker keeps the flags when it adds other data to such a section, but not the entry size. */
@@ -48,8 +51,7 @@ static bool add_symbol(void *context, const struct elf_symbol *symbol)
 
 	if (!len)
 		return true;
-	if (is_literal_name(symbol->name) &&
-	    holds_only_text(span_cut(layout->elf->bytes, from, len)))
+	if (is_literal_name(symbol->name))
 		return ranges_add(&layout->literals, from, len, layout->err);
 	return ranges_add(&layout->objects, from, len, layout->err) &&
 	       vec_push(&layout->named, layout->err, named);
@@ -129,6 +131,8 @@ bool elf_layout_bounds(struct elf_layout *layout, const struct elf_section *sect
 			next < layout->addresses.len && layout->addresses.at[next].at < object.to;
 	} else if (in_literal) {
 		bounds_ret->range = literal;
+		if (has_numbers_near(layout->elf->bytes, literal, at))
+			bounds_ret->kind = BOUNDS_OBJECT;
 	} else {
 		*bounds_ret = between_addresses(&layout->addresses, shared(literal, object), at);
 	}
