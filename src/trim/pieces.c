@@ -67,7 +67,8 @@ static bool list_sections(struct cutter *c)
 		if (s->flags & SHF_EXECINSTR)
 			is_known = !elf_section_size(s) ||
 				   (s->type == SHT_PROGBITS && holds_program(s));
-		if (s->overlaps || !is_known || s->type == SHT_SYMTAB_SHNDX)
+		if (s->overlaps || !is_known || s->type == SHT_SYMTAB_SHNDX ||
+		    (holds_program(s) && s->flags & SHF_COMPRESSED))
 			return fail(c->err, ST_CORRUPT, "a section overlaps, or is of unknown use");
 		if (holds_program(s) && !vec_push(&c->sections, c->err, s))
 			return false;

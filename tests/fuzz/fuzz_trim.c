@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	put_le(launch.data + SIZE_AT, 4, LAUNCH_SIZE);
 	put_le(launch.data + NAME_AT - 2, 2, strlen(KERNEL));
 	mut_put(mut_from(launch, NAME_AT), span_of(KERNEL));
-	mut_fill(mut_cut(launch, HASH_AT, 16), CODE_OBJECT_HASH_BYTE);
+	mut_put(mut_from(launch, HASH_AT), span_of(CODE_OBJECT_HASH));
 	policy.rules.remove |= KIND_BIT(KIND_UNUSED);
 	/* Paths are the job of other targets. */
 	policy.rules.keep |= KIND_BIT(KIND_SOURCE_PATH) | KIND_BIT(KIND_OTHER_PATH);

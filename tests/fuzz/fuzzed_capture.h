@@ -9,10 +9,10 @@
 
 /* Stages a scrub. If that passes, `compare` must accept the result, and under --remove buffer no
  * file may hold BUFFER_TEXT unless the log did, or --keep-data is given. The check of the result
- * must never be what stops a scrub of a policy without patterns. */
+ * may stop a scrub only for a path or a hit that a mask has made. */
 void scrub_fuzzed_capture(struct span log, const struct policy *policy);
-/* The folder has one code object, and each byte of its hash is this. */
-#define CODE_OBJECT_HASH_BYTE 0xa4
+/* Of the folder's one code object. */
+#define CODE_OBJECT_HASH "\x5a\xa4\xa4\xa4\xa4\xa4\xa4\xa4\xa4\xa4\xa4\xa4\xa4\xa4\xa4\xa4"
 void replace_code_object(struct span content);
 
 #endif
