@@ -17,6 +17,13 @@ bool hash_net_build(struct hash_net *net, const struct process *process, struct 
 size_t hash_net_find(const struct hash_net *net, struct span bytes, size_t from);
 /* The same in a parsed record, but for its header and the fields that hold a hash or a name. */
 size_t hash_net_next_stray(const struct hash_net *net, const struct record *record, size_t from);
+/* Where to start in the part of a log's tail that begins `offset` bytes into it. The header is left
+ * out there too, since another length could make a record of the tail. */
+static inline size_t hash_net_tail_start(uint64_t offset)
+{
+	return RECORD_HEADER_SIZE - min_size(offset, RECORD_HEADER_SIZE);
+}
+
 void hash_net_free(struct hash_net *net);
 
 #endif

@@ -211,11 +211,11 @@ static size_t next_stray(const struct record_walk *w, struct span bytes, size_t 
 }
 
 /* Notes stray hashes: those of stored files, where the call table knows of none. */
-static bool note_strays(struct record_walk *w, struct pair p, enum use use)
+static bool note_strays(struct record_walk *w, struct pair p, size_t from, enum use use)
 {
 	if (!has_net(w))
 		return false;
-	for (size_t at = 0; (at = next_stray(w, p.old, at, use)) < p.old.len; at += HASH_SIZE) {
+	for (size_t at = from; (at = next_stray(w, p.old, at, use)) < p.old.len; at += HASH_SIZE) {
 		struct field field = { .at = (uint32_t)at,
 				       .type = FIELD_CODE_OBJECT,
 				       .use = (uint8_t)use };
@@ -254,12 +254,9 @@ static bool explain_unknown_record(struct record_walk *w, struct pair p, struct 
 	return explain_host_text(w->c, body, on_request(KIND_EVENT_PATH));
 }
 
-static bool explain_rest(struct record_walk *w, struct pair p, enum use stray_use)
+static bool explain_rest(struct record_walk *w, struct pair p, struct pair body)
 {
-	struct pair body = stray_use == USE_IN_TAIL ? p : pair_from(p, RECORD_HEADER_SIZE);
-
-	if (!note_strays(w, p, stray_use) ||
-	    !(w->record.understood ? explain_fields(w, p) : explain_unknown_record(w, p, body)))
+	if (!(w->record.understood ? explain_fields(w, p) : explain_unknown_record(w, p, body)))
 		return false;
 	/* Last, since an identifier that goes on past the field is explained only as a whole. */
 	vec_each(field, &w->record.fields)
@@ -343,8 +340,9 @@ bool compare_record(struct record_walk *w, struct pair p)
 		return false;
 	if (w->record.understood && pair_equal(p))
 		return true;
-	return require_options(w->c,
-			       explain_rest(w, p, USE_UNKNOWN) && require_equal(w->c, p, "it"));
+	return require_options(w->c, note_strays(w, p, RECORD_HEADER_SIZE, USE_UNKNOWN) &&
+					     explain_rest(w, p, pair_from(p, RECORD_HEADER_SIZE)) &&
+					     require_equal(w->c, p, "it"));
 }
 
 bool explain_tail(struct record_walk *w, struct pair p, bool is_first)
@@ -362,7 +360,9 @@ bool explain_tail(struct record_walk *w, struct pair p, bool is_first)
 		    !note_hash(w, p, field))
 			return false;
 	}
-	return explain_cut_aliases(w->c, p) && explain_rest(w, p, USE_IN_TAIL);
+	return explain_cut_aliases(w->c, p) &&
+	       note_strays(w, p, is_first ? RECORD_HEADER_SIZE : 0, USE_IN_TAIL) &&
+	       explain_rest(w, p, p);
 }
 
 static bool note_cut_link(struct record_walk *w, struct span record, const struct field *field)

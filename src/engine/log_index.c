@@ -186,9 +186,10 @@ static bool index_tail_chunk(void *context, struct span chunk, uint64_t offset, 
 {
 	struct piece_index *p = context;
 	const struct field stray = { .use = USE_IN_TAIL };
+	size_t from = hash_net_tail_start(offset);
 
 	offset += p->log->events.whole_len;
-	for (size_t at = 0; (at = hash_net_find(&p->log->net, chunk, at)) < chunk.len;
+	for (size_t at = from; (at = hash_net_find(&p->log->net, chunk, at)) < chunk.len;
 	     at += HASH_SIZE)
 		if (!mention_file(&p->mentions[SUBJECT_FILE], &stray, chunk.data + at, KEPT_NOTHING,
 				  mention_at(offset + at, HASH_SIZE, true), err))

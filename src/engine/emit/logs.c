@@ -188,11 +188,12 @@ static bool write_piece(struct task task, struct error *err)
 }
 
 /* Returns how much of the chunk is done; a hash may start in the rest, and end in the next. */
-static size_t replace_in_tail(struct piece_writer *p, struct mut_span chunk, bool is_last)
+static size_t replace_in_tail(struct piece_writer *p, struct mut_span chunk, size_t from,
+			      bool is_last)
 {
 	size_t done = is_last ? chunk.len : chunk.len - HASH_SIZE;
 
-	for (size_t at = 0; (at = hash_net_find(&p->log->log->net, mut_view(chunk), at)) < done;
+	for (size_t at = from; (at = hash_net_find(&p->log->log->net, mut_view(chunk), at)) < done;
 	     at += HASH_SIZE) {
 		replace_hash(p, chunk, &(struct field){ .at = (uint32_t)at, .use = USE_IN_TAIL });
 		done = max_size(done, at + HASH_SIZE);
@@ -216,7 +217,8 @@ static bool copy_range(struct log_writer *w, const struct reader *reader, struct
 		struct mut_span chunk = buf_mut(&buffer);
 		apply_edits(w->edits, chunk, at,
 			    max_size(range.from + LONGEST_TAIL_EDIT, at) - LONGEST_TAIL_EDIT);
-		chunk.len = replace_in_tail(&p, chunk, at + chunk.len == range.to);
+		chunk.len = replace_in_tail(&p, chunk, hash_net_tail_start(at - range.from),
+					    at + chunk.len == range.to);
 		ok = writer_write(&w->writer, mut_view(chunk), at, err);
 		at += chunk.len;
 	}
