@@ -28,7 +28,7 @@ static bool has_lost_bytes(struct pair p)
 	return false;
 }
 
-/* No other rule lets a symbol change, or a byte of code or data become zero. */
+/* No other rule lets a symbol change, metadata go, or a byte of code or data become zero. */
 static bool looks_trimmed(const struct elf *old, struct pair file)
 {
 	vec_each(s, &old->sections) {
@@ -36,6 +36,8 @@ static bool looks_trimmed(const struct elf *old, struct pair file)
 
 		if (is_symbol_table(s) ? !pair_equal(content)
 				       : is_code_or_data(s) && has_lost_bytes(content))
+			return true;
+		if (has_lost_metadata(s, file))
 			return true;
 	}
 	return false;

@@ -24,5 +24,6 @@ struct trimming {
 /* These need the symbols, the code and the data of `left` done. */
 bool check_what_stays(const struct trimming *t);
 bool follow_notes(const struct trimming *t);
+bool has_lost_metadata(const struct elf_section *old, struct pair file);
 
 #endif

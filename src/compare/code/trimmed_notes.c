@@ -91,7 +91,9 @@ static bool find_gone(const struct trimming *t, const struct entries *old,
 	       fail(t->c->err, ST_CORRUPT, "the metadata has a kernel that is gone or new");
 }
 
-static bool has_origin_note(const struct elf_section *section)
+/* The length of the origin's note, which fills the room that metadata has left; 0 if there is none.
+ */
+static size_t origin_note_len(const struct elf_section *section)
 {
 	struct elf_note note;
 	struct error damage;
@@ -99,8 +101,16 @@ static bool has_origin_note(const struct elf_section *section)
 	for (struct cursor rest = { .rest = section->bytes };
 	     !span_is_zero(rest.rest) && elf_next_note(section, &rest, &note, &damage);)
 		if (elf_note_is_origin(&note))
-			return true;
-	return false;
+			return note.whole.len;
+	return 0;
+}
+
+bool has_lost_metadata(const struct elf_section *old, struct pair file)
+{
+	struct elf_section new = *old;
+
+	new.bytes = mut_view(pair_at(file, old->bytes).new);
+	return old->type == SHT_NOTE && origin_note_len(&new) > origin_note_len(old);
 }
 
 static bool follow_section(const struct trimming *t, const struct elf_section *old,
@@ -117,7 +127,7 @@ static bool follow_section(const struct trimming *t, const struct elf_section *o
 	bool ok =
 		list_entries(old, &old_entries, err) && list_entries(&new, &new_entries, err) &&
 		find_gone(t, &old_entries, &new_entries, &gone) &&
-		(!has_origin_note(&new) || notes_leave_out(&left, &gone, origin, t->left.new, err));
+		(!origin_note_len(&new) || notes_leave_out(&left, &gone, origin, t->left.new, err));
 	free(old_entries.at);
 	free(new_entries.at);
 	free(gone.at);
