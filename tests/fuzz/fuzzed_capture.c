@@ -107,6 +107,16 @@ static bool check_result(void *observer, const struct index *index, struct error
 	return true;
 }
 
+/* A mask can join odd text into what then reads as a path, or as a hit. And a cut can take the
+ * record that gave the log its numbering, so that an unknown call then reads as a known one. */
+static bool may_be_refused(const struct job_run *run, const struct finding *obstacle)
+{
+	const struct log_index *log = &run->review.survey.index.processes[0].log;
+
+	return obstacle->kind == KIND_EVENT_PATH || run->job.policy->rules.patterns.len ||
+	       (log->cut.drops_records && log->unknown_calls.len);
+}
+
 void scrub_fuzzed_capture(struct span log, const struct policy *policy)
 {
 	struct job_run run;
@@ -132,10 +142,8 @@ void scrub_fuzzed_capture(struct span log, const struct policy *policy)
 		err.status == ST_LIMIT ||
 		(err.status == ST_REFUSED &&
 		 (policy->cut.events.len || policy->kept_data.parts.len)));
-	/* A mask can join odd text into what then reads as a path, or as a hit. The check of the
-	 * result refuses that, and nothing else. */
 	vec_each(obstacle, &run.obstacles.list)
-		if (obstacle->kind != KIND_EVENT_PATH && !policy->rules.patterns.len)
+		if (!may_be_refused(&run, obstacle))
 			violated(obstacle->why, __FILE__, __LINE__);
 	job_run_free(&run);
 }

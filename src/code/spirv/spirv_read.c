@@ -31,10 +31,11 @@ static bool is_link_name(unsigned roles, struct span text)
 	       !span_has(text, "\\");
 }
 
-/* The translator passes argument types in strings that no instruction refers to. */
+/* The translator passes argument types in strings that no instruction refers to. Only the name of a
+ * lambda can hold a path, and that comes after a space. */
 static bool names_argument_types(unsigned roles, struct span text)
 {
-	struct span key = span_cut(text, 0, span_find_byte(text, '.'));
+	struct span key = span_cut(text, 0, span_find_byte(text, ' '));
 
 	return !roles && span_starts(key, "kernel_arg_") && !span_has(key, "/") &&
 	       !span_has(key, "\\");

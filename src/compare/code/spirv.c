@@ -55,8 +55,12 @@ static bool is_read_by_compiler(const struct spirv *module, struct spirv_op op, 
 		return op.code == OP_NAME || op.code == OP_MEMBER_NAME;
 
 	unsigned roles = spirv_id(module, spirv_word(op, 1)).roles;
-	return roles & ROLE_SEMANTIC || (!roles && (span_starts(text, "kernel_arg_type.") ||
-						    span_starts(text, "kernel_arg_type_qual.")));
+	struct span first_word = span_cut(text, 0, span_find_byte(text, ' '));
+	bool is_path = span_has(first_word, "/") || span_has(first_word, "\\");
+
+	return roles & ROLE_SEMANTIC || (!roles && !is_path &&
+					 (span_starts(text, "kernel_arg_type.") ||
+					  span_starts(text, "kernel_arg_type_qual.")));
 }
 
 static enum kind kind_of_string(const struct spirv *module, struct spirv_op op)

@@ -21,9 +21,10 @@ struct trimming {
 	struct table staying_names, gone_names; /* of kernel descriptors and variables */
 };
 
+bool has_lost_metadata(const struct elf_section *old, struct pair file);
+
 /* These need the symbols, the code and the data of `left` done. */
 bool check_what_stays(const struct trimming *t);
 bool follow_notes(const struct trimming *t);
-bool has_lost_metadata(const struct elf_section *old, struct pair file);
 
 #endif
