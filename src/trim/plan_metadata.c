@@ -103,9 +103,12 @@ bool plan_metadata(struct planning *p)
 	struct words used = { 0 };
 	bool has_code = any_code_stays(p), ok = find_used_halves(p, &used);
 
-	vec_each(entry, &p->image->entries)
+	vec_each(entry, &p->image->entries) {
+		if (ok && !entry->is_format && !entry->symbol.len)
+			ok = fail(p->err, ST_CORRUPT, "a kernel's metadata names no descriptor");
 		ok = ok &&
 		     (entry_stays(p, &used, has_code, entry) || vec_push(&gone, p->err, entry));
+	}
 	ok = ok && take_entries(p, gone.at, gone.len);
 	free(gone.at);
 	free(used.at);
