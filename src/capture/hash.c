@@ -1,7 +1,6 @@
 #include "capture/hash.h"
 
 #include "base/spill.h"
-
 #include "base/text.h"
 
 #include <inttypes.h>
