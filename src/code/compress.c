@@ -13,6 +13,9 @@
 /* More would only wait for the MD5. */
 #define MOST_WORKERS 4
 #define JOB_SIZE (8 * MIB)
+/* Jobs cost up to a tenth in size, and harder packing to win that back costs more time than the
+ * threads save. So only a payload that would keep one thread busy for long is cut into them. */
+#define MOST_UNCUT (256 * MIB)
 #define SPLIT_WAYS 16
 #define MOST_ROUNDS 32
 
@@ -80,6 +83,12 @@ static bool pack_zstd(struct codec *codec, enum effort effort, struct span plain
 	static const int levels[] = {
 		[EFFORT_QUICK] = 3, [EFFORT_USUAL] = 3, [EFFORT_HIGH] = 9, [EFFORT_MOST] = 19
 	};
+	/* In steps, zstd keeps a copy of its window, which long matching makes 128 MiB. Only the
+	 * thorough levels are slow enough to need steps all the same, to heed a signal. */
+	static const size_t most_at_once[] = { [EFFORT_QUICK] = CODEC_AT_ONCE,
+					       [EFFORT_USUAL] = MOST_UNCUT,
+					       [EFFORT_HIGH] = STEP,
+					       [EFFORT_MOST] = STEP };
 
 	if (!codec->packer && !(codec->packer = ZSTD_createCCtx()))
 		return fail_memory(err);
@@ -87,16 +96,14 @@ static bool pack_zstd(struct codec *codec, enum effort effort, struct span plain
 	ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_compressionLevel, levels[effort]);
 	if (effort != EFFORT_QUICK)
 		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_enableLongDistanceMatching, 1);
-	/* Any number of workers from 1 up gives the same bytes. The thorough levels do without,
-	 * since cutting the input into jobs costs some of the size that they are there to win. */
-	if (plain.len > CODEC_AT_ONCE && !is_thorough(effort)) {
+	/* Any number of workers from 1 up gives the same bytes. */
+	if (plain.len > MOST_UNCUT && !is_thorough(effort)) {
 		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_nbWorkers,
 				       (int)min_size(max_size(codec->threads, 1), MOST_WORKERS));
 		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_jobSize, JOB_SIZE);
 	}
-	if (pieces->len > 1 || plain.len > (is_thorough(effort) ? STEP : CODEC_AT_ONCE))
+	if (pieces->len > 1 || plain.len > most_at_once[effort])
 		return pack_zstd_in_steps(codec->packer, plain, out, pieces, err);
-	/* This way needs no copy of the window. */
 	pieces->at[0].packed_end =
 		ZSTD_compress2(codec->packer, out.data, out.len, plain.data, plain.len);
 	return zstd_succeeded(pieces->at[0].packed_end, err);

@@ -14,8 +14,8 @@ struct codec {
 	unsigned threads; /* that may share the packing of a long stream */
 };
 
-/* Longer plain bytes are packed and unpacked in steps. Between those, a signal is heeded and what
- * has spilled is released. */
+/* Longer plain bytes are unpacked in steps, and packed so where that saves memory. Between steps,
+ * a signal is heeded and what has spilled is released. */
 #define CODEC_AT_ONCE (32 * MIB)
 
 struct stream {

@@ -55,6 +55,37 @@ def test_memory_follows_the_images_and_the_result_is_the_same(tmp_path, plain, f
     assert peak_mib(tmp_path, "compare in out") < 96
 
 
+def repetitive_bundle(mib):
+    """Short pieces in random order, as in generated kernels, and a compiler's name to remove."""
+    noise = random.Random(mib)
+    pieces = [noise.randbytes(24) for _ in range(2000)]
+    kernels = [b"".join(noise.choices(pieces, k=4096))[:1 << 16] for _ in range(64)]
+    return f.bundle(*((b"hipv4-amdgcn-amd-amdhsa--gfx%d" % (1000 + n), f.elf(
+        f.Section(".rodata", b"".join(noise.choices(kernels, k=128)), flags=f.ALLOC),
+        f.Section(".comment", b"clang of private-lab\0"))) for n in range(mib // 8)))
+
+
+def test_a_bundle_of_middle_size_is_packed_as_the_bundler_packs_it(tmp_path):
+    """Jobs would make it larger, and so make the scrub pack it again, slowly."""
+    plain = repetitive_bundle(48)
+    usual = ["-3", "--long=27", "--single-thread", "--no-check", f"--stream-size={len(plain)}"]
+    (tmp_path / "in").write_bytes(f.ccob(plain, 3, stream=f.zstd(plain, *usual)))
+    tool.run_only("scrub", "in", "-o", "out", "-j3", cwd=tmp_path)
+    result = (tmp_path / "out").read_bytes()
+    payload = f.open_ccob(result)[2]
+    assert b"private-lab" not in payload
+    assert len(result) == pytest.approx(len(f.zstd(payload, *usual)), rel=0.01)
+
+
+def test_a_huge_bundle_has_the_same_bytes_for_any_number_of_threads(tmp_path):
+    (tmp_path / "in").write_bytes(f.ccob(repetitive_bundle(264), 3))
+    for threads in 1, 3:
+        tool.run_only("scrub", "in", "-o", f"out{threads}", f"-j{threads}", cwd=tmp_path)
+    result = (tmp_path / "out1").read_bytes()
+    assert result == (tmp_path / "out3").read_bytes()
+    assert b"private-lab" not in f.open_ccob(result)[2]
+
+
 def test_other_targets_are_left_out_within_the_limit(tmp_path, plain):
     for pid in 700, 701:
         process = Process(tmp_path / "cap" / f"pid-{pid}", pid, hasher=lambda data: hashlib.md5(data).digest())
