@@ -152,6 +152,15 @@ static void spare_addresses(void)
 #endif
 }
 
+/* By default glibc learns to keep freed blocks of up to 32 MiB, in each thread's heap, where the
+ * budget does not see them. */
+static void return_freed_blocks(void)
+{
+#ifdef __GLIBC__
+	mallopt(M_MMAP_THRESHOLD, (int)MIB);
+#endif
+}
+
 struct resources machine_resources(struct resources asked)
 {
 	struct resources most = machine_size();
@@ -161,6 +170,7 @@ struct resources machine_resources(struct resources asked)
 	uint64_t memory = min_size(asked.memory ? asked.memory : most.memory / 2, room / 2);
 	size_t threads = min_size(asked.threads ? asked.threads : most.threads, WORKERS_MAX);
 
+	return_freed_blocks();
 	if (room != RLIM_INFINITY)
 		spare_addresses();
 	threads = min_size(threads, (files - FILES_RESERVED) / FILES_PER_THREAD);
