@@ -10,7 +10,7 @@ from support.formats import patched, sections_of
 from support.mutation import differences, replace_in, replace_stored
 from support.oracles import hip_code
 from support.tool import scrub
-from support.trimming import NEIGHBOURS, UNUSED, symbols_of, trimmed
+from support.trimming import NEIGHBOURS, UNUSED, symbols_of, trimmed, with_bound_names
 
 
 def offset_of(image, address):
@@ -76,6 +76,20 @@ def in_note(image, at):
 @pytest.mark.parametrize("version", [19, 22])
 def test_what_is_needed_may_not_go(tmp_path, version, edit, cause):
     assert cause in complaint(tmp_path, hip_code(NEIGHBOURS, version=version), "faulty", edit)
+
+
+@pytest.mark.parametrize("edit, cause", [
+    (lambda image: without(image, "variable_of_ran"), "is gone"),
+    (lambda image: without_symbol(image, "import_of_ran"), "what it points to is gone"),
+    (lambda image: image.replace(b"libkernels.so", bytes(13)), "a name is gone")])
+def test_what_the_loader_finds_by_name_may_not_go(tmp_path, edit, cause):
+    assert cause in complaint(tmp_path, with_bound_names(), "ran", edit)
+
+
+@pytest.mark.parametrize("name", ["amdgcn.device.init", "amdgcn.device.fini"])
+def test_an_init_or_fini_kernel_may_not_go(tmp_path, name):
+    image = assembled({"ran": "s_endpgm", name: "s_endpgm", "other": "s_endpgm"}, metadata=None)
+    assert "an init or fini kernel is gone" in complaint(tmp_path, image, "ran", lambda image: without(image, name + ".kd"))
 
 
 def test_a_kernel_that_ran_may_not_go(tmp_path):

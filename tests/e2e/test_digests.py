@@ -95,6 +95,14 @@ def test_an_altered_process_fails(signed, trusted, change, cause):
     assert report("check", signed, *trusted, "--keep=leftover,foreign-file", code=1)["status"] != "clean"
 
 
+def test_a_failed_signature_is_an_error_in_sarif(signed, trusted):
+    shell("truncate -s 63 hrr.sig", signed / "pid-701")
+    (sarif,) = json.loads(run("check", signed, *trusted, "--format=sarif", code=1).stdout)["runs"]
+    (error,) = [note["message"]["text"] for note in sarif["invocations"][0]["toolExecutionNotifications"]
+                if note["level"] == "error"]
+    assert error.startswith("pid-701: signature fails")
+
+
 def test_another_key_an_added_process_and_bad_keys_fail(tmp_path, signed, trusted):
     run("check", signed, "--trusted-key", write_key(tmp_path / "other", "11" * 32), code=1)
     assert "64 hex digits" in run("check", signed, "--trusted-key", write_key(tmp_path / "other", "11"), code=2).stderr

@@ -18,6 +18,7 @@ from support.jobs import BASE, Job, pointer, structure, value
 from support.oracles import hip_code
 from support.regions import HEADER, batch, with_regions
 from support.tool import SANITIZED, run
+from support.trimming import NEIGHBOURS, with_bound_names
 
 
 def folder(here):
@@ -204,6 +205,20 @@ def withheld(here):
     run("scrub", "in", "-o", "out", *WITHHOLD.split(), cwd=here)
 
 
+def neighbours(here):
+    """Kernels that go, beside others that stay with their data, strings and relocations."""
+    process = Process(here / "in" / "pid-700")
+    process.launch(process.module(hip_code(NEIGHBOURS, version=22)), b"faulty")
+    process.launch(process.module(with_bound_names()), b"ran")
+    process.use_variable(b"router_table", 0x5555_0000_1000)
+    process.finish()
+
+
+def trimmed_neighbours(here):
+    neighbours(here)
+    run("scrub", "in", "-o", "out", "--remove=unused", cwd=here)
+
+
 CHOOSE = ("--only-events 5,6,10,13,16 --remove buffer,argument,timing --keep-data 5:8-11,6.1,16 --max-data 99 "
           "--map map.json")
 
@@ -310,6 +325,8 @@ RUNS = {
     "translate outgoing": (log_to_translate(outgoing=True), "translate --map map.json --outgoing --redact lab::gate|run", 7),
     "dry run": (serving, "scrub in -n --remove buffer", 11),
     "unused in place": (serving, "scrub --in-place in --remove unused", 11),
+    "trimming": (neighbours, "scrub in -o out --remove unused -v", 23),
+    "compare what was trimmed": (trimmed_neighbours, "compare in out --remove unused", 23),
     "renaming": (mapped, "scrub in -o out --rename . --map map.json", 23),
     "compare with a map": (mapped, "compare in first --rename . --map map.json", 37),
     "stray names": (stray_names, f"scrub stray -o out {STRAY}", 37),

@@ -8,6 +8,7 @@ import time
 import pytest
 from support.capture import FIXTURES, files_of
 from support.commands import write_program
+from support.faults import failing
 from support.jobs import Job
 from support.planted import plant, replayer
 from support.reducing import printing, reduce, runs_in, scripted, stand_in_on
@@ -218,3 +219,11 @@ def test_a_result_that_the_policy_refuses_needs_no_new_search(job, tmp_path, und
 def test_two_reductions_to_one_output_do_not_mix(job, tmp_path):
     reduce(job, "--replayer", scripted(f"[ $runs != 3 ] || {BINARY} reduce job.hrr -o fault.hrr --test=true 2> second; standin $1"))
     assert "another hrrscrub is working on it" in (tmp_path / "second").read_text()
+
+
+def test_a_replay_that_cannot_be_started_is_an_error_and_no_result(job, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    before = files_of(job)
+    done = failing("pipe2", "EMFILE", "reduce", job, "-o", "fault.hrr", "--test", "true")
+    assert done.returncode == 2 and b"cannot start a shell: Too many open files" in done.stderr
+    assert names_in(tmp_path) == ["job.hrr", "trace"] and files_of(job) == before

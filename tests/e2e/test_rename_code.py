@@ -205,6 +205,30 @@ def test_a_name_in_inline_assembly_is_refused(tmp_path):
     assert "cannot be edited" in refusal(tmp_path, module)
 
 
+def test_a_name_in_the_assembly_of_a_module_is_refused(tmp_path):
+    module = assemble(tmp_path, 'module asm ".globl gemm"\n@gemm = global i32 0').read_bytes()
+    assert "cannot be edited" in refusal(tmp_path, module)
+
+
+def test_bitcode_keeps_the_names_that_another_module_defines(tmp_path):
+    module = assemble(tmp_path, """
+        @declared = external global i32
+        @copied = available_externally global i32 1
+        @defined = global i32 2""").read_bytes()
+    text = disassembled(renamed(tmp_path, module))
+    assert b"@declared =" in text and b"@copied =" in text and b"defined" not in text
+
+
+def test_the_argument_types_of_a_spirv_kernel_follow_its_alias(tmp_path):
+    bitcode = llvm("clang", "-x", "cl", "--target=spir64", "-c", "-emit-llvm", "-", "-o", "-", version=OLD_LLVM,
+                   input=b"typedef int Tile; __kernel void falcon_decode(__global Tile *p) { *p = 1; }")
+    module = output_of(f"llvm-spirv-{OLD_LLVM}", "--preserve-ocl-kernel-arg-type-metadata-through-string", "-o", "-",
+                       saved(tmp_path, bitcode, "kernel.bc"))
+    assert b'"kernel_arg_type.falcon_decode.Tile*,"' in spirv_text(module)
+    text = spirv_text(renamed(tmp_path, module, pattern="falcon"))
+    assert b"falcon" not in text and f'"kernel_arg_type.{translate(tmp_path, "falcon_decode", "--outgoing")}.'.encode() in text
+
+
 def test_spirv_translates_back_under_the_aliases(tmp_path):
     module = fixture("shader.spv")
     text = disassembled(output_of(f"llvm-spirv-{OLD_LLVM}", "-r", "-o", "-",

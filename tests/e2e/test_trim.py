@@ -64,6 +64,13 @@ def test_check_fails_until_all_is_gone_and_list_shows_only_what_ran(tmp_path):
     assert files_of(scrub(tmp_path / "out", UNUSED)) == files_of(tmp_path / "out")
 
 
+def test_a_verbose_check_lists_the_places_of_what_would_go(tmp_path):
+    trimmed(tmp_path, hip_code(NEIGHBOURS), "faulty")
+    text = run("check", tmp_path / "in", UNUSED, "-v", "--show-values", code=1).stdout
+    places = text.partition("Places where the policy gives something up:")[2]
+    assert "private_router" in places and "private_step" in places and "shared_step" not in places
+
+
 def test_zeros_do_not_count_as_code_or_names(tmp_path):
     trimmed(tmp_path, hip_code("".join(f"KERNEL kernel_number_{i}(int *p) {{ *p = {i}; }}" for i in range(300))), "kernel_number_7")
     scrubbing, checking = report("scrub", tmp_path / "in", "-n", UNUSED), report("check", tmp_path / "out", UNUSED)

@@ -36,7 +36,7 @@ amdhsa.kernels:
 """
 
 
-def assembled(kernels, gpu="gfx942", metadata="", strip=False):
+def assembled(kernels, gpu="gfx942", metadata="", strip=False, linking=()):
     """`kernels` has each one's instructions by its name. With `metadata` None, there are no notes."""
     with tempfile.TemporaryDirectory() as folder:
         for name, body in kernels.items():
@@ -45,5 +45,6 @@ def assembled(kernels, gpu="gfx942", metadata="", strip=False):
                 text += METADATA.format(name=name, wave=32 if len(gpu) > 6 else 64, more=metadata * name.startswith("other"))
             llvm("llvm-mc", "-triple=amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-filetype=obj", "-o", f"{name}.o",
                  input=text.encode(), version=22, cwd=folder)
-        llvm("ld.lld", "-shared", *(f"{name}.o" for name in kernels), "-o", "linked", *["--strip-all"] * strip, version=22, cwd=folder)
+        llvm("ld.lld", "-shared", *(f"{name}.o" for name in kernels), "-o", "linked", *["--strip-all"] * strip, *linking,
+             version=22, cwd=folder)
         return Path(folder, "linked").read_bytes()

@@ -4,6 +4,7 @@ import re
 import struct
 from typing import NamedTuple
 
+from support.assembly import assembled
 from support.capture import Process, files_of, u32
 from support.formats import NOBITS, sections_of
 from support.oracles import llvm
@@ -88,3 +89,23 @@ def relocations_of(image):
     """(type, symbol number, addend) by place."""
     table = sections_of(image).get(".rela.dyn")
     return {place: rest for place, *rest in struct.iter_unpack("<QIIq", table.data if table else b"")}
+
+
+def with_bound_names():
+    """Each of the kernels `ran` and `other` has a table of pointers that the loader fills in by name: with a
+    variable of this image, a place inside it, a label, and a variable of another image."""
+    def kernel(name, mark):
+        return f"""s_getpc_b64 s[8:9]
+            s_add_u32 s8, s8, table_of_{name}@gotpcrel32@lo + 4
+            s_addc_u32 s9, s9, table_of_{name}@gotpcrel32@hi + 12
+            s_load_dwordx2 s[8:9], s[8:9], 0
+            s_endpgm
+            .data
+            .globl table_of_{name}, variable_of_{name}, label_of_{name}
+            .type table_of_{name},@object; .size table_of_{name}, 32
+            .type variable_of_{name},@object; .size variable_of_{name}, 8
+            table_of_{name}: .quad variable_of_{name}, variable_of_{name} + 4, label_of_{name}, import_of_{name}
+            label_of_{name}: variable_of_{name}: .quad {mark}""".replace("; ", "\n")
+
+    return assembled({"other": kernel("other", 0x5EC2E7AB), "ran": kernel("ran", 0x600DF00D)},
+                     linking=["-soname", "libkernels.so", "-rpath", "lib"])
