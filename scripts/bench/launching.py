@@ -49,7 +49,7 @@ def instruction_bytes(image: bytes, kernels: set[bytes]) -> int:
     names, text = sections[".dynstr"].data, sections[".text"]
     functions = {names[name:names.index(0, name)]: (address, size)
                  for name, info, address, size in struct.iter_unpack("<IB3xQQ", sections[".dynsym"].data) if info & 15 == 2}
-    end = struct.unpack_from("<Q", image, text.header + 16)[0] + len(text.data)
+    end = text.address + len(text.data)
     starts = sorted([*(address for address, _ in functions.values()), end])
     return sum(size or starts[bisect.bisect(starts, address)] - address for address, size in map(functions.__getitem__, kernels))
 

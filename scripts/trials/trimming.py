@@ -71,7 +71,7 @@ def assert_whole(old: bytes, new: bytes, scratch: Path) -> None:
     targets = {int(at, 16) + 4 + signed(int(distance, 0), 32) for _, at, distance in ADDRESS.findall(listing)}
     targets |= {int(at, 16) + 4 + 4 * signed(int(words, 16), 16) for at, words in BRANCH.findall(listing)}
     text, was, now = sections_of(old)[".text"], sections_of(old)[".text"].data, sections_of(new)[".text"].data
-    start = int.from_bytes(old[text.header + 16:text.header + 24], "little")
+    start = text.address
     for target in targets:
         if 0 <= target - start < len(was):
             assert now[target - start:target - start + 4] == was[target - start:target - start + 4], hex(target)

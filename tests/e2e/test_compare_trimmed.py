@@ -1,12 +1,11 @@
 """`compare` proves that nothing which stays in a trimmed image refers to something that went."""
 
 import shutil
-import struct
 
 import pytest
 from support.assembly import assembled
 from support.capture import Process, records_of, u64
-from support.formats import patched, sections_of
+from support.formats import patched, sections_of, symbol_entries
 from support.mutation import differences, replace_in, replace_stored
 from support.oracles import hip_code
 from support.tool import scrub
@@ -14,8 +13,8 @@ from support.trimming import NEIGHBOURS, UNUSED, symbols_of, trimmed, with_bound
 
 
 def offset_of(image, address):
-    starts = [(struct.unpack_from("<Q", image, s.header + 16)[0], s) for s in sections_of(image).values()]
-    return next(s.offset + address - start for start, s in starts if start and 0 <= address - start < len(s.data))
+    return next(s.offset + address - s.address for s in sections_of(image).values()
+                if s.address and 0 <= address - s.address < len(s.data))
 
 
 def zeroed(image, at, size):
@@ -23,11 +22,8 @@ def zeroed(image, at, size):
 
 
 def without_symbol(image, name):
-    for table, names in (".symtab", ".strtab"), (".dynsym", ".dynstr"):
-        entries, strings = sections_of(image)[table], sections_of(image)[names].data
-        for at in range(0, len(entries.data), 24):
-            if strings[struct.unpack_from("<I", entries.data, at)[0]:].startswith(name.encode() + b"\0"):
-                image = zeroed(image, entries.offset + at, 24)
+    for entry in symbol_entries(image, name):
+        image = zeroed(image, entry, 24)
     return image
 
 

@@ -1,10 +1,8 @@
 """--remove unused and the loader's tables: relocations that name symbols, and tables that are damaged."""
 
-import struct
-
 import pytest
 from support.capture import u32
-from support.formats import patched, sections_of
+from support.formats import patched, sections_of, symbol_entries
 from support.oracles import hip_code, llvm
 from support.trimming import NEIGHBOURS, PRIVATE, symbols_of, trimmed, with_bound_names
 
@@ -37,11 +35,8 @@ def symbol_edit(name, field, value):
     def edit(image):
         at, layout = SYMBOL_FIELDS[field]
         number = value(symbols_of(image)) if callable(value) else value
-        for table, names in (".symtab", ".strtab"), (".dynsym", ".dynstr"):
-            entries, strings = sections_of(image)[table], sections_of(image)[names].data
-            for entry in range(0, len(entries.data), 24):
-                if strings[struct.unpack_from("<I", entries.data, entry)[0]:].startswith(name.encode() + b"\0"):
-                    image = patched(image, entries.offset + entry + at, layout, number)
+        for entry in symbol_entries(image, name):
+            image = patched(image, entry + at, layout, number)
         return image
     return edit
 
@@ -72,7 +67,8 @@ DAMAGE = {
 
 
 def end_of(image, name):
-    return sum(struct.unpack_from("<Q8xQ", image, sections_of(image)[name].header + 16))
+    section = sections_of(image)[name]
+    return section.address + len(section.data)
 
 
 @pytest.mark.parametrize("damage", DAMAGE)

@@ -15,7 +15,6 @@ from support.formats import ALLOC, sections_of
 PACKED_SECTIONS = {".note.gnu.build-id", "__llvm_covmap", "__llvm_prf_names"}
 HASH_TABLES = {".hash", ".gnu.hash"}
 REWRITTEN_BY_TRIMMING = HASH_TABLES | {".note", ".rela.dyn", ".dynsym"}
-SECTION_ADDRESS_AT = 16
 PAGE = 16384
 SECTION_TABLE = [(40, 48), (60, 64)]  # in an ELF header; a linker puts it elsewhere without debug info
 TARGET = slice(48, 52)  # the flags in an ELF header
@@ -54,8 +53,7 @@ class Permitted:
                 yield from self.texts_around(image.loaded, page, page + PAGE)
         for name, section in sections_of(image.elf).items():
             if name in self.sections and section.flags & ALLOC:
-                (address,) = struct.unpack_from("<Q", image.elf, section.header + SECTION_ADDRESS_AT)
-                yield address, address + len(section.data)
+                yield section.address, section.address + len(section.data)
 
 
 def less_what_went(old: Image, new: Image) -> Image:

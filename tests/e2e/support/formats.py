@@ -33,6 +33,7 @@ class Section:
     info: int = 0
     offset: int = 0
     header: int = 0
+    address: int = 0
 
 
 def elf(*sections):
@@ -67,11 +68,21 @@ def sections_of(data):
     table, count, names = struct.unpack_from("<Q12xHH", data, 40)
     rows = [struct.unpack_from("<IIQQQQII", data, table + 64 * i) for i in range(count)]
     found = {}
-    for i, (name_at, kind, flags, _, offset, size, link, info) in enumerate(rows):
+    for i, (name_at, kind, flags, address, offset, size, link, info) in enumerate(rows):
         name = data[rows[names][4] + name_at:].partition(b"\0")[0].decode()
         found[name] = Section(name, data[offset:offset + size], kind, flags, link, info, offset,
-                              table + 64 * i)
+                              table + 64 * i, address)
     return found
+
+
+def symbol_entries(data, name):
+    """The file offsets of a symbol's entries, in both symbol tables."""
+    sections = sections_of(data)
+    for table, names in (".symtab", ".strtab"), (".dynsym", ".dynstr"):
+        entries, strings = sections[table], sections[names].data
+        for at in range(0, len(entries.data), 24):
+            if strings[struct.unpack_from("<I", entries.data, at)[0]:].startswith(name.encode() + b"\0"):
+                yield entries.offset + at
 
 
 def bundle(*entries, align=8):

@@ -79,7 +79,7 @@ def kernels_of(image):
 
 def bytes_at(image, address, size):
     for section in sections_of(image).values():
-        (start,) = struct.unpack_from("<Q", image, section.header + 16)
+        start = section.address
         if start and start <= address < start + len(section.data) and section.type != NOBITS:
             return section.data[address - start:address - start + size]
     return b""
